@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(clpersona VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Records real OpenCL drivers and replays them anywhere")
+
+include(GNUInstallDirs)
+if(PROJECT_IS_TOP_LEVEL)
+  include(CTest)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+add_subdirectory(support)
+add_subdirectory(persona)
+add_subdirectory(recorder)
+add_subdirectory(mockicd)
+add_subdirectory(tools)
+
+install(DIRECTORY profiles/ DESTINATION ${CLPERSONA_PROFILES_DIR} FILES_MATCHING PATTERN "*.json")
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

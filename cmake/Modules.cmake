@@ -1,0 +1,37 @@
+option(CLPERSONA_WERROR "Treat compiler warnings as errors" OFF)
+set(CLPERSONA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+# The build folder is laid out as an installation is, and programs find their data in the same way.
+set(CLPERSONA_PROFILES_DIR ${CMAKE_INSTALL_DATADIR}/clpersona/profiles)
+set(CLPERSONA_PRIVATE_LIBDIR ${CMAKE_INSTALL_LIBDIR}/clpersona)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/clpersona)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/profiles ${PROJECT_BINARY_DIR}/${CLPERSONA_PROFILES_DIR}
+  SYMBOLIC)
+
+# The language, warnings and sanitizers of every target of ours.
+function(clpersona_configure_target target)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE
+    ${CLPERSONA_FMT_INCLUDE_DIR} ${CLPERSONA_XXHASH_INCLUDE_DIR})
+  target_link_libraries(${target} PRIVATE clpersona_opencl_headers)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+    $<$<BOOL:${CLPERSONA_WERROR}>:-Werror>
+    # GCC 12 sees overlap in std::string's operator+ (GCC bug 105329).
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections)
+  if(CLPERSONA_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${CLPERSONA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${CLPERSONA_SANITIZE})
+  endif()
+endfunction()
+
+# A part of the product, as the static library clpersona_<name>.
+function(clpersona_add_module name)
+  add_library(clpersona_${name} STATIC ${ARGN})
+  clpersona_configure_target(clpersona_${name})
+endfunction()

@@ -1,0 +1,39 @@
+#pragma once
+
+// Files, libraries and memory, as the operating system gives them. Processes are in process.hpp.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace clpersona::os {
+
+/// A variable's value; empty when it is not set.
+std::string environment(const char* name);
+
+/// Throws Error, naming the file, when it cannot be read or is longer than `limit`.
+std::string read_file(const std::string& path, std::size_t limit);
+
+/// Replaces the file whole or not at all. Devices and pipes are written in place.
+void write_file(const std::string& path, std::string_view content);
+
+/// Appends with one write, so that records of parallel processes do not interleave.
+void append_to_file(const std::string& path, std::string_view content);
+
+void write_standard_error(std::string_view text);
+
+/// $XDG_CACHE_HOME/clpersona or its default. It may not exist; empty when there is no home.
+std::string cache_directory();
+
+/// The program or shared library that holds this code.
+std::string own_module_path();
+
+/// Libraries stay loaded: drivers do not survive being unloaded. Throws Error.
+void* load_library(const std::string& path);
+void* find_symbol(void* library, const char* name);
+
+/// Zeroed, page-aligned memory that costs nothing until it is touched. Throws std::bad_alloc.
+std::byte* reserve_pages(std::size_t size);
+void release_pages(std::byte* pages, std::size_t size);
+
+}  // namespace clpersona::os

@@ -1,0 +1,152 @@
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <numeric>
+
+#include "support/format.hpp"
+
+namespace clpersona {
+namespace {
+
+// Not std::tolower: the host application chooses the locale.
+char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+std::size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<std::size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : left) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::size_t replaced = diagonal + (letter == right[column - 1] ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+template <class Number>
+std::optional<Number> parse_digits(std::string_view digits, int base) {
+  Number value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto result = std::from_chars(digits.data(), end, value, base);
+  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) letter = lower_letter(letter);
+  return lowered;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
+                    [](char one, char other) { return lower_letter(one) == lower_letter(other); });
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> items;
+  for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(separators, start);
+    items.emplace_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return items;
+}
+
+std::string join(const std::vector<std::string>& items, std::string_view separator) {
+  std::string joined;
+  for (const std::string& item : items) {
+    if (&item != items.data()) joined += separator;
+    joined += item;
+  }
+  return joined;
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
+  const bool hex = equal_ignoring_case(text.substr(0, 2), "0x");
+  return parse_digits<std::uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string digits;
+  for (const char byte : bytes) digits += format("{:02x}", static_cast<unsigned char>(byte));
+  return digits;
+}
+
+std::optional<std::string> from_hex(std::string_view digits) {
+  if (digits.size() % 2 != 0) return std::nullopt;
+  std::string bytes;
+  for (std::size_t at = 0; at < digits.size(); at += 2) {
+    const auto byte = parse_digits<unsigned char>(digits.substr(at, 2), 16);
+    if (!byte) return std::nullopt;
+    bytes += static_cast<char>(*byte);
+  }
+  return bytes;
+}
+
+std::string byte_size(std::uint64_t bytes) {
+  if (bytes < 1024) return format("{} byte{}", bytes, bytes == 1 ? "" : "s");
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  std::uint64_t scale = 1024;
+  for (; bytes / scale >= 1024; scale *= 1024) ++unit;
+  if (bytes % scale == 0) return format("{} {}", bytes / scale, units.at(unit));
+  return format("{:.1f} {}", static_cast<double>(bytes) / static_cast<double>(scale),
+                units.at(unit));
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : 0);
+    if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // a C1 control in UTF-8
+      safe += format("\\u{:04x}", next);
+      ++at;
+    } else if ((byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7F) {
+      safe += format("\\x{:02x}", byte);
+    } else {
+      safe += text[at];
+    }
+  }
+  return safe;
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
+  constexpr std::size_t longest_name = 200;
+  constexpr std::size_t most_suggestions = 3;
+  const std::string typed = lower_case(name.substr(0, longest_name));
+  std::vector<std::pair<std::size_t, std::string>> near;
+  for (const std::string& candidate : candidates) {
+    const std::string lowered = lower_case(candidate);
+    const bool holds_it = typed.size() >= 3 && lowered.find(typed) != std::string::npos;
+    const std::size_t distance = holds_it ? 1 : edit_distance(typed, lowered);
+    if (distance <= std::max<std::size_t>(2, typed.size() / 4)) {
+      near.emplace_back(distance, candidate);
+    }
+  }
+  std::sort(near.begin(), near.end());
+  std::vector<std::string> names;
+  for (const auto& [distance, candidate] : near) {
+    if (names.size() < most_suggestions && distance <= near[0].first + 1) {
+      names.push_back(candidate);
+    }
+  }
+  return names.empty() ? "" : format("; did you mean {}?", join(names, " or "));
+}
+
+}  // namespace clpersona

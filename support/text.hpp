@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clpersona {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// The non-empty runs of `text` between any of the separator characters.
+std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n");
+std::string join(const std::vector<std::string>& items, std::string_view separator);
+
+/// A whole decimal or 0x-prefixed number.
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+
+std::string to_hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view digits);
+
+/// "48 KiB", "19.8 GiB".
+std::string byte_size(std::uint64_t bytes);
+
+/// Text that cannot steer a terminal: control characters, but for newline and tab, become \xNN.
+std::string printable(std::string_view text);
+
+/// "; did you mean a or b?" for the candidates nearest to `name`, or nothing when none is near.
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);
+
+}  // namespace clpersona
