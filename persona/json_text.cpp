@@ -1,0 +1,132 @@
+#include "persona/json_text.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "persona/profile.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+/// Builds the document while knowing where in it the parser is.
+class DocumentBuilder {
+ public:
+  explicit DocumentBuilder(Json& root) : root_(root) {}
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(Json::number_integer_t value) { return add(value); }
+  bool number_unsigned(Json::number_unsigned_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(std::string& value) { return add(std::move(value)); }
+  static bool binary(Json::binary_t& /*value*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return open(Json::object()); }
+  bool start_array(std::size_t /*size*/) { return open(Json::array()); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+
+  bool key(std::string& name) {
+    Level& level = levels_.back();
+    level.key = std::move(name);
+    if (level.container->contains(level.key)) fail("{}: this key stands twice", path());
+    return true;
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) {
+    constexpr std::size_t longest_message = 300;
+    std::string_view message = error.what();
+    message = message.substr(message.find("] ") + 2, longest_message);
+    const bool cut = message.find("unexpected end of input") != std::string_view::npos ||
+                     message.find("missing closing quote") != std::string_view::npos;
+    fail("{}: {}{}", path(), cut ? "the file is cut short: " : "", message);
+  }
+
+ private:
+  struct Level {
+    Json* container;
+    std::string key;
+  };
+
+  Json& place() {
+    if (levels_.empty()) return root_;
+    Level& level = levels_.back();
+    return level.container->is_array() ? level.container->emplace_back()
+                                       : (*level.container)[level.key];
+  }
+
+  bool add(Json value) {
+    place() = std::move(value);
+    return true;
+  }
+
+  bool open(Json container) {
+    if (levels_.size() == most_nesting) {
+      fail("{}: nested deeper than the limit of {}", path(), most_nesting);
+    }
+    Json& placed = place();
+    placed = std::move(container);
+    levels_.push_back({&placed, {}});
+    return true;
+  }
+
+  bool close() {
+    levels_.pop_back();
+    return true;
+  }
+
+  std::string path() const {
+    std::string text = "$";
+    for (const Level& level : levels_) {
+      if (!level.key.empty()) text += '.' + level.key;
+      if (level.container->is_array() && !level.container->empty()) {
+        text += format("[{}]", level.container->size() - 1);
+      }
+    }
+    return text;
+  }
+
+  Json& root_;
+  std::vector<Level> levels_;
+};
+
+/// What surrounds the object is dropped, but for its newlines: errors keep their line numbers.
+std::string object_text(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    fail("$: the file is UTF-16; save it as UTF-8");
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (trim(text).empty()) fail("$: the file is empty");
+  std::string above;
+  while (!trim(text.substr(0, text.find('\n'))).starts_with('{')) {
+    const std::size_t line_end = text.find('\n');
+    if (line_end == std::string_view::npos) fail("$: not a JSON object: no line starts with '{{'");
+    text.remove_prefix(line_end + 1);
+    above += '\n';
+  }
+  return above.append(text.substr(0, text.find("\n```")));
+}
+
+}  // namespace
+
+Json parse_json_object(std::string_view text) {
+  Json document;
+  DocumentBuilder builder(document);
+  Json::sax_parse(object_text(text), &builder, Json::input_format_t::json, /*strict=*/true,
+                  /*ignore_comments=*/true);
+  return document;
+}
+
+std::string json_line(const OrderedJson& value) {
+  if (!value.is_structured()) {
+    return value.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
+  }
+  std::vector<std::string> items;
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    items.push_back((value.is_object() ? json_line(item.key()) + ": " : "") + json_line(*item));
+  }
+  return value.is_object() ? '{' + join(items, ", ") + '}' : '[' + join(items, ", ") + ']';
+}
+
+}  // namespace clpersona::persona

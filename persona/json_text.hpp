@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+namespace clpersona::persona {
+
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
+
+/// Parses a JSON object as people save and paste it: with a BOM, comments, text above it or a code
+/// fence around it. Throws Error, with the JSON path, for bad syntax, a repeated key, or nesting
+/// past most_nesting.
+Json parse_json_object(std::string_view text);
+
+/// On one line, with a space behind each comma and colon. Bytes that are not UTF-8 are replaced.
+std::string json_line(const OrderedJson& value);
+
+}  // namespace clpersona::persona
