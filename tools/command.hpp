@@ -17,6 +17,8 @@ struct Option {
   std::string help;
   std::string value_name;
   bool required = false;
+  /// For a string: what it becomes when the option has no "=VALUE". Empty: it needs a value.
+  std::string bare_value;
 };
 
 struct Command {
@@ -29,5 +31,9 @@ struct Command {
   /// The exit status after bad usage or an Error.
   int failure_status = 1;
 };
+
+#define COMMAND(name) Command name##_command();
+#include "tools/commands.def"
+#undef COMMAND
 
 }  // namespace clpersona::tools
