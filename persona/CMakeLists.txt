@@ -12,6 +12,7 @@ clpersona_add_module(persona
   profile_reader.cpp
   profile_writer.cpp
   queries.cpp
+  stand_ins.cpp
   symbols.cpp
 )
 target_link_libraries(clpersona_persona PUBLIC clpersona_support nlohmann_json::nlohmann_json)
