@@ -97,6 +97,9 @@ void append_to_file(const std::string& path, std::string_view content) {
 void write_standard_error(std::string_view text) { write_whole(STDERR_FILENO, text); }
 
 std::string cache_directory() {
+  if (const std::string chosen = environment("CLPERSONA_CACHE_DIR"); !chosen.empty()) {
+    return std::filesystem::absolute(chosen);
+  }
   if (const std::string base = environment("XDG_CACHE_HOME"); base.starts_with('/')) {
     return base + "/clpersona";
   }

@@ -22,7 +22,8 @@ void append_to_file(const std::string& path, std::string_view content);
 
 void write_standard_error(std::string_view text);
 
-/// $XDG_CACHE_HOME/clpersona or its default. It may not exist; empty when there is no home.
+/// $CLPERSONA_CACHE_DIR, else $XDG_CACHE_HOME/clpersona or its default. It may not exist; empty
+/// when there is no home.
 std::string cache_directory();
 
 /// The program or shared library that holds this code.

@@ -28,7 +28,8 @@ constexpr int status_descriptor = 3;
 constexpr int signal_status_base = 128;
 
 [[noreturn]] void fail_to_start(std::string_view what, int cause) {
-  fail("cannot start {}: {}", what, std::generic_category().message(cause));
+  throw CannotStart(format("cannot start {}: {}", what, std::generic_category().message(cause)),
+                    cause == ENOENT);
 }
 
 class Descriptor {
@@ -142,6 +143,12 @@ class Spawner {
     pid_t child = 0;
     const int cause = ::posix_spawn(&child, file.c_str(), &actions_, &attributes_,
                                     c_strings(arguments).data(), c_strings(variables).data());
+    if (cause == ENOEXEC && file != "/bin/sh") {  // a script without "#!", as execvp runs it
+      std::vector<std::string> through_shell = arguments;
+      through_shell[0] = file;
+      through_shell.insert(through_shell.begin(), "sh");
+      return spawn("/bin/sh", through_shell, changes);
+    }
     if (cause != 0) fail_to_start(file, cause);
     given_.clear();
     return child;
@@ -232,7 +239,12 @@ std::string find_program(const std::string& name) {
 ProcessResult run_process(const ProcessRequest& request) {
   std::vector<std::string> arguments = request.arguments;
   std::string file = find_program(arguments.at(0));
-  if (file.empty()) fail("cannot start {}: no such program", arguments[0]);
+  if (file.empty()) {
+    const bool is_there =
+        arguments[0].find('/') != std::string::npos && ::access(arguments[0].c_str(), F_OK) == 0;
+    if (is_there) fail_to_start(arguments[0], EACCES);
+    throw CannotStart(format("cannot start {}: no such program", arguments[0]), true);
+  }
 
   Spawner spawner(request.foreground);
   if (!request.foreground) spawner.give_input(request.input);

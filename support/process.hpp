@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "support/error.hpp"
+
 namespace clpersona::os {
 
 /// Variables to set; one without a value is removed.
@@ -57,10 +59,15 @@ struct ProcessResult {
   std::string ending() const;
 };
 
+struct CannotStart : Error {
+  CannotStart(const std::string& message, bool missing) : Error(message), is_missing(missing) {}
+  bool is_missing;  ///< otherwise it is there, but cannot be executed
+};
+
 /// The file that would run for this name; empty when there is none that can be executed.
 std::string find_program(const std::string& name);
 
-/// Runs a program to its end. Throws Error when it cannot be started.
+/// Runs a program to its end. Throws CannotStart or Error.
 ProcessResult run_process(const ProcessRequest& request);
 
 /// Becomes the program, and so returns only on failure, with errno's value.

@@ -1,7 +1,11 @@
 find_package(CLI11 2 REQUIRED)
 
 add_executable(clpersona
+  env.cpp
+  launch.cpp
   main.cpp
+  run.cpp
+  verdict.cpp
 )
 clpersona_configure_target(clpersona)
 # CLI11 takes long to optimise, and runs once.

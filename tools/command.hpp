@@ -21,6 +21,12 @@ struct Option {
   std::string bare_value;
 };
 
+inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
+  std::vector<Option> options;
+  for (const auto& group : groups) options.insert(options.end(), group.begin(), group.end());
+  return options;
+}
+
 struct Command {
   std::string name;
   std::string summary;

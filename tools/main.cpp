@@ -83,7 +83,7 @@ void check_long_option(const Command& command, std::string& word) {
   }
 }
 
-int run_command(const Command& command, Words words) {
+int parse_and_run(const Command& command, Words words) {
   CLI::App app(command.summary, "clpersona " + command.name);
   app.get_formatter()->column_width(32);
   for (const Option& option : command.options) declare_option(app, option);
@@ -136,7 +136,7 @@ int run_command_line(Words words) {
       names.push_back(command.name);
       if (command.name != words[0]) continue;
       failure_status = command.failure_status;
-      const int status = run_command(command, {words.begin() + 1, words.end()});
+      const int status = parse_and_run(command, {words.begin() + 1, words.end()});
       if (!std::cout.flush() || std::fflush(stdout) != 0) fail("cannot write to standard output");
       return status;
     }

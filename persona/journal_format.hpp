@@ -1,0 +1,30 @@
+#pragma once
+
+// What the driver tells the command that started it. Every process of a run appends JSON lines to
+// the file that CLPERSONA_JOURNAL names, and counts in a file beside it; both outlive a crash.
+//   {"event":"start"}                                       a process loaded the driver
+//   {"event":"finding","kind":K,"function":F,"message":M}
+//   {"event":"leak","type":"cl_mem","count":N}
+//   {"event":"fault","rule":R}                              a rule fired for the first time
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace clpersona::persona {
+
+inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", "tolerated",
+                                                                    "unmodelled"};
+
+inline constexpr std::string_view tally_suffix = ".tally";
+
+/// What happens too often for a line each. The processes share it as mapped memory.
+struct Tally {
+  std::uint64_t builds;
+  std::uint64_t failed_builds;
+  std::uint64_t launches;
+  std::uint64_t launches_run;
+  std::array<std::uint64_t, 508> calls;  ///< in the order of all_functions()
+};
+
+}  // namespace clpersona::persona

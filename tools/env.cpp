@@ -1,0 +1,80 @@
+#include <iostream>
+
+#include "support/error.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+#include "tools/launch.hpp"
+#include "tools/verdict.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+struct EnvRequest {
+  std::vector<std::string> personas;
+  LaunchSettings settings;
+  Demands demands;
+  bool plain = false;
+};
+
+/// One word of a POSIX shell, with nothing in it that steers a terminal.
+std::string shell_word(std::string_view text) {
+  std::string word = "'";
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    const bool is_control = byte < 0x20 || byte == 0x7F ||
+                            (byte == 0xC2 && printable(text.substr(at, 2)).starts_with('\\'));
+    if (byte == '\n') {
+      word += '\n';  // a command substitution would drop it
+    } else if (is_control) {
+      word += format(R"sh('"$(printf '\{:03o}')"')sh", byte);
+    } else {
+      word += byte == '\'' ? R"('\'')" : std::string(1, text[at]);
+    }
+  }
+  return word + "'";
+}
+
+std::string assignment(const std::string& name, const std::optional<std::string>& value,
+                       bool plain) {
+  if (!plain) return value ? format("export {}={}", name, shell_word(*value)) : "unset " + name;
+  const std::string text = value.value_or("");
+  if (printable(text) != text || text.find('\n') != std::string::npos) {
+    fail("--plain cannot write the control characters in {}={}", name, text);
+  }
+  return name + "=" + text;
+}
+
+int print_variables(const EnvRequest& env) {
+  if (!env.demands.deny.empty() || env.demands.expected_launches != 0 ||
+      !env.demands.report.empty()) {
+    fail("--deny, --expect-launches and --report judge a command's end: use `clpersona run`");
+  }
+  const Machine machine = load_machine(env.personas, env.settings);
+  Launcher launcher(env.settings);
+  std::string lines;
+  for (const auto& [name, value] : launcher.variables(machine)) {
+    // An empty value is not an unset one to every reader, so write it only where it must.
+    if (env.plain && !value && os::environment(name.c_str()).empty()) continue;
+    lines += assignment(name, value, env.plain) + "\n";
+  }
+  launcher.keep_files();
+  std::cout << lines;
+  return 0;
+}
+
+}  // namespace
+
+Command env_command() {
+  const auto env = std::make_shared<EnvRequest>();
+  return {.name = "env",
+          .summary = "Print a persona's settings as shell exports",
+          .examples = {R"sh(eval "$(clpersona env -p nvidia-h100)")sh",
+                       R"(clpersona env -p intel-arc-a770 --strict --plain >> "$GITHUB_ENV")"},
+          .options = joined({{persona_option(env->personas),
+                              {"--plain", &env->plain, "NAME=VALUE lines, without quotes"}},
+                             env->settings.options(),
+                             env->demands.options()}),
+          .run = [env] { return print_variables(*env); }};
+}
+
+}  // namespace clpersona::tools

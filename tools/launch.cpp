@@ -1,0 +1,106 @@
+#include "tools/launch.hpp"
+
+#include "persona/catalogue.hpp"
+#include "persona/profile_file.hpp"
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+std::string content_name(std::string_view content) { return to_hex(hash_bytes(content)); }
+
+/// Gives the file's path. The file is written again if it was damaged.
+std::string keep_file(const std::string& folder, const std::string& name,
+                      const std::string& content) {
+  std::string path = folder + "/" + name;
+  if (!os::is_regular_file(path) || os::read_file(path, SIZE_MAX) != content) {
+    os::make_directories(folder);
+    os::write_file(path, content);
+  }
+  return path;
+}
+
+std::optional<std::string> unless_empty(const std::string& value) {
+  return value.empty() ? std::nullopt : std::optional(value);
+}
+
+}  // namespace
+
+std::vector<Option> LaunchSettings::options() {
+  return {
+      {"--strict", &strict, "The specification to the letter, and the least helpful legal timing"},
+  };
+}
+
+Option persona_option(std::vector<std::string>& personas) {
+  return {"-p,--persona", &personas, "A name or a file; several make one machine", "PERSONA", true};
+}
+
+Machine load_machine(const std::vector<std::string>& personas, const LaunchSettings&) {
+  if (personas.size() > 1) fail("give one persona");
+  Machine machine{persona::load_profile(personas[0])};
+  // A pipe can be read only once, and /dev/stdin is another file in each process.
+  const std::string path = os::absolute_path(persona::find_persona(personas[0]));
+  if (os::is_regular_file(path) && !path.starts_with("/dev/") && !path.starts_with("/proc/")) {
+    machine.file = path;
+  }
+  return machine;
+}
+
+Launcher::Launcher(LaunchSettings settings) : settings_(std::move(settings)) {
+  const std::string driver = persona::installed_path(CLPERSONA_ICD_PATH);
+  if (!os::is_regular_file(driver)) fail("{} is missing from this installation", driver);
+}
+
+os::EnvironmentChanges Launcher::variables(const Machine& machine) {
+  if (const std::string cache = os::cache_directory(); !cache.empty()) {
+    try {
+      return variables_in(cache, machine);
+    } catch (const Error&) {
+      // The cache is read-only or full.
+    }
+  }
+  const std::scoped_lock held(lock_);
+  if (!stand_in_cache_) stand_in_cache_ = std::make_unique<os::ScratchDirectory>();
+  return variables_in(stand_in_cache_->path(), machine);
+}
+
+void Launcher::keep_files() {
+  if (stand_in_cache_) stand_in_cache_->keep();
+}
+
+os::EnvironmentChanges Launcher::variables_in(const std::string& root,
+                                              const Machine& machine) const {
+  const std::string driver_line = persona::installed_path(CLPERSONA_ICD_PATH) + "\n";
+  const std::string vendors = root + "/vendors/" + content_name(driver_line);
+  keep_file(vendors, "clpersona.icd", driver_line);
+
+  const std::string text = machine.file.empty()
+                               ? persona::profile_text(machine.profile, persona::Borrowed::copy)
+                               : os::read_file(machine.file, persona::most_profile_bytes);
+  const std::string name = content_name(text);
+  const std::string file =
+      machine.file.empty() ? keep_file(root + "/profiles", name + ".json", text) : machine.file;
+
+  // Applications key their binaries on device and driver strings, which a persona shares with the
+  // real card and with its own edits.
+  const std::string application_cache = root + "/applications/" + name;
+  os::make_directories(application_cache);
+  if (!os::can_write(application_cache)) fail("{}: cannot write to this folder", application_cache);
+
+  return {
+      {"CLPERSONA_PROFILE", file},
+      {"CLPERSONA_STRICT", unless_empty(settings_.strict ? "1" : "")},
+      {"CLPERSONA_CACHE_DIR", root},
+      {"OCL_ICD_VENDORS", vendors + "/"},  // CUDA's loader needs the slash
+      {"OCL_ICD_FILENAMES", std::nullopt},
+      {"OCL_ICD_PLATFORM_SORT", "none"},
+      {"XDG_CACHE_HOME", application_cache},
+      {"OPENCV_OPENCL_CACHE_DIR", std::nullopt},
+  };
+}
+
+}  // namespace clpersona::tools

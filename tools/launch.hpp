@@ -1,0 +1,52 @@
+#pragma once
+
+// What `run`, `env` and `matrix` share: from a persona and options to a command's variables.
+
+#include <memory>
+#include <mutex>
+
+#include "persona/profile.hpp"
+#include "support/process.hpp"
+#include "support/scratch.hpp"
+#include "tools/command.hpp"
+
+namespace clpersona::tools {
+
+/// The options that the driver acts on.
+struct LaunchSettings {
+  bool strict = false;
+
+  std::vector<Option> options();
+};
+
+/// A persona as the command will meet it.
+struct Machine {
+  persona::Profile profile;
+  std::string file;  ///< that holds just this profile; empty when there is none yet
+};
+
+/// Throws Error for a bad persona or edit.
+Machine load_machine(const std::vector<std::string>& personas, const LaunchSettings& settings);
+
+/// Keeps the files that a command needs: in the cache, or else in a temporary folder.
+class Launcher {
+ public:
+  explicit Launcher(LaunchSettings settings);
+
+  /// Any thread may call.
+  os::EnvironmentChanges variables(const Machine& machine);
+
+  /// Leaves even a temporary folder behind, for commands that start after we end.
+  void keep_files();
+
+ private:
+  os::EnvironmentChanges variables_in(const std::string& root, const Machine& machine) const;
+
+  LaunchSettings settings_;
+  std::mutex lock_;
+  std::unique_ptr<os::ScratchDirectory> stand_in_cache_;
+};
+
+Option persona_option(std::vector<std::string>& personas);
+
+}  // namespace clpersona::tools

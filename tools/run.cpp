@@ -1,0 +1,81 @@
+#include <iostream>
+
+#include "support/error.hpp"
+#include "support/interruption.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+#include "tools/launch.hpp"
+#include "tools/verdict.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+// As env(1) has them.
+constexpr int own_failure_status = 125;
+constexpr int cannot_execute_status = 126;
+constexpr int not_found_status = 127;
+
+struct RunRequest {
+  std::vector<std::string> personas;
+  LaunchSettings settings;
+  Demands demands;
+  std::vector<std::string> command;
+};
+
+void tell_user(const std::string& line) { std::cerr << "clpersona: " << printable(line) << '\n'; }
+
+int run_under_persona(const RunRequest& run) {
+  run.demands.check();
+  const Machine machine = load_machine(run.personas, run.settings);
+  os::relay_interruptions();
+  Launcher launcher(run.settings);
+  const os::ScratchDirectory scratch;
+  const os::ProcessRequest request{.arguments = run.command,
+                                   .environment = launcher.variables(machine),
+                                   .output = {os::Stream::Kind::inherited},
+                                   .errors = {os::Stream::Kind::inherited},
+                                   .foreground = true,
+                                   .signal_target = &os::relay_slot(0)};
+  if (os::interruption() != 0) return 128 + os::interruption();
+  Verdict verdict;
+  try {
+    verdict = run_and_judge(request, scratch.path() + "/journal", run.demands);
+  } catch (const os::CannotStart& error) {
+    tell_user(error.what());
+    return error.is_missing ? not_found_status : cannot_execute_status;
+  }
+  verdict.persona = machine.profile.name;
+  for (const std::string& note : verdict.notes) tell_user(note);
+  for (const std::string& objection : verdict.objections) tell_user("failed: " + objection);
+  if (!run.demands.report.empty()) os::write_file(run.demands.report, report_text(verdict) + "\n");
+  return verdict.ending.succeeded() && !verdict.passed() ? 1 : verdict.ending.status;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto run = std::make_shared<RunRequest>();
+  return {
+      .name = "run",
+      .summary = "Run a command on a persona's machine",
+      .examples = {"clpersona run -p nvidia-h100 -- clinfo -l",
+                   "clpersona run -p intel-uhd630 -p nvidia-h100 -- ./app",
+                   "clpersona run -p nvidia-h100 --without cl_khr_fp64 --deny rejected -- ./app",
+                   "clpersona run -p lab.json --fail clCreateBuffer=CL_OUT_OF_RESOURCES,nth=3 -- "
+                   "./app"},
+      .options = joined({{persona_option(run->personas)},
+                         run->settings.options(),
+                         run->demands.options(),
+                         {{"COMMAND", &run->command, "What to run, after --", "", true}}}),
+      .run =
+          [run] {
+            const int status = run_under_persona(*run);
+            if (os::interruption() != 0 && status == 128 + os::interruption()) {
+              os::end_by_interruption();
+            }
+            return status;
+          },
+      .failure_status = own_failure_status};
+}
+
+}  // namespace clpersona::tools

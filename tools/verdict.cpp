@@ -1,0 +1,173 @@
+#include "tools/verdict.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "persona/functions.hpp"
+#include "persona/json_text.hpp"
+#include "support/error.hpp"
+#include "support/os.hpp"
+#include "support/scratch.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+using persona::OrderedJson;
+
+constexpr int report_format = 1;
+constexpr std::string_view leaks_word = "leaks";
+
+Journal read_journal(const std::string& path) {
+  Journal journal;
+  std::map<std::string, std::size_t> finding_positions;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const auto entry = OrderedJson::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (!entry.is_object()) continue;  // cut short by a full disk
+    const std::string event = entry.value("event", "");
+    if (event == "start") ++journal.processes;
+    if (event == "leak") journal.leaks[entry.value("type", "")] += entry.value("count", 0U);
+    if (event == "fault") journal.fired_rules.push_back(entry.value("rule", ""));
+    if (event != "finding") continue;
+    const JournalFinding finding{entry.value("kind", ""), entry.value("function", ""),
+                                 entry.value("message", "")};
+    const auto [position, is_new] = finding_positions.try_emplace(
+        finding.kind + finding.function + finding.message, journal.findings.size());
+    if (is_new) journal.findings.push_back(finding);
+    journal.findings[position->second].count += entry.value("count", std::uint64_t{1});
+  }
+  os::read_file(path + std::string(persona::tally_suffix), sizeof journal.tally)
+      .copy(reinterpret_cast<char*>(&journal.tally), sizeof journal.tally);
+  return journal;
+}
+
+void object_to_denied(const std::string& word, Verdict& verdict) {
+  std::vector<std::string> items;
+  if (word == leaks_word) {
+    for (const auto& [type, count] : verdict.journal.leaks) {
+      items.push_back(format("{} {}", count, type));
+    }
+    if (items.empty()) return;
+    verdict.objections.push_back("--deny leaks: never released: " + join(items, ", "));
+    return;
+  }
+  for (const JournalFinding& finding : verdict.journal.findings) {
+    if (finding.kind == word) items.push_back(finding.function + ": " + finding.message);
+  }
+  if (items.empty()) return;
+  verdict.objections.push_back(
+      format("--deny {}: {}{}", word, items[0],
+             items.size() > 1 ? format(" (and {} more)", items.size() - 1) : ""));
+}
+
+void judge(const Demands& demands, Verdict& verdict) {
+  const Journal& journal = verdict.journal;
+  for (const std::string& word : demands.denied()) object_to_denied(word, verdict);
+  if (journal.tally.launches < demands.expected_launches) {
+    verdict.objections.push_back(format("--expect-launches {}: the command launched {}",
+                                        demands.expected_launches, journal.tally.launches));
+  }
+  for (const std::string& rule : verdict.rules) {
+    if (std::ranges::count(journal.fired_rules, rule) == 0) {
+      verdict.notes.push_back(format("--fail {} never fired", rule));
+    }
+  }
+}
+
+OrderedJson calls_json(const persona::Tally& tally) {
+  OrderedJson by_function = OrderedJson::object();
+  std::uint64_t total = 0;
+  const auto functions = persona::all_functions();
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    const std::uint64_t count = tally.calls.at(index);
+    if (count != 0) by_function[std::string(functions[index].name)] = count;
+    total += count;
+  }
+  return {{"total", total}, {"by_function", by_function}};
+}
+
+OrderedJson findings_json(const Journal& journal) {
+  OrderedJson by_kind;
+  for (const std::string_view kind : persona::finding_kind_names) {
+    by_kind[std::string(kind)] = OrderedJson::array();
+  }
+  for (const JournalFinding& finding : journal.findings) {
+    by_kind[finding.kind].push_back(
+        {{"function", finding.function}, {"message", finding.message}, {"count", finding.count}});
+  }
+  return by_kind;
+}
+
+}  // namespace
+
+std::vector<Option> Demands::options() {
+  return {
+      {"--deny", &deny, "Fail on any of rejected, tolerated, unmodelled, leaks", "KINDS"},
+      {"--expect-launches", &expected_launches, "Fail with fewer than N kernel launches", "N"},
+      {"--report", &report, "Write the verdict as JSON", "FILE"},
+  };
+}
+
+void Demands::check() const {
+  denied();
+  if (!report.empty()) os::check_can_write_file(report);
+}
+
+std::vector<std::string> Demands::denied() const {
+  std::vector<std::string> known(persona::finding_kind_names.begin(),
+                                 persona::finding_kind_names.end());
+  known.emplace_back(leaks_word);
+  const std::vector<std::string> words = split(lower_case(join(deny, ",")), ", ");
+  if (words.empty() && !deny.empty()) fail("--deny needs some of {}", join(known, ", "));
+  for (const std::string& word : words) {
+    if (std::ranges::count(known, word) == 0) {
+      fail("--deny: \"{}\" is none of {}", word, join(known, ", "));
+    }
+  }
+  std::erase_if(known, [&](const auto& word) { return std::ranges::count(words, word) == 0; });
+  return known;
+}
+
+Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_path,
+                      const Demands& demands) {
+  os::append_to_file(journal_path + std::string(persona::tally_suffix),
+                     std::string(sizeof(persona::Tally), '\0'));
+  request.environment["CLPERSONA_JOURNAL"] = journal_path;
+  Verdict verdict{.command = request.arguments, .ending = os::run_process(request)};
+  verdict.rules = split(request.environment["CLPERSONA_FAIL"].value_or(""), ";");
+  verdict.journal = read_journal(journal_path);
+  judge(demands, verdict);
+  return verdict;
+}
+
+std::string report_text(const Verdict& verdict) {
+  const Journal& journal = verdict.journal;
+  const persona::Tally& tally = journal.tally;
+  OrderedJson faults = OrderedJson::array();
+  for (const std::string& rule : verdict.rules) {
+    faults.push_back(
+        {{"rule", rule}, {"fired", std::ranges::count(journal.fired_rules, rule) != 0}});
+  }
+  const OrderedJson report{
+      {"format", report_format},
+      {"persona", verdict.persona},
+      {"command", verdict.command},
+      {"passed", verdict.passed()},
+      {"status", verdict.ending.status},
+      {"ending", verdict.ending.ending()},
+      {"objections", verdict.objections},
+      {"notes", verdict.notes},
+      {"processes", journal.processes},
+      {"calls", calls_json(tally)},
+      {"builds", {{"total", tally.builds}, {"failed", tally.failed_builds}}},
+      {"launches", {{"total", tally.launches}, {"ran", tally.launches_run}}},
+      {"findings", findings_json(journal)},
+      {"leaks", journal.leaks},
+      {"faults", faults},
+  };
+  return report.dump(2, ' ', false, OrderedJson::error_handler_t::replace);
+}
+
+}  // namespace clpersona::tools
