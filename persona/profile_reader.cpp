@@ -96,11 +96,7 @@ Fact read_fact(const Node& node) {
   return {node.signed_number(INT64_MIN, INT64_MAX)};
 }
 
-/// What one load shares across the files that it follows.
-struct Loading {
-  std::vector<std::string> chain;
-  std::map<std::string, Profile> loaded;
-};
+using Loading = ProfileLoader::Memory;
 
 /// Lays one file over what it extends.
 class ProfileReader {
@@ -159,10 +155,14 @@ class ProfileReader {
 
   const Profile& referred(const Node& reference) {
     return *reference.parsed([&](const std::string& name) {
-      const std::string path = find_persona(name, std::filesystem::path(file_).parent_path());
-      // A stranger's profile must not make us wait on a pipe or read a device.
-      if (!std::filesystem::is_regular_file(path)) fail("{} is not a regular file", path);
-      const std::string key = std::filesystem::canonical(path);
+      const std::string folder = std::filesystem::path(file_).parent_path();
+      std::string& key = loading_.paths[{folder, name}];
+      if (key.empty()) {
+        const std::string path = find_persona(name, folder);
+        // A stranger's profile must not make us wait on a pipe or read a device.
+        if (!std::filesystem::is_regular_file(path)) fail("{} is not a regular file", path);
+        key = std::filesystem::canonical(path);
+      }
       if (!loading_.loaded.contains(key)) loading_.loaded[key] = follow(key);
       return &loading_.loaded[key];
     });
@@ -318,9 +318,12 @@ Profile parse_profile(std::string_view text, const std::string& file) {
   return ProfileReader(file, loading).read(text);
 }
 
-Profile load_profile(std::string_view persona) {
+Profile ProfileLoader::load(std::string_view persona) {
   const std::string path = find_persona(persona);
-  return parse_profile(os::read_file(path, most_profile_bytes), path);
+  memory_.chain.clear();  // an earlier load may have failed half way
+  return ProfileReader(path, memory_).read(os::read_file(path, most_profile_bytes));
 }
+
+Profile load_profile(std::string_view persona) { return ProfileLoader().load(persona); }
 
 }  // namespace clpersona::persona

@@ -1,5 +1,7 @@
 #include "support/text.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -81,6 +83,27 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
   return parse_digits<std::uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
 }
 
+std::optional<std::uint64_t> parse_size(std::string_view text) {
+  if (const auto plain = parse_unsigned(text)) return plain;
+  const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lower_case(trim(text.substr(unit_start)));
+  const std::size_t power =
+      unit.empty() ? std::string::npos : std::string_view("bkmgt").find(unit[0]);
+  if (power == std::string::npos) return std::nullopt;
+  const std::string_view ending = std::string_view(unit).substr(1);
+  if (!ending.empty() && (power == 0 || (ending != "b" && ending != "ib"))) return std::nullopt;
+  double count = 0;
+  const char* end = text.data() + unit_start;
+  const auto result = std::from_chars(text.data(), end, count);
+  const double bytes = count * static_cast<double>(std::uint64_t{1} << (10 * power));
+  if (result.ec != std::errc() || result.ptr != end || bytes >= 0x1p64) return std::nullopt;
+  return static_cast<std::uint64_t>(bytes);
+}
+
+bool matches_glob(std::string_view pattern, std::string_view text) {
+  return ::fnmatch(lower_case(pattern).c_str(), lower_case(text).c_str(), 0) == 0;
+}
+
 std::string to_hex(std::string_view bytes) {
   std::string digits;
   for (const char byte : bytes) digits += format("{:02x}", static_cast<unsigned char>(byte));
@@ -96,6 +119,10 @@ std::optional<std::string> from_hex(std::string_view digits) {
     bytes += static_cast<char>(*byte);
   }
   return bytes;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string byte_size(std::uint64_t bytes) {

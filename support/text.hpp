@@ -19,8 +19,18 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 /// A whole decimal or 0x-prefixed number.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 
+/// A whole number, or a size such as "48KiB" or "1.5 GB". K, KB and KiB all mean 1024, as they do
+/// in the OpenCL specification.
+std::optional<std::uint64_t> parse_size(std::string_view text);
+
+/// In any letter case; * stands for any run of characters and ? for one.
+bool matches_glob(std::string_view pattern, std::string_view text);
+
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view digits);
+
+/// "1 error", "2 errors".
+std::string counted(std::size_t count, std::string_view noun);
 
 /// "48 KiB", "19.8 GiB".
 std::string byte_size(std::uint64_t bytes);

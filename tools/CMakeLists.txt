@@ -1,8 +1,10 @@
 find_package(CLI11 2 REQUIRED)
 
 add_executable(clpersona
+  check.cpp
   env.cpp
   launch.cpp
+  list.cpp
   main.cpp
   run.cpp
   verdict.cpp

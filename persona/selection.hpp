@@ -1,0 +1,22 @@
+#pragma once
+
+#include "persona/catalogue.hpp"
+#include "persona/filter.hpp"
+
+namespace clpersona::persona {
+
+struct SelectedPersona {
+  CatalogueEntry entry;
+  Profile profile;
+};
+
+struct Selection {
+  std::vector<SelectedPersona> personas;
+  /// Files that could not be loaded, and names in the filter that no persona offers.
+  std::vector<std::string> warnings;
+};
+
+/// The personas of catalogue() that the filter lets through.
+Selection select_personas(const Filter& filter);
+
+}  // namespace clpersona::persona

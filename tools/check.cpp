@@ -1,0 +1,63 @@
+#include <iostream>
+#include <memory>
+
+#include "persona/checks.hpp"
+#include "persona/profile_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "tools/command.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+struct CheckRequest {
+  std::vector<std::string> personas;
+  bool strict = false;
+};
+
+constexpr int check_bad_input = 2;
+
+/// Gives whether it has a fault.
+bool print_problems(const std::string& name, const persona::Profile& profile, bool strict) {
+  const std::vector<persona::Problem> problems = persona::check_profile(profile);
+  std::size_t faults = 0;
+  for (const persona::Problem& problem : problems) {
+    const bool is_fault = problem.is_fault || strict;
+    faults += is_fault ? 1 : 0;
+    std::cout << printable(format("{}: {}: {}: {}\n", name, is_fault ? "error" : "warning",
+                                  problem.place, problem.text));
+  }
+  const std::size_t warnings = problems.size() - faults;
+  std::cout << printable(name) << ": " << (faults == 0 ? "ok" : counted(faults, "error"))
+            << (warnings == 0 ? "" : ", " + counted(warnings, "warning")) << '\n';
+  return faults != 0;
+}
+
+int check_personas(const CheckRequest& request) {
+  persona::ProfileLoader loader;
+  int status = 0;
+  for (const std::string& name : request.personas) {
+    try {
+      if (print_problems(name, loader.load(name), request.strict)) status = std::max(status, 1);
+    } catch (const Error& error) {
+      std::cerr << "clpersona: " << printable(error.what()) << '\n';
+      status = check_bad_input;
+    }
+  }
+  return status;
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto request = std::make_shared<CheckRequest>();
+  return {"check",
+          "Find contradictions, and values under the specification's minimum",
+          {"clpersona check my-device.json", "clpersona check --strict nvidia-h100 apple-m1"},
+          {{"PERSONA", &request->personas, "What to check", "", true},
+           {"--strict", &request->strict, "Count a real driver's oddities as errors too"}},
+          [request] { return check_personas(*request); },
+          check_bad_input};
+}
+
+}  // namespace clpersona::tools

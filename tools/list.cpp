@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <iostream>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "persona/capabilities.hpp"
+#include "persona/json_text.hpp"
+#include "persona/selection.hpp"
+#include "persona/summary.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "tools/command.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+using persona::Candidate;
+using persona::OrderedJson;
+using ListRow = std::vector<std::string>;
+
+struct ListRequest {
+  std::vector<std::string> conditions;
+  bool json = false;
+  bool names = false;
+};
+
+std::string_view origin_word(const persona::Profile& profile) {
+  return persona::origin_kind_names.at(static_cast<std::size_t>(profile.origin.kind));
+}
+
+std::vector<Candidate> matching_devices(const persona::Profile& profile,
+                                        const persona::Filter& filter) {
+  std::vector<Candidate> found;
+  for (const persona::Platform& platform : profile.platforms) {
+    for (const persona::Device& device : platform.devices) {
+      if (filter.matches(profile, platform, device)) found.push_back({profile, platform, device});
+    }
+  }
+  return found;
+}
+
+/// On one line, and short enough for the table to fit a wide terminal.
+std::string list_cell(std::string_view text, std::size_t width) {
+  std::string cell = join(split(printable(text)), " ");
+  if (cell.size() <= width) return cell;
+  std::size_t end = width - 2;
+  while (end > 0 && (cell[end] & 0xC0) == 0x80) --end;  // not inside a UTF-8 sequence
+  return cell.substr(0, end) + "..";
+}
+
+ListRow device_cells(const persona::Device& device) {
+  return {list_cell(vendor_name(device), 12), list_cell(device_title(device), 40),
+          list_cell(device.info.text(CL_DRIVER_VERSION), 20),
+          persona::version_title(opencl_version(device)),
+          byte_size(device.info.number(CL_DEVICE_GLOBAL_MEM_SIZE))};
+}
+
+/// One row for each run of devices that look alike. The first bears the persona's name.
+void add_list_rows(const persona::Profile& profile, const persona::Filter& filter,
+                   std::vector<ListRow>& rows) {
+  std::vector<std::pair<ListRow, std::size_t>> runs;
+  for (const Candidate& candidate : matching_devices(profile, filter)) {
+    ListRow cells = device_cells(candidate.device);
+    if (runs.empty() || runs.back().first != cells) runs.emplace_back(std::move(cells), 0);
+    ++runs.back().second;
+  }
+  if (runs.empty()) runs.push_back({{"", "no device", "", "", ""}, 1});
+  bool is_first = true;
+  for (auto& [cells, count] : runs) {
+    if (count > 1) cells[1] = format("{} x {}", count, cells[1]);
+    cells.insert(cells.begin(), is_first ? printable(profile.name) : "");
+    cells.emplace_back(is_first ? origin_word(profile) : "");
+    rows.push_back(cells);
+    is_first = false;
+  }
+}
+
+void print_list_table(const persona::Selection& selection, const persona::Filter& filter) {
+  std::vector<ListRow> rows{{"NAME", "VENDOR", "DEVICE", "DRIVER", "VERSION", "MEMORY", "ORIGIN"}};
+  for (const auto& selected : selection.personas) add_list_rows(selected.profile, filter, rows);
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const ListRow& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at)
+      widths[at] = std::max(widths[at], row[at].size());
+  }
+  for (const ListRow& row : rows) {
+    std::string line;
+    for (std::size_t at = 0; at < row.size(); ++at) line += format("{:{}}  ", row[at], widths[at]);
+    std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+OrderedJson listed_device_json(const Candidate& candidate) {
+  const persona::Device& device = candidate.device;
+  return {{"vendor", vendor_name(device)},
+          {"device", device_title(device)},
+          {"platform", trim(candidate.platform.info.text(CL_PLATFORM_NAME))},
+          {"driver", trim(device.info.text(CL_DRIVER_VERSION))},
+          {"version", persona::version_title(opencl_version(device))},
+          {"memory", device.info.number(CL_DEVICE_GLOBAL_MEM_SIZE)}};
+}
+
+void print_list_json(const persona::Selection& selection, const persona::Filter& filter) {
+  std::vector<std::string> lines;
+  for (const auto& [entry, profile] : selection.personas) {
+    OrderedJson devices = OrderedJson::array();
+    for (const Candidate& candidate : matching_devices(profile, filter)) {
+      devices.push_back(listed_device_json(candidate));
+    }
+    OrderedJson item{{"name", entry.name}};
+    if (!devices.empty()) item.update(devices[0]);
+    item.update({{"origin", origin_word(profile)},
+                 {"description", profile.description},
+                 {"source", profile.origin.source},
+                 {"path", entry.path},
+                 {"devices", devices}});
+    lines.push_back("\n  " + persona::json_line(item));
+  }
+  std::cout << '[' << join(lines, ",") << (lines.empty() ? "]\n" : "\n]\n");
+}
+
+int list_personas(const ListRequest& request) {
+  const persona::Filter filter(request.conditions.size() > 1
+                                   ? '(' + join(request.conditions, ") and (") + ')'
+                                   : join(request.conditions, ""));
+  const persona::Selection selection = select_personas(filter);
+  for (const std::string& warning : selection.warnings) {
+    std::cerr << "clpersona: warning: " << printable(warning) << '\n';
+  }
+  if (request.json) {
+    print_list_json(selection, filter);
+  } else if (request.names) {
+    for (const auto& selected : selection.personas) {
+      std::cout << printable(selected.entry.name) << '\n';
+    }
+  } else if (selection.personas.empty()) {
+    std::cerr << "clpersona: no persona matches\n";
+  } else {
+    print_list_table(selection, filter);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command list_command() {
+  const auto request = std::make_shared<ListRequest>();
+  return {"list",
+          "List the catalogue, and the personas on CLPERSONA_PATH",
+          {"clpersona list", "clpersona list --where 'not cl_khr_fp16'",
+           "clpersona list --where 'CL_DEVICE_LOCAL_MEM_SIZE < 48KiB'",
+           "clpersona list --where 'vendor == amd and version >= 2.0 and image_support' --json",
+           "clpersona list --where 'type == gpu and svm_capabilities has atomics' --names"},
+          {{"--where", &request->conditions,
+            "Only devices that meet this: extensions, and queries compared by == != < <= > >= or "
+            "has, joined by and, or, not",
+            "EXPR"},
+           {"--json", &request->json, "An array of objects, each with \"name\""},
+           {"--names", &request->names, "Only the names, one a line"}},
+          [request] { return list_personas(*request); }};
+}
+
+}  // namespace clpersona::tools
