@@ -6,6 +6,7 @@ add_executable(clpersona
   launch.cpp
   list.cpp
   main.cpp
+  record.cpp
   run.cpp
   verdict.cpp
 )
@@ -15,6 +16,7 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON CO
 target_compile_definitions(clpersona PRIVATE CLPERSONA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clpersona PRIVATE
   clpersona_persona
+  clpersona_recorder
   CLI11::CLI11
 )
 set_target_properties(clpersona PROPERTIES

@@ -1,0 +1,29 @@
+#pragma once
+
+// Reaching real drivers. Only a worker may load one. Calls go through a driver's own dispatch
+// table, so that no loader's checks are taken for the driver's.
+
+#include <CL/cl_icd.h>
+
+#include <string>
+#include <vector>
+
+#include "persona/opencl.hpp"
+
+namespace clpersona::recorder {
+
+struct DriverPlatform {
+  cl_platform_id handle = nullptr;
+  cl_icd_dispatch cl{};
+};
+
+/// In the loader's order. False when the machine has no loader.
+bool add_loader_platforms(std::vector<DriverPlatform>& platforms);
+
+/// `icd` is a library or an .icd file. Throws Error when it is no OpenCL driver.
+void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& platforms);
+
+/// The drivers that a loader would try.
+std::vector<std::string> installed_icds();
+
+}  // namespace clpersona::recorder

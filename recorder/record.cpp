@@ -1,0 +1,21 @@
+#include "recorder/record.hpp"
+
+#include "persona/stand_ins.hpp"
+#include "recorder/drivers.hpp"
+#include "recorder/sweep.hpp"
+#include "support/host.hpp"
+
+namespace clpersona::recorder {
+
+persona::Profile record_machine(Settings settings) {
+  persona::Profile profile = sweep_drivers(settings);
+  if (!settings.quick) probe_devices(profile, settings);
+  if (!settings.keep_ids) persona::replace_identifiers(profile);
+  persona::Origin& origin = profile.origin;
+  origin.kind = settings.simulated ? persona::OriginKind::simulated : persona::OriginKind::recorded;
+  origin.date = os::today();
+  origin.os = os::system_name();
+  return profile;
+}
+
+}  // namespace clpersona::recorder
