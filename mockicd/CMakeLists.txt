@@ -1,1 +1,55 @@
-# The mock driver.
+# The runtime is compiled once, for the ICD and for the test kit.
+add_library(clpersona_runtime OBJECT
+  api/buffer.cpp
+  api/buffer_commands.cpp
+  api/context.cpp
+  api/device.cpp
+  api/dispatch.cpp
+  api/event.cpp
+  api/image.cpp
+  api/image_commands.cpp
+  api/image_formats.cpp
+  api/info.cpp
+  api/memory.cpp
+  api/memory_flags.cpp
+  api/pipe.cpp
+  api/platform.cpp
+  api/pointer_commands.cpp
+  api/queue.cpp
+  api/sampler.cpp
+  api/sub_device.cpp
+  api/submission.cpp
+  api/svm.cpp
+  api/transfers.cpp
+  api/unified_memory.cpp
+  api/unmodelled.cpp
+  core/budget.cpp
+  core/call.cpp
+  core/conduct.cpp
+  core/context.cpp
+  core/device.cpp
+  core/journal.cpp
+  core/machine.cpp
+  core/memory.cpp
+  core/object.cpp
+  core/pixels.cpp
+  core/queue.cpp
+  core/region.cpp
+  core/rejection.cpp
+  core/shared_memory.cpp
+  core/storage.cpp
+)
+clpersona_configure_target(clpersona_runtime)
+target_link_libraries(clpersona_runtime PUBLIC clpersona_persona)
+
+add_library(clpersona_icd MODULE icd.cpp)
+clpersona_configure_target(clpersona_icd)
+target_link_libraries(clpersona_icd PRIVATE clpersona_runtime)
+# Handles outlive a dlclose, so the library must too.
+target_link_options(clpersona_icd PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/icd.map LINKER:-Bsymbolic LINKER:-z,nodelete
+  $<$<NOT:$<BOOL:${CLPERSONA_SANITIZE}>>:LINKER:--no-undefined>)
+set_target_properties(clpersona_icd PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLPERSONA_PRIVATE_LIBDIR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/icd.map)
+install(TARGETS clpersona_icd DESTINATION ${CLPERSONA_PRIVATE_LIBDIR})

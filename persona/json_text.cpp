@@ -118,6 +118,8 @@ Json parse_json_object(std::string_view text) {
   return document;
 }
 
+std::string json_string(std::string_view text) { return json_line(text); }
+
 std::string json_line(const OrderedJson& value) {
   if (!value.is_structured()) {
     return value.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);

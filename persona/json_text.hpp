@@ -16,5 +16,6 @@ Json parse_json_object(std::string_view text);
 
 /// On one line, with a space behind each comma and colon. Bytes that are not UTF-8 are replaced.
 std::string json_line(const OrderedJson& value);
+std::string json_string(std::string_view text);
 
 }  // namespace clpersona::persona

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <system_error>
 
@@ -134,5 +136,18 @@ std::byte* reserve_pages(std::size_t size) {
 }
 
 void release_pages(std::byte* pages, std::size_t size) { ::munmap(pages, size); }
+
+void clear_pages(std::byte* start, std::size_t size) {
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  const std::size_t head = std::min(size, -reinterpret_cast<std::uintptr_t>(start) % page);
+  const std::size_t whole = (size - head) / page * page;
+  std::memset(start, 0, head);
+  ::madvise(start + head, whole, MADV_DONTNEED);
+  std::memset(start + head + whole, 0, size - head - whole);
+}
+
+void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  ::pthread_atfork(before, in_parent, in_child);
+}
 
 }  // namespace clpersona::os

@@ -37,4 +37,10 @@ void* find_symbol(void* library, const char* name);
 std::byte* reserve_pages(std::size_t size);
 void release_pages(std::byte* pages, std::size_t size);
 
+/// Zeroes a range within reserved pages, and gives the whole pages among them back.
+void clear_pages(std::byte* start, std::size_t size);
+
+/// What to do before the host forks, and afterwards in each process.
+void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+
 }  // namespace clpersona::os

@@ -1,0 +1,160 @@
+#include "mockicd/core/context.hpp"
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/platform.hpp"
+#include "mockicd/api/properties.hpp"
+#include "mockicd/core/call.hpp"
+#include "persona/capabilities.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+constexpr ExtensionProperty context_extension_properties[] = {
+    {0x2008, "cl_khr_gl_sharing", false},
+    {0x2009, "cl_khr_gl_sharing", false},
+    {0x200A, "cl_khr_gl_sharing", false},
+    {0x200B, "cl_khr_gl_sharing", false},
+    {0x200C, "cl_khr_gl_sharing", false},
+    {0x2030, "cl_khr_initialize_memory", true},
+    {0x2032, "cl_khr_terminate_context", true},
+    {0x40B0, "cl_arm_printf", false},
+    {0x40B1, "cl_arm_printf", true},
+    {0x4106, "cl_intel_driver_diagnostics", true},
+};
+
+constexpr ObjectQuery<Context> context_queries[] = {
+    {CL_CONTEXT_REFERENCE_COUNT, 100, [](Context& it) { return bytes_of(it.references()); }},
+    {CL_CONTEXT_DEVICES, 100, [](Context& it) { return device_list_bytes(it.devices); }},
+    {CL_CONTEXT_PROPERTIES, 100, [](Context& it) { return bytes_of(it.properties); }},
+    {CL_CONTEXT_NUM_DEVICES, 100,
+     [](Context& it) { return bytes_of(static_cast<cl_uint>(it.devices.size())); }},
+};
+
+Platform* platform_property(const std::vector<cl_context_properties>& list) {
+  for (std::size_t at = 0; at + 1 < list.size(); at += 2) {
+    if (list[at] != CL_CONTEXT_PLATFORM) continue;
+    return &from_handle<Platform>(reinterpret_cast<cl_platform_id>(list[at + 1]));
+  }
+  return nullptr;
+}
+
+void check_context_properties(const Context& context) {
+  const Device& device = context.device();
+  for_each_property(
+      context.properties, device, Rule::context_repeated_property, [&](auto name, auto value) {
+        if (name == CL_CONTEXT_INTEROP_USER_SYNC && device.api_version >= 120) {
+          if (value == CL_FALSE || value == CL_TRUE) return;
+          meet(Rule::context_bad_interop_sync, device, "CL_CONTEXT_INTEROP_USER_SYNC is {}", value);
+        } else if (name != CL_CONTEXT_PLATFORM) {
+          check_extension_property(context_extension_properties, name, device,
+                                   Rule::context_unknown_property);
+        }
+      });
+}
+
+cl_context make_context(const cl_context_properties* properties,
+                        const std::vector<Device*>& devices, Context::Notify notify,
+                        void* user_data) {
+  const Ref<Context> context = create<Context>();
+  context->properties = property_list(properties);
+  const Platform* named = platform_property(context->properties);
+  const Platform& platform = named != nullptr ? *named : devices.front()->platform;
+  for (Device* device : devices) {
+    const std::string_view name = device->profile.info.text(CL_DEVICE_NAME);
+    if (&device->platform != &platform) {
+      reject(CL_INVALID_DEVICE, "the device \"{}\" is not of the context's platform", name);
+    }
+    if (device->answers[CL_DEVICE_AVAILABLE].ok() && device->number(CL_DEVICE_AVAILABLE) == 0) {
+      reject(CL_DEVICE_NOT_AVAILABLE, "CL_DEVICE_AVAILABLE of \"{}\" is false", name);
+    }
+    if (std::ranges::count(context->devices, device, &Ref<Device>::get) == 0 ||
+        (!device->strict && device->has_trait(Trait::repeated_devices_kept))) {
+      context->devices.emplace_back(device);
+    }
+  }
+  check_context_properties(*context);
+  if (notify == nullptr && user_data != nullptr) {
+    meet(Rule::context_user_data_without_callback, context->device(),
+         "user_data is given, and pfn_notify is NULL");
+  }
+  context->notify = notify;
+  context->notify_data = user_data;
+  return context->publish();
+}
+
+}  // namespace
+
+CL_ENTRY cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_devices,
+                                    const cl_device_id* devices, Context::Notify pfn_notify,
+                                    void* user_data, cl_int* errcode_ret) {
+  return CL_CALL(properties, num_devices, devices, pfn_notify, user_data)(errcode_ret, [&] {
+    if (devices == nullptr || num_devices == 0) reject(CL_INVALID_VALUE, "no device is given");
+    std::vector<Device*> members;
+    for (cl_device_id handle : std::span(devices, num_devices)) {
+      members.push_back(&from_handle<Device>(handle));
+    }
+    return make_context(properties, members, pfn_notify, user_data);
+  });
+}
+
+CL_ENTRY cl_context clCreateContextFromType(const cl_context_properties* properties,
+                                            cl_device_type device_type, Context::Notify pfn_notify,
+                                            void* user_data, cl_int* errcode_ret) {
+  cl_context context = nullptr;
+  const cl_int code = CL_CALL(properties, device_type, pfn_notify, user_data)([&] {
+    const Platform* named = platform_property(property_list(properties));
+    const Platform& platform = named != nullptr ? *named : platform_or_first(nullptr);
+    persona::DeviceList list = persona::devices_of_type(platform.profile, device_type);
+    if (list.error == CL_INVALID_DEVICE_TYPE && !platform.devices.empty()) {
+      meet(Rule::context_unknown_device_type, *platform.devices.front(), "{:#x} is no device type",
+           device_type);
+      list = {.positions = {0}};
+    }
+    // Like the same error of clGetDeviceIDs, this is an answer and no finding.
+    if (list.positions.empty()) return list.error != CL_SUCCESS ? list.error : CL_DEVICE_NOT_FOUND;
+    std::vector<Device*> members;
+    for (const std::size_t position : list.positions) {
+      members.push_back(platform.devices.at(position).get());
+    }
+    context = make_context(properties, members, pfn_notify, user_data);
+    return CL_SUCCESS;
+  });
+  if (errcode_ret != nullptr) *errcode_ret = code;
+  return context;
+}
+
+CL_ENTRY cl_int clRetainContext(cl_context context) {
+  return CL_CALL(context)([&] { from_handle<Context>(context).retain(); });
+}
+
+CL_ENTRY cl_int clReleaseContext(cl_context context) {
+  return CL_CALL(context)([&] { from_handle<Context>(context).release(); });
+}
+
+CL_ENTRY cl_int clGetContextInfo(cl_context context, cl_context_info param_name,
+                                 size_t param_value_size, void* param_value,
+                                 size_t* param_value_size_ret) {
+  return CL_CALL(context, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& asked = from_handle<Context>(context);
+    answer_query(context_queries, asked, asked.device(), param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+CL_ENTRY cl_int clSetContextDestructorCallback(cl_context context,
+                                               void(CL_CALLBACK* pfn_notify)(cl_context, void*),
+                                               void* user_data) {
+  return CL_CALL(context, pfn_notify, user_data)([&] {
+    auto& watched = from_handle<Context>(context);
+    const Device& device = watched.device();
+    if (device.api_version < 300) {
+      meet(Rule::context_destructor_unsupported, device, "the platform is older than OpenCL 3.0");
+    }
+    if (pfn_notify == nullptr) {
+      return meet(Rule::context_destructor_null_callback, device, "pfn_notify is NULL");
+    }
+    watched.destructor_callbacks.add([=] { pfn_notify(context, user_data); });
+  });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,77 @@
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/platform.hpp"
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/queue.hpp"
+#include "persona/capabilities.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+/// A platform with no device has no conduct.
+void meet_on_platform(Rule rule, const Platform& platform, std::string_view sentence) {
+  if (platform.devices.empty()) reject(persona::rule_info(rule).specified, "{}", sentence);
+  meet(rule, *platform.devices.front(), "{}", sentence);
+}
+
+void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamps) {
+  if (device.platform.profile.info.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) == 0) {
+    meet(Rule::timer_unsupported, device, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0");
+  } else if (std::ranges::count(timestamps, nullptr) != 0) {
+    meet(Rule::timer_null_output, device, "a timestamp's address is NULL");
+  }
+  const cl_ulong now = next_tick(device);
+  for (cl_ulong* timestamp : timestamps) {
+    if (timestamp != nullptr) *timestamp = now;
+  }
+}
+
+}  // namespace
+
+CL_ENTRY cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
+                               cl_uint num_entries, cl_device_id* devices, cl_uint* num_devices) {
+  return CL_CALL(platform, device_type, num_entries, devices, num_devices)([&] {
+    const Platform& asked = platform_or_first(platform);
+    if (devices != nullptr && num_entries == 0) {
+      meet_on_platform(Rule::device_ids_zero_entries, asked, "the list has 0 entries");
+    } else if (devices == nullptr && num_devices == nullptr) {
+      meet_on_platform(Rule::device_ids_no_outputs, asked, "devices and num_devices are both NULL");
+    }
+    const persona::DeviceList list = persona::devices_of_type(asked.profile, device_type);
+    if (list.loss != persona::Loss::none) report_loss(list.loss, "devices of this type");
+    if (list.error != CL_SUCCESS) {
+      if (num_devices != nullptr && list.count_on_error) *num_devices = *list.count_on_error;
+      return list.error;
+    }
+    if (num_devices != nullptr) *num_devices = static_cast<cl_uint>(list.positions.size());
+    const std::size_t count = std::min<std::size_t>(num_entries, list.positions.size());
+    for (std::size_t at = 0; devices != nullptr && at < count; ++at) {
+      devices[at] = asked.devices.at(list.positions[at])->handle();
+    }
+    return CL_SUCCESS;
+  });
+}
+
+CL_ENTRY cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
+                                size_t param_value_size, void* param_value,
+                                size_t* param_value_size_ret) {
+  return CL_CALL(device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    const auto& asked = from_handle<Device>(device);
+    return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(
+        asked.answers[param_name], asked.profile.info.buffers, asked.strict, persona::Scope::device,
+        param_name);
+  });
+}
+
+CL_ENTRY cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device_timestamp,
+                                        cl_ulong* host_timestamp) {
+  return CL_CALL(device, device_timestamp, host_timestamp)([&] {
+    read_timer(from_handle<Device>(device), {device_timestamp, host_timestamp});
+  });
+}
+
+CL_ENTRY cl_int clGetHostTimer(cl_device_id device, cl_ulong* host_timestamp) {
+  return CL_CALL(
+      device, host_timestamp)([&] { read_timer(from_handle<Device>(device), {host_timestamp}); });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,178 @@
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/submission.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+const Device& device_of(const Event& event) {
+  return event.queue ? *event.queue->device : event.context->device();
+}
+
+std::string polled_status_bytes(Event& event) {
+  event.poll();
+  return bytes_of(event.status());
+}
+
+constexpr ObjectQuery<Event> event_queries[] = {
+    {CL_EVENT_COMMAND_QUEUE, 100, [](Event& it) { return handle_bytes(it.queue.get()); }},
+    {CL_EVENT_COMMAND_TYPE, 100, [](Event& it) { return bytes_of(it.type); }},
+    {CL_EVENT_REFERENCE_COUNT, 100, [](Event& it) { return bytes_of(it.references()); }},
+    {CL_EVENT_COMMAND_EXECUTION_STATUS, 100, polled_status_bytes},
+    {CL_EVENT_CONTEXT, 110, [](Event& it) { return handle_bytes(it.context.get()); }},
+};
+
+constexpr ObjectQuery<Event> profiling_queries[] = {
+    {CL_PROFILING_COMMAND_QUEUED, 100, [](Event& it) { return bytes_of(it.times[0]); }},
+    {CL_PROFILING_COMMAND_SUBMIT, 100, [](Event& it) { return bytes_of(it.times[1]); }},
+    {CL_PROFILING_COMMAND_START, 100, [](Event& it) { return bytes_of(it.times[2]); }},
+    {CL_PROFILING_COMMAND_END, 100, [](Event& it) { return bytes_of(it.times[3]); }},
+    {CL_PROFILING_COMMAND_COMPLETE, 200, [](Event& it) { return bytes_of(it.times[3]); }},
+};
+
+std::vector<Ref<Event>> events_of(cl_uint count, const cl_event* handles) {
+  if (count == 0 || handles == nullptr) reject(CL_INVALID_VALUE, "there is no event to wait for");
+  std::vector<Ref<Event>> events;
+  for (cl_event handle : std::span(handles, count))
+    events.emplace_back(&from_handle<Event>(handle));
+  return events;
+}
+
+}  // namespace
+
+CL_ENTRY cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) {
+  return CL_CALL(num_events, event_list)([&] {
+    const std::vector<Ref<Event>> events = events_of(num_events, event_list);
+    const Device& device = device_of(*events.front());
+    for (const Ref<Event>& event : events) {
+      if (event->context == events.front()->context) continue;
+      meet(Rule::wait_mixed_contexts, device, "the events are of two contexts");
+    }
+    for (const Ref<Event>& event : events) event->wait();
+    for (const Ref<Event>& event : events) {
+      if (event->status() == CL_COMPLETE) continue;
+      // A command's own failure has had its finding.
+      if (event->queue) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+      meet(Rule::wait_on_failed_event, device, "a user event was set to {}",
+           persona::error_name(event->status()));
+    }
+    return CL_SUCCESS;
+  });
+}
+
+CL_ENTRY cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
+                               void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(event, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    const Ref<Event> asked = &from_handle<Event>(event);
+    answer_query(event_queries, *asked, device_of(*asked), param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+CL_ENTRY cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
+                                        size_t param_value_size, void* param_value,
+                                        size_t* param_value_size_ret) {
+  return CL_CALL(event, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& asked = from_handle<Event>(event);
+    const Device& device = device_of(asked);
+    if (!asked.queue) {
+      meet(Rule::profiling_user_event, device, "a user event has no times");
+    } else if ((asked.queue->flags & CL_QUEUE_PROFILING_ENABLE) == 0) {
+      meet(Rule::profiling_not_enabled, device, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
+    } else if (asked.status() != CL_COMPLETE) {
+      meet(Rule::profiling_incomplete, device, "the command is not complete");
+    }
+    answer_query(profiling_queries, asked, device, param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+CL_ENTRY cl_int clRetainEvent(cl_event event) {
+  return CL_CALL(event)([&] { from_handle<Event>(event).retain(); });
+}
+
+CL_ENTRY cl_int clReleaseEvent(cl_event event) {
+  return CL_CALL(event)([&] { from_handle<Event>(event).release(); });
+}
+
+CL_ENTRY cl_event clCreateUserEvent(cl_context context, cl_int* errcode_ret) {
+  return CL_CALL(context)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    require_version(owner.device(), 110);
+    return create<Event>(owner)->publish();
+  });
+}
+
+CL_ENTRY cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {
+  return CL_CALL(event, execution_status)([&] {
+    const Ref<Event> user = &from_handle<Event>(event);
+    const Device& device = device_of(*user);
+    if (user->queue) {
+      meet(Rule::user_event_status_of_command, device, "the event is no user event");
+    } else if (execution_status > CL_COMPLETE) {
+      meet(Rule::user_event_bad_status, device, "the status {} is neither CL_COMPLETE nor an error",
+           execution_status);
+    } else if (user->is_over()) {
+      meet(Rule::user_event_set_twice, device, "the status has been set before");
+    } else {
+      user->set_user_status(execution_status);
+    }
+  });
+}
+
+CL_ENTRY cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
+                                   Event::Callback pfn_notify, void* user_data) {
+  return CL_CALL(event, command_exec_callback_type, pfn_notify, user_data)([&] {
+    auto& watched = from_handle<Event>(event);
+    const Device& device = device_of(watched);
+    require_version(device, 110);
+    if (command_exec_callback_type < CL_COMPLETE || command_exec_callback_type > CL_SUBMITTED) {
+      meet(Rule::event_callback_bad_status, device, "no callback can be set for the status {}",
+           command_exec_callback_type);
+    }
+    if (pfn_notify == nullptr) return meet(Rule::event_callback_null, device, "pfn_notify is NULL");
+    watched.add_callback(command_exec_callback_type, pfn_notify, user_data);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events,
+                                            const cl_event* wait_list, cl_event* event) {
+  return CL_CALL(command_queue, num_events, wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    require_version(command.device, 120);
+    return command.submit(CL_COMMAND_MARKER);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events,
+                                             const cl_event* wait_list, cl_event* event) {
+  return CL_CALL(command_queue, num_events, wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    require_version(command.device, 120);
+    return command.submit(CL_COMMAND_BARRIER);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event* event) {
+  return CL_CALL(command_queue, event)([&] {
+    Submission command(command_queue, 0, nullptr, event);
+    if (event == nullptr) meet(Rule::marker_null_event, command.device, "event is NULL");
+    return command.submit(CL_COMMAND_MARKER);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueBarrier(cl_command_queue command_queue) {
+  return CL_CALL(command_queue)(
+      [&] { return Submission(command_queue, 0, nullptr, nullptr).submit(CL_COMMAND_BARRIER); });
+}
+
+CL_ENTRY cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint num_events,
+                                       const cl_event* event_list) {
+  return CL_CALL(command_queue, num_events, event_list)([&] {
+    const auto& queue = from_handle<Queue>(command_queue);
+    events_of(num_events, event_list);
+    meet(Rule::enqueue_wait_plain, *queue.device, "the function is of OpenCL 1.1");
+    return Submission(command_queue, num_events, event_list, nullptr).submit(CL_COMMAND_BARRIER);
+  });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,262 @@
+#include "mockicd/api/image_formats.hpp"
+#include "mockicd/api/image_types.hpp"
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/memory_flags.hpp"
+#include "mockicd/core/pixels.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+constexpr cl_image_desc stand_in_description{
+    .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
+
+cl_image_desc check_description(const Device& device, const cl_image_desc* given) {
+  if (given == nullptr) {
+    meet(Rule::image_null_descriptor, device, "the descriptor is NULL");
+    return stand_in_description;
+  }
+  if (find_image_type(given->image_type) == nullptr) {
+    meet(Rule::image_unknown_type, device, "{:#x} is no image type", given->image_type);
+    return stand_in_description;
+  }
+  if (given->num_mip_levels > 1 && device.has_extension("cl_khr_mipmap_image")) {
+    cannot_model(CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
+  }
+  if (given->num_mip_levels != 0 && !device.has_extension("cl_khr_mipmap_image")) {
+    meet(Rule::image_mip_levels, device, "num_mip_levels needs cl_khr_mipmap_image");
+  }
+  if (given->num_samples != 0) meet(Rule::image_samples, device, "num_samples is not 0");
+  return *given;
+}
+
+std::array<std::size_t, 3> check_image_size(const Context& context, const ImageType& type,
+                                            const cl_image_desc& description) {
+  std::array size{description.image_width, description.image_height,
+                  type.is_array() ? description.image_array_size : description.image_depth};
+  for (std::size_t axis = 0; axis < size.size(); ++axis) {
+    const auto [query, over] = type.limits.at(axis);
+    std::size_t& length = size.at(axis);
+    if (query == 0) {
+      length = 1;
+    } else if (length == 0) {
+      meet(Rule::image_zero_size, context.device(), "a side of the image is 0");
+    } else if (const std::uint64_t limit = context.most(query); length > limit) {
+      meet(over, context.device(), "{} is over {} ({})", length,
+           persona::query_name(persona::Scope::device, query), limit);
+    } else if (length == limit && over == Rule::image_2d_over_width) {
+      meet(Rule::image_at_max_width, context.device(), "{} is all of CL_DEVICE_IMAGE2D_MAX_WIDTH",
+           length);
+    }
+  }
+  return size;
+}
+
+/// How the host's data or the buffer is laid out. Pitches that cannot hold the image are dropped.
+Layout check_pitches(const Device& device, const ImageType& type, const ImageShape& shape,
+                     bool has_data) {
+  const Extent extent = shape.extent();
+  const std::size_t row_pitch = shape.description.image_row_pitch;
+  const std::size_t slice_pitch = type.has_slices() ? shape.description.image_slice_pitch : 0;
+  const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
+  const std::size_t rows_size = capped_product(layout.row_pitch, extent.rows);
+  if (!has_data && (row_pitch != 0 || slice_pitch != 0)) {
+    meet(Rule::image_pitch_without_host_ptr, device, "a pitch is given, and host_ptr is NULL");
+  } else if (layout.row_pitch < extent.bytes) {
+    meet(Rule::image_short_row_pitch, device, "a row pitch of {} is under the row's {} bytes",
+         row_pitch, extent.bytes);
+  } else if (layout.slice_pitch < rows_size) {
+    meet(Rule::image_short_slice_pitch, device, "a slice pitch of {} is under the rows' {} bytes",
+         slice_pitch, rows_size);
+  } else {
+    if (row_pitch % shape.element_size != 0) {
+      meet(Rule::image_uneven_row_pitch, device,
+           "a row pitch of {} is no multiple of the element's {} bytes", row_pitch,
+           shape.element_size);
+    }
+    return layout;
+  }
+  return Layout::of(extent);
+}
+
+/// The object whose bytes the image shows, if any.
+Memory* check_image_source(const Context& context, const cl_image_desc& description) {
+  const Device& device = context.device();
+  const bool needs_buffer = description.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  if (description.buffer == nullptr) {
+    if (needs_buffer) meet(Rule::image_buffer_missing, device, "the image's buffer is NULL");
+    return nullptr;
+  }
+  if (!needs_buffer && description.image_type != CL_MEM_OBJECT_IMAGE2D) {
+    meet(Rule::image_buffer_unasked, device, "an image of this type takes no buffer");
+    return nullptr;
+  }
+  auto& source = from_handle<Memory>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
+  const bool is_view = !needs_buffer && source.type == CL_MEM_OBJECT_IMAGE2D;
+  if (source.context.get() != &context || (source.type != CL_MEM_OBJECT_BUFFER && !is_view)) {
+    reject(CL_INVALID_IMAGE_DESCRIPTOR, "the image's cl_mem is no buffer of this context");
+  }
+  if (!needs_buffer && !is_view && context.most(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) == 0 &&
+      !device.has_extension("cl_khr_image2d_from_buffer")) {
+    meet(Rule::image_2d_from_buffer_unsupported, device,
+         "the device lacks cl_khr_image2d_from_buffer");
+  }
+  return &source;
+}
+
+void fit_into_source(ImageShape& shape, const Memory& source) {
+  const Device& device = source.context->device();
+  if (source.image) {
+    if (shape.size != source.image->size) {
+      reject(CL_INVALID_IMAGE_DESCRIPTOR, "the size is not that of the image that it shows");
+    }
+    if (shape.element_size != source.image->element_size ||
+        shape.format.image_channel_data_type != source.image->format.image_channel_data_type) {
+      reject(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format does not fit the image that it shows");
+    }
+    shape.layout = source.image->layout;
+    return;
+  }
+  const std::uint64_t pixels = source.context->most(CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
+  if (shape.description.image_type == CL_MEM_OBJECT_IMAGE2D && pixels != 0 &&
+      shape.layout.row_pitch % (pixels * shape.element_size) != 0) {
+    meet(Rule::image_2d_from_buffer_misaligned_pitch, device,
+         "a row pitch of {} bytes is no multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT ({} pixels)",
+         shape.layout.row_pitch, pixels);
+  }
+  if (shape.layout.slice_pitch > source.size) {
+    meet(Rule::image_buffer_too_small, device, "the image takes {} bytes, and its buffer has {}",
+         shape.layout.slice_pitch, source.size);
+  }
+}
+
+cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, cl_mem_flags flags,
+                  const cl_image_format* image_format, const cl_image_desc* given, void* host_ptr) {
+  const Device& device = context.device();
+  if (context.most(CL_DEVICE_IMAGE_SUPPORT) == 0) {
+    meet(Rule::image_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
+  }
+  auto shape = std::make_unique<ImageShape>();
+  shape->description = check_description(device, given);
+  const ImageType& type = *find_image_type(shape->description.image_type);
+  Memory* source = check_image_source(context, shape->description);
+  // Only the list of formats takes this flag, but programs pass it here, and drivers let them.
+  const cl_mem_flags own_flags = flags & ~CL_MEM_KERNEL_READ_AND_WRITE;
+  if (source == nullptr) check_memory_flags(device, own_flags);
+  const cl_mem_flags all_flags = source != nullptr ? flags_within(*source, own_flags) : flags;
+  void* host_data = check_host_pointer(device, flags, host_ptr);
+  shape->format = check_image_format(context, image_format, type.type, all_flags);
+  shape->element_size = element_size(shape->format);
+  shape->size = check_image_size(context, type, shape->description);
+
+  const Layout outside =
+      check_pitches(device, type, *shape, host_ptr != nullptr || source != nullptr);
+  const bool keeps_pitches = source != nullptr || (flags & CL_MEM_USE_HOST_PTR) != 0;
+  shape->layout = keeps_pitches ? outside : Layout::of(shape->extent());
+  if (source != nullptr) fit_into_source(*shape, *source);
+
+  const Ref<Memory> image = create<Memory>(
+      context, type.type, all_flags, capped_product(shape->layout.slice_pitch, shape->size[2]));
+  image->image = std::move(shape);
+  image->properties = std::move(properties);
+  if (source != nullptr) image->place_within(*source, 0);
+  image->finish_creation(host_data, outside);
+  return image->publish();
+}
+
+/// The functions of OpenCL 1.0 have no descriptor to blame, and blame the size.
+cl_mem make_old_image(cl_context context, cl_mem_flags flags, const cl_image_format* image_format,
+                      const cl_image_desc& description, void* host_ptr) {
+  try {
+    return make_image(from_handle<Context>(context), {}, flags, image_format, &description,
+                      host_ptr);
+  } catch (Rejection& rejection) {
+    if (rejection.code == CL_INVALID_IMAGE_DESCRIPTOR) rejection.code = CL_INVALID_IMAGE_SIZE;
+    throw;
+  }
+}
+
+const ImageType& type_of(const Memory& image) { return *find_image_type(image.type); }
+
+std::string size_bytes_if(bool applies, std::size_t size) { return bytes_of(applies ? size : 0); }
+
+constexpr ObjectQuery<Memory> image_queries[] = {
+    {CL_IMAGE_FORMAT, 100, [](Memory& it) { return bytes_of(it.image->format); }},
+    {CL_IMAGE_ELEMENT_SIZE, 100, [](Memory& it) { return bytes_of(it.image->element_size); }},
+    {CL_IMAGE_ROW_PITCH, 100, [](Memory& it) { return bytes_of(it.image->layout.row_pitch); }},
+    {CL_IMAGE_SLICE_PITCH, 100,
+     [](Memory& it) {
+       return size_bytes_if(type_of(it).has_slices(), it.image->layout.slice_pitch);
+     }},
+    {CL_IMAGE_WIDTH, 100, [](Memory& it) { return bytes_of(it.image->size[0]); }},
+    {CL_IMAGE_HEIGHT, 100,
+     [](Memory& it) { return size_bytes_if(type_of(it).has_rows(), it.image->size[1]); }},
+    {CL_IMAGE_DEPTH, 100,
+     [](Memory& it) { return size_bytes_if(it.type == CL_MEM_OBJECT_IMAGE3D, it.image->size[2]); }},
+    {CL_IMAGE_ARRAY_SIZE, 120,
+     [](Memory& it) { return size_bytes_if(type_of(it).is_array(), it.image->size[2]); }},
+    {CL_IMAGE_BUFFER, 120, [](Memory& it) { return handle_bytes(it.parent.get()); }},
+    {CL_IMAGE_NUM_MIP_LEVELS, 120,
+     [](Memory& it) { return bytes_of(it.image->description.num_mip_levels); }},
+    {CL_IMAGE_NUM_SAMPLES, 120,
+     [](Memory& it) { return bytes_of(it.image->description.num_samples); }},
+};
+
+}  // namespace
+
+CL_ENTRY cl_mem clCreateImage(cl_context context, cl_mem_flags flags,
+                              const cl_image_format* image_format, const cl_image_desc* image_desc,
+                              void* host_ptr, cl_int* errcode_ret) {
+  return CL_CALL(context, flags, image_format, image_desc, host_ptr)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    require_version(owner.device(), 120);
+    return make_image(owner, {}, flags, image_format, image_desc, host_ptr);
+  });
+}
+
+CL_ENTRY cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties* properties,
+                                            cl_mem_flags flags, const cl_image_format* image_format,
+                                            const cl_image_desc* image_desc, void* host_ptr,
+                                            cl_int* errcode_ret) {
+  return CL_CALL(context, properties, flags, image_format, image_desc, host_ptr)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    return make_image(owner, check_memory_properties(owner.device(), properties), flags,
+                      image_format, image_desc, host_ptr);
+  });
+}
+
+CL_ENTRY cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags,
+                                const cl_image_format* image_format, size_t image_width,
+                                size_t image_height, size_t image_row_pitch, void* host_ptr,
+                                cl_int* errcode_ret) {
+  return CL_CALL(context, flags, image_format, image_width, image_height, image_row_pitch,
+                 host_ptr)(errcode_ret, [&] {
+    const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0, 0,
+                                    image_row_pitch};
+    return make_old_image(context, flags, image_format, description, host_ptr);
+  });
+}
+
+CL_ENTRY cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags,
+                                const cl_image_format* image_format, size_t image_width,
+                                size_t image_height, size_t image_depth, size_t image_row_pitch,
+                                size_t image_slice_pitch, void* host_ptr, cl_int* errcode_ret) {
+  return CL_CALL(context, flags, image_format, image_width, image_height, image_depth,
+                 image_row_pitch, image_slice_pitch, host_ptr)(errcode_ret, [&] {
+    const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, image_width, image_height,
+                                    image_depth,           0,           image_row_pitch,
+                                    image_slice_pitch};
+    return make_old_image(context, flags, image_format, description, host_ptr);
+  });
+}
+
+CL_ENTRY cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
+                               void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(image, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& memory = from_handle<Memory>(image);
+    if (!memory.image) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no image");
+    answer_query(image_queries, memory, memory.context->device(), param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+}  // namespace clpersona::mockicd

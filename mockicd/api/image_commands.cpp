@@ -1,0 +1,217 @@
+#include "mockicd/api/image_types.hpp"
+#include "mockicd/api/transfers.hpp"
+#include "mockicd/core/pixels.hpp"
+#include "persona/capabilities.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+struct ImageBox {
+  Place place;
+  Extent extent;
+  const ImageType& type;
+};
+
+ImageBox image_box(Submission& command, cl_mem handle, const std::size_t* origin,
+                   const std::size_t* region) {
+  Memory& image = command.use_image(handle);
+  if (origin == nullptr || region == nullptr) reject(CL_INVALID_VALUE, "origin or region is NULL");
+  const ImageShape& shape = *image.image;
+  const ImageType& type = *find_image_type(image.type);
+  std::array start{origin[0], origin[1], origin[2]};
+  std::array size{region[0], region[1], region[2]};
+  if (type.is_array() && !type.has_rows()) {
+    std::swap(start[1], start[2]);
+    std::swap(size[1], size[2]);
+  }
+  for (std::size_t axis = 0; axis < size.size(); ++axis) {
+    if (size.at(axis) == 0) {
+      command.void_by(Rule::image_zero_region, "a side of the region is 0");
+    } else if (capped_sum(start.at(axis), size.at(axis)) <= shape.size.at(axis)) {
+      continue;
+    } else if (type.limits.at(axis).query == 0) {
+      meet(Rule::image_unused_dimension, command.device,
+           "a dimension that the image lacks needs the origin 0 and the region 1");
+      start.at(axis) = 0;
+      size.at(axis) = 1;
+    } else {
+      command.void_by(Rule::image_out_of_range, "{} elements at {} end outside the image's {}",
+                      size.at(axis), start.at(axis), shape.size.at(axis));
+    }
+  }
+  return {
+      {image, shape.layout.moved(capped_product(start[0], shape.element_size), start[1], start[2])},
+      {capped_product(size[0], shape.element_size), size[1], size[2]},
+      type};
+}
+
+Layout host_image_layout(Submission& command, const ImageBox& box, std::size_t row_pitch,
+                         std::size_t slice_pitch) {
+  if (slice_pitch != 0 && !box.type.has_slices()) {
+    meet(Rule::image_transfer_unused_slice_pitch, command.device,
+         "a slice pitch is given for an image with no slices");
+    slice_pitch = 0;
+  }
+  const Layout layout = Layout::of(box.extent, row_pitch, slice_pitch);
+  const std::size_t rows_size = capped_product(layout.row_pitch, box.extent.rows);
+  if (layout.row_pitch < box.extent.bytes) {
+    command.void_by(Rule::image_transfer_short_row_pitch,
+                    "a row pitch of {} is under the row's {} bytes", row_pitch, box.extent.bytes);
+  } else if (layout.slice_pitch < rows_size) {
+    command.void_by(Rule::image_transfer_short_slice_pitch,
+                    "a slice pitch of {} is under the rows' {} bytes", slice_pitch, rows_size);
+  }
+  return layout;
+}
+
+Place packed_in_buffer(Submission& command, cl_mem handle, std::size_t offset,
+                       const ImageBox& box) {
+  Memory& buffer = command.use_buffer(handle);
+  if (box.place.memory.type == CL_MEM_OBJECT_IMAGE1D_BUFFER &&
+      box.place.memory.parent.get() == &buffer) {
+    reject(CL_INVALID_MEM_OBJECT, "the image was made from this very buffer");
+  }
+  const Layout layout = Layout::of(box.extent).moved(offset);
+  if (layout.end(box.extent) > buffer.size) {
+    meet(Rule::image_copy_buffer_out_of_range, command.device,
+         "the copy ends at {}, behind the buffer's {} bytes", layout.end(box.extent), buffer.size);
+  }
+  return {buffer, layout};
+}
+
+persona::ImageFormat format_of(const ImageBox& box) {
+  const cl_image_format& stored = box.place.memory.image->format;
+  return {stored.image_channel_order, stored.image_channel_data_type};
+}
+
+}  // namespace
+
+CL_ENTRY cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking,
+                                   const size_t* origin, const size_t* region, size_t row_pitch,
+                                   size_t slice_pitch, void* ptr, cl_uint num_events,
+                                   const cl_event* wait_list, cl_event* event) {
+  return CL_CALL(command_queue, image, blocking, origin, region, row_pitch, slice_pitch, ptr,
+                 num_events, wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    const ImageBox box = image_box(command, image, origin, region);
+    return submit_read(command, CL_COMMAND_READ_IMAGE, blocking, box.place, box.extent, ptr,
+                       host_image_layout(command, box, row_pitch, slice_pitch));
+  });
+}
+
+CL_ENTRY cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking,
+                                    const size_t* origin, const size_t* region, size_t row_pitch,
+                                    size_t slice_pitch, const void* ptr, cl_uint num_events,
+                                    const cl_event* wait_list, cl_event* event) {
+  return CL_CALL(command_queue, image, blocking, origin, region, row_pitch, slice_pitch, ptr,
+                 num_events, wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    const ImageBox box = image_box(command, image, origin, region);
+    return submit_write(command, CL_COMMAND_WRITE_IMAGE, blocking, box.place, box.extent, ptr,
+                        host_image_layout(command, box, row_pitch, slice_pitch));
+  });
+}
+
+CL_ENTRY cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image,
+                                   cl_mem dst_image, const size_t* src_origin,
+                                   const size_t* dst_origin, const size_t* region,
+                                   cl_uint num_events, const cl_event* wait_list, cl_event* event) {
+  return CL_CALL(command_queue, src_image, dst_image, src_origin, dst_origin, region, num_events,
+                 wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    const ImageBox from = image_box(command, src_image, src_origin, region);
+    ImageBox to = image_box(command, dst_image, dst_origin, region);
+    if (format_of(from) != format_of(to)) {
+      command.void_by(Rule::image_copy_format_mismatch, "{} is copied to {}",
+                      persona::image_format_text(format_of(from)),
+                      persona::image_format_text(format_of(to)));
+    }
+    // Between a 1D array and another type, one's slices are the other's rows.
+    if (from.extent.rows != to.extent.rows) {
+      std::swap(to.place.layout.row_pitch, to.place.layout.slice_pitch);
+    }
+    return submit_copy(command, CL_COMMAND_COPY_IMAGE, from.place, to.place, from.extent,
+                       Rule::image_copy_overlap);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image,
+                                           cl_mem dst_buffer, const size_t* src_origin,
+                                           const size_t* region, size_t dst_offset,
+                                           cl_uint num_events, const cl_event* wait_list,
+                                           cl_event* event) {
+  return CL_CALL(command_queue, src_image, dst_buffer, src_origin, region, dst_offset, num_events,
+                 wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    const ImageBox from = image_box(command, src_image, src_origin, region);
+    return submit_copy(command, CL_COMMAND_COPY_IMAGE_TO_BUFFER, from.place,
+                       packed_in_buffer(command, dst_buffer, dst_offset, from), from.extent,
+                       Rule::copy_overlap);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer,
+                                           cl_mem dst_image, size_t src_offset,
+                                           const size_t* dst_origin, const size_t* region,
+                                           cl_uint num_events, const cl_event* wait_list,
+                                           cl_event* event) {
+  return CL_CALL(command_queue, src_buffer, dst_image, src_offset, dst_origin, region, num_events,
+                 wait_list, event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    const ImageBox to = image_box(command, dst_image, dst_origin, region);
+    return submit_copy(command, CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+                       packed_in_buffer(command, src_buffer, src_offset, to), to.place, to.extent,
+                       Rule::copy_overlap);
+  });
+}
+
+CL_ENTRY cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image,
+                                   const void* fill_color, const size_t* origin,
+                                   const size_t* region, cl_uint num_events,
+                                   const cl_event* wait_list, cl_event* event) {
+  return CL_CALL(command_queue, image, fill_color, origin, region, num_events, wait_list,
+                 event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    require_version(command.device, 120);
+    const ImageBox to = image_box(command, image, origin, region);
+    std::string element;
+    if (fill_color == nullptr) {
+      command.void_by(Rule::image_fill_null_color, "the colour is NULL");
+    } else {
+      element = encode_color(to.place.memory.image->format, fill_color);
+    }
+    meet(Rule::image_fill_plain, command.device, "an image fill is asked for");
+    return command.submit(CL_COMMAND_FILL_IMAGE, CL_FALSE,
+                          [=] { to.place.memory.fill(to.place.layout, to.extent, element); });
+  });
+}
+
+CL_ENTRY void* clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking,
+                                 cl_map_flags map_flags, const size_t* origin, const size_t* region,
+                                 size_t* image_row_pitch, size_t* image_slice_pitch,
+                                 cl_uint num_events, const cl_event* wait_list, cl_event* event,
+                                 cl_int* errcode_ret) {
+  void* pointer = nullptr;
+  const cl_int code =
+      CL_CALL(command_queue, image, blocking, map_flags, origin, region, image_row_pitch,
+              image_slice_pitch, num_events, wait_list, event)([&] {
+        Submission command(command_queue, num_events, wait_list, event);
+        const ImageBox box = image_box(command, image, origin, region);
+        if (image_row_pitch == nullptr) {
+          meet(Rule::image_map_null_row_pitch, command.device, "image_row_pitch is NULL");
+        } else {
+          *image_row_pitch = box.place.layout.row_pitch;
+        }
+        if (image_slice_pitch != nullptr) {
+          *image_slice_pitch = box.type.has_slices() ? box.place.layout.slice_pitch : 0;
+        } else if (box.type.has_slices()) {
+          meet(Rule::image_map_null_slice_pitch, command.device, "image_slice_pitch is NULL");
+        }
+        return submit_map(command, CL_COMMAND_MAP_IMAGE, blocking, map_flags, box.place, box.extent,
+                          pointer);
+      });
+  if (errcode_ret != nullptr) *errcode_ret = code;
+  return pointer;
+}
+
+}  // namespace clpersona::mockicd

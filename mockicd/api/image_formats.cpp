@@ -1,0 +1,101 @@
+#include "mockicd/api/image_formats.hpp"
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/memory_flags.hpp"
+#include "mockicd/core/pixels.hpp"
+#include "persona/capabilities.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+using persona::FormatList;
+
+const FormatList* recorded_formats(const Device& device, cl_mem_object_type type,
+                                   cl_mem_flags flags) {
+  const cl_mem_flags access = (flags & CL_MEM_KERNEL_READ_AND_WRITE) != 0
+                                  ? CL_MEM_KERNEL_READ_AND_WRITE
+                                  : flags & access_flags;
+  const auto& lists = device.profile.image_formats.lists;
+  auto found = lists.find({type, access});
+  if (found == lists.end() && access != CL_MEM_KERNEL_READ_AND_WRITE) {
+    found = lists.find({type, CL_MEM_READ_WRITE});
+  }
+  return found != lists.end() ? &found->second : nullptr;
+}
+
+/// The first device's list as it was recorded, then what the others add.
+FormatList formats_of_context(const Context& context, cl_mem_object_type type, cl_mem_flags flags) {
+  std::optional<FormatList> all;
+  for (const Ref<Device>& device : context.devices) {
+    const FormatList* own = recorded_formats(*device, type, flags);
+    if (own == nullptr) continue;
+    if (!all || all->error != CL_SUCCESS) {
+      all = *own;
+      continue;
+    }
+    for (const persona::ImageFormat& each : own->formats) {
+      if (std::ranges::count(all->formats, each) == 0) all->formats.push_back(each);
+    }
+  }
+  return all.value_or(FormatList());
+}
+
+}  // namespace
+
+cl_image_format check_image_format(const Context& context, const cl_image_format* image_format,
+                                   cl_mem_object_type type, cl_mem_flags flags) {
+  constexpr cl_image_format stand_in{CL_RGBA, CL_UNORM_INT8};
+  const Device& device = context.device();
+  if (image_format == nullptr) {
+    meet(Rule::image_null_format, device, "the format is NULL");
+    return stand_in;
+  }
+  const persona::ImageFormat wanted{image_format->image_channel_order,
+                                    image_format->image_channel_data_type};
+  const std::string name = persona::image_format_text(wanted);
+  const bool is_listed =
+      std::ranges::count(formats_of_context(context, type, flags).formats, wanted) != 0;
+  if (element_size(*image_format) == 0) {
+    if (is_listed) cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "how {} is stored", name);
+    meet(Rule::image_unknown_format, device, "{} is no format", name);
+    return stand_in;
+  }
+  if (is_listed) return *image_format;
+  if (is_legal_format(*image_format)) {
+    meet(Rule::image_unlisted_format, device, "the device does not list {} for a {} {}", name,
+         mem_flags_text((flags & access_flags) != 0 ? flags & access_flags : CL_MEM_READ_WRITE),
+         persona::symbol_name(persona::Symbols::mem_object_type, type));
+  } else {
+    meet(Rule::image_illegal_format, device, "the order and type of {} do not go together", name);
+  }
+  return *image_format;
+}
+
+CL_ENTRY cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
+                                           cl_mem_object_type image_type, cl_uint num_entries,
+                                           cl_image_format* image_formats,
+                                           cl_uint* num_image_formats) {
+  return CL_CALL(context, flags, image_type, num_entries, image_formats, num_image_formats)([&] {
+    const auto& asked = from_handle<Context>(context);
+    const Device& device = asked.device();
+    if (image_type < CL_MEM_OBJECT_IMAGE2D || image_type > CL_MEM_OBJECT_IMAGE1D_BUFFER) {
+      meet(Rule::image_formats_unknown_type, device, "{:#x} is no image type", image_type);
+    }
+    if (image_formats != nullptr && num_entries == 0) {
+      meet(Rule::image_formats_zero_entries, device, "the list has 0 entries");
+    }
+    check_memory_flags(device, flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
+    const FormatList list = formats_of_context(asked, image_type, flags);
+    if (list.loss != persona::Loss::none) report_loss(list.loss, "these image formats");
+    if (list.error != CL_SUCCESS) return list.error;
+    const std::size_t count = std::min<std::size_t>(num_entries, list.formats.size());
+    for (std::size_t at = 0; image_formats != nullptr && at < count; ++at) {
+      image_formats[at] = {list.formats[at].order, list.formats[at].type};
+    }
+    if (num_image_formats != nullptr)
+      *num_image_formats = static_cast<cl_uint>(list.formats.size());
+    return CL_SUCCESS;
+  });
+}
+
+}  // namespace clpersona::mockicd

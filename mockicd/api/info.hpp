@@ -1,0 +1,74 @@
+#pragma once
+
+// The answering of every clGet*Info function.
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mockicd/core/conduct.hpp"
+
+namespace clpersona::mockicd {
+
+/// The caller's size, value and size-returned.
+struct InfoSink {
+  std::size_t size;
+  void* value;
+  std::size_t* size_ret;
+
+  /// Treats a short or long buffer as the habits say. `scope` only names the query in findings.
+  void give(std::string_view bytes, const persona::BufferHabits& habits, cl_uint id,
+            std::optional<persona::Scope> scope = std::nullopt) const;
+
+  /// For an object of this device.
+  void give(std::string_view bytes, const Device& device, cl_uint id) const;
+
+  /// Gives a recorded answer, which may be an error.
+  cl_int replay(const persona::Answer& answer, const persona::BufferHabits& habits, bool strict,
+                persona::Scope scope, cl_uint id) const;
+};
+
+/// Tells that the real driver never came back from this question.
+void report_loss(persona::Loss loss, std::string_view question);
+
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+template <class T>
+std::string bytes_of(const std::vector<T>& items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+/// The handle of an object, or NULL.
+template <class T>
+std::string handle_bytes(T* object) {
+  return bytes_of(object != nullptr ? object->lend() : nullptr);
+}
+
+std::string device_list_bytes(const std::vector<Ref<Device>>& devices);
+
+template <class T>
+struct ObjectQuery {
+  cl_uint id;
+  int since;  ///< 120 for OpenCL 1.2
+  std::string (*bytes)(T& object);
+};
+
+void meet_unknown_query(const Device& device, cl_uint id);
+
+template <class T, std::size_t count>
+void answer_query(const ObjectQuery<T> (&table)[count], T& object, const Device& device, cl_uint id,
+                  const InfoSink& sink) {
+  for (const ObjectQuery<T>& row : table) {
+    if (row.id == id && row.since <= std::max(device.api_version, 100)) {
+      return sink.give(row.bytes(object), device, id);
+    }
+  }
+  meet_unknown_query(device, id);
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,96 @@
+// What buffers, images and pipes have in common.
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/memory_flags.hpp"
+#include "mockicd/api/submission.hpp"
+#include "mockicd/core/shared_memory.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+std::string reported_flags_bytes(Memory& memory) {
+  const Device& device = memory.context->device();
+  const bool adds_default = (memory.flags & access_flags) == 0 && !device.strict &&
+                            device.has_trait(Trait::default_access_reported);
+  return bytes_of<cl_mem_flags>(memory.flags | (adds_default ? CL_MEM_READ_WRITE : 0));
+}
+
+std::string uses_svm_bytes(Memory& memory) {
+  return bytes_of<cl_bool>(find_shared_allocation(*memory.context, memory.host_pointer) != nullptr);
+}
+
+constexpr ObjectQuery<Memory> memory_queries[] = {
+    {CL_MEM_TYPE, 100, [](Memory& it) { return bytes_of(it.type); }},
+    {CL_MEM_FLAGS, 100, reported_flags_bytes},
+    {CL_MEM_SIZE, 100, [](Memory& it) { return bytes_of(it.size); }},
+    {CL_MEM_HOST_PTR, 100, [](Memory& it) { return bytes_of(it.host_pointer); }},
+    {CL_MEM_MAP_COUNT, 100,
+     [](Memory& it) { return bytes_of(static_cast<cl_uint>(it.mappings.size())); }},
+    {CL_MEM_REFERENCE_COUNT, 100, [](Memory& it) { return bytes_of(it.references()); }},
+    {CL_MEM_CONTEXT, 100, [](Memory& it) { return handle_bytes(it.context.get()); }},
+    {CL_MEM_ASSOCIATED_MEMOBJECT, 110, [](Memory& it) { return handle_bytes(it.parent.get()); }},
+    {CL_MEM_OFFSET, 110, [](Memory& it) { return bytes_of(it.origin); }},
+    {CL_MEM_USES_SVM_POINTER, 200, uses_svm_bytes},
+    {CL_MEM_PROPERTIES, 300, [](Memory& it) { return bytes_of(it.properties); }},
+};
+
+}  // namespace
+
+CL_ENTRY cl_int clRetainMemObject(cl_mem memobj) {
+  return CL_CALL(memobj)([&] { from_handle<Memory>(memobj).retain(); });
+}
+
+CL_ENTRY cl_int clReleaseMemObject(cl_mem memobj) {
+  return CL_CALL(memobj)([&] { from_handle<Memory>(memobj).release(); });
+}
+
+CL_ENTRY cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
+                                   void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(memobj, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& memory = from_handle<Memory>(memobj);
+    answer_query(memory_queries, memory, memory.context->device(), param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+CL_ENTRY cl_int clSetMemObjectDestructorCallback(cl_mem memobj,
+                                                 void(CL_CALLBACK* pfn_notify)(cl_mem, void*),
+                                                 void* user_data) {
+  return CL_CALL(memobj, pfn_notify, user_data)([&] {
+    auto& memory = from_handle<Memory>(memobj);
+    if (pfn_notify == nullptr) {
+      return meet(Rule::mem_destructor_null_callback, memory.context->device(),
+                  "pfn_notify is NULL");
+    }
+    memory.destructor_callbacks.add([=] { pfn_notify(memobj, user_data); });
+  });
+}
+
+CL_ENTRY cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects,
+                                           const cl_mem* mem_objects, cl_mem_migration_flags flags,
+                                           cl_uint num_events, const cl_event* wait_list,
+                                           cl_event* event) {
+  return CL_CALL(command_queue, num_mem_objects, mem_objects, flags, num_events, wait_list,
+                 event)([&] {
+    Submission command(command_queue, num_events, wait_list, event);
+    require_version(command.device, 120);
+    if (mem_objects == nullptr || num_mem_objects == 0) {
+      meet(Rule::migrate_no_objects, command.device, "no object is given");
+      num_mem_objects = 0;
+    }
+    check_migration_flags(command.device, flags);
+    std::vector<Memory*> invalidated;
+    for (cl_mem handle : std::span(mem_objects, num_mem_objects)) {
+      Memory& memory = command.use(from_handle<Memory>(handle));
+      if (command.device.strict && (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0) {
+        invalidated.push_back(&memory);
+      }
+    }
+    meet(Rule::migrate_plain, command.device, "a migration is asked for");
+    return command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE, [invalidated] {
+      for (Memory* memory : invalidated) memory->fill({}, {memory->size}, poison);
+    });
+  });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,69 @@
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/memory_flags.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+constexpr cl_mem_flags pipe_flags = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
+
+constexpr ObjectQuery<Memory> pipe_queries[] = {
+    {CL_PIPE_PACKET_SIZE, 200, [](Memory& it) { return bytes_of(it.pipe.packet_size); }},
+    {CL_PIPE_MAX_PACKETS, 200, [](Memory& it) { return bytes_of(it.pipe.max_packets); }},
+    {CL_PIPE_PROPERTIES, 300, [](Memory& it) { return bytes_of(it.properties); }},
+};
+
+/// The packet size alone tells on OpenCL 2.x, which has no CL_DEVICE_PIPE_SUPPORT.
+bool offers_pipes(const Context& context) {
+  return context.device().answers[CL_DEVICE_PIPE_SUPPORT].ok()
+             ? context.most(CL_DEVICE_PIPE_SUPPORT) != 0
+             : context.most(CL_DEVICE_PIPE_MAX_PACKET_SIZE) != 0;
+}
+
+}  // namespace
+
+CL_ENTRY cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
+                             cl_uint pipe_max_packets, const cl_pipe_properties* properties,
+                             cl_int* errcode_ret) {
+  return CL_CALL(context, flags, pipe_packet_size, pipe_max_packets, properties)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    const Device& device = owner.device();
+    const std::uint64_t limit = owner.most(CL_DEVICE_PIPE_MAX_PACKET_SIZE);
+    if (!offers_pipes(owner)) {
+      meet(Rule::pipe_unsupported, device, "the device has no pipes");
+    } else if (pipe_packet_size > limit) {
+      meet(Rule::pipe_over_packet_size, device, "{}",
+           over_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
+    }
+    if ((flags & ~pipe_flags) != 0) {
+      meet(Rule::pipe_bad_flags, device, "a pipe cannot be {}",
+           mem_flags_text(flags & ~pipe_flags));
+    }
+    if (properties != nullptr && *properties != 0) {
+      meet(Rule::pipe_with_properties, device, "a pipe takes no property");
+    }
+    if (pipe_packet_size == 0) meet(Rule::pipe_zero_packet_size, device, "a packet has 0 bytes");
+    if (pipe_max_packets == 0) meet(Rule::pipe_zero_packets, device, "the pipe holds 0 packets");
+    const Ref<Memory> pipe =
+        create<Memory>(owner, CL_MEM_OBJECT_PIPE, flags != 0 ? flags : pipe_flags,
+                       std::size_t{pipe_packet_size} * pipe_max_packets);
+    pipe->pipe = {pipe_packet_size, pipe_max_packets};
+    if (properties != nullptr) pipe->properties = {0};
+    pipe->finish_creation(nullptr, {});
+    return pipe->publish();
+  });
+}
+
+CL_ENTRY cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
+                              void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(pipe, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& memory = from_handle<Memory>(pipe);
+    if (memory.type != CL_MEM_OBJECT_PIPE) {
+      reject(offers_pipes(*memory.context) ? CL_INVALID_MEM_OBJECT : CL_INVALID_OPERATION,
+             "the cl_mem is no pipe");
+    }
+    answer_query(pipe_queries, memory, memory.context->device(), param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,53 @@
+#include "mockicd/api/platform.hpp"
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/machine.hpp"
+
+namespace clpersona::mockicd {
+
+Platform& platform_or_first(cl_platform_id handle) {
+  if (handle == nullptr && !current_machine().platforms.empty()) {
+    return *current_machine().platforms.front();
+  }
+  return from_handle<Platform>(handle);
+}
+
+cl_int list_platforms(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
+  if (platforms != nullptr ? num_entries == 0 : num_platforms == nullptr) {
+    reject(CL_INVALID_VALUE, "there is room for neither the platforms nor their number");
+  }
+  const std::vector<Ref<Platform>>& all = current_machine().platforms;
+  if (num_platforms != nullptr) *num_platforms = static_cast<cl_uint>(all.size());
+  for (std::size_t at = 0; platforms != nullptr && at < num_entries && at < all.size(); ++at) {
+    platforms[at] = all[at]->handle();
+  }
+  return all.empty() ? CL_PLATFORM_NOT_FOUND_KHR : CL_SUCCESS;
+}
+
+CL_ENTRY cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms,
+                                 cl_uint* num_platforms) {
+  return CL_CALL(num_entries, platforms, num_platforms)(
+      [&] { return list_platforms(num_entries, platforms, num_platforms); });
+}
+
+CL_ENTRY cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                                  size_t param_value_size, void* param_value,
+                                  size_t* param_value_size_ret) {
+  return CL_CALL(platform, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    const Platform& asked = platform_or_first(platform);
+    return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(
+        asked.answers[param_name], asked.profile.info.buffers, asked.machine.strict,
+        persona::Scope::platform, param_name);
+  });
+}
+
+CL_ENTRY cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+  return CL_CALL(platform)([&] { from_handle<Platform>(platform); });
+}
+
+CL_ENTRY cl_int clUnloadCompiler() {
+  return CL_CALL()([] {});
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,53 @@
+#pragma once
+
+// Lists of names and values that end in 0.
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "mockicd/core/conduct.hpp"
+
+namespace clpersona::mockicd {
+
+/// With its end, as queries give it back. Empty for NULL.
+template <class T>
+std::vector<T> property_list(const T* list) {
+  if (list == nullptr) return {};
+  const T* end = list;
+  while (*end != 0) end += 2;
+  return {list, end + 1};
+}
+
+/// Calls visit(name, value) for each pair, and meets `repeated` at a name that came before.
+template <class T, class Visit>
+void for_each_property(const std::vector<T>& list, const Device& device, Rule repeated,
+                       Visit visit) {
+  for (std::size_t at = 0; at + 1 < list.size(); at += 2) {
+    for (std::size_t earlier = 0; earlier < at; earlier += 2) {
+      if (list[earlier] != list[at]) continue;
+      meet(repeated, device, "the property {:#x} is given twice", list[at]);
+    }
+    visit(list[at], list[at + 1]);
+  }
+}
+
+/// A property that an extension defines.
+struct ExtensionProperty {
+  std::uint64_t name;
+  std::string_view extension;
+  bool is_hint;  ///< ignoring it changes no result
+};
+
+/// For a name that is not of the core API. Meets `unknown` unless the device offers it.
+inline void check_extension_property(std::span<const ExtensionProperty> table, std::uint64_t name,
+                                     const Device& device, Rule unknown) {
+  for (const ExtensionProperty& row : table) {
+    if (row.name != name || !device.has_extension(row.extension)) continue;
+    if (row.is_hint) return;
+    cannot_model(CL_INVALID_OPERATION, "the property {:#x} of {}", name, row.extension);
+  }
+  meet(unknown, device, "the device offers no property {:#x}", name);
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,234 @@
+#include "mockicd/core/queue.hpp"
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/properties.hpp"
+#include "mockicd/core/call.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+constexpr cl_command_queue_properties out_of_order = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+constexpr cl_command_queue_properties host_queue_flags = out_of_order | CL_QUEUE_PROFILING_ENABLE;
+constexpr cl_command_queue_properties device_queue_flags =
+    CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+
+constexpr ExtensionProperty queue_extension_properties[] = {
+    {CL_QUEUE_PRIORITY_KHR, "cl_khr_priority_hints", true},
+    {CL_QUEUE_THROTTLE_KHR, "cl_khr_throttle_hints", true},
+    {0x418C, "cl_intel_command_queue_families", true},
+    {0x418D, "cl_intel_command_queue_families", true},
+    {0x41E7, "cl_arm_scheduling_controls", true},
+    {0x41EC, "cl_arm_scheduling_controls", true},
+};
+
+std::string queue_size_bytes(Queue& queue) {
+  if (!queue.is_on_device()) {
+    meet(Rule::queue_size_query_on_host, *queue.device, "CL_QUEUE_SIZE is asked of a host queue");
+  }
+  return bytes_of(queue.size);
+}
+
+Queue* default_device_queue(const Context& context, const Device& device) {
+  const auto found = context.default_device_queues.find(&device);
+  return found != context.default_device_queues.end() ? found->second : nullptr;
+}
+
+constexpr ObjectQuery<Queue> queue_queries[] = {
+    {CL_QUEUE_CONTEXT, 100, [](Queue& it) { return handle_bytes(it.context.get()); }},
+    {CL_QUEUE_DEVICE, 100, [](Queue& it) { return handle_bytes(it.device.get()); }},
+    {CL_QUEUE_REFERENCE_COUNT, 100, [](Queue& it) { return bytes_of(it.references()); }},
+    {CL_QUEUE_PROPERTIES, 100, [](Queue& it) { return bytes_of(it.flags); }},
+    {CL_QUEUE_SIZE, 200, queue_size_bytes},
+    {CL_QUEUE_DEVICE_DEFAULT, 210,
+     [](Queue& it) { return handle_bytes(default_device_queue(*it.context, *it.device)); }},
+    {CL_QUEUE_PROPERTIES_ARRAY, 300, [](Queue& it) { return bytes_of(it.properties); }},
+};
+
+void check_host_queue_flags(const Device& device, cl_command_queue_properties flags) {
+  if ((flags & ~host_queue_flags) != 0) {
+    meet(Rule::queue_unknown_flag, device, "{:#x} is no flag of a host queue",
+         flags & ~host_queue_flags);
+  }
+  if ((flags & out_of_order & ~device.number(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)) != 0) {
+    meet(Rule::queue_out_of_order_unsupported, device,
+         "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES lacks CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
+  }
+}
+
+void check_device_queue(const Context& context, const Device& device,
+                        cl_command_queue_properties flags, std::uint64_t size) {
+  const std::uint64_t most_queues = device.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES);
+  const std::uint64_t most_size = device.number(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+  if (most_queues == 0) {
+    return meet(Rule::queue_on_device_unsupported, device, "CL_DEVICE_MAX_ON_DEVICE_QUEUES is 0");
+  }
+  if ((flags & out_of_order) == 0) {
+    meet(Rule::queue_on_device_in_order, device, "a queue on the device must be out of order");
+  }
+  if (size > most_size) {
+    meet(Rule::queue_on_device_over_size, device, "{}",
+         over_limit(size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", most_size));
+  }
+  const auto others = std::ranges::count(context.device_queues, &device,
+                                         [](Queue* queue) { return queue->device.get(); });
+  if (static_cast<std::uint64_t>(others) >= most_queues) {
+    meet(Rule::queue_on_device_over_count, device,
+         "one more queue is over CL_DEVICE_MAX_ON_DEVICE_QUEUES ({})", most_queues);
+  }
+}
+
+struct QueueRequest {
+  cl_command_queue_properties flags = 0;
+  std::optional<std::uint64_t> size;
+};
+
+QueueRequest read_queue_properties(const Device& device,
+                                   const std::vector<cl_queue_properties>& list) {
+  QueueRequest request;
+  for_each_property(list, device, Rule::queue_repeated_property, [&](auto name, auto value) {
+    if (name == CL_QUEUE_PROPERTIES) {
+      request.flags = value;
+    } else if (name == CL_QUEUE_SIZE) {
+      request.size = value;
+    } else {
+      check_extension_property(queue_extension_properties, name, device,
+                               name == CL_QUEUE_PRIORITY_KHR   ? Rule::queue_priority_unsupported
+                               : name == CL_QUEUE_THROTTLE_KHR ? Rule::queue_throttle_unsupported
+                                                               : Rule::queue_unknown_property);
+    }
+  });
+  return request;
+}
+
+cl_command_queue make_queue(Context& context, Device& device,
+                            const cl_queue_properties* properties) {
+  std::vector<cl_queue_properties> list = property_list(properties);
+  const auto [flags, asked_size] = read_queue_properties(device, list);
+  const bool is_default = (flags & device_queue_flags) == device_queue_flags;
+  if (Queue* existing = default_device_queue(context, device); is_default && existing != nullptr) {
+    return existing->publish();
+  }
+  std::uint64_t size = 0;
+  if ((flags & CL_QUEUE_ON_DEVICE) != 0) {
+    size = asked_size.value_or(device.number(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE));
+    check_device_queue(context, device, flags, size);
+  } else {
+    if (asked_size) meet(Rule::queue_size_on_host, device, "a host queue takes no CL_QUEUE_SIZE");
+    if ((flags & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) {
+      meet(Rule::queue_default_on_host, device,
+           "CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE");
+    }
+    check_host_queue_flags(device, flags & ~device_queue_flags);
+  }
+  const Ref<Queue> queue = create<Queue>(context, device, flags);
+  queue->properties = std::move(list);
+  queue->size = static_cast<cl_uint>(size);
+  if (is_default) context.default_device_queues[&device] = queue.get();
+  return queue->publish();
+}
+
+Queue& host_queue(cl_command_queue handle) {
+  auto& queue = from_handle<Queue>(handle);
+  if (queue.is_on_device()) reject(CL_INVALID_COMMAND_QUEUE, "the queue is on the device");
+  return queue;
+}
+
+}  // namespace
+
+CL_ENTRY cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                               cl_command_queue_properties properties,
+                                               cl_int* errcode_ret) {
+  return CL_CALL(context, device, properties)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    Device& target = owner.member(device);
+    check_host_queue_flags(target, properties);
+    return create<Queue>(owner, target, properties & ~device_queue_flags)->publish();
+  });
+}
+
+CL_ENTRY cl_command_queue clCreateCommandQueueWithProperties(cl_context context,
+                                                             cl_device_id device,
+                                                             const cl_queue_properties* properties,
+                                                             cl_int* errcode_ret) {
+  return CL_CALL(context, device, properties)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    Device& target = owner.member(device);
+    if (target.api_version < 200) {
+      meet(Rule::queue_properties_unsupported, target, "the platform is older than OpenCL 2.0");
+    }
+    return make_queue(owner, target, properties);
+  });
+}
+
+CL_ENTRY cl_command_queue
+clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device,
+                                      const cl_queue_properties* properties, cl_int* errcode_ret) {
+  return CL_CALL(context, device, properties)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    return make_queue(owner, owner.member(device), properties);
+  });
+}
+
+CL_ENTRY cl_int clRetainCommandQueue(cl_command_queue command_queue) {
+  return CL_CALL(command_queue)([&] { from_handle<Queue>(command_queue).retain(); });
+}
+
+CL_ENTRY cl_int clReleaseCommandQueue(cl_command_queue command_queue) {
+  return CL_CALL(command_queue)([&] { from_handle<Queue>(command_queue).release(); });
+}
+
+CL_ENTRY cl_int clGetCommandQueueInfo(cl_command_queue command_queue,
+                                      cl_command_queue_info param_name, size_t param_value_size,
+                                      void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(command_queue, param_name, param_value_size, param_value,
+                 param_value_size_ret)([&] {
+    auto& queue = from_handle<Queue>(command_queue);
+    answer_query(queue_queries, queue, *queue.device, param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+CL_ENTRY cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
+                                          cl_command_queue_properties properties, cl_bool enable,
+                                          cl_command_queue_properties* old_properties) {
+  return CL_CALL(command_queue, properties, enable, old_properties)([&] {
+    const Ref<Queue> queue = &host_queue(command_queue);
+    meet(Rule::queue_set_property, *queue->device, "the function is of OpenCL 1.0 alone");
+    check_host_queue_flags(*queue->device, properties);
+    if ((properties & out_of_order) != 0) queue->finish();
+    if (old_properties != nullptr) *old_properties = queue->flags;
+    const cl_command_queue_properties changed = properties & host_queue_flags;
+    queue->flags = enable != CL_FALSE ? queue->flags | changed : queue->flags & ~changed;
+  });
+}
+
+CL_ENTRY cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                               cl_command_queue command_queue) {
+  return CL_CALL(context, device, command_queue)([&] {
+    auto& owner = from_handle<Context>(context);
+    const Device& target = owner.member(device);
+    const bool replaceable = target.answers[CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES].ok()
+                                 ? (target.number(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) &
+                                    CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT) != 0
+                                 : target.api_version >= 210;
+    if (!replaceable) {
+      return meet(Rule::queue_set_default_unsupported, target,
+                  "the device cannot replace its default queue");
+    }
+    auto& queue = from_handle<Queue>(command_queue);
+    if (!queue.is_on_device() || queue.device.get() != &target || queue.context.get() != &owner) {
+      reject(CL_INVALID_COMMAND_QUEUE, "the queue is not on this device in this context");
+    }
+    owner.default_device_queues[&target] = &queue;
+  });
+}
+
+CL_ENTRY cl_int clFlush(cl_command_queue command_queue) {
+  return CL_CALL(command_queue)([&] { Ref(&host_queue(command_queue))->flush(); });
+}
+
+CL_ENTRY cl_int clFinish(cl_command_queue command_queue) {
+  return CL_CALL(command_queue)([&] { return host_queue(command_queue).finish(); });
+}
+
+}  // namespace clpersona::mockicd

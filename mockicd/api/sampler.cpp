@@ -1,0 +1,101 @@
+#include "mockicd/core/sampler.hpp"
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/properties.hpp"
+#include "mockicd/core/call.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+constexpr ExtensionProperty sampler_extension_properties[] = {
+    {CL_SAMPLER_MIP_FILTER_MODE, "cl_khr_mipmap_image", true},
+    {CL_SAMPLER_LOD_MIN, "cl_khr_mipmap_image", true},
+    {CL_SAMPLER_LOD_MAX, "cl_khr_mipmap_image", true},
+};
+
+constexpr ObjectQuery<Sampler> sampler_queries[] = {
+    {CL_SAMPLER_REFERENCE_COUNT, 100, [](Sampler& it) { return bytes_of(it.references()); }},
+    {CL_SAMPLER_CONTEXT, 100, [](Sampler& it) { return handle_bytes(it.context.get()); }},
+    {CL_SAMPLER_NORMALIZED_COORDS, 100, [](Sampler& it) { return bytes_of(it.normalized); }},
+    {CL_SAMPLER_ADDRESSING_MODE, 100, [](Sampler& it) { return bytes_of(it.addressing); }},
+    {CL_SAMPLER_FILTER_MODE, 100, [](Sampler& it) { return bytes_of(it.filter); }},
+    {CL_SAMPLER_PROPERTIES, 300, [](Sampler& it) { return bytes_of(it.properties); }},
+};
+
+cl_sampler checked_and_published(Sampler& sampler) {
+  const Device& device = sampler.context->device();
+  if (sampler.context->most(CL_DEVICE_IMAGE_SUPPORT) == 0) {
+    meet(Rule::sampler_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
+  }
+  if (sampler.addressing < CL_ADDRESS_NONE || sampler.addressing > CL_ADDRESS_MIRRORED_REPEAT) {
+    meet(Rule::sampler_unknown_addressing, device, "{:#x} is no addressing mode",
+         sampler.addressing);
+  } else if (sampler.addressing >= CL_ADDRESS_REPEAT && sampler.normalized == CL_FALSE) {
+    meet(Rule::sampler_repeat_unnormalized, device, "repeating coordinates are not normalized");
+  }
+  if (sampler.filter != CL_FILTER_NEAREST && sampler.filter != CL_FILTER_LINEAR) {
+    meet(Rule::sampler_unknown_filter, device, "{:#x} is no filter mode", sampler.filter);
+  }
+  return sampler.publish();
+}
+
+}  // namespace
+
+CL_ENTRY cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coords,
+                                    cl_addressing_mode addressing_mode, cl_filter_mode filter_mode,
+                                    cl_int* errcode_ret) {
+  return CL_CALL(context, normalized_coords, addressing_mode, filter_mode)(errcode_ret, [&] {
+    const Ref<Sampler> sampler = create<Sampler>(from_handle<Context>(context));
+    sampler->normalized = normalized_coords;
+    sampler->addressing = addressing_mode;
+    sampler->filter = filter_mode;
+    return checked_and_published(*sampler);
+  });
+}
+
+CL_ENTRY cl_sampler clCreateSamplerWithProperties(cl_context context,
+                                                  const cl_sampler_properties* sampler_properties,
+                                                  cl_int* errcode_ret) {
+  return CL_CALL(context, sampler_properties)(errcode_ret, [&] {
+    const Ref<Sampler> sampler = create<Sampler>(from_handle<Context>(context));
+    const Device& device = sampler->context->device();
+    if (device.api_version < 200) {
+      meet(Rule::sampler_properties_unsupported, device, "the platform is older than OpenCL 2.0");
+    }
+    sampler->properties = property_list(sampler_properties);
+    const auto take = [&](cl_sampler_properties name, cl_sampler_properties value) {
+      if (name == CL_SAMPLER_NORMALIZED_COORDS) {
+        sampler->normalized = static_cast<cl_bool>(value);
+      } else if (name == CL_SAMPLER_ADDRESSING_MODE) {
+        sampler->addressing = static_cast<cl_addressing_mode>(value);
+      } else if (name == CL_SAMPLER_FILTER_MODE) {
+        sampler->filter = static_cast<cl_filter_mode>(value);
+      } else {
+        check_extension_property(sampler_extension_properties, name, device,
+                                 Rule::sampler_unknown_property);
+      }
+    };
+    for_each_property(sampler->properties, device, Rule::sampler_repeated_property, take);
+    return checked_and_published(*sampler);
+  });
+}
+
+CL_ENTRY cl_int clRetainSampler(cl_sampler sampler) {
+  return CL_CALL(sampler)([&] { from_handle<Sampler>(sampler).retain(); });
+}
+
+CL_ENTRY cl_int clReleaseSampler(cl_sampler sampler) {
+  return CL_CALL(sampler)([&] { from_handle<Sampler>(sampler).release(); });
+}
+
+CL_ENTRY cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name,
+                                 size_t param_value_size, void* param_value,
+                                 size_t* param_value_size_ret) {
+  return CL_CALL(sampler, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& asked = from_handle<Sampler>(sampler);
+    answer_query(sampler_queries, asked, asked.context->device(), param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,102 @@
+#include "mockicd/core/call.hpp"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "mockicd/core/context.hpp"
+#include "mockicd/core/journal.hpp"
+#include "persona/symbols.hpp"
+#include "support/os.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+// Neither is ever destroyed: applications call us from their static destructors.
+constinit std::mutex runtime_lock;
+constinit std::condition_variable_any* progress = nullptr;
+
+__attribute__((constructor)) void guard_forks() {
+  os::around_fork([] { runtime_lock.lock(); }, [] { runtime_lock.unlock(); },
+                  [] {
+                    // The threads that waited on it are not in this process.
+                    progress = nullptr;
+                    disown_journal();
+                    runtime_lock.unlock();
+                  });
+}
+
+// Later than the application's exit handlers and static destructors, which may release objects.
+__attribute__((destructor)) void close_at_exit() { CL_CALL()(close_journal); }
+
+}  // namespace
+
+cl_int Call::run(const Signature& signature, Body body, void* state) noexcept {
+  const std::lock_guard lock(runtime_lock);
+  Call call(signature);
+  holder = &call;
+  cl_int code = CL_OUT_OF_HOST_MEMORY;
+  try {
+    try {
+      code = body(state);
+    } catch (...) {
+      const Rejection rejection = current_rejection();
+      code = rejection.code;
+      call.report(rejection, signature.function, static_cast<Context*>(call.context_.get()));
+    }
+    call.context_ = nullptr;
+    while (!call.deferred_.empty()) call.run_deferred();
+  } catch (...) {
+    // No memory for the report, or a callback threw. The code is all that we can give.
+  }
+  return code;
+}
+
+void Call::note_context(Object& object) { context_ = object.home(); }
+
+void Call::report(const Rejection& rejection, const char* function, Context* context) {
+  const std::string message =
+      format("{} [{}]", rejection.sentence, persona::error_name(rejection.code));
+  report_finding(rejection.kind, function, message);
+  if (context == nullptr || context->notify == nullptr) return;
+  defer([notify = context->notify, data = context->notify_data,
+         text = format("{}: {}", function, message)] { notify(text.c_str(), nullptr, 0, data); });
+}
+
+void Call::run_deferred() {
+  const auto callbacks = std::exchange(deferred_, {});
+  unlocked([&] {
+    for (const auto& callback : callbacks) callback();
+  });
+}
+
+void Call::unlocked(const std::function<void()>& work) {
+  struct Relock {
+    Call* call;
+    ~Relock() {
+      runtime_lock.lock();
+      holder = call;
+    }
+  };
+  runtime_lock.unlock();
+  const Relock relock{this};
+  work();
+}
+
+void Call::wait_until(const std::function<bool()>& condition) {
+  while (!condition()) {
+    // A callback may be what sets the awaited user event.
+    if (!deferred_.empty()) {
+      run_deferred();
+      continue;
+    }
+    if (progress == nullptr) progress = new std::condition_variable_any;
+    progress->wait(runtime_lock);
+    holder = this;
+  }
+}
+
+void Call::wake_waiters() {
+  if (progress != nullptr) progress->notify_all();
+}
+
+}  // namespace clpersona::mockicd

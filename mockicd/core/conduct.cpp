@@ -1,0 +1,58 @@
+#include "mockicd/core/conduct.hpp"
+
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/journal.hpp"
+#include "persona/symbols.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+/// What sets this driver apart from the specification, as the end of a finding.
+std::string deviation(const Outcome& outcome, cl_int specified, const std::string& persona) {
+  if (outcome.kind == Outcome::Kind::crashes || outcome.kind == Outcome::Kind::hangs) {
+    return format("; the driver of {} {} here", persona, persona::outcome_text(outcome));
+  }
+  if (outcome.kind == Outcome::Kind::accepted) {
+    return format("; {} tolerates this, other drivers return {}", persona,
+                  persona::error_name(specified));
+  }
+  if (specified == CL_SUCCESS) {
+    return format("; {} refuses this, though the specification allows it", persona);
+  }
+  return {};
+}
+
+}  // namespace
+
+Outcome outcome_of(Rule rule, const Device& device) {
+  const std::optional<Outcome>& known = device.known_outcome(rule);
+  return known && !device.strict ? *known : Outcome::of(persona::rule_info(rule).specified);
+}
+
+void follow(const Outcome& outcome, Rule rule, const Device& device, fmt::string_view pattern,
+            fmt::format_args arguments) {
+  const cl_int specified = persona::rule_info(rule).specified;
+  if (outcome.kind == Outcome::Kind::accepted && specified == CL_SUCCESS) return;
+  Rejection rejection{
+      outcome.kind == Outcome::Kind::rejected ? outcome.code : specified,
+      format_arguments(pattern, arguments) + deviation(outcome, specified, device.persona_name())};
+  Call& call = Call::current();
+  if (outcome.kind == Outcome::Kind::accepted) {
+    report_finding(FindingKind::tolerated, call.function(), rejection.sentence);
+  } else if (rejection.code == CL_SUCCESS) {
+    report_finding(FindingKind::unmodelled, call.function(), rejection.sentence);
+  } else if (outcome.stage == Outcome::Stage::call) {
+    throw Rejection(std::move(rejection));
+  } else if (!call.delayed) {
+    rejection.sentence = format("{} (in {})", rejection.sentence, call.function());
+    call.delayed = Delayed{std::move(rejection), outcome.stage};
+  }
+}
+
+void require_version(const Device& device, int since) {
+  if (device.api_version >= since) return;
+  meet(since == 110 ? Rule::function_of_1_1_unsupported : Rule::function_of_1_2_unsupported, device,
+       "the function is of OpenCL {}.{}, and the platform is older", since / 100, since / 10 % 10);
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,36 @@
+#include "mockicd/core/context.hpp"
+
+#include <algorithm>
+
+#include "mockicd/core/call.hpp"
+
+namespace clpersona::mockicd {
+
+DestructorCallbacks::~DestructorCallbacks() {
+  for (auto callback = callbacks_.rbegin(); callback != callbacks_.rend(); ++callback) {
+    Call::current().defer(std::move(*callback));
+  }
+}
+
+Device& Context::member(cl_device_id handle) const {
+  auto& found = mockicd::from_handle<Device>(handle);
+  for (Device* whole = &found; whole != nullptr; whole = whole->parent.get()) {
+    if (std::ranges::count(devices, whole, &Ref<Device>::get) != 0) return found;
+  }
+  reject(CL_INVALID_DEVICE, "the device \"{}\" is not in the context",
+         found.profile.info.text(CL_DEVICE_NAME));
+}
+
+std::uint64_t Context::most(cl_uint query) const {
+  std::uint64_t greatest = 0;
+  for (const Ref<Device>& each : devices) greatest = std::max(greatest, each->number(query));
+  return greatest;
+}
+
+std::uint64_t Context::max_allocation() const {
+  std::uint64_t greatest = 0;
+  for (const Ref<Device>& each : devices) greatest = std::max(greatest, each->max_allocation);
+  return greatest;
+}
+
+}  // namespace clpersona::mockicd

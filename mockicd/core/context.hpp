@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "mockicd/core/device.hpp"
+
+namespace clpersona::mockicd {
+
+class Queue;
+struct SharedAllocation;
+
+/// Callbacks for an object's end. They run last first, when it has gone.
+class DestructorCallbacks {
+ public:
+  DestructorCallbacks() = default;
+  DestructorCallbacks(const DestructorCallbacks&) = delete;
+  DestructorCallbacks& operator=(const DestructorCallbacks&) = delete;
+  ~DestructorCallbacks();
+
+  void add(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
+
+ private:
+  std::vector<std::function<void()>> callbacks_;
+};
+
+class Context final : public ObjectOf<Kind::context, cl_context> {
+ public:
+  using Notify = void(CL_CALLBACK*)(const char*, const void*, std::size_t, void*);
+
+  Context* home() override { return this; }
+
+  /// The device whose conduct stands for the context's.
+  Device& device() const { return *devices.front(); }
+
+  /// The device of this handle. Rejects one that is not in the context.
+  Device& member(cl_device_id handle) const;
+
+  /// The greatest answer of any device: a context refuses only what none of them can do.
+  std::uint64_t most(cl_uint query) const;
+  std::uint64_t max_allocation() const;
+
+  std::vector<Ref<Device>> devices;
+  std::vector<cl_context_properties> properties;
+  Notify notify = nullptr;
+  void* notify_data = nullptr;
+  DestructorCallbacks destructor_callbacks;
+
+  /// Queues take themselves out of these.
+  std::vector<Queue*> device_queues;
+  std::map<const Device*, Queue*> default_device_queues;
+
+  /// By address.
+  std::map<std::uintptr_t, std::shared_ptr<SharedAllocation>> shared_allocations;
+};
+
+/// An object that belongs to a context.
+template <Kind its_kind, class ItsHandle>
+class ContextObject : public ObjectOf<its_kind, ItsHandle> {
+ public:
+  Context* home() override { return context.get(); }
+
+  const Ref<Context> context;
+
+ protected:
+  explicit ContextObject(Context& its_context) : context(&its_context) {}
+};
+
+}  // namespace clpersona::mockicd

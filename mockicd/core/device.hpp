@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "mockicd/core/object.hpp"
+#include "persona/conduct.hpp"
+#include "persona/queries.hpp"
+
+namespace clpersona::mockicd {
+
+class Device;
+class Machine;
+class Platform;
+
+/// A profile's answers as this process gives them: with real handles and pointers.
+class LiveAnswers {
+ public:
+  explicit LiveAnswers(const persona::Answers& recorded);
+  LiveAnswers(const LiveAnswers&) = delete;
+  LiveAnswers& operator=(const LiveAnswers&) = delete;
+
+  const persona::Answer& operator[](cl_uint id) const {
+    const cl_uint index = id - first_core_id;
+    return index < core_.size() && core_[index] != nullptr ? *core_[index] : find(id);
+  }
+
+  void resolve(persona::Scope scope, Platform& platform);
+  void replace(cl_uint id, std::string bytes);
+
+ private:
+  static constexpr cl_uint first_core_id = CL_DEVICE_TYPE;
+
+  const persona::Answer& find(cl_uint id) const;
+
+  const persona::Answers& recorded_;
+  std::map<cl_uint, persona::Answer> replaced_;
+  std::array<const persona::Answer*, 128> core_{};  ///< the core device queries, for speed
+};
+
+class Platform final : public ObjectOf<Kind::platform, cl_platform_id> {
+ public:
+  Platform(Machine& its_machine, const persona::Platform& its_profile);
+
+  Machine& machine;
+  const persona::Platform& profile;
+  LiveAnswers answers;
+  std::vector<Ref<Device>> devices;
+};
+
+class Device final : public ObjectOf<Kind::device, cl_device_id> {
+ public:
+  Device(Platform& its_platform, const persona::Device& its_profile, Device* its_parent = nullptr);
+
+  /// Zero where the query fails.
+  std::uint64_t number(cl_uint id) const;
+  bool has_extension(std::string_view name) const;
+  bool has_trait(persona::Trait trait) const;
+
+  /// What the profile says of a rule, --strict aside.
+  const std::optional<persona::Outcome>& known_outcome(persona::Rule rule) const;
+
+  /// The persona's name, for findings.
+  const std::string& persona_name() const;
+
+  /// The device that this one is a part of, or itself.
+  Device& root() { return parent ? parent->root() : *this; }
+
+  Platform& platform;
+  const persona::Device& profile;
+  const Ref<Device> parent;
+  /// The platform's, which decides the functions that exist: 120 for OpenCL 1.2.
+  const int api_version;
+  const bool strict;
+  const std::uint64_t max_allocation;
+  const std::uint64_t global_memory;
+  LiveAnswers answers;
+  /// Counted on the root device.
+  std::uint64_t memory_in_use = 0;
+
+ private:
+  mutable std::vector<std::optional<persona::Outcome>> outcomes_;
+};
+
+}  // namespace clpersona::mockicd

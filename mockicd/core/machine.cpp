@@ -1,0 +1,43 @@
+#include "mockicd/core/machine.hpp"
+
+#include "persona/profile_file.hpp"
+#include "support/error.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+constinit Machine* chosen_machine = nullptr;
+
+persona::Profile profile_of_environment() {
+  const std::string name = os::environment("CLPERSONA_PROFILE");
+  try {
+    return name.empty() ? persona::Profile() : persona::load_profile(name);
+  } catch (const Error& error) {
+    // A loader can only say that there are no platforms.
+    os::write_standard_error(format("clpersona: CLPERSONA_PROFILE: {}\n", printable(error.what())));
+    return {};
+  }
+}
+
+}  // namespace
+
+Machine::Machine(persona::Profile its_profile, bool is_strict)
+    : profile(std::move(its_profile)), strict(is_strict) {
+  for (const persona::Platform& platform : profile.platforms) {
+    platforms.push_back(create<Platform>(*this, platform));
+  }
+}
+
+Machine& current_machine() {
+  if (chosen_machine == nullptr) {
+    const std::string strict = os::environment("CLPERSONA_STRICT");
+    chosen_machine = new Machine(profile_of_environment(), !strict.empty() && strict != "0");
+  }
+  return *chosen_machine;
+}
+
+void set_current_machine(Machine& machine) { chosen_machine = &machine; }
+
+}  // namespace clpersona::mockicd

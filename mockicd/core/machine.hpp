@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "mockicd/core/device.hpp"
+
+namespace clpersona::mockicd {
+
+/// A profile being replayed. It is never destroyed: applications keep device handles for good.
+class Machine {
+ public:
+  Machine(persona::Profile its_profile, bool is_strict);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  const persona::Profile profile;
+  /// The specification to the letter, and the least helpful legal timing and memory.
+  const bool strict;
+  std::vector<Ref<Platform>> platforms;
+};
+
+/// The machine that applications see: at first that of CLPERSONA_PROFILE and CLPERSONA_STRICT.
+/// With no profile, or a bad one, it has no platform.
+Machine& current_machine();
+void set_current_machine(Machine& machine);
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,191 @@
+#include "mockicd/core/queue.hpp"
+
+#include <algorithm>
+
+#include "mockicd/core/call.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+struct Schedule {
+  std::list<Ref<Event>> ready;
+  std::vector<Queue*> unflushed_queues;
+};
+
+Schedule& schedule() {
+  static Schedule& only = *new Schedule;
+  return only;
+}
+
+}  // namespace
+
+cl_ulong next_tick(const Device& device) {
+  static cl_ulong now = 0;
+  constexpr cl_ulong least_step = 1000;
+  now += std::max<cl_ulong>(least_step, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
+  return now;
+}
+
+Queue::Queue(Context& its_context, Device& its_device, cl_command_queue_properties its_flags)
+    : ContextObject(its_context), device(&its_device), flags(its_flags) {
+  if (is_on_device()) context->device_queues.push_back(this);
+}
+
+Queue::~Queue() {
+  std::erase(context->device_queues, this);
+  std::erase_if(context->default_device_queues,
+                [this](const auto& entry) { return entry.second == this; });
+}
+
+void Queue::order_behind_all(Event& command) {
+  command.follows_all_ = true;
+  for (auto earlier = pending_.rbegin(); earlier != pending_.rend(); ++earlier) {
+    command.depend_on(**earlier, false);
+    if ((*earlier)->follows_all_) break;
+  }
+}
+
+void Queue::enqueue(Event& command, std::span<const Ref<Event>> wait_list) {
+  const bool in_order = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  const bool is_barrier = command.type == CL_COMMAND_BARRIER;
+  for (const Ref<Event>& earlier : wait_list) command.depend_on(*earlier, true);
+  if (in_order || (wait_list.empty() && (is_barrier || command.type == CL_COMMAND_MARKER))) {
+    order_behind_all(command);
+  } else if (barrier_ != nullptr) {
+    command.depend_on(*barrier_, false);
+  }
+  if (is_barrier) barrier_ = &command;
+  command.place_ = pending_.emplace(pending_.end(), &command);
+  if (device->strict) {
+    if (unflushed_.empty()) schedule().unflushed_queues.push_back(this);
+    unflushed_.push_back(&command);
+    return;
+  }
+  command.meet_condition();
+  Event::run_ready();
+}
+
+void Queue::flush() {
+  if (unflushed_.empty()) return;
+  std::erase(schedule().unflushed_queues, this);
+  const std::vector<Event*> commands = std::exchange(unflushed_, {});
+  // Last first: where nothing orders two commands, the program must not count on an order.
+  std::for_each(commands.rbegin(), commands.rend(), std::mem_fn(&Event::meet_condition));
+  Event::run_ready();
+}
+
+cl_int Queue::fail(const char* function) {
+  const Rejection rejection = current_rejection();
+  Call::current().report(rejection, function, context.get());
+  if (failure_ == CL_SUCCESS) failure_ = rejection.code;
+  return rejection.code;
+}
+
+cl_int Queue::finish() {
+  const Ref<Queue> alive = this;
+  for (const Ref<Event>& command : std::vector(pending_.begin(), pending_.end())) command->wait();
+  return std::exchange(failure_, CL_SUCCESS);
+}
+
+Event::Event(Queue& its_queue, cl_command_type its_type, std::function<void()> work)
+    : ContextObject(*its_queue.context),
+      queue(&its_queue),
+      type(its_type),
+      times{next_tick(*queue->device)},
+      status_(CL_QUEUED),
+      function_(Call::current().function()),
+      work_(std::move(work)) {}
+
+Event::Event(Context& its_context)
+    : ContextObject(its_context), type(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
+
+void Event::depend_on(Event& earlier, bool shares_failure) {
+  if (earlier.is_over()) {
+    follows_failure_ |= shares_failure && earlier.status_ != CL_COMPLETE;
+    return;
+  }
+  earlier.dependents_.push_back({this, shares_failure});
+  ++unmet_;
+}
+
+void Event::meet_condition() {
+  if (--unmet_ == 0) schedule().ready.emplace_back(this);
+}
+
+void Event::run_ready() {
+  for (auto& ready = schedule().ready; !ready.empty();) {
+    const Ref<Event> command = std::move(ready.front());
+    ready.pop_front();
+    command->run();
+  }
+}
+
+void Event::run() {
+  if (follows_failure_) return end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  times[1] = next_tick(*queue->device);
+  advance(CL_SUBMITTED);
+  times[2] = next_tick(*queue->device);
+  advance(CL_RUNNING);
+  cl_int result = CL_COMPLETE;
+  try {
+    if (work_) work_();
+  } catch (...) {
+    result = queue->fail(function_);
+  }
+  times[3] = next_tick(*queue->device);
+  end(result);
+}
+
+void Event::advance(cl_int status) {
+  status_ = status;
+  std::erase_if(listeners_, [&](const Listener& listener) {
+    if (status > listener.trigger) return false;
+    Call::current().defer([listener, alive = Ref(this), event = lend(), status] {
+      listener.function(event, status < 0 ? status : listener.trigger, listener.data);
+    });
+    return true;
+  });
+}
+
+void Event::end(cl_int status) {
+  advance(status);
+  work_ = nullptr;
+  uses.clear();
+  for (const Dependent& dependent : std::exchange(dependents_, {})) {
+    dependent.command->follows_failure_ |= dependent.shares_failure && status != CL_COMPLETE;
+    dependent.command->meet_condition();
+  }
+  if (queue) {
+    if (queue->barrier_ == this) queue->barrier_ = nullptr;
+    queue->pending_.erase(place_);
+  }
+  Call::wake_waiters();
+}
+
+void Event::poll() {
+  if (!queue || is_over()) return;
+  const Ref<Event> alive = this;
+  queue->flush();
+  // It may wait for another queue's command. A hang would be legal, but would teach nobody.
+  for (auto& others = schedule().unflushed_queues; !is_over() && !others.empty();) {
+    Ref(others.front())->flush();
+  }
+}
+
+void Event::wait() {
+  const Ref<Event> alive = this;
+  poll();
+  if (!is_over()) Call::current().wait_until([this] { return is_over(); });
+}
+
+void Event::set_user_status(cl_int status) {
+  end(status);
+  run_ready();
+}
+
+void Event::add_callback(cl_int trigger, Callback function, void* data) {
+  listeners_.push_back({trigger, function, data});
+  advance(status_);
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,36 @@
+#include "mockicd/core/rejection.hpp"
+
+#include <exception>
+#include <new>
+
+#include "support/text.hpp"
+
+namespace clpersona::mockicd {
+
+void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
+                     fmt::format_args arguments) {
+  throw Rejection{code, format_arguments(pattern, arguments), kind};
+}
+
+std::string over_limit(std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit) {
+  if (byte_size(bytes) == byte_size(limit)) {
+    return format("{} bytes is over {} ({} bytes)", bytes, limit_name, limit);
+  }
+  return format("{} is over {} ({})", byte_size(bytes), limit_name, byte_size(limit));
+}
+
+Rejection current_rejection() {
+  try {
+    throw;
+  } catch (const Rejection& rejection) {
+    return rejection;
+  } catch (const std::bad_alloc&) {
+    return {CL_OUT_OF_HOST_MEMORY, "this machine's memory ran out", FindingKind::unmodelled};
+  } catch (const std::exception& error) {
+    return {CL_OUT_OF_RESOURCES, error.what(), FindingKind::unmodelled};
+  } catch (...) {
+    return {CL_OUT_OF_RESOURCES, "the application's code threw", FindingKind::unmodelled};
+  }
+}
+
+}  // namespace clpersona::mockicd

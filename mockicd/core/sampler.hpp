@@ -1,0 +1,17 @@
+#pragma once
+
+#include "mockicd/core/context.hpp"
+
+namespace clpersona::mockicd {
+
+class Sampler final : public ContextObject<Kind::sampler, cl_sampler> {
+ public:
+  explicit Sampler(Context& its_context) : ContextObject(its_context) {}
+
+  cl_bool normalized = CL_TRUE;
+  cl_addressing_mode addressing = CL_ADDRESS_CLAMP;
+  cl_filter_mode filter = CL_FILTER_NEAREST;
+  std::vector<cl_sampler_properties> properties;
+};
+
+}  // namespace clpersona::mockicd
