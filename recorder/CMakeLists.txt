@@ -4,6 +4,18 @@ clpersona_add_module(recorder
   drivers.cpp
   platform_sweep.cpp
   probes/bench.cpp
+  probes/buffer.cpp
+  probes/buffer_command.cpp
+  probes/device.cpp
+  probes/event.cpp
+  probes/image.cpp
+  probes/image_command.cpp
+  probes/memory.cpp
+  probes/objects.cpp
+  probes/pipe.cpp
+  probes/queue.cpp
+  probes/sampler.cpp
+  probes/svm.cpp
   probing.cpp
   record.cpp
   sweep.cpp

@@ -87,6 +87,14 @@ class Bench {
     return handle;
   }
 
+  /// What a clGet*Info function says of an object, as preparation.
+  template <class Value, class Function, class Handle>
+  Value info(Function function, Handle handle, cl_uint id) {
+    Value value{};
+    prepare([&] { return function(handle, id, sizeof value, &value, nullptr); });
+    return value;
+  }
+
   /// Calls that must succeed for the probe to apply. A crash in them is not its result.
   void prepare(const std::function<cl_int()>& calls);
 
