@@ -1,4 +1,5 @@
 clpersona_add_module(persona
+  answer_editor.cpp
   answer_reader.cpp
   answer_writer.cpp
   answers.cpp
@@ -7,19 +8,24 @@ clpersona_add_module(persona
   checks.cpp
   compiler_facts.cpp
   conduct.cpp
+  edits.cpp
   filter.cpp
   filter_terms.cpp
   functions.cpp
   json_node.cpp
   json_text.cpp
+  kernel_overrides.cpp
   minimums.cpp
   profile_reader.cpp
   profile_writer.cpp
   queries.cpp
+  related_answers.cpp
+  related_features.cpp
   selection.cpp
   stand_ins.cpp
   summary.cpp
   symbols.cpp
+  value_text.cpp
 )
 target_link_libraries(clpersona_persona PUBLIC clpersona_support nlohmann_json::nlohmann_json)
 target_compile_definitions(clpersona_persona PUBLIC

@@ -78,11 +78,20 @@ struct Facts {
   bool operator==(const Facts&) const = default;
 };
 
+/// What holds for one kernel in place of what holds for the device.
+struct KernelOverride {
+  std::map<cl_uint, Answer> info;  ///< clGetKernelWorkGroupInfo's answers
+  Facts conduct;
+
+  bool operator==(const KernelOverride&) const = default;
+};
+
 struct Device {
   Answers info;
   ImageFormats image_formats;
   Facts compiler;
   Facts conduct;
+  std::map<std::string, KernelOverride, std::less<>> kernels;  ///< by name; "*" for all
 
   bool operator==(const Device&) const = default;
 };

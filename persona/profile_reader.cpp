@@ -8,7 +8,9 @@
 #include "persona/catalogue.hpp"
 #include "persona/compiler_facts.hpp"
 #include "persona/conduct.hpp"
+#include "persona/edits.hpp"
 #include "persona/profile_file.hpp"
+#include "persona/related_answers.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 
@@ -116,7 +118,8 @@ class ProfileReader {
   Profile read_root(const Node& root) {
     const auto base = root.find("extends");
     check_format(root, base.has_value());
-    root.allow_only({"$schema", "format", "name", "description", "extends", "origin", "platforms"});
+    root.allow_only(
+        {"$schema", "format", "name", "description", "extends", "without", "origin", "platforms"});
     Profile profile;
     if (base) profile.platforms = referred(*base).platforms;
     profile.name = std::filesystem::path(file_).stem();
@@ -126,6 +129,11 @@ class ProfileReader {
     if (base) {
       profile.origin.notes.push_back("extends " + base->text());
       if (profile.origin.kind == OriginKind::authored) own_mark_ = "authored";
+    }
+    if (const auto without = root.find("without")) {
+      if (!base) without->refuse("this needs \"extends\"");
+      const std::vector<std::string> names = without->texts();
+      without->located([&] { remove_extensions(profile, names); });
     }
     if (base && !root.find("platforms")) return profile;
 
@@ -195,12 +203,13 @@ class ProfileReader {
     if (total_devices_ > most_devices) {
       listed->refuse(format("over the limit of {} devices", most_devices));
     }
+    const Platform inherited = platform;
     if (devices.size() > platform.devices.size()) {
       platform.device_lists.clear();  // those of the base would leave the new devices out
       platform.devices.resize(devices.size());
     }
     device_count_ = platform.devices.size();
-    read_answers(node, Scope::platform, platform.info);
+    GivenAnswers given{read_answers(node, Scope::platform, platform.info)};
     if (const auto lists = node.find("device_lists")) {
       for (const auto& member : lists->members()) {
         const cl_device_type type =
@@ -212,14 +221,17 @@ class ProfileReader {
       platform.extension_functions = read_extension_functions(*functions);
     }
     for (std::size_t index = 0; index < devices.size(); ++index) {
-      read_device(devices[index], platform.devices[index]);
+      given.devices[index] = read_device(devices[index], platform.devices[index]);
+    }
+    if (!own_mark_.empty() && !inherited.info.listed.empty()) {
+      node.located([&] { keep_in_step(inherited, platform, given); });
     }
   }
 
-  void read_device(const Node& node, Device& device) {
-    node.allow_only(
-        {"info", "other_queries", "buffers", "image_formats", "compiler", "conduct", "programs"});
-    read_answers(node, Scope::device, device.info);
+  QueryIds read_device(const Node& node, Device& device) {
+    node.allow_only({"info", "other_queries", "buffers", "image_formats", "compiler", "conduct",
+                     "kernels", "programs"});
+    QueryIds given = read_answers(node, Scope::device, device.info);
     if (const auto formats = node.find("image_formats")) {
       read_image_formats(*formats, device.image_formats);
     }
@@ -232,14 +244,31 @@ class ProfileReader {
     if (const auto programs = node.find("programs"); programs && !programs->items().empty()) {
       programs->refuse("recorded programs need a newer clpersona");
     }
+    if (const auto kernels = node.find("kernels")) {
+      for (const auto& [name, kernel] : kernels->members())
+        read_kernel(kernel, device.kernels[name]);
+    }
+    return given;
   }
 
-  void read_answers(const Node& owner, Scope scope, Answers& answers) {
+  void read_kernel(const Node& node, KernelOverride& kernel) {
+    node.allow_only({"info", "conduct"});
+    read_info(node, Scope::work_group, kernel.info);
+    if (const auto facts = node.find("conduct")) {
+      read_own_facts(*facts, kernel.conduct, check_conduct_fact);
+    }
+  }
+
+  QueryIds read_answers(const Node& owner, Scope scope, Answers& answers) {
     if (const auto others = owner.find("other_queries")) answers.others = read_answer({}, *others);
     if (const auto buffers = owner.find("buffers")) answers.buffers = read_buffer_habits(*buffers);
+    return read_info(owner, scope, answers.listed);
+  }
+
+  QueryIds read_info(const Node& owner, Scope scope, std::map<cl_uint, Answer>& listed) {
     const auto info = owner.find("info");
-    if (!info) return;
-    std::set<cl_uint> seen;
+    if (!info) return {};
+    QueryIds seen;
     for (const auto& member : info->members()) {
       const Node& node = member.second;
       const cl_uint id = node.located([&] { return parse_query(scope, member.first); });
@@ -248,8 +277,9 @@ class ProfileReader {
       Answer answer = read_answer(type, node);
       check_answer(node, type, answer);
       if (answer.inferred.empty()) answer.inferred = own_mark_;
-      answers.listed[id] = std::move(answer);
+      listed[id] = std::move(answer);
     }
+    return seen;
   }
 
   void check_answer(const Node& node, const ValueType& type, const Answer& answer) const {
@@ -290,6 +320,11 @@ class ProfileReader {
         fact.borrowed = true;
       }
     }
+    read_own_facts(node, facts, check);
+  }
+
+  void read_own_facts(const Node& node, Facts& facts,
+                      void (*check)(std::string_view, const Fact::Value&)) {
     for (const auto& member : node.members()) {
       if (equal_ignoring_case(member.first, "from")) continue;
       Fact fact = read_fact(member.second);

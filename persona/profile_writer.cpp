@@ -67,12 +67,16 @@ OrderedJson device_list_json(const DeviceList& list) {
   return written;
 }
 
-void write_answers(Block& owner, Scope scope, const Answers& answers) {
+Block info_block(Scope scope, const std::map<cl_uint, Answer>& listed) {
   Block info;
-  for (const auto& [id, answer] : answers.listed) {
+  for (const auto& [id, answer] : listed) {
     info.add(query_name(scope, id), answer_json(query_type(scope, id), answer));
   }
-  owner.add_block("info", info);
+  return info;
+}
+
+void write_answers(Block& owner, Scope scope, const Answers& answers) {
+  owner.add_block("info", info_block(scope, answers.listed));
   const Answers defaults;
   if (answers.others != defaults.others) {
     owner.add("other_queries", answer_json({}, answers.others));
@@ -162,6 +166,14 @@ Block device_block(const Device& device, Borrowed borrowed) {
   block.add_unless_empty("image_formats", image_formats_block(device.image_formats, borrowed));
   block.add_unless_empty("compiler", facts_block(device.compiler, borrowed));
   block.add_unless_empty("conduct", facts_block(device.conduct, borrowed));
+  Block kernels;
+  for (const auto& [name, kernel] : device.kernels) {
+    Block entry;
+    entry.add_unless_empty("info", info_block(Scope::work_group, kernel.info));
+    entry.add_unless_empty("conduct", facts_block(kernel.conduct, borrowed));
+    kernels.add_block(name, entry);
+  }
+  block.add_unless_empty("kernels", kernels);
   return block;
 }
 

@@ -2,12 +2,16 @@ find_package(CLI11 2 REQUIRED)
 
 add_executable(clpersona
   check.cpp
+  diff.cpp
   env.cpp
   launch.cpp
   list.cpp
   main.cpp
+  outline.cpp
   record.cpp
   run.cpp
+  schema.cpp
+  show.cpp
   verdict.cpp
 )
 clpersona_configure_target(clpersona)

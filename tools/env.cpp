@@ -49,7 +49,7 @@ int print_variables(const EnvRequest& env) {
       !env.demands.report.empty()) {
     fail("--deny, --expect-launches and --report judge a command's end: use `clpersona run`");
   }
-  const Machine machine = load_machine(env.personas, env.settings);
+  const Machine machine = load_machine(env.personas, env.settings.edits);
   Launcher launcher(env.settings);
   std::string lines;
   for (const auto& [name, value] : launcher.variables(machine)) {

@@ -1,6 +1,7 @@
 #include "tools/launch.hpp"
 
 #include "persona/catalogue.hpp"
+#include "persona/edits.hpp"
 #include "persona/profile_file.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
@@ -29,19 +30,33 @@ std::optional<std::string> unless_empty(const std::string& value) {
 
 }  // namespace
 
-std::vector<Option> LaunchSettings::options() {
+std::vector<Option> Edits::options() {
   return {
-      {"--strict", &strict, "The specification to the letter, and the least helpful legal timing"},
+      {"--set", &assignments, "Change an answer, and those that follow from it", "QUERY=VALUE"},
+      {"--without", &unwanted, "Take away an extension or OpenCL C feature", "EXTENSION"},
   };
+}
+
+std::vector<Option> LaunchSettings::options() {
+  return joined({edits.options(),
+                 {
+                     {"--strict", &strict,
+                      "The specification to the letter, and the least helpful legal timing"},
+                 }});
 }
 
 Option persona_option(std::vector<std::string>& personas) {
   return {"-p,--persona", &personas, "A name or a file; several make one machine", "PERSONA", true};
 }
 
-Machine load_machine(const std::vector<std::string>& personas, const LaunchSettings&) {
-  if (personas.size() > 1) fail("give one persona");
-  Machine machine{persona::load_profile(personas[0])};
+Machine load_machine(const std::vector<std::string>& personas, const Edits& edits) {
+  std::vector<persona::Profile> parts;
+  parts.reserve(personas.size());
+  for (const std::string& name : personas) parts.push_back(persona::load_profile(name));
+  Machine machine{persona::combine_profiles(std::move(parts))};
+  persona::remove_extensions(machine.profile, edits.unwanted);
+  persona::set_answers(machine.profile, edits.assignments);
+  if (personas.size() > 1 || !edits.unwanted.empty() || !edits.assignments.empty()) return machine;
   // A pipe can be read only once, and /dev/stdin is another file in each process.
   const std::string path = os::absolute_path(persona::find_persona(personas[0]));
   if (os::is_regular_file(path) && !path.starts_with("/dev/") && !path.starts_with("/proc/")) {

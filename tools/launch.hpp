@@ -12,8 +12,16 @@
 
 namespace clpersona::tools {
 
+struct Edits {
+  std::vector<std::string> assignments;
+  std::vector<std::string> unwanted;
+
+  std::vector<Option> options();
+};
+
 /// The options that the driver acts on.
 struct LaunchSettings {
+  Edits edits;
   bool strict = false;
 
   std::vector<Option> options();
@@ -26,7 +34,7 @@ struct Machine {
 };
 
 /// Throws Error for a bad persona or edit.
-Machine load_machine(const std::vector<std::string>& personas, const LaunchSettings& settings);
+Machine load_machine(const std::vector<std::string>& personas, const Edits& edits);
 
 /// Keeps the files that a command needs: in the cache, or else in a temporary folder.
 class Launcher {

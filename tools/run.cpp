@@ -26,7 +26,7 @@ void tell_user(const std::string& line) { std::cerr << "clpersona: " << printabl
 
 int run_under_persona(const RunRequest& run) {
   run.demands.check();
-  const Machine machine = load_machine(run.personas, run.settings);
+  const Machine machine = load_machine(run.personas, run.settings.edits);
   os::relay_interruptions();
   Launcher launcher(run.settings);
   const os::ScratchDirectory scratch;

@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <fstream>
+#include <iostream>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "persona/json_text.hpp"
+#include "persona/profile_file.hpp"
+#include "support/error.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+#include "tools/command.hpp"
+#include "tools/outline.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+struct DiffRequest {
+  std::string first;
+  std::string second;
+  std::string trace;
+};
+
+/// The names of the entries, functions and extension functions that a trace asked about.
+using Asked = std::set<std::string>;
+
+void note_call(const persona::Json& call, Asked& asked) {
+  const auto arguments = call.find("args");
+  if (arguments == call.end() || !arguments->is_object()) return;
+  const auto argument = [&](const char* name) {
+    const auto found = arguments->find(name);
+    return found != arguments->end() && found->is_string() ? found->get<std::string>() : "";
+  };
+  asked.insert({argument("param_name"), argument("func_name"),
+                "devices of type " + argument("device_type")});
+  for (const std::string& flag : split(argument("flags"), "|")) {
+    if (argument("image_type").empty()) break;
+    asked.insert(format("formats of {} {}", argument("image_type"),
+                        flag == "0" ? "CL_MEM_READ_WRITE" : flag));
+    asked.insert(format("formats of {} {}", argument("image_type"), argument("flags")));
+  }
+}
+
+Asked read_asked(const std::string& path) {
+  constexpr std::size_t longest_line = std::size_t{1} << 20;
+  std::ifstream file(path);
+  if (!file || file.peek() == EOF) os::read_file(path, 0);  // for its message
+  Asked asked;
+  std::string line(longest_line, '\0');
+  for (std::size_t number = 1; file.getline(line.data(), longest_line); ++number) {
+    const std::string_view text = trim(line.c_str());
+    const auto call = persona::Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    const bool is_cut_by_crash = file.eof() && number > 1 && call.is_discarded();
+    if (text.empty() || is_cut_by_crash) continue;
+    if (!call.is_object() || !call.contains("function"))
+      fail("{}:{}: not a line that --trace wrote", path, number);
+    note_call(call, asked);
+  }
+  if (!file.eof()) fail("{}: a line is longer than the limit of {}", path, byte_size(longest_line));
+  return asked;
+}
+
+std::vector<std::string> items_only_in(const Entry& entry, const Entry& other) {
+  const std::set<std::string> others(other.items->begin(), other.items->end());
+  std::vector<std::string> items = *entry.items;
+  std::erase_if(items, [&](const std::string& item) { return others.contains(item); });
+  return items;
+}
+
+/// The lines below an entry's name.
+std::string change_lines(Entry from, Entry to) {
+  constexpr std::size_t indent = 6;
+  std::string lines;
+  if (from.items && to.items) {
+    const auto add_side = [&](char sign, const Entry& entry, const Entry& other) {
+      std::vector<std::string> items = items_only_in(entry, other);
+      if (items.empty()) return;
+      if (!entry.inferred.empty()) items.back() += format(" [inferred: {}]", entry.inferred);
+      lines += format("    {} {}\n", sign, wrapped(items, ", ", indent));
+    };
+    add_side('-', from, to);
+    add_side('+', to, from);
+    if (lines.empty()) return "    the same items, ordered or spaced differently\n";
+    // A side with nothing of its own may still be a guess.
+    for (const Entry* entry : {&from, &to}) {
+      if (!entry->inferred.empty() && items_only_in(*entry, entry == &to ? from : to).empty()) {
+        lines += format("    {} [inferred: {}]\n", entry == &to ? '+' : '-',
+                        printable_line(entry->inferred));
+      }
+    }
+    return lines;
+  }
+  if (from.text == to.text) {
+    from.text = from.exact;
+    to.text = to.exact;
+  }
+  return format("    - {}\n    + {}\n", printable_line(marked_text(from)),
+                printable_line(marked_text(to)));
+}
+
+/// One side's entries, and what it says where it has none.
+class Side {
+ public:
+  explicit Side(const std::vector<Entry>& entries) {
+    for (const Entry& entry : entries) entries_.emplace(entry.name, entry);
+  }
+  bool has(const Entry& entry) const { return entries_.contains(entry.name); }
+  Entry counterpart(const Entry& entry) const {
+    if (has(entry)) return entries_.at(entry.name);
+    if (entry.part == Entry::Part::answer) return entries_.at("other queries");
+    return {.text = "(not known)",
+            .items = entry.items ? std::optional(std::vector<std::string>()) : std::nullopt};
+  }
+
+ private:
+  std::map<std::string, Entry> entries_;
+};
+
+class Comparison {
+ public:
+  explicit Comparison(std::optional<Asked> asked) : asked_(std::move(asked)) {}
+
+  const std::string& text() const { return text_; }
+
+  template <class Part>
+  void compare(const std::string& title, const Part* first, const Part* second,
+               cl_uint name_query) {
+    const auto name = [&](const Part* part) { return printable_line(part->info.text(name_query)); };
+    if (first == nullptr || second == nullptr) {
+      text_ += format("\n{}\n    {} {}\n", title, first != nullptr ? '-' : '+',
+                      name(first != nullptr ? first : second));
+      return;
+    }
+    const std::string changes = entry_changes(outline(*first), outline(*second));
+    if (changes.empty()) return;
+    text_ += format("\n{}: {}{}\n{}", title, name(first),
+                    name(first) == name(second) ? "" : " | " + name(second), changes);
+  }
+
+ private:
+  /// Narrows an entry to what was asked about. False when nothing of it was.
+  bool keep_asked(Entry& entry) const {
+    if (!asked_) return true;
+    if (entry.part == Entry::Part::kernel) return asked_->contains(split(entry.name).back());
+    if (entry.part != Entry::Part::functions) return asked_->contains(entry.name);
+    std::erase_if(*entry.items, [&](const std::string& item) { return !asked_->contains(item); });
+    entry.exact = join(*entry.items, " ");
+    return true;
+  }
+
+  std::string entry_changes(std::vector<Entry> first, const std::vector<Entry>& second) const {
+    const Side from_side(first);
+    const Side to_side(second);
+    std::ranges::copy_if(second, std::back_inserter(first),
+                         [&](const Entry& entry) { return !from_side.has(entry); });
+    std::ranges::stable_sort(first, {}, &Entry::part);
+    // Many lists of image formats change alike; their names share one set of lines.
+    std::vector<std::pair<std::string, std::string>> blocks;
+    for (Entry& entry : first) {
+      if (!keep_asked(entry)) continue;
+      Entry from = from_side.counterpart(entry);
+      Entry to = to_side.counterpart(entry);
+      keep_asked(from);
+      keep_asked(to);
+      if (from.exact == to.exact) continue;
+      const std::string lines = change_lines(from, to);
+      auto block = std::ranges::find(blocks, lines, &std::pair<std::string, std::string>::second);
+      if (block == blocks.end() || entry.part != Entry::Part::formats ||
+          !block->first.starts_with("  formats")) {
+        block = blocks.insert(blocks.end(), {"", lines});
+      }
+      block->first += format("  {}\n", printable_line(entry.name));
+    }
+    std::string text;
+    for (const auto& [names, lines] : blocks) text += names + lines;
+    return text;
+  }
+
+  std::optional<Asked> asked_;
+  std::string text_;
+};
+
+template <class Item>
+const Item* item_at(const std::vector<Item>& items, std::size_t index) {
+  return index < items.size() ? &items[index] : nullptr;
+}
+
+int diff_personas(const DiffRequest& diff) {
+  const persona::Profile first = persona::load_profile(diff.first);
+  const persona::Profile second = persona::load_profile(diff.second);
+  Comparison comparison(diff.trace.empty() ? std::nullopt : std::optional(read_asked(diff.trace)));
+  const std::vector<persona::Device> none;
+  for (std::size_t at = 0; at < std::max(first.platforms.size(), second.platforms.size()); ++at) {
+    const persona::Platform* from = item_at(first.platforms, at);
+    const persona::Platform* to = item_at(second.platforms, at);
+    comparison.compare(format("Platform {}", at), from, to, CL_PLATFORM_NAME);
+    const auto& from_devices = from != nullptr ? from->devices : none;
+    const auto& to_devices = to != nullptr ? to->devices : none;
+    for (std::size_t index = 0; index < std::max(from_devices.size(), to_devices.size()); ++index) {
+      comparison.compare(format("Platform {}, device {}", at, index), item_at(from_devices, index),
+                         item_at(to_devices, index), CL_DEVICE_NAME);
+    }
+  }
+  if (comparison.text().empty()) return 0;
+  std::cout << format("--- {}\n+++ {}\n", printable_line(diff.first), printable_line(diff.second))
+            << comparison.text();
+  return 1;
+}
+
+}  // namespace
+
+Command diff_command() {
+  const auto diff = std::make_shared<DiffRequest>();
+  return {
+      .name = "diff",
+      .summary = "Show how two personas differ",
+      .examples = {"clpersona diff nvidia-h100 intel-arc-a770",
+                   "clpersona run -p nvidia-h100 --trace app.jsonl -- ./app",
+                   "clpersona diff nvidia-h100 customer.json --used app.jsonl"},
+      .options = {{"A", &diff->first, "A name or a file", "", true},
+                  {"B", &diff->second, "Another", "", true},
+                  {"--used", &diff->trace, "Only what the traced program asked about", "TRACE"}},
+      .run = [diff] { return diff_personas(*diff); },
+      .failure_status = 2};
+}
+
+}  // namespace clpersona::tools
