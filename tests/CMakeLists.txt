@@ -24,12 +24,16 @@ function(clpersona_add_test_program name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
+# All that the tests without the label "cli" need. The sanitizers' builds make only this.
+add_custom_target(compiled_tests)
+
 # A Catch2 program that is one CTest test.
 function(clpersona_add_catch_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   clpersona_add_test_program(${name} SOURCES ${arg_SOURCES}
     LIBRARIES clpersona_catch ${arg_LIBRARIES})
   target_compile_definitions(${name} PRIVATE CLPERSONA_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
+  add_dependencies(compiled_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)

@@ -53,8 +53,11 @@ cl_image_format check_image_format(const Context& context, const cl_image_format
   const persona::ImageFormat wanted{image_format->image_channel_order,
                                     image_format->image_channel_data_type};
   const std::string name = persona::image_format_text(wanted);
+  // Some drivers list nothing for no flag, though it means CL_MEM_READ_WRITE here.
+  const cl_mem_flags access =
+      (flags & access_flags) != 0 ? flags & access_flags : CL_MEM_READ_WRITE;
   const bool is_listed =
-      std::ranges::count(formats_of_context(context, type, flags).formats, wanted) != 0;
+      std::ranges::count(formats_of_context(context, type, access).formats, wanted) != 0;
   if (element_size(*image_format) == 0) {
     if (is_listed) cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "how {} is stored", name);
     meet(Rule::image_unknown_format, device, "{} is no format", name);
@@ -63,8 +66,7 @@ cl_image_format check_image_format(const Context& context, const cl_image_format
   if (is_listed) return *image_format;
   if (is_legal_format(*image_format)) {
     meet(Rule::image_unlisted_format, device, "the device does not list {} for a {} {}", name,
-         mem_flags_text((flags & access_flags) != 0 ? flags & access_flags : CL_MEM_READ_WRITE),
-         persona::symbol_name(persona::Symbols::mem_object_type, type));
+         mem_flags_text(access), persona::symbol_name(persona::Symbols::mem_object_type, type));
   } else {
     meet(Rule::image_illegal_format, device, "the order and type of {} do not go together", name);
   }

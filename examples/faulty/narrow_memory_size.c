@@ -1,0 +1,12 @@
+// Prints the memory's size through 32 bits. It works on a device with under 4 GiB.
+//   clpersona run -p nvidia-h100 -- ./narrow_memory_size
+
+#include "first_device.h"
+
+int main(void) {
+  cl_ulong size = 0;
+  clGetDeviceInfo(first_device(), CL_DEVICE_GLOBAL_MEM_SIZE, sizeof size, &size, NULL);
+  const unsigned bytes = (unsigned)size;  // the fault
+  printf("%u MiB of global memory\n", bytes >> 20);
+  return bytes == size ? 0 : 1;
+}

@@ -1,0 +1,76 @@
+"""What a run tells its user, and the faults that it brings out."""
+import os
+import subprocess
+import sys
+
+import pytest
+
+from harness import CLPERSONA, PROGRAMS, only_driver, run, under
+
+OVERSIZED = """
+import pyopencl as cl
+context = cl.create_some_context(False)
+for _ in range(3):
+    try:
+        cl.Buffer(context, cl.mem_flags.READ_WRITE, 24 << 30)
+    except cl.Error as error:
+        print(error.code)
+"""
+
+
+def findings(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("clpersona: ")]
+
+
+def test_a_tolerated_call_is_told_once_with_value_and_limit():
+    result = under("nvidia-h100", sys.executable, "-c", OVERSIZED)
+    assert result.stdout == ""
+    first, folded = findings(result)
+    assert first == (
+        "clpersona: tolerated: clCreateBuffer: 24 GiB is over CL_DEVICE_MAX_MEM_ALLOC_SIZE "
+        "(19.8 GiB); nvidia-h100 tolerates this, other drivers return CL_INVALID_BUFFER_SIZE")
+    assert folded.endswith("(and 2 more like it)")
+
+
+def test_strict_follows_the_specification():
+    result = under("nvidia-h100", sys.executable, "-c", OVERSIZED, flags=["--strict"])
+    assert result.stdout.split() == ["-61"] * 3
+    assert findings(result)[0].startswith("clpersona: rejected: clCreateBuffer: 24 GiB")
+
+
+def test_a_recorded_error_is_no_finding():
+    result = under("intel-iris-xe", "clinfo", "--raw", "-A")
+    assert "error -30" in result.stdout
+    assert "rejected" not in result.stderr
+
+
+def test_a_missing_finish_shows_in_a_strict_run():
+    program = PROGRAMS / "missing_finish"
+    assert under("pocl", program).stdout == "sent 42, received 42\n"
+    assert under("pocl", program, flags=["--strict"], status=1).stdout == "sent 42, received 0\n"
+
+
+def test_a_missing_map_shows_on_a_discrete_card(tmp_path):
+    program = PROGRAMS / "unmapped_host_pointer"
+    run(program, env=only_driver("pocl", tmp_path))
+    under("pocl", program)
+    assert under("nvidia-h100", program, status=1).stdout == "filled with 42, found 0\n"
+
+
+def test_a_narrow_size_shows_on_a_large_card():
+    program = PROGRAMS / "narrow_memory_size"
+    assert under("mesa-rusticl", program).stdout.startswith("2048 MiB")
+    under("nvidia-h100", program, status=1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--strict"]])
+def test_hashcat_lists_the_h100_in_little_memory(flags, tmp_path):
+    # Where the CUDA toolkit is installed, hashcat would load its compiler, which alone is larger.
+    command = [CLPERSONA, "run", "-p", "nvidia-h100", *flags, "--",
+               "hashcat", "-I", "--backend-ignore-cuda"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
+                          env={**os.environ, "HOME": str(tmp_path)}) as process:
+        output = process.stdout.read()
+        peak_kib = os.wait4(process.pid, 0)[2].ru_maxrss
+    assert "NVIDIA H100" in output
+    assert peak_kib * 1024 < 200e6

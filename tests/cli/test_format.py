@@ -1,0 +1,49 @@
+"""Profiles of every released format must open, whole, in every later release."""
+import json
+import struct
+import sys
+
+from harness import SOURCE, clpersona, under
+
+SAMPLE = SOURCE / "tests" / "samples" / "format-1.json"
+
+ASK = """
+import ctypes as c, json, sys
+cl = c.CDLL("libOpenCL.so.1")
+platforms, device, count = (c.c_void_p * 2)(), c.c_void_p(), c.c_uint()
+cl.clGetPlatformIDs(2, platforms, c.byref(count))
+cl.clGetDeviceIDs(c.c_void_p(platforms[0]), c.c_ulong(0xFFFFFFFF), 1, c.byref(device), None)
+answers = {"platforms": count.value}
+for name in sys.argv[1:]:
+    value, size = c.create_string_buffer(256), c.c_size_t()
+    code = cl.clGetDeviceInfo(device, int(name, 16), c.c_size_t(256), value, c.byref(size))
+    answers[name] = code or value.raw[:size.value].hex()
+print(json.dumps(answers))
+"""
+
+
+def test_format_1_replays_as_it_is_documented():
+    expected = {
+        "1000": struct.pack("Q", 4), "1002": struct.pack("Q", 4),
+        "1005": struct.pack("3Q", 1024, 1024, 64), "100C": -5, "1016": struct.pack("I", 1),
+        "101F": struct.pack("Q", 85017493504), "1022": struct.pack("I", 1),
+        "1023": struct.pack("Q", 32768), "102B": b"Sample GPU\0", "102C": b"\xff\0",
+        "1042": bytes(8), "105B": -59, "1060": struct.pack("I64s", 1 << 22, b"cl_khr_fp64"),
+        "106A": bytes(range(16)), "400B": b"\0\x90\x03\0", "7777": -59,
+    }
+    result = under(SAMPLE, sys.executable, "-c", ASK, *expected)
+    assert json.loads(result.stdout) == {"platforms": 2, **{
+        name: value if isinstance(value, int) else value.hex() for name, value in expected.items()}}
+    assert "hangs when it is asked for CL_DEVICE_MAX_CLOCK_FREQUENCY" in result.stderr
+
+
+def test_format_1_loses_nothing():
+    def holds(whole, part):
+        if isinstance(part, dict):
+            return all(key in whole and holds(whole[key], part[key]) for key in part)
+        if isinstance(part, list):
+            return len(whole) == len(part) and all(map(holds, whole, part))
+        return whole == part
+
+    assert holds(json.loads(clpersona("show", SAMPLE, "--json").stdout),
+                 json.loads(SAMPLE.read_text()))

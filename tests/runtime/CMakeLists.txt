@@ -1,0 +1,40 @@
+# These reach the ICD through the real loader, which offers PoCL beside it where they compare.
+find_package(rapidcheck REQUIRED)
+
+clpersona_add_test_program(runtime_test
+  SOURCES handles.cpp limits.cpp objects.cpp properties.cpp scheduler.cpp strict.cpp
+  LIBRARIES clpersona_catch rapidcheck ${OpenCL_LIBRARY})
+clpersona_add_test_program(thread_test SOURCES threads.cpp
+  LIBRARIES Threads::Threads ${OpenCL_LIBRARY})
+add_dependencies(runtime_test clpersona_icd)
+add_dependencies(thread_test clpersona_icd)
+add_dependencies(compiled_tests runtime_test thread_test)
+
+set(vendors ${CMAKE_CURRENT_BINARY_DIR}/vendors)
+foreach(folder alone beside-pocl)
+  file(GENERATE OUTPUT ${vendors}/${folder}/clpersona.icd CONTENT "$<TARGET_FILE:clpersona_icd>\n")
+endforeach()
+file(WRITE ${vendors}/beside-pocl/pocl.icd "libpocl.so.2\n")
+
+function(add_runtime_test name persona strict folder)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    CLPERSONA_PROFILE=${persona} CLPERSONA_STRICT=${strict} OCL_ICD_VENDORS=${vendors}/${folder}/
+    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache "RC_PARAMS=seed=1 max_success=150"
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt)
+  set_property(TEST ${name} PROPERTY TIMEOUT 300)
+endfunction()
+
+# Intel's CPU runtime has the most kinds of object.
+add_runtime_test(runtime intel-cpu 0 alone runtime_test [both],[prompt])
+add_runtime_test(runtime_strict intel-cpu 1 alone runtime_test [both],[strict])
+add_runtime_test(runtime_h100 nvidia-h100 0 alone runtime_test [h100])
+add_runtime_test(runtime_like_pocl intel-cpu 0 beside-pocl runtime_test [like-pocl])
+add_runtime_test(runtime_like_pocl_strict intel-cpu 1 beside-pocl runtime_test [like-pocl])
+add_runtime_test(threads intel-cpu 0 alone thread_test)
+add_runtime_test(threads_strict intel-cpu 1 alone thread_test)
+
+foreach(example missing_finish unmapped_host_pointer narrow_memory_size)
+  clpersona_add_test_program(${example} SOURCES ${PROJECT_SOURCE_DIR}/examples/faulty/${example}.c
+    LIBRARIES ${OpenCL_LIBRARY})
+endforeach()
