@@ -84,7 +84,7 @@ void Memory::read(const Layout& from, const Extent& extent, void* host, const La
   if (!place) return;
   Storage& own = storage();
   for_each_row(extent, *place, to, [&](std::size_t at, std::size_t host_at, std::size_t length) {
-    std::memmove(static_cast<std::byte*>(host) + host_at, own.view(at, length), length);
+    own.read(at, length, static_cast<std::byte*>(host) + host_at);
   });
 }
 
@@ -93,7 +93,7 @@ void Memory::write(const Layout& to, const Extent& extent, const void* host, con
   if (!place) return;
   Storage& own = storage();
   for_each_row(extent, *place, from, [&](std::size_t at, std::size_t host_at, std::size_t length) {
-    std::memmove(own.overwrite(at, length), static_cast<const std::byte*>(host) + host_at, length);
+    own.write(at, length, static_cast<const std::byte*>(host) + host_at);
   });
 }
 

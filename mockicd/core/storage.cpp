@@ -74,6 +74,21 @@ void Storage::copy(std::size_t offset, Storage& source, std::size_t source_offse
   }
 }
 
+/// Programs find out how much memory there is by writing a few bytes to each of many buffers.
+bool Storage::note_write(std::size_t offset, std::size_t size, const std::byte* from) {
+  constexpr std::size_t most_noted_bytes = 64;
+  constexpr std::size_t most_notes = 8;
+  const auto next = fills_.upper_bound(offset);
+  if (size == 0 || size > most_noted_bytes || fills_.size() >= most_notes ||
+      next == fills_.begin() || std::prev(next)->second.end < offset + size) {
+    return false;
+  }
+  split_at(offset);
+  split_at(offset + size);
+  fills_.at(offset).pattern.assign(reinterpret_cast<const char*>(from), size);
+  return true;
+}
+
 void Storage::split_at(std::size_t offset) {
   const auto next = fills_.lower_bound(offset);
   if (next == fills_.begin()) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <map>
 #include <string>
 #include <string_view>
@@ -39,6 +40,20 @@ class Storage {
     return bytes_ + offset;
   }
 
+  void read(std::size_t offset, std::size_t size, std::byte* to) {
+    if (fills_.empty()) {
+      std::memmove(to, bytes_ + offset, size);
+    } else {
+      Storage(size, to).copy(0, *this, offset, size);
+    }
+  }
+
+  void write(std::size_t offset, std::size_t size, const std::byte* from) {
+    if (fills_.empty() || !note_write(offset, size, from)) {
+      std::memmove(overwrite(offset, size), from, size);
+    }
+  }
+
   void fill(std::size_t offset, std::size_t size, std::string_view pattern);
   void copy(std::size_t offset, Storage& source, std::size_t source_offset, std::size_t size);
 
@@ -49,6 +64,7 @@ class Storage {
   };
 
   bool is_sparse() const;
+  bool note_write(std::size_t offset, std::size_t size, const std::byte* from);
   void split_at(std::size_t offset);
   void settle(std::size_t offset, std::size_t size, bool write);
 

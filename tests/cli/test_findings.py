@@ -65,7 +65,7 @@ def test_a_narrow_size_shows_on_a_large_card():
 
 @pytest.mark.parametrize("flags", [[], ["--strict"]])
 def test_hashcat_lists_the_h100_in_little_memory(flags, tmp_path):
-    # Where the CUDA toolkit is installed, hashcat would load its compiler, which alone is larger.
+    # Where the CUDA toolkit is installed, hashcat would load its compiler, which takes 30 MB.
     command = [CLPERSONA, "run", "-p", "nvidia-h100", *flags, "--",
                "hashcat", "-I", "--backend-ignore-cuda"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
