@@ -23,12 +23,15 @@ add_library(clpersona_runtime OBJECT
   api/transfers.cpp
   api/unified_memory.cpp
   api/unmodelled.cpp
+  core/arguments.cpp
   core/budget.cpp
   core/call.cpp
   core/conduct.cpp
   core/context.cpp
   core/device.cpp
+  core/faults.cpp
   core/journal.cpp
+  core/loader_start.cpp
   core/machine.cpp
   core/memory.cpp
   core/object.cpp
@@ -38,6 +41,8 @@ add_library(clpersona_runtime OBJECT
   core/rejection.cpp
   core/shared_memory.cpp
   core/storage.cpp
+  core/trace.cpp
+  core/watch.cpp
 )
 clpersona_configure_target(clpersona_runtime)
 target_link_libraries(clpersona_runtime PUBLIC clpersona_persona)

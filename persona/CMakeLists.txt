@@ -9,9 +9,11 @@ clpersona_add_module(persona
   compiler_facts.cpp
   conduct.cpp
   edits.cpp
+  fault_rules.cpp
   filter.cpp
   filter_terms.cpp
   functions.cpp
+  journal_format.cpp
   json_node.cpp
   json_text.cpp
   kernel_overrides.cpp

@@ -2,13 +2,13 @@
 
 // What the driver tells the command that started it. Every process of a run appends JSON lines to
 // the file that CLPERSONA_JOURNAL names, and counts in a file beside it; both outlive a crash.
-//   {"event":"start"}                                       a process loaded the driver
-//   {"event":"finding","kind":K,"function":F,"message":M}
+//   {"event":"finding","kind":K,"function":F,"message":M,"count":N}
 //   {"event":"leak","type":"cl_mem","count":N}
 //   {"event":"fault","rule":R}                              a rule fired for the first time
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace clpersona::persona {
@@ -20,11 +20,16 @@ inline constexpr std::string_view tally_suffix = ".tally";
 
 /// What happens too often for a line each. The processes share it as mapped memory.
 struct Tally {
+  std::uint64_t counts_calls;  ///< set by the command: `calls` costs a little time
+  std::uint64_t processes;
   std::uint64_t builds;
   std::uint64_t failed_builds;
   std::uint64_t launches;
   std::uint64_t launches_run;
-  std::array<std::uint64_t, 508> calls;  ///< in the order of all_functions()
+  std::array<std::uint64_t, 506> calls;  ///< in the order of all_functions()
 };
+
+/// The sentence for a run whose kernels did not all run. Empty when they did.
+std::string unrun_launches_note(const Tally& tally);
 
 }  // namespace clpersona::persona

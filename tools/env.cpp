@@ -52,7 +52,7 @@ int print_variables(const EnvRequest& env) {
   const Machine machine = load_machine(env.personas, env.settings.edits);
   Launcher launcher(env.settings);
   std::string lines;
-  for (const auto& [name, value] : launcher.variables(machine)) {
+  for (const auto& [name, value] : launcher.variables(machine, env.settings.trace)) {
     // An empty value is not an unset one to every reader, so write it only where it must.
     if (env.plain && !value && os::environment(name.c_str()).empty()) continue;
     lines += assignment(name, value, env.plain) + "\n";

@@ -2,6 +2,7 @@
 
 #include "persona/catalogue.hpp"
 #include "persona/edits.hpp"
+#include "persona/fault_rules.hpp"
 #include "persona/profile_file.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
@@ -28,6 +29,13 @@ std::optional<std::string> unless_empty(const std::string& value) {
   return value.empty() ? std::nullopt : std::optional(value);
 }
 
+/// A library's path must hold wherever the command changes to.
+std::string executor_setting(const std::string& typed) {
+  if (typed.find('/') == std::string::npos && !os::is_regular_file(typed)) return typed;
+  if (!os::is_regular_file(typed)) fail("--execute: {}: no such file", typed);
+  return os::absolute_path(typed);
+}
+
 }  // namespace
 
 std::vector<Option> Edits::options() {
@@ -40,8 +48,18 @@ std::vector<Option> Edits::options() {
 std::vector<Option> LaunchSettings::options() {
   return joined({edits.options(),
                  {
+                     {"--fail", &faults,
+                      "Make calls fail; add ,nth=N ,count=N ,device=N ,kernel=NAME ,size=N "
+                      ",min-size=N ,max-size=N ,late or ,lost",
+                      "FUNCTION=ERROR"},
                      {"--strict", &strict,
                       "The specification to the letter, and the least helpful legal timing"},
+                     {.names = "--execute",
+                      .target = &executor,
+                      .help = "Really run kernels, on PoCL or on the driver after =",
+                      .value_name = "ICD",
+                      .bare_value = "pocl"},
+                     {"--trace", &trace, "Write each call as a line of JSON", "FILE"},
                  }});
 }
 
@@ -68,9 +86,20 @@ Machine load_machine(const std::vector<std::string>& personas, const Edits& edit
 Launcher::Launcher(LaunchSettings settings) : settings_(std::move(settings)) {
   const std::string driver = persona::installed_path(CLPERSONA_ICD_PATH);
   if (!os::is_regular_file(driver)) fail("{} is missing from this installation", driver);
+  for (const std::string& rule : settings_.faults) {
+    if (persona::parse_fault_rules(rule).empty()) fail("--fail needs FUNCTION=ERROR");
+  }
+  settings_.executor = executor_setting(settings_.executor);
 }
 
-os::EnvironmentChanges Launcher::variables(const Machine& machine) {
+os::EnvironmentChanges Launcher::variables(const Machine& machine, const std::string& trace) {
+  os::EnvironmentChanges changes = cached_variables(machine);
+  if (!trace.empty()) os::write_file(trace, "");
+  changes["CLPERSONA_TRACE"] = unless_empty(trace.empty() ? "" : os::absolute_path(trace));
+  return changes;
+}
+
+os::EnvironmentChanges Launcher::cached_variables(const Machine& machine) {
   if (const std::string cache = os::cache_directory(); !cache.empty()) {
     try {
       return variables_in(cache, machine);
@@ -109,6 +138,8 @@ os::EnvironmentChanges Launcher::variables_in(const std::string& root,
   return {
       {"CLPERSONA_PROFILE", file},
       {"CLPERSONA_STRICT", unless_empty(settings_.strict ? "1" : "")},
+      {"CLPERSONA_FAIL", unless_empty(join(settings_.faults, ";"))},
+      {"CLPERSONA_EXECUTE", unless_empty(settings_.executor)},
       {"CLPERSONA_CACHE_DIR", root},
       {"OCL_ICD_VENDORS", vendors + "/"},  // CUDA's loader needs the slash
       {"OCL_ICD_FILENAMES", std::nullopt},

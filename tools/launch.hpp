@@ -22,7 +22,10 @@ struct Edits {
 /// The options that the driver acts on.
 struct LaunchSettings {
   Edits edits;
+  std::vector<std::string> faults;
   bool strict = false;
+  std::string executor;
+  std::string trace;
 
   std::vector<Option> options();
 };
@@ -39,15 +42,17 @@ Machine load_machine(const std::vector<std::string>& personas, const Edits& edit
 /// Keeps the files that a command needs: in the cache, or else in a temporary folder.
 class Launcher {
  public:
+  /// Throws Error for a bad setting.
   explicit Launcher(LaunchSettings settings);
 
-  /// Any thread may call.
-  os::EnvironmentChanges variables(const Machine& machine);
+  /// Empties the file for the trace, if one is named. Any thread may call.
+  os::EnvironmentChanges variables(const Machine& machine, const std::string& trace);
 
   /// Leaves even a temporary folder behind, for commands that start after we end.
   void keep_files();
 
  private:
+  os::EnvironmentChanges cached_variables(const Machine& machine);
   os::EnvironmentChanges variables_in(const std::string& root, const Machine& machine) const;
 
   LaunchSettings settings_;

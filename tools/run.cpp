@@ -31,7 +31,7 @@ int run_under_persona(const RunRequest& run) {
   Launcher launcher(run.settings);
   const os::ScratchDirectory scratch;
   const os::ProcessRequest request{.arguments = run.command,
-                                   .environment = launcher.variables(machine),
+                                   .environment = launcher.variables(machine, run.settings.trace),
                                    .output = {os::Stream::Kind::inherited},
                                    .errors = {os::Stream::Kind::inherited},
                                    .foreground = true,

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "persona/fault_rules.hpp"
 #include "persona/functions.hpp"
 #include "persona/json_text.hpp"
 #include "support/error.hpp"
@@ -27,7 +28,6 @@ Journal read_journal(const std::string& path) {
     const auto entry = OrderedJson::parse(line, nullptr, /*allow_exceptions=*/false);
     if (!entry.is_object()) continue;  // cut short by a full disk
     const std::string event = entry.value("event", "");
-    if (event == "start") ++journal.processes;
     if (event == "leak") journal.leaks[entry.value("type", "")] += entry.value("count", 0U);
     if (event == "fault") journal.fired_rules.push_back(entry.value("rule", ""));
     if (event != "finding") continue;
@@ -69,10 +69,17 @@ void judge(const Demands& demands, Verdict& verdict) {
     verdict.objections.push_back(format("--expect-launches {}: the command launched {}",
                                         demands.expected_launches, journal.tally.launches));
   }
+  if (journal.tally.processes == 0) {
+    verdict.notes.emplace_back("the command never touched OpenCL");
+  }
+  if (std::string unrun = unrun_launches_note(journal.tally); !unrun.empty()) {
+    verdict.notes.push_back(std::move(unrun));
+  }
   for (const std::string& rule : verdict.rules) {
-    if (std::ranges::count(journal.fired_rules, rule) == 0) {
-      verdict.notes.push_back(format("--fail {} never fired", rule));
-    }
+    if (std::ranges::count(journal.fired_rules, rule) != 0) continue;
+    const bool is_loaders = lower_case(rule).starts_with("clgetplatformids");
+    verdict.notes.push_back(format("--fail {} never fired{}", rule,
+                                   is_loaders ? ": the loader answers that call itself" : ""));
   }
 }
 
@@ -132,11 +139,15 @@ std::vector<std::string> Demands::denied() const {
 
 Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_path,
                       const Demands& demands) {
+  const persona::Tally start{.counts_calls = demands.report.empty() ? 0U : 1U};
   os::append_to_file(journal_path + std::string(persona::tally_suffix),
-                     std::string(sizeof(persona::Tally), '\0'));
+                     {reinterpret_cast<const char*>(&start), sizeof start});
   request.environment["CLPERSONA_JOURNAL"] = journal_path;
   Verdict verdict{.command = request.arguments, .ending = os::run_process(request)};
-  verdict.rules = split(request.environment["CLPERSONA_FAIL"].value_or(""), ";");
+  for (const persona::FaultRule& rule :
+       persona::parse_fault_rules(request.environment["CLPERSONA_FAIL"].value_or(""))) {
+    verdict.rules.push_back(rule.text);
+  }
   verdict.journal = read_journal(journal_path);
   judge(demands, verdict);
   return verdict;
@@ -159,7 +170,7 @@ std::string report_text(const Verdict& verdict) {
       {"ending", verdict.ending.ending()},
       {"objections", verdict.objections},
       {"notes", verdict.notes},
-      {"processes", journal.processes},
+      {"processes", tally.processes},
       {"calls", calls_json(tally)},
       {"builds", {{"total", tally.builds}, {"failed", tally.failed_builds}}},
       {"launches", {{"total", tally.launches}, {"ran", tally.launches_run}}},

@@ -32,7 +32,6 @@ struct JournalFinding {
 
 /// What all the processes of a run wrote down.
 struct Journal {
-  std::uint64_t processes = 0;
   persona::Tally tally{};
   std::vector<JournalFinding> findings;
   std::map<std::string, std::uint64_t> leaks;

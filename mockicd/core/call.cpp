@@ -5,6 +5,7 @@
 
 #include "mockicd/core/context.hpp"
 #include "mockicd/core/journal.hpp"
+#include "mockicd/core/watch.hpp"
 #include "persona/symbols.hpp"
 #include "support/os.hpp"
 
@@ -21,6 +22,7 @@ __attribute__((constructor)) void guard_forks() {
                     // The threads that waited on it are not in this process.
                     progress = nullptr;
                     disown_journal();
+                    watch_new_process();
                     runtime_lock.unlock();
                   });
 }
@@ -37,7 +39,7 @@ cl_int Call::run(const Signature& signature, Body body, void* state) noexcept {
   cl_int code = CL_OUT_OF_HOST_MEMORY;
   try {
     try {
-      code = body(state);
+      code = may_be_watched ? run_watched(call, signature, body, state) : body(state);
     } catch (...) {
       const Rejection rejection = current_rejection();
       code = rejection.code;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The one wrapper around every entry point. It owns the lock, turns exceptions into codes and
-// findings, and runs the application's callbacks once the lock is free.
+// The one wrapper around every entry point. It owns the lock, lets the watch see the call, turns
+// exceptions into codes and findings, and runs the application's callbacks once the lock is free.
 
 #include <array>
 #include <functional>
@@ -27,6 +27,8 @@ struct Signature {
   const char* function;
   const char* argument_names;  ///< separated by commas
   std::span<const std::uint64_t> arguments;
+  std::uint32_t pointers;  ///< a bit for each argument that is one
+  void* const* result;     ///< where a function that returns a pointer keeps it
 };
 
 class Call {
@@ -78,11 +80,37 @@ class Entry {
  public:
   template <class... Arguments>
   Entry(const char* function, const char* names, Arguments... arguments)
-      : function_(function), names_(names), arguments_{word(arguments)...} {}
+      : function_(function),
+        names_(names),
+        pointers_(pointer_bits<Arguments...>),
+        arguments_{word(arguments)...} {}
 
   /// For a function that returns a code. The body returns one too, or nothing for success.
   template <class Body>
   cl_int operator()(Body body) const {
+    return run(body, nullptr);
+  }
+
+  /// For a function that returns what the body does, or NULL and a code.
+  template <class Body>
+  auto operator()(cl_int* errcode_ret, Body body) const {
+    void* result = nullptr;
+    const cl_int code = run([&] { result = body(); }, &result);
+    if (errcode_ret != nullptr) *errcode_ret = code;
+    return static_cast<std::invoke_result_t<Body>>(result);
+  }
+
+ private:
+  template <class... Arguments>
+  static constexpr std::uint32_t pointer_bits = [] {
+    std::uint32_t bits = 0;
+    [[maybe_unused]] unsigned place = 0;
+    ((bits |= std::uint32_t{std::is_pointer_v<Arguments>} << place++), ...);
+    return bits;
+  }();
+
+  template <class Body>
+  cl_int run(Body body, void* const* result) const {
     const auto invoke = [](void* state) -> cl_int {
       if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {
         (*static_cast<Body*>(state))();
@@ -91,19 +119,9 @@ class Entry {
         return (*static_cast<Body*>(state))();
       }
     };
-    return Call::run({function_, names_, arguments_}, invoke, &body);
+    return Call::run({function_, names_, arguments_, pointers_, result}, invoke, &body);
   }
 
-  /// For a function that returns what the body does, or NULL and a code.
-  template <class Body>
-  auto operator()(cl_int* errcode_ret, Body body) const {
-    std::invoke_result_t<Body> result = nullptr;
-    const cl_int code = (*this)([&] { result = body(); });
-    if (errcode_ret != nullptr) *errcode_ret = code;
-    return result;
-  }
-
- private:
   template <class T>
   static std::uint64_t word(T value) {
     if constexpr (std::is_pointer_v<T>) {
@@ -115,6 +133,7 @@ class Entry {
 
   const char* function_;
   const char* names_;
+  std::uint32_t pointers_;
   std::array<std::uint64_t, count> arguments_;
 };
 

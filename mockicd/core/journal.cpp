@@ -1,36 +1,43 @@
 #include "mockicd/core/journal.hpp"
 
 #include <array>
+#include <atomic>
 #include <map>
 
 #include "mockicd/core/object.hpp"
 #include "mockicd/core/shared_memory.hpp"
 #include "persona/json_text.hpp"
 #include "support/error.hpp"
+#include "support/introspection.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
-struct FindingWords {
-  std::string_view in_journal;
-  std::string_view for_people;
-};
+constexpr std::array<std::string_view, 3> finding_words{"rejected", "tolerated", "cannot model"};
 
-constexpr std::array<FindingWords, 3> finding_words{
-    {{"rejected", "rejected"}, {"tolerated", "tolerated"}, {"unmodelled", "cannot model"}}};
-
-struct Finding {
-  FindingKind kind;
-  std::string function;
-  std::string message;
-  std::size_t repeats = 0;
-};
+void tell_user(std::string_view text) {
+  os::write_standard_error(format("clpersona: {}\n", printable(text)));
+}
 
 struct Journal {
+  Journal() {
+    if (path.empty()) return;
+    try {
+      tally = static_cast<persona::Tally*>(
+          os::map_shared_file(path + std::string(persona::tally_suffix), sizeof *tally));
+    } catch (const Error& error) {
+      path.clear();
+      tell_user(error.what());
+    }
+  }
+
   std::string path = os::environment("CLPERSONA_JOURNAL");
-  std::map<std::string, Finding> told;
+  persona::Tally own_tally{};
+  persona::Tally* tally = &own_tally;
+  std::vector<Finding> told;
+  std::map<std::string, std::size_t> told_positions;
   bool owns_objects = true;
 };
 
@@ -39,49 +46,87 @@ Journal& journal() {
   return only;
 }
 
-void append_to_journal(const std::string& line) {
-  if (journal().path.empty()) return;
-  try {
-    os::append_to_file(journal().path, line + '\n');
-  } catch (const Error& error) {
-    journal().path.clear();
-    os::write_standard_error(format("clpersona: {}\n", printable(error.what())));
-  }
+/// Other processes count in the same memory; our own threads hold the lock.
+std::uint64_t increment(std::uint64_t& counter) {
+  if (journal().tally == &journal().own_tally) return ++counter;
+  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed) + 1;
 }
 
 void tell(const Finding& finding, std::size_t count, std::string_view suffix) {
-  const FindingWords& words = finding_words.at(static_cast<std::size_t>(finding.kind));
-  os::write_standard_error(format("clpersona: {}: {}: {}{}\n", words.for_people, finding.function,
-                                  printable(finding.message), suffix));
-  append_to_journal(
+  const auto kind = static_cast<std::size_t>(finding.kind);
+  tell_user(
+      format("{}: {}: {}{}", finding_words.at(kind), finding.function, finding.message, suffix));
+  append_line_or_give_up(
+      journal().path,
       format(R"({{"event":"finding","kind":"{}","function":"{}","message":{},"count":{}}})",
-             words.in_journal, finding.function, persona::json_string(finding.message), count));
+             persona::finding_kind_names.at(kind), finding.function,
+             persona::json_string(finding.message), count));
 }
 
 void tell_leak(std::string_view type, std::size_t count) {
   if (count == 0) return;
-  append_to_journal(format(R"({{"event":"leak","type":"{}","count":{}}})", type, count));
+  append_line_or_give_up(journal().path,
+                         format(R"({{"event":"leak","type":"{}","count":{}}})", type, count));
 }
 
 }  // namespace
 
 void report_finding(FindingKind kind, std::string_view function, std::string_view message) {
+  if (kind == FindingKind::injected) return;
   std::string key = format("{}: {}", function, message);
   std::erase_if(key, [](char letter) { return letter == '.' || (letter >= '0' && letter <= '9'); });
-  const auto [entry, is_new] = journal().told.try_emplace(
-      std::move(key), Finding{kind, std::string(function), std::string(message)});
+  std::vector<Finding>& told = journal().told;
+  const auto [entry, is_new] = journal().told_positions.try_emplace(std::move(key), told.size());
   if (is_new) {
-    tell(entry->second, 1, "");
+    told.push_back({kind, std::string(function), std::string(message)});
+    tell(told.back(), 1, "");
   } else {
-    ++entry->second.repeats;
+    ++told.at(entry->second).repeats;
+  }
+}
+
+std::span<const Finding> findings() { return journal().told; }
+
+void close_findings() {
+  journal().told_positions.clear();
+  for (const Finding& finding : std::exchange(journal().told, {})) {
+    if (finding.repeats == 0) continue;
+    tell(finding, finding.repeats, format(" (and {} more like it)", finding.repeats));
+  }
+}
+
+void report_fault(std::string_view function, std::string_view rule) {
+  tell_user(format("injected: {}: {}", function, rule));
+  append_line_or_give_up(journal().path,
+                         format(R"({{"event":"fault","rule":{}}})", persona::json_string(rule)));
+}
+
+void count_build(bool succeeded) {
+  increment(journal().tally->builds);
+  if (!succeeded) increment(journal().tally->failed_builds);
+}
+
+void count_launch() { increment(journal().tally->launches); }
+void count_launch_run() { increment(journal().tally->launches_run); }
+void count_call(std::size_t function) { increment(journal().tally->calls.at(function)); }
+std::uint64_t count_process() { return increment(journal().tally->processes); }
+const persona::Tally& tally() { return *journal().tally; }
+
+void append_line_or_give_up(std::string& path, const std::string& line) {
+  if (path.empty()) return;
+  try {
+    os::append_to_file(path, line + '\n');
+  } catch (const Error& error) {
+    path.clear();
+    tell_user(error.what());
   }
 }
 
 void close_journal() {
-  for (const auto& [key, finding] : std::exchange(journal().told, {})) {
-    if (finding.repeats == 0) continue;
-    tell(finding, finding.repeats, format(" (and {} more like it)", finding.repeats));
-  }
+  close_findings();
+  // With a journal, the command that reads it says this for the whole run.
+  const std::string unrun = persona::unrun_launches_note(journal().own_tally);
+  if (!unrun.empty()) tell_user(unrun);
   if (!journal().owns_objects) return;
   for (std::size_t index = 0; index < kind_count; ++index) {
     const auto kind = static_cast<Kind>(index);
@@ -92,6 +137,8 @@ void close_journal() {
 
 void disown_journal() {
   journal().told.clear();
+  journal().told_positions.clear();
+  journal().own_tally = {};
   journal().owns_objects = live_objects(Kind::context) == 0;
 }
 

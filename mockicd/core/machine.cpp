@@ -30,6 +30,14 @@ Machine::Machine(persona::Profile its_profile, bool is_strict)
   }
 }
 
+Device* Machine::device(std::size_t number) const {
+  for (const Ref<Platform>& platform : platforms) {
+    if (number < platform->devices.size()) return platform->devices[number].get();
+    number -= platform->devices.size();
+  }
+  return nullptr;
+}
+
 Machine& current_machine() {
   if (chosen_machine == nullptr) {
     const std::string strict = os::environment("CLPERSONA_STRICT");

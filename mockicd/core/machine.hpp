@@ -13,6 +13,9 @@ class Machine {
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 
+  /// By its number among the devices of all platforms, from 0. Null past the last.
+  Device* device(std::size_t number) const;
+
   const persona::Profile profile;
   /// The specification to the letter, and the least helpful legal timing and memory.
   const bool strict;

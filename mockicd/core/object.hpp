@@ -48,6 +48,9 @@ class Object {
   /// The context whose callback hears of this object's errors, if any.
   virtual Context* home() { return nullptr; }
 
+  /// The name that users know it by: a kernel's. Empty for other objects.
+  virtual std::string_view label() const { return {}; }
+
   /// The application's references alone.
   cl_uint references() const { return references_; }
   void retain();

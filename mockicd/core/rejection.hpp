@@ -8,7 +8,8 @@
 
 namespace clpersona::mockicd {
 
-enum class FindingKind : std::uint8_t { rejected, tolerated, unmodelled };
+/// What a fault rule injects was asked for, and so is never told as a finding.
+enum class FindingKind : std::uint8_t { rejected, tolerated, unmodelled, injected };
 
 /// Ends a call or a command with an error code. The sentence names the value and the limit.
 struct Rejection {
