@@ -26,3 +26,8 @@ install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+option(CLPERSONA_BENCHMARKS "Build the programs of scripts/benchmark" OFF)
+if(CLPERSONA_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,7 +1,6 @@
 clpersona_add_module(recorder
   answer_sweep.cpp
   asking.cpp
-  drivers.cpp
   platform_sweep.cpp
   probes/bench.cpp
   probes/buffer.cpp

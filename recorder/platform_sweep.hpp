@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recorder/drivers.hpp"
 #include "recorder/steps.hpp"
+#include "support/icd.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,9 +1,9 @@
 #include "recorder/record.hpp"
 
 #include "persona/stand_ins.hpp"
-#include "recorder/drivers.hpp"
 #include "recorder/sweep.hpp"
 #include "support/host.hpp"
+#include "support/icd.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,4 +1,4 @@
-clpersona_add_module(support format.cpp hash.cpp host.cpp interruption.cpp introspection.cpp
+clpersona_add_module(support format.cpp hash.cpp host.cpp icd.cpp interruption.cpp introspection.cpp
   os.cpp process.cpp scratch.cpp text.cpp worker.cpp)
 # Each of these compiles a header-only library in a mode that must not reach other files.
 set_source_files_properties(format.cpp hash.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -7,8 +7,8 @@
 #include <deque>
 
 #include "persona/conduct.hpp"
-#include "recorder/drivers.hpp"
 #include "recorder/record.hpp"
+#include "support/icd.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,14 +1,13 @@
-#include "recorder/drivers.hpp"
+#include "support/icd.hpp"
 
 #include <cstring>
 
-#include "persona/profile.hpp"
 #include "support/error.hpp"
 #include "support/host.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 
-namespace clpersona::recorder {
+namespace clpersona {
 namespace {
 
 using PlatformLister = decltype(&clGetPlatformIDs);
@@ -83,8 +82,8 @@ cl_icd_dispatch functions_of(cl_platform_id platform) {
 void add_listed_platforms(PlatformLister list, std::vector<DriverPlatform>& platforms) {
   cl_uint count = 0;
   if (list(0, nullptr, &count) != CL_SUCCESS || count == 0) return;
-  if (platforms.size() + count > persona::most_platforms) {
-    fail("there are more platforms than the limit of {}", persona::most_platforms);
+  if (platforms.size() + count > most_driver_platforms) {
+    fail("there are more platforms than the limit of {}", most_driver_platforms);
   }
   std::vector<cl_platform_id> handles(count);
   if (list(count, handles.data(), nullptr) != CL_SUCCESS) return;
@@ -127,4 +126,4 @@ std::vector<std::string> installed_icds() {
   return icds;
 }
 
-}  // namespace clpersona::recorder
+}  // namespace clpersona

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reaching real drivers. Only a worker may load one. Calls go through a driver's own dispatch
+// Reaching real drivers. Calls go through a driver's own dispatch
 // table, so that no loader's checks are taken for the driver's.
 
 #include <CL/cl_icd.h>
@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "persona/opencl.hpp"
+namespace clpersona {
 
-namespace clpersona::recorder {
+inline constexpr std::size_t most_driver_platforms = 64;
 
 struct DriverPlatform {
   cl_platform_id handle = nullptr;
@@ -26,4 +26,4 @@ void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& plat
 /// The drivers that a loader would try.
 std::vector<std::string> installed_icds();
 
-}  // namespace clpersona::recorder
+}  // namespace clpersona
