@@ -23,6 +23,19 @@ add_library(clpersona_runtime OBJECT
   api/transfers.cpp
   api/unified_memory.cpp
   api/unmodelled.cpp
+  compiler/binary.cpp
+  compiler/cache.cpp
+  compiler/clang.cpp
+  compiler/compile.cpp
+  compiler/ir_signature.cpp
+  compiler/ir_text.cpp
+  compiler/linker.cpp
+  compiler/module.cpp
+  compiler/options.cpp
+  compiler/prelude.cpp
+  compiler/spirv.cpp
+  compiler/target.cpp
+  compiler/toolchain.cpp
   core/arguments.cpp
   core/budget.cpp
   core/call.cpp

@@ -7,6 +7,7 @@ clpersona_add_module(persona
   catalogue.cpp
   checks.cpp
   compiler_facts.cpp
+  compiler_inference.cpp
   conduct.cpp
   edits.cpp
   fault_rules.cpp
@@ -17,6 +18,7 @@ clpersona_add_module(persona
   json_node.cpp
   json_text.cpp
   kernel_overrides.cpp
+  language.cpp
   minimums.cpp
   profile_reader.cpp
   profile_writer.cpp

@@ -20,13 +20,18 @@ inline constexpr std::string_view tally_suffix = ".tally";
 
 /// What happens too often for a line each. The processes share it as mapped memory.
 struct Tally {
-  std::uint64_t counts_calls;  ///< set by the command: `calls` costs a little time
+  std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
   std::uint64_t processes;
   std::uint64_t builds;
   std::uint64_t failed_builds;
   std::uint64_t launches;
   std::uint64_t launches_run;
   std::array<std::uint64_t, 506> calls;  ///< in the order of all_functions()
+  std::array<std::uint64_t, 512> asked;  ///< a bit for each platform or device query, by its id
+
+  bool was_asked(std::uint64_t id) const {
+    return id / 64 < asked.size() && (asked.at(id / 64) >> id % 64 & 1) != 0;
+  }
 };
 
 /// The sentence for a run whose kernels did not all run. Empty when they did.

@@ -21,6 +21,10 @@ void collect_offered_names(const Profile& profile, std::set<std::string>& names)
 
 }  // namespace
 
+std::string all_of_conditions(const std::vector<std::string>& conditions) {
+  return conditions.size() > 1 ? '(' + join(conditions, ") and (") + ')' : join(conditions, "");
+}
+
 Selection select_personas(const Filter& filter) {
   Selection selection;
   ProfileLoader loader;

@@ -16,6 +16,9 @@ struct Selection {
   std::vector<std::string> warnings;
 };
 
+/// One expression for several --where.
+std::string all_of_conditions(const std::vector<std::string>& conditions);
+
 /// The personas of catalogue() that the filter lets through.
 Selection select_personas(const Filter& filter);
 

@@ -20,3 +20,4 @@ clpersona_add_module(recorder
   sweep.cpp
 )
 target_link_libraries(clpersona_recorder PUBLIC clpersona_persona)
+add_subdirectory(import)

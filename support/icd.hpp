@@ -23,6 +23,10 @@ bool add_loader_platforms(std::vector<DriverPlatform>& platforms);
 /// `icd` is a library or an .icd file. Throws Error when it is no OpenCL driver.
 void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& platforms);
 
+/// The platforms, at least one, of what --execute names: a library, an .icd file, or the short name
+/// of an installed driver. Throws Error, saying what to install.
+std::vector<DriverPlatform> load_executor(const std::string& name);
+
 /// The drivers that a loader would try.
 std::vector<std::string> installed_icds();
 

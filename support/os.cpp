@@ -56,6 +56,8 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+void set_default_environment(const char* name, const char* value) { ::setenv(name, value, 0); }
+
 std::string read_file(const std::string& path, std::size_t limit) {
   const OpenFile file(path, O_RDONLY);
   if (file.descriptor() < 0) fail_on_file(path, "read");

@@ -11,6 +11,8 @@ namespace clpersona::os {
 /// A variable's value; empty when it is not set.
 std::string environment(const char* name);
 
+void set_default_environment(const char* name, const char* value);
+
 /// Throws Error, naming the file, when it cannot be read or is longer than `limit`.
 std::string read_file(const std::string& path, std::size_t limit);
 

@@ -2,11 +2,19 @@ find_package(CLI11 2 REQUIRED)
 
 add_executable(clpersona
   check.cpp
+  clues.cpp
+  columns.cpp
+  completion.cpp
   diff.cpp
   env.cpp
+  escaping.cpp
+  import.cpp
   launch.cpp
   list.cpp
   main.cpp
+  manual.cpp
+  matrix.cpp
+  matrix_results.cpp
   outline.cpp
   record.cpp
   run.cpp
@@ -19,6 +27,7 @@ clpersona_configure_target(clpersona)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_compile_definitions(clpersona PRIVATE CLPERSONA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clpersona PRIVATE
+  clpersona_import
   clpersona_persona
   clpersona_recorder
   CLI11::CLI11
@@ -26,3 +35,14 @@ target_link_libraries(clpersona PRIVATE
 set_target_properties(clpersona PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 install(TARGETS clpersona EXPORT clpersona)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  set(manual ${CMAKE_CURRENT_BINARY_DIR}/clpersona.1)
+  set(completion ${CMAKE_CURRENT_BINARY_DIR}/completion.bash)
+  add_custom_command(TARGET clpersona POST_BUILD BYPRODUCTS ${manual} ${completion}
+    COMMAND clpersona manual > ${manual}
+    COMMAND clpersona completion > ${completion})
+  install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${completion} RENAME clpersona
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()

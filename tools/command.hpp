@@ -38,6 +38,8 @@ struct Command {
   int failure_status = 1;
 };
 
+std::vector<Command> all_commands();
+
 #define COMMAND(name) Command name##_command();
 #include "tools/commands.def"
 #undef COMMAND

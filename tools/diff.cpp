@@ -11,6 +11,7 @@
 #include "support/os.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
+#include "tools/escaping.hpp"
 #include "tools/outline.hpp"
 
 namespace clpersona::tools {

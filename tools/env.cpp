@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
+#include "tools/escaping.hpp"
 #include "tools/launch.hpp"
 #include "tools/verdict.hpp"
 
@@ -15,24 +16,6 @@ struct EnvRequest {
   Demands demands;
   bool plain = false;
 };
-
-/// One word of a POSIX shell, with nothing in it that steers a terminal.
-std::string shell_word(std::string_view text) {
-  std::string word = "'";
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    const bool is_control = byte < 0x20 || byte == 0x7F ||
-                            (byte == 0xC2 && printable(text.substr(at, 2)).starts_with('\\'));
-    if (byte == '\n') {
-      word += '\n';  // a command substitution would drop it
-    } else if (is_control) {
-      word += format(R"sh('"$(printf '\{:03o}')"')sh", byte);
-    } else {
-      word += byte == '\'' ? R"('\'')" : std::string(1, text[at]);
-    }
-  }
-  return word + "'";
-}
 
 std::string assignment(const std::string& name, const std::optional<std::string>& value,
                        bool plain) {

@@ -8,9 +8,12 @@
 #include "support/hash.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
+#include "tools/escaping.hpp"
 
 namespace clpersona::tools {
 namespace {
+
+constexpr std::size_t longest_name = 1024;
 
 std::string content_name(std::string_view content) { return to_hex(hash_bytes(content)); }
 
@@ -71,14 +74,19 @@ Machine load_machine(const std::vector<std::string>& personas, const Edits& edit
   std::vector<persona::Profile> parts;
   parts.reserve(personas.size());
   for (const std::string& name : personas) parts.push_back(persona::load_profile(name));
-  Machine machine{persona::combine_profiles(std::move(parts))};
+  return edited_machine(persona::combine_profiles(std::move(parts)),
+                        personas.size() == 1 ? persona::find_persona(personas[0]) : "", edits);
+}
+
+Machine edited_machine(persona::Profile profile, const std::string& path, const Edits& edits) {
+  Machine machine{std::move(profile)};
   persona::remove_extensions(machine.profile, edits.unwanted);
   persona::set_answers(machine.profile, edits.assignments);
-  if (personas.size() > 1 || !edits.unwanted.empty() || !edits.assignments.empty()) return machine;
+  if (path.empty() || !edits.unwanted.empty() || !edits.assignments.empty()) return machine;
   // A pipe can be read only once, and /dev/stdin is another file in each process.
-  const std::string path = os::absolute_path(persona::find_persona(personas[0]));
-  if (os::is_regular_file(path) && !path.starts_with("/dev/") && !path.starts_with("/proc/")) {
-    machine.file = path;
+  const std::string file = os::absolute_path(path);
+  if (os::is_regular_file(file) && !file.starts_with("/dev/") && !file.starts_with("/proc/")) {
+    machine.file = file;
   }
   return machine;
 }
@@ -137,6 +145,7 @@ os::EnvironmentChanges Launcher::variables_in(const std::string& root,
 
   return {
       {"CLPERSONA_PROFILE", file},
+      {"CLPERSONA_NAME", printable_line(machine.profile.name.substr(0, longest_name))},
       {"CLPERSONA_STRICT", unless_empty(settings_.strict ? "1" : "")},
       {"CLPERSONA_FAIL", unless_empty(join(settings_.faults, ";"))},
       {"CLPERSONA_EXECUTE", unless_empty(settings_.executor)},

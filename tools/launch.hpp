@@ -39,6 +39,9 @@ struct Machine {
 /// Throws Error for a bad persona or edit.
 Machine load_machine(const std::vector<std::string>& personas, const Edits& edits);
 
+/// `path` is the file that the profile came from, if it came from one alone.
+Machine edited_machine(persona::Profile profile, const std::string& path, const Edits& edits);
+
 /// Keeps the files that a command needs: in the cache, or else in a temporary folder.
 class Launcher {
  public:

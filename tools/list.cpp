@@ -9,6 +9,7 @@
 #include "persona/summary.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "tools/columns.hpp"
 #include "tools/command.hpp"
 
 namespace clpersona::tools {
@@ -78,16 +79,7 @@ void add_list_rows(const persona::Profile& profile, const persona::Filter& filte
 void print_list_table(const persona::Selection& selection, const persona::Filter& filter) {
   std::vector<ListRow> rows{{"NAME", "VENDOR", "DEVICE", "DRIVER", "VERSION", "MEMORY", "ORIGIN"}};
   for (const auto& selected : selection.personas) add_list_rows(selected.profile, filter, rows);
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const ListRow& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at)
-      widths[at] = std::max(widths[at], row[at].size());
-  }
-  for (const ListRow& row : rows) {
-    std::string line;
-    for (std::size_t at = 0; at < row.size(); ++at) line += format("{:{}}  ", row[at], widths[at]);
-    std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
-  }
+  std::cout << aligned_columns(rows);
 }
 
 OrderedJson listed_device_json(const Candidate& candidate) {
@@ -120,9 +112,7 @@ void print_list_json(const persona::Selection& selection, const persona::Filter&
 }
 
 int list_personas(const ListRequest& request) {
-  const persona::Filter filter(request.conditions.size() > 1
-                                   ? '(' + join(request.conditions, ") and (") + ')'
-                                   : join(request.conditions, ""));
+  const persona::Filter filter(persona::all_of_conditions(request.conditions));
   const persona::Selection selection = select_personas(filter);
   for (const std::string& warning : selection.warnings) {
     std::cerr << "clpersona: warning: " << printable(warning) << '\n';

@@ -17,19 +17,11 @@ using Words = std::vector<std::string>;
 constexpr int usage_status = 2;
 constexpr std::string_view trailing_command = "COMMAND";
 
-std::vector<Command> all_commands() {
-  return {
-#define COMMAND(name) name##_command(),
-#include "tools/commands.def"
-#undef COMMAND
-  };
-}
-
 void print_overview(std::ostream& stream, const std::vector<Command>& commands) {
   stream << "Records real OpenCL drivers and replays them anywhere.\n"
             "Usage: clpersona COMMAND [OPTIONS]\n\nCommands:\n";
   for (const Command& command : commands) {
-    stream << format("  {:8}{}\n", command.name, command.summary);
+    stream << format("  {:12}{}\n", command.name, command.summary);
   }
   stream << "\nA PERSONA is a catalogue name, a name found on CLPERSONA_PATH, or a file.\n"
             "`clpersona COMMAND --help` gives options and examples; --version the version.\n";
@@ -148,6 +140,15 @@ int run_command_line(Words words) {
 }
 
 }  // namespace
+
+std::vector<Command> all_commands() {
+  return {
+#define COMMAND(name) name##_command(),
+#include "tools/commands.def"
+#undef COMMAND
+  };
+}
+
 }  // namespace clpersona::tools
 
 int main(int count, char** arguments) {

@@ -5,8 +5,10 @@
 
 #include "persona/answer_json.hpp"
 #include "persona/capabilities.hpp"
+#include "persona/conduct.hpp"
 #include "persona/value_text.hpp"
 #include "support/text.hpp"
+#include "tools/escaping.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -151,12 +153,10 @@ std::string marked_text(const Entry& entry) {
                                 : format("{} [inferred: {}]", entry.text, entry.inferred);
 }
 
-std::string printable_line(std::string_view text) {
-  std::string line;
-  for (const char letter : printable(text)) {
-    line += letter == '\n' ? "\\n" : letter == '\t' ? "\\t" : std::string(1, letter);
-  }
-  return line;
+bool departs_from_specification(const Entry& entry) {
+  const persona::RuleInfo* rule = persona::find_rule(split(entry.name).back());
+  return rule == nullptr ||
+         persona::parse_outcome(entry.text) != persona::Outcome::of(rule->specified);
 }
 
 std::string wrapped(const std::vector<std::string>& items, std::string_view separator,

@@ -40,8 +40,8 @@ std::vector<Entry> outline(const persona::Device& device);
 /// "value [inferred: why]".
 std::string marked_text(const Entry& entry);
 
-/// As printable(), with newlines and tabs escaped too.
-std::string printable_line(std::string_view text);
+/// For an entry of conduct. Traits count as departing.
+bool departs_from_specification(const Entry& entry);
 
 /// The items, separated by `separator`, in lines that start at column `indent` and end near 100.
 std::string wrapped(const std::vector<std::string>& items, std::string_view separator,

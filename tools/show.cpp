@@ -4,10 +4,10 @@
 #include <set>
 
 #include "persona/answer_json.hpp"
-#include "persona/conduct.hpp"
 #include "persona/profile_file.hpp"
 #include "persona/value_text.hpp"
 #include "support/text.hpp"
+#include "tools/escaping.hpp"
 #include "tools/launch.hpp"
 #include "tools/outline.hpp"
 
@@ -36,15 +36,8 @@ void show_entry(const Entry& entry) {
   std::cout << format("{:{}}{}\n", "", list_column, wrapped(*entry.items, ", ", list_column));
 }
 
-bool departs_from_specification(const Entry& entry) {
-  const persona::RuleInfo* rule = persona::find_rule(split(entry.name).back());
-  return rule == nullptr ||
-         persona::parse_outcome(entry.text) != persona::Outcome::of(rule->specified);
-}
-
 /// Without `all`, image formats and ordinary conduct are only counted.
 void show_entries(const std::vector<Entry>& entries, bool all) {
-  using Part = Entry::Part;
   std::set<std::string> formats;
   Entry formats_entry{.name = "image formats"};
   std::size_t ordinary_rules = 0;

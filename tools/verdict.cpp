@@ -138,8 +138,8 @@ std::vector<std::string> Demands::denied() const {
 }
 
 Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_path,
-                      const Demands& demands) {
-  const persona::Tally start{.counts_calls = demands.report.empty() ? 0U : 1U};
+                      const Demands& demands, bool counts_calls) {
+  const persona::Tally start{.counts_calls = counts_calls ? 1U : 0U};
   os::append_to_file(journal_path + std::string(persona::tally_suffix),
                      {reinterpret_cast<const char*>(&start), sizeof start});
   request.environment["CLPERSONA_JOURNAL"] = journal_path;

@@ -52,7 +52,7 @@ struct Verdict {
 
 /// Runs the command with a journal at this path, which must be new, and judges what it holds.
 Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_path,
-                      const Demands& demands);
+                      const Demands& demands, bool counts_calls);
 
 /// The JSON of --report, without a last newline.
 std::string report_text(const Verdict& verdict);

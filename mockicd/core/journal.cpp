@@ -109,6 +109,13 @@ void count_build(bool succeeded) {
 void count_launch() { increment(journal().tally->launches); }
 void count_launch_run() { increment(journal().tally->launches_run); }
 void count_call(std::size_t function) { increment(journal().tally->calls.at(function)); }
+
+void count_query(std::uint64_t id) {
+  persona::Tally& counts = *journal().tally;
+  if (id / 64 >= counts.asked.size() || counts.was_asked(id)) return;
+  std::atomic_ref(counts.asked.at(id / 64)).fetch_or(std::uint64_t{1} << id % 64);
+}
+
 std::uint64_t count_process() { return increment(journal().tally->processes); }
 const persona::Tally& tally() { return *journal().tally; }
 

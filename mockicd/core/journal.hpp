@@ -37,6 +37,8 @@ void count_launch();
 void count_launch_run();
 /// `function` is a position among all_functions().
 void count_call(std::size_t function);
+/// A platform or device was asked for this answer.
+void count_query(std::uint64_t id);
 /// Gives this process's number among those of the run, from 1.
 std::uint64_t count_process();
 

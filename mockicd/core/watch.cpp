@@ -103,6 +103,9 @@ cl_int run_watched(Call& call, const Signature& signature, Call::Body body, void
   may_be_watched = needs_arguments || tally().counts_calls != 0;
   if (!may_be_watched || is_loader_start(known->second->name)) return body(state);
   count_call(function);
+  if (known->second->name == "clGetDeviceInfo" || known->second->name == "clGetPlatformInfo") {
+    count_query(signature.arguments.size() > 1 ? signature.arguments[1] : 0);
+  }
   if (!needs_arguments) return body(state);
   return run_with_arguments(call, signature, function, [&] { return body(state); });
 }

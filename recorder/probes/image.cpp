@@ -26,15 +26,15 @@ cl_int image_with(Bench& b, cl_mem_object_type type, Field cl_image_desc::*field
   return b.made(create_image(b, &plain_format, &image, host));
 }
 
-cl_int image_of_format(Bench& b, const cl_image_format* image_format) {
-  require_format(b, image_2d, plain_format);
-  const cl_image_desc image = plain_image(image_2d);
-  return b.made(create_image(b, image_format, &image));
+cl_int write_first_pixel(Bench& b, cl_mem image) {
+  return b.cl.clEnqueueWriteImage(b.queue(), image, CL_TRUE, origin_zero, Triple(1, 1, 1), 0, 0,
+                                  b.host(), 0, nullptr, b.event());
 }
 
-cl_int write_first_pixel(Bench& b, cl_mem image) {
-  return b.cl.clEnqueueWriteImage(b.queue(), image, CL_FALSE, origin_zero, Triple(1, 1, 1), 0, 0,
-                                  b.host(), 0, nullptr, b.event());
+Outcome image_of_format(Bench& b, const cl_image_format* image_format) {
+  require_format(b, image_2d, plain_format);
+  const cl_image_desc image = plain_image(image_2d);
+  return created_and_used(b, create_image(b, image_format, &image), 0, write_first_pixel);
 }
 
 /// Thin in every dimension but one, which is `excess` over the device's limit.
@@ -85,8 +85,7 @@ Outcome unlisted_image_format(Bench& b) {
   for (const persona::ImageFormat candidate : candidates) {
     if (std::ranges::count(listed_formats(b, image_2d)->formats, candidate) != 0) continue;
     const cl_image_format unlisted{candidate.order, candidate.type};
-    const cl_image_desc image = plain_image(image_2d);
-    return created_and_used(b, create_image(b, &unlisted, &image), 0, write_first_pixel);
+    return image_of_format(b, &unlisted);
   }
   throw NotApplicable{};
 }

@@ -49,6 +49,10 @@ std::vector<Probe> image_command_probes() {
        [](Bench& b) {
          return read_pixels(b, small_image(b), origin_zero, {8, 0, 1});
        }},
+      {Rule::image_zero_region_width,
+       [](Bench& b) {
+         return b.cl.clEnqueueWriteImage(b.queue(), small_image(b), CL_FALSE, origin_zero, Triple(0, 8, 1), 0, 0, b.host(), 0, nullptr, b.event());
+       }},
       {Rule::image_unused_dimension,
        [](Bench& b) {
          return read_pixels(b, small_image(b), {0, 0, 1}, {8, 1, 1});

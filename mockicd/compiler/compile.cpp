@@ -1,0 +1,82 @@
+#include "mockicd/compiler/compile.hpp"
+
+#include <algorithm>
+
+#include "mockicd/compiler/cache.hpp"
+#include "mockicd/compiler/clang.hpp"
+#include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/linker.hpp"
+#include "mockicd/compiler/spirv.hpp"
+
+namespace clpersona::mockicd::compiler {
+namespace {
+
+/// Whether an optimiser, by dropping dead code, could change an answer or save the build.
+bool depends_on_optimizer(const LinkedKernel& kernel) {
+  return kernel.local_bytes != 0 || kernel.is_recursive || !kernel.undefined.empty();
+}
+
+void check_assembly(const Target& target, const Clang& clang, const Executable& alone,
+                    const std::string& ir) {
+  if (target.dialect == Target::Dialect::amdgcn &&
+      std::ranges::any_of(alone.kernels, &LinkedKernel::uses_assembly)) {
+    clang.assemble(with_private_functions(ir));
+  }
+}
+
+void note_options(const Target& target, const Options& options, Unit& unit) {
+  unit.language_version = target.in_force(options.language).version;
+  unit.names_language = options.language != nullptr;
+  unit.forces_uniform_groups = options.has("-cl-uniform-work-group-size");
+  unit.has_argument_info = options.has("-cl-kernel-arg-info");
+}
+
+/// Gives the result of a step in which an Error is no fault of the program's.
+template <class Step>
+auto as_failure(const Step& step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    throw Failure{Failure::Cause::unmodelled, format("error: {}\n", error.what())};
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
+                                         const Options& options) {
+  return as_failure([&]() -> std::shared_ptr<const Unit> {
+    const auto unit = std::make_shared<Unit>(Unit{std::move(input)});
+    if (unit->input.is_spirv) SpirvModule(unit->input.text).check_against(target);
+    Clang clang(target, unit->input, options);
+    const CacheEntry entry(clang.recipe());
+    if (auto cached = entry.load()) return cached;
+
+    Clang::Translation translation = clang.translate();
+    note_options(target, options, *unit);
+    unit->log = std::move(translation.log);
+    unit->module = read_module(translation.ir, target.pointer_size);
+    const Executable alone = link_units({unit});
+    check_assembly(target, clang, alone, translation.ir);
+    if (std::ranges::any_of(alone.kernels, depends_on_optimizer)) {
+      unit->optimized =
+          read_module(clang.optimize(with_private_functions(translation.ir)), target.pointer_size);
+    }
+    if (!translation.included.empty()) unit->preprocessed = clang.preprocess();
+    for (const std::string& path : translation.included) {
+      unit->included.push_back(look_at_file(path));
+    }
+    entry.store(unit, options.include_folders);
+    return unit;
+  });
+}
+
+std::string preprocessed_source(const Target& target, const Unit& unit) {
+  if (!unit.included.empty()) return unit.preprocessed;
+  return as_failure([&] {
+    const Options options = parse_options(unit.input.options, target, Tool::compiler, true);
+    return Clang(target, unit.input, options).preprocess();
+  });
+}
+
+}  // namespace clpersona::mockicd::compiler

@@ -1,0 +1,122 @@
+#include "mockicd/compiler/linker.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/ir_text.hpp"
+#include "support/format.hpp"
+
+namespace clpersona::mockicd::compiler {
+namespace {
+
+struct SymbolRef {
+  const Module* module = nullptr;
+  const Symbol* symbol = nullptr;
+};
+
+using SymbolsByName = std::unordered_map<std::string_view, SymbolRef>;
+
+/// OpenCL's functions are overloaded, and so have mangled names. Others are reserved names.
+std::optional<std::string> builtin_name(std::string_view symbol) {
+  if (symbol.starts_with("_Z")) {
+    const std::size_t start = std::min(symbol.find_first_not_of("0123456789", 2), symbol.size());
+    const std::uint64_t length = leading_number(symbol.substr(2));
+    return std::string(length != 0 ? symbol.substr(start, length) : symbol);
+  }
+  if (symbol.starts_with("__") || symbol.starts_with("llvm.") || symbol == "printf") {
+    return std::string(symbol);
+  }
+  return std::nullopt;
+}
+
+SymbolsByName exported_symbols(const Units& units) {
+  SymbolsByName exports;
+  for (const auto& unit : units) {
+    for (const Symbol& symbol : unit->module.symbols) {
+      if (symbol.linkage < Symbol::Linkage::weak) continue;
+      SymbolRef& known = exports[symbol.name];
+      if (known.symbol == nullptr || known.symbol->linkage < symbol.linkage) {
+        known = {&unit->module, &symbol};
+      } else if (symbol.linkage == Symbol::Linkage::exported) {
+        throw Failure{Failure::Cause::duplicate_symbol,
+                      format("error: '{}' is defined more than once\n", symbol.name)};
+      }
+    }
+  }
+  return exports;
+}
+
+void account_for(const Symbol& symbol, LinkedKernel& kernel) {
+  if (symbol.linkage == Symbol::Linkage::declared) {
+    const std::optional<std::string> builtin = builtin_name(symbol.name);
+    (builtin ? kernel.builtins : kernel.undefined).insert(builtin.value_or(symbol.name));
+  } else if (symbol.place == Symbol::Place::local) {
+    kernel.local_bytes = aligned(kernel.local_bytes, symbol.alignment) + symbol.size;
+  } else if (symbol.place == Symbol::Place::constant) {
+    kernel.constant_bytes += symbol.size;
+  }
+  kernel.uses_global_variables |= symbol.place == Symbol::Place::global;
+  kernel.uses_assembly |= symbol.has_assembly;
+}
+
+/// Depth first, on a stack of our own: the application decides how deep calls go.
+void walk_uses(SymbolRef start, const SymbolsByName& exports, LinkedKernel& kernel) {
+  std::unordered_map<const Symbol*, bool> is_open{{start.symbol, true}};
+  std::vector<std::pair<SymbolRef, std::size_t>> path{{start, 0}};
+  account_for(*start.symbol, kernel);
+  while (!path.empty()) {
+    const SymbolRef user = path.back().first;
+    const std::size_t next = path.back().second++;
+    if (next == user.symbol->uses.size()) {
+      is_open[user.symbol] = false;
+      path.pop_back();
+      continue;
+    }
+    SymbolRef used{user.module, &user.module->symbols[user.symbol->uses[next]]};
+    if (used.symbol->linkage == Symbol::Linkage::declared) {
+      if (const auto found = exports.find(used.symbol->name); found != exports.end()) {
+        used = found->second;
+      }
+    }
+    const auto [seen, is_new] = is_open.try_emplace(used.symbol, true);
+    if (is_new) {
+      account_for(*used.symbol, kernel);
+      path.emplace_back(used, 0);
+    } else if (seen->second && used.symbol->place == Symbol::Place::code) {
+      kernel.is_recursive = true;
+    }
+  }
+}
+
+}  // namespace
+
+const LinkedKernel* Executable::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      kernels, [&](const LinkedKernel& kernel) { return kernel.signature.name == name; });
+  return found != kernels.end() ? &*found : nullptr;
+}
+
+Executable link_units(const Units& units) {
+  const SymbolsByName exports = exported_symbols(units);
+  Executable executable{.units = units};
+  for (const auto& unit : units) {
+    const Module& module = unit->optimized ? *unit->optimized : unit->module;
+    SymbolsByName own;
+    for (const Symbol& symbol : module.symbols) own[symbol.name] = {&module, &symbol};
+    for (const KernelSignature& signature : unit->module.kernels) {
+      const auto start = own.find(signature.name);
+      if (start == own.end()) continue;
+      executable.kernels.push_back({signature, unit});
+      walk_uses(start->second, exports, executable.kernels.back());
+    }
+    for (const Symbol& symbol : unit->module.symbols) {
+      if (symbol.place == Symbol::Place::global && symbol.linkage != Symbol::Linkage::declared) {
+        executable.global_variable_bytes += symbol.size;
+      }
+    }
+  }
+  return executable;
+}
+
+}  // namespace clpersona::mockicd::compiler

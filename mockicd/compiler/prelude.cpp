@@ -1,0 +1,143 @@
+#include "mockicd/compiler/prelude.hpp"
+
+#include <set>
+
+#include "support/format.hpp"
+
+namespace clpersona::mockicd::compiler {
+namespace {
+
+using persona::CompilerFact;
+using Names = std::set<std::string, std::less<>>;
+
+/// clang refuses a feature without the one that it rests on.
+constexpr std::pair<const char*, const char*> feature_needs[] = {
+    {"__opencl_c_3d_image_writes", "__opencl_c_images"},
+    {"__opencl_c_read_write_images", "__opencl_c_images"},
+    {"__opencl_c_pipes", "__opencl_c_generic_address_space"},
+    {"__opencl_c_device_enqueue", "__opencl_c_generic_address_space"},
+    {"__opencl_c_device_enqueue", "__opencl_c_program_scope_global_variables"},
+};
+
+/// Whoever has the first compiles as if it had the second.
+constexpr std::pair<const char*, const char*> implied_names[] = {
+    {"cl_amd_fp64", "cl_khr_fp64"},
+    {"__IMAGE_SUPPORT__", "__opencl_c_images"},
+    {"cl_khr_fp64", "__opencl_c_fp64"},
+    {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"},
+};
+
+bool is_extension_name(std::string_view name) {
+  return name.starts_with("cl_") || name.starts_with("cles_");
+}
+
+bool is_capability_name(std::string_view name) {
+  return is_extension_name(name) || name.starts_with("__opencl_c_");
+}
+
+/// The extensions and features that compile, advertised or not.
+Names capabilities_of(const Target& target, const Options& options) {
+  Names names;
+  for (const auto& macro :
+       persona::predefined_macros(target.device, target.facts, options.language)) {
+    names.insert(macro.first);
+  }
+  for (const std::string& name : target.facts.list(CompilerFact::unadvertised)) names.insert(name);
+  names.erase("__opencl_c_fp64");
+  names.erase("__opencl_c_3d_image_writes");
+  for (const auto& [name, implied] : implied_names) {
+    if (names.contains(name)) names.insert(implied);
+  }
+  for (const auto& [feature, needed] : feature_needs) {
+    if (names.contains(needed)) continue;
+    names.erase(feature);
+    names.erase(std::string(persona::tied_name(feature)));
+  }
+  std::erase_if(names, [](const std::string& name) { return !is_capability_name(name); });
+  return names;
+}
+
+std::string_view standard_for_clang(const persona::Language& language) {
+  if (language.is_cpp) return language.version >= 300 ? "CLC++2021" : "CLC++";
+  return language.version > 300 ? "CL3.0" : language.name;
+}
+
+std::string undefinition(std::string_view name) { return format("#undef {}\n", name); }
+
+std::string definition(std::string_view name, std::string_view value) {
+  return format("#undef {0}\n#define {0} {1}\n", name, value);
+}
+
+/// What clang's header is read under. For SPIR it would turn on every extension that it knows.
+std::string header_macros(const Names& capabilities, int language_version) {
+  std::string text;
+  for (const std::string& name : persona::known_macros()) {
+    if (is_extension_name(name) || name.starts_with("__SPIR")) text += undefinition(name);
+  }
+  for (const std::string& name : capabilities) {
+    if (is_extension_name(name) || language_version >= 300) text += definition(name, "1");
+  }
+  return text;
+}
+
+/// As clang reads -D: the value is 1 if there is none, and ends at a line break.
+std::string user_definition(std::string_view word) {
+  word = word.substr(0, word.find_first_of("\r\n"));
+  if (word.starts_with('-')) return undefinition(word.substr(1));
+  const std::size_t sign = word.find('=');
+  return format("#define {} {}\n\n", word.substr(0, sign),
+                sign == std::string_view::npos ? "1" : word.substr(sign + 1));
+}
+
+}  // namespace
+
+std::vector<std::string> language_arguments(const Target& target, const Options& options,
+                                            Declarations declarations) {
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string& name : capabilities_of(target, options)) extensions += ",+" + name;
+  std::vector<std::string> arguments{
+      "-x", "cl", "-nostdsysteminc", extensions,
+      format("-cl-std={}", standard_for_clang(target.in_force(options.language)))};
+  if (declarations == Declarations::on_demand) arguments.emplace_back("-fdeclare-opencl-builtins");
+  if (target.dialect == Target::Dialect::ptx) arguments.emplace_back("-fgnu-keywords");
+  for (const persona::BuildOption* flag : options.flags) {
+    if (flag->use == persona::BuildOption::Use::clang) arguments.emplace_back(flag->spelling);
+  }
+  // With a slash in front, clang cannot take a folder for a response file or a sysroot's.
+  for (const std::string& folder : options.include_folders) {
+    arguments.push_back((folder.starts_with('/') ? "-I" : "-I./") + folder);
+  }
+  return arguments;
+}
+
+std::string prelude(const Target& target, const Options& options, Declarations declarations,
+                    std::string_view processor) {
+  const Names capabilities = capabilities_of(target, options);
+  std::string text = "#pragma clang diagnostic push\n";
+  text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
+  text += header_macros(capabilities, target.in_force(options.language).version);
+  text += declarations == Declarations::all ? "#include <opencl-c.h>\n"
+                                            : "#include <opencl-c-base.h>\n";
+  for (const std::string& name : capabilities) {
+    text += undefinition(name);
+    // This teaches clang the name, so that enabling it draws no warning.
+    if (is_extension_name(name)) {
+      text += format("#pragma OPENCL EXTENSION {0} : begin\n#pragma OPENCL EXTENSION {0} : end\n",
+                     name);
+    }
+  }
+  for (const std::string& name : persona::known_macros()) text += undefinition(name);
+  if (!processor.empty()) text += undefinition(format("__{}__", processor));
+  for (const auto& [name, value] :
+       persona::predefined_macros(target.device, target.facts, options.language)) {
+    text += definition(name, value);
+  }
+  text += format("#pragma clang diagnostic pop\n#line 1 \"{}\"\n", prelude_end_name);
+  if (capabilities.contains("cl_khr_fp16") && !target.facts.flag(CompilerFact::half_needs_pragma)) {
+    text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+  }
+  for (const std::string& word : options.definitions) text += user_definition(word);
+  return text + format("#line 1 \"{}\"\n", target.facts.text(CompilerFact::source_name));
+}
+
+}  // namespace clpersona::mockicd::compiler

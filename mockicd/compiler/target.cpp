@@ -1,0 +1,48 @@
+#include "mockicd/compiler/target.hpp"
+
+#include "support/format.hpp"
+#include "support/hash.hpp"
+
+namespace clpersona::mockicd::compiler {
+namespace {
+
+Target::Dialect dialect_named(std::string_view name) {
+  if (name == "ptx") return Target::Dialect::ptx;
+  return name == "amdgcn" ? Target::Dialect::amdgcn : Target::Dialect::generic;
+}
+
+std::string fingerprint_of(const persona::Device& device, const persona::CompilerFacts& facts) {
+  std::string identity;
+  for (const cl_uint id : {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
+                           CL_DEVICE_ADDRESS_BITS, CL_DEVICE_OPENCL_C_FEATURES}) {
+    identity += hash_bytes(device.info[id].bytes);
+  }
+  for (const auto& [name, value] : persona::predefined_macros(device, facts, nullptr)) {
+    identity += format("{}={}\n", name, value);
+  }
+  return hash_bytes(identity);
+}
+
+}  // namespace
+
+Target::Target(const persona::Device& its_device)
+    : device(its_device),
+      facts(device),
+      dialect(dialect_named(facts.text(persona::CompilerFact::dialect))),
+      pointer_size(device.info.number(CL_DEVICE_ADDRESS_BITS) == 32 ? 4 : 8),
+      fingerprint(fingerprint_of(device, facts)) {}
+
+const persona::Language& Target::in_force(const persona::Language* language) const {
+  if (language != nullptr) return *language;
+  return *persona::find_language(facts.text(persona::CompilerFact::default_language));
+}
+
+std::string Target::log_line(persona::CompilerFact fact, std::string_view otherwise,
+                             std::string_view culprit) const {
+  std::string line(facts.text(fact).empty() ? otherwise : facts.text(fact));
+  const std::size_t place = line.find("{}");
+  if (place != std::string::npos) line.replace(place, 2, culprit);
+  return line + '\n';
+}
+
+}  // namespace clpersona::mockicd::compiler

@@ -1,0 +1,99 @@
+#include "mockicd/compiler/toolchain.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "mockicd/compiler/failure.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd::compiler {
+namespace {
+
+constexpr int oldest_llvm = 14;
+constexpr int newest_llvm = 30;
+constexpr std::uint64_t default_build_seconds = 300;
+constexpr std::uint64_t most_build_seconds = 86400;
+constexpr std::size_t most_tool_output = std::size_t{1} << 30;
+
+[[noreturn]] void fail_in_toolchain(std::string_view sentence) {
+  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", sentence)};
+}
+
+std::vector<std::string> versioned_names(const std::string& name) {
+  std::vector<std::string> names;
+  for (int version = oldest_llvm; version <= newest_llvm; ++version) {
+    names.push_back(format("{}-{}", name, version));
+  }
+  return names;
+}
+
+std::string find_tool(const char* variable, std::vector<std::string> names, const char* plain_name,
+                      std::string_view purpose, std::string_view package) {
+  if (const std::string chosen = os::environment(variable); !chosen.empty()) {
+    std::string path = os::find_program(chosen);
+    if (path.empty()) fail_in_toolchain(format("{} is {}, which cannot be run", variable, chosen));
+    return path;
+  }
+  names.emplace_back(plain_name);
+  for (const std::string& name : names) {
+    if (std::string path = os::find_program(name); !path.empty()) return path;
+  }
+  fail_in_toolchain(
+      format("clpersona needs {0} {1} or later to {2}, and the PATH has none: install it (apt "
+             "install {3}), or name it in {4}",
+             plain_name, oldest_llvm, purpose, package, variable));
+}
+
+std::chrono::seconds build_time_limit() {
+  const std::string text = os::environment("CLPERSONA_BUILD_TIME_LIMIT");
+  const auto seconds = text.empty() ? default_build_seconds : parse_unsigned(trim(text)).value_or(0);
+  if (seconds == 0 || seconds > most_build_seconds) {
+    fail_in_toolchain(format("CLPERSONA_BUILD_TIME_LIMIT is \"{}\", not 1 to {} seconds", text,
+                             most_build_seconds));
+  }
+  return std::chrono::seconds(seconds);
+}
+
+}  // namespace
+
+std::string find_clang() {
+  std::vector<std::string> names = versioned_names("clang");
+  std::ranges::reverse(names);
+  return find_tool("CLPERSONA_CLANG", names, "clang", "build programs", "clang");
+}
+
+std::string find_spirv_translator() {
+  return find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv",
+                   "build SPIR-V", "llvm-spirv-N, with N no newer than clang");
+}
+
+std::string program_identity(const std::string& path) {
+  std::error_code ignored;
+  return format("{} {} {}", std::filesystem::canonical(path, ignored).string(),
+                std::filesystem::file_size(path, ignored),
+                std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
+}
+
+os::ProcessResult run_tool(std::vector<std::string> arguments, std::string input) {
+  const std::chrono::seconds limit = build_time_limit();
+  const os::ProcessRequest request{.arguments = std::move(arguments),
+                                   .environment = {{"LD_PRELOAD", std::nullopt}},
+                                   .input = std::move(input),
+                                   .time_limit = limit,
+                                   .capture_limit = most_tool_output};
+  const std::string& tool = request.arguments.front();
+  try {
+    os::ProcessResult result = os::run_process(request);
+    if (result.end == os::ProcessResult::End::exited) return result;
+    if (result.end == os::ProcessResult::End::timed_out) {
+      fail_in_toolchain(format("{} was stopped after {} s; CLPERSONA_BUILD_TIME_LIMIT sets that",
+                               tool, limit.count()));
+    }
+    fail_in_toolchain(format("{}: {}\n{}", tool, result.ending(), result.errors.substr(0, 4096)));
+  } catch (const Error& error) {
+    fail_in_toolchain(error.what());
+  }
+}
+
+}  // namespace clpersona::mockicd::compiler

@@ -1,0 +1,21 @@
+#pragma once
+
+// The programs that do the compiling. Everything here throws Failure.
+
+#include "support/process.hpp"
+
+namespace clpersona::mockicd::compiler {
+
+/// CLPERSONA_CLANG, or else the newest on the PATH.
+std::string find_clang();
+
+/// CLPERSONA_LLVM_SPIRV, or else the oldest on the PATH: clang reads only older LLVMs' output.
+std::string find_spirv_translator();
+
+/// Changes when the program is replaced. It starts no process.
+std::string program_identity(const std::string& path);
+
+/// Runs a tool within CLPERSONA_BUILD_TIME_LIMIT. It returns only if the tool exited by itself.
+os::ProcessResult run_tool(std::vector<std::string> arguments, std::string input);
+
+}  // namespace clpersona::mockicd::compiler

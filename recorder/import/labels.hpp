@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "persona/queries.hpp"
+#include "recorder/import/report.hpp"
+
+namespace clpersona::recorder {
+
+/// A row of labels.def, or a query's own name.
+struct Label {
+  enum class Kind : std::uint8_t {
+    platform_count,
+    device_count,
+    offline_count,  ///< AMD's compile-only devices follow
+    trailer,        ///< what follows is of the loader, though it names platforms and devices
+    heading,        ///< it holds no answer
+    answers,        ///< one for each query
+    vector_widths,
+    item,       ///< one more element of a list
+    flag_rows,  ///< a row with Yes or No follows for each flag
+    bit_ranges,
+    pci_nv,
+    kernel_multiple,
+  };
+
+  Kind kind = Kind::answers;
+  ReportForm form = ReportForm::human;
+  std::vector<const persona::Query*> queries;
+
+  bool is_for(cl_uint id) const { return !queries.empty() && queries[0]->id == id; }
+};
+
+struct LabelledLine {
+  Label label;
+  std::string_view value;
+  bool is_set_apart = false;  ///< more than one blank lies between the two, or the value is empty
+};
+
+/// The longest label at the start of a line, or behind a prefix such as "[AMD/0]" or a time stamp.
+std::optional<LabelledLine> find_label(std::string_view line);
+
+/// The label of a name such as CL_DEVICE_NAME.
+std::optional<Label> find_raw_label(std::string_view name);
+
+/// The parts of a line that more than one blank sets apart.
+std::vector<std::string_view> line_fields(std::string_view line);
+
+}  // namespace clpersona::recorder

@@ -1,0 +1,134 @@
+#include "recorder/import/pasted_text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <map>
+
+#include "recorder/import/import.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::recorder {
+namespace {
+
+/// What PowerShell's ">" writes.
+std::string from_utf16(std::string_view bytes) {
+  std::string input(bytes);
+  std::string output(2 * bytes.size(), '\0');
+  char* read = input.data();
+  char* written = output.data();
+  std::size_t unread = input.size();
+  std::size_t room = output.size();
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (converter == reinterpret_cast<iconv_t>(-1)) fail("cannot decode UTF-16 here; save it as UTF-8");
+  ::iconv(converter, &read, &unread, &written, &room);
+  ::iconv_close(converter);
+  if (unread > 1) fail("cannot decode byte {} as UTF-16", input.size() - unread);
+  output.resize(output.size() - room);
+  return output;
+}
+
+std::string decoded_text(std::string_view bytes) {
+  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  std::string text = is_utf16 ? from_utf16(bytes) : std::string(bytes);
+  // A few are normal: some builds of AMD's clinfo print each string's NUL.
+  const auto controls = std::ranges::count_if(text, [](char letter) { return letter >= 0 && letter < '\a'; });
+  if (static_cast<std::size_t>(controls) > text.size() / 64) {
+    fail("cannot decode this as text: save the report as UTF-8, or as UTF-16 with a byte order mark");
+  }
+  std::erase(text, '\0');
+  return text;
+}
+
+constexpr std::pair<std::string_view, std::string_view> pasted_spellings[] = {
+    {"&lt;", "<"},   {"&gt;", ">"},     {"&amp;", "&"},        {"&quot;", "\""},
+    {"&#34;", "\""}, {"&#39;", "'"},    {"&#x27;", "'"},       {"&nbsp;", " "},
+    {"&#160;", " "}, {"\xC2\xA0", " "}, {"\xE2\x80\xAF", " "}, {"\xEF\xBB\xBF", ""},
+    {"\\_", "_"},    {"`", ""},         {"\xE2\x80\x8B", ""}};
+
+/// Tags by what stands in their place. clinfo's own "<...>" is none of them.
+constexpr std::pair<std::string_view, std::string_view> html_tags[] = {
+    {" br p div pre details summary blockquote li tr html head body title ", "\n"},
+    {" code span b i em strong tt samp a font td ", ""}};
+
+/// How many bytes at the start of `text` are markup, and what they stand for.
+std::pair<std::size_t, std::string_view> markup_at(std::string_view text) {
+  constexpr std::size_t longest_markup = 200;
+  text = text.substr(0, longest_markup);
+  if (text.starts_with("\x1B[")) {
+    const std::size_t end = text.find_first_not_of("0123456789;?", 2);
+    if (end != std::string_view::npos) return {end + 1, ""};
+  }
+  if (const std::size_t end = text[0] == '<' ? text.find('>') : std::string_view::npos;
+      end != std::string_view::npos) {
+    const std::string_view inside = text.substr(text[1] == '/' ? 2 : 1);
+    const std::string name = lower_case(inside.substr(0, inside.find_first_of(" />")));
+    for (const auto& [names, plain] : html_tags) {
+      if (names.find(' ' + name + ' ') != std::string_view::npos) return {end + 1, plain};
+    }
+  }
+  for (const auto& [spelling, plain] : pasted_spellings) {
+    if (text.starts_with(spelling)) return {spelling.size(), plain};
+  }
+  return {};
+}
+
+std::string without_markup(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t start = std::min(text.find_first_of("<&\\`\x1B\xC2\xE2\xEF"), text.size());
+    plain += text.substr(0, start);
+    text.remove_prefix(start);
+    if (text.empty()) break;
+    const auto [length, replacement] = markup_at(text);
+    plain += length != 0 ? replacement : text.substr(0, 1);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return plain;
+}
+
+std::string_view trailing_blanks(std::string_view text) {
+  return text.substr(text.find_last_not_of(" \t") + 1);
+}
+
+/// Drivers end some strings with a blank, which stays. Blanks behind most lines are an editor's.
+void remove_padding(std::vector<Line>& lines) {
+  std::map<std::string, std::size_t> counts;
+  for (const Line& line : lines) ++counts[std::string(trailing_blanks(line.text))];
+  if (4 * counts[""] > lines.size()) return;
+  const auto usual = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  const bool is_even = 2 * usual->second > lines.size();
+  for (Line& line : lines) {
+    const std::size_t blanks = trailing_blanks(line.text).size();
+    line.text.resize(line.text.size() - (is_even ? std::min(blanks, usual->first.size()) : blanks));
+  }
+}
+
+}  // namespace
+
+std::vector<Line> pasted_lines(std::string_view bytes) {
+  const std::string text = decoded_text(bytes);
+  const char line_end = text.find('\n') != std::string::npos ? '\n' : '\r';
+  std::vector<Line> lines;
+  std::size_t number = 0;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find(line_end, start), text.size());
+    const std::string_view whole = std::string_view(text).substr(start, end - start);
+    start = end + 1;
+    ++number;
+    if (trim(whole).starts_with("```") && split(whole).size() == 1) continue;
+    const std::string plain = without_markup(whole);
+    for (std::size_t at = plain.find_first_not_of("> \t\r\n"); at != std::string::npos;) {
+      if (lines.size() == most_report_lines) fail("over the limit of {} lines", most_report_lines);
+      const std::size_t part_end = plain.find_first_of("\r\n", at);
+      lines.push_back({number, plain.substr(at, part_end - at),
+                       part_end != std::string::npos || end != text.size()});
+      at = plain.find_first_not_of("> \t\r\n", part_end);
+    }
+  }
+  remove_padding(lines);
+  return lines;
+}
+
+}  // namespace clpersona::recorder

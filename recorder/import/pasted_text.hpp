@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clpersona::recorder {
+
+struct Line {
+  std::size_t number = 0;
+  std::string text;
+  bool is_ended = true;  ///< false where the file stops in it
+};
+
+/// The lines that are not blank, without what saving and pasting add: encoding, line ends, colours,
+/// HTML, fences, quotation marks and padding. Throws Error for what is not text.
+std::vector<Line> pasted_lines(std::string_view bytes);
+
+}  // namespace clpersona::recorder

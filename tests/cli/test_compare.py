@@ -1,0 +1,101 @@
+"""Real drivers against fresh recordings of them, seen by programs that share no code with us."""
+import json
+import re
+
+import pytest
+
+from harness import CLPERSONA, PROGRAMS, SOURCE, clpersona, only_driver, run, under
+
+LOST = ("crashes", "hangs")
+TIME_LIMIT = "2"
+
+
+def table(text):
+    return dict(line.split(": ", 1) for line in text.splitlines())
+
+
+class Driver:
+    def __init__(self, name, folder, *options):
+        self.env = only_driver(name, folder)
+        self.path = folder / f"{name}.json"
+        clpersona("record", "-o", self.path, "--time-limit", TIME_LIMIT, *options, env=self.env)
+        self.profile = json.loads(self.path.read_text())
+
+    def both(self, *command):
+        """The command's results on the driver and on its replay."""
+        return run(*command, env=self.env), under(self.path, *command)
+
+
+@pytest.fixture(scope="module")
+def drivers(tmp_path_factory):
+    recorded = {}
+
+    def driver(name):
+        if name not in recorded:
+            # Oclgrind hangs in many probes, and each costs the time limit.
+            options = ["--quick"] if name == "oclgrind" else []
+            recorded[name] = Driver(name, tmp_path_factory.mktemp(name), *options)
+        return recorded[name]
+    return driver
+
+
+def device_of(profile):
+    return profile["platforms"][0]["devices"][0]
+
+
+@pytest.mark.parametrize("name", ["pocl", "rusticl", "oclgrind"])
+def test_every_id_gives_the_same_code_size_and_bytes(drivers, name):
+    real, replayed = drivers(name).both(PROGRAMS / "dump_answers")
+    assert real.stdout.count(" answer ") > 100
+    assert table(replayed.stdout) == table(real.stdout)
+
+
+@pytest.mark.parametrize("name", ["pocl", "rusticl", "oclgrind"])
+def test_recording_the_replay_gives_the_same_answers(drivers, name):
+    driver = drivers(name)
+    again = json.loads(under(driver.path, CLPERSONA, "record", "--quick").stdout)
+    first = json.loads(clpersona("record", "--quick", env=driver.env).stdout)
+    assert again["platforms"] == first["platforms"]
+
+
+def assert_replay_keeps_conduct(persona, conduct, *options):
+    """A persona does not crash or hang as its driver does, and keeps all else."""
+    again = json.loads(under(persona, CLPERSONA, "record", *options).stdout)
+    kept = {rule: outcome for rule, outcome in conduct.items() if outcome not in LOST}
+    assert len(kept) > 100
+    assert {rule: device_of(again)["conduct"].get(rule) for rule in kept} == kept
+
+
+@pytest.mark.parametrize("name", ["pocl", "rusticl"])
+def test_recording_the_replay_gives_the_same_conduct(drivers, name):
+    driver = drivers(name)
+    assert_replay_keeps_conduct(driver.path, device_of(driver.profile)["conduct"])
+
+
+def test_recording_the_h100_persona_gives_the_cards_conduct():
+    card = json.loads((SOURCE / "profiles/nvidia/nvidia-h100.json").read_text())
+    assert_replay_keeps_conduct("nvidia-h100", device_of(card)["conduct"], "--fill-memory")
+
+
+def assert_same_outcomes(real, replayed):
+    """Where the driver dies, the persona lives and says what the driver would have done."""
+    outcomes = table(replayed.stdout)
+    lost = [case for case, outcome in real.items() if outcome in LOST]
+    assert len(real) > 100 and len(lost) < 10
+    assert not set(outcomes.values()) & set(LOST)
+    assert {**outcomes, **{case: real[case] for case in lost}} == real
+    assert bool(lost) == bool(re.search("(crashes|hangs) here", replayed.stderr))
+
+
+@pytest.mark.parametrize("name", ["pocl", "rusticl"])
+def test_boundary_cases_have_the_same_outcomes(drivers, name):
+    real, replayed = drivers(name).both(PROGRAMS / "boundary_cases", TIME_LIMIT, "objects")
+    assert_same_outcomes(table(real.stdout), replayed)
+
+
+def test_every_rule_and_trait_has_a_probe():
+    tables = "".join(path.read_text() for path in (SOURCE / "persona/tables").glob("*.def"))
+    probes = "".join(path.read_text() for path in (SOURCE / "recorder/probes").glob("*.cpp"))
+    named = set(re.findall(r"^(?:RULE|TRAIT)\((\w+)", tables, re.MULTILINE))
+    assert len(named) > 100
+    assert named - set(re.findall(r"(?:Rule|Trait)::(\w+)", probes)) == set()

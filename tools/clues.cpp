@@ -1,0 +1,164 @@
+#include "tools/clues.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "support/format.hpp"
+#include "tools/outline.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+/// One persona's entries by name: one for each platform or device that has it.
+using Survey = std::map<std::string, std::vector<Entry>>;
+/// For each persona of a side, its entries of one name.
+using Column = std::vector<const std::vector<Entry>*>;
+
+Entry count_entry(const char* name, std::size_t count) {
+  return {.name = name, .text = std::to_string(count), .number = count};
+}
+
+bool can_be_clue(const Entry& entry) {
+  if (entry.query != nullptr) return entry.query->nature == persona::Nature::fixed;
+  if (entry.part == Entry::Part::conduct) return departs_from_specification(entry);
+  return entry.part != Entry::Part::habit && entry.part != Entry::Part::answer;
+}
+
+Survey survey_of(const persona::Profile& profile) {
+  Survey survey;
+  const auto add = [&](std::vector<Entry> entries) {
+    for (Entry& entry : entries) {
+      if (can_be_clue(entry)) survey[entry.name].push_back(std::move(entry));
+    }
+  };
+  std::size_t devices = 0;
+  for (const persona::Platform& platform : profile.platforms) {
+    add(outline(platform));
+    for (const persona::Device& device : platform.devices) add(outline(device));
+    devices += platform.devices.size();
+  }
+  for (const Entry& entry : {count_entry("the number of platforms", profile.platforms.size()),
+                             count_entry("the number of devices", devices)}) {
+    survey[entry.name].push_back(entry);
+  }
+  return survey;
+}
+
+Column column_of(const std::vector<Survey>& side, const std::string& name) {
+  static const std::vector<Entry> none;
+  Column column;
+  for (const Survey& survey : side) {
+    const auto found = survey.find(name);
+    column.push_back(found != survey.end() ? &found->second : &none);
+  }
+  return column;
+}
+
+/// Both sides' entries of one name. A persona has what one of its devices has.
+class Contrast {
+ public:
+  Contrast(Column failing, Column passing)
+      : failing_(std::move(failing)), passing_(std::move(passing)) {}
+
+  std::vector<std::string> clues(const std::string& name) const {
+    std::vector<std::string> found;
+    std::set<std::string> items;
+    for (const Column* side : {&failing_, &passing_}) {
+      for (const std::vector<Entry>* entries : *side) {
+        for (const Entry& entry : *entries) {
+          if (entry.items) items.insert(entry.items->begin(), entry.items->end());
+        }
+      }
+    }
+    for (const std::string& item : items) {
+      const auto holds = [&](const Entry& entry) {
+        return entry.items && std::ranges::count(*entry.items, item) != 0;
+      };
+      if (separates(holds)) found.push_back(format("{} has {}", name, item));
+      if (separates(std::not_fn(holds))) found.push_back(format("{} lacks {}", name, item));
+    }
+    if (!items.empty()) return found;
+    for (const std::string& clue : {bound(true), bound(false)}) {
+      if (!clue.empty()) return {format("{} {}", name, clue)};
+    }
+    for (const Entry& candidate : *failing_.front()) {
+      if (separates([&](const Entry& entry) { return entry.text == candidate.text; })) {
+        return {format("{} is {}", name, marked_text(candidate))};
+      }
+    }
+    if (std::ranges::all_of(failing_, &std::vector<Entry>::empty) &&
+        std::ranges::none_of(passing_, &std::vector<Entry>::empty) &&
+        passing_.front()->front().query != nullptr) {
+      return {name + " is not answered"};
+    }
+    return found;
+  }
+
+ private:
+  bool separates(const std::function<bool(const Entry&)>& test) const {
+    const auto has_it = [&](const std::vector<Entry>* entries) {
+      return std::ranges::any_of(*entries, test);
+    };
+    return std::ranges::all_of(failing_, has_it) && std::ranges::none_of(passing_, has_it);
+  }
+
+  /// Where the failing numbers all lie below, or above, the passing ones.
+  std::string bound(bool below) const {
+    const auto is_beyond = [below](const Entry& entry, const Entry& other) {
+      return entry.number && (below ? *entry.number < *other.number : *entry.number > *other.number);
+    };
+    const auto keep_farthest = [&](const std::vector<Entry>& entries, const Entry*& farthest) {
+      for (const Entry& entry : entries) {
+        if (entry.number && (farthest == nullptr || is_beyond(entry, *farthest))) farthest = &entry;
+      }
+    };
+    const Entry* nearest_passing = nullptr;
+    for (const std::vector<Entry>* entries : passing_) keep_farthest(*entries, nearest_passing);
+    if (nearest_passing == nullptr) return {};
+    const Entry* nearest_failing = nullptr;
+    for (const std::vector<Entry>* entries : failing_) {
+      const Entry* own = nullptr;
+      keep_farthest(*entries, own);
+      if (own == nullptr || !is_beyond(*own, *nearest_passing)) return {};
+      if (nearest_failing == nullptr || is_beyond(*nearest_failing, *own)) nearest_failing = own;
+    }
+    return format("is at {} {}; passing personas have at {} {}", below ? "most" : "least",
+                  marked_text(*nearest_failing), below ? "least" : "most", nearest_passing->text);
+  }
+
+  Column failing_;
+  Column passing_;
+};
+
+std::vector<Survey> surveys_of(const std::vector<const persona::Profile*>& profiles) {
+  std::vector<Survey> surveys;
+  surveys.reserve(profiles.size());
+  for (const persona::Profile* profile : profiles) surveys.push_back(survey_of(*profile));
+  return surveys;
+}
+
+}  // namespace
+
+std::vector<Clue> find_clues(const std::vector<const persona::Profile*>& failing,
+                             const std::vector<const persona::Profile*>& passing,
+                             const persona::Tally& tally) {
+  if (failing.empty() || passing.empty()) return {};
+  const std::vector<Survey> failed = surveys_of(failing);
+  const std::vector<Survey> passed = surveys_of(passing);
+  // An entry that neither side's first persona has cannot set the sides apart.
+  std::map<std::pair<Entry::Part, std::string>, const persona::Query*> subjects;
+  for (const Survey* survey : {&failed.front(), &passed.front()}) {
+    for (const auto& [name, entries] : *survey) subjects[{entries[0].part, name}] = entries[0].query;
+  }
+  std::vector<Clue> clues;
+  for (const auto& [subject, query] : subjects) {
+    const std::string& name = subject.second;
+    for (std::string& text : Contrast(column_of(failed, name), column_of(passed, name)).clues(name)) {
+      clues.push_back({std::move(text), query != nullptr && tally.was_asked(query->id)});
+    }
+  }
+  std::stable_partition(clues.begin(), clues.end(), std::mem_fn(&Clue::was_asked));
+  return clues;
+}
+
+}  // namespace clpersona::tools

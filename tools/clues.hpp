@@ -1,0 +1,20 @@
+#pragma once
+
+// What all the failing personas of a matrix share, and no passing one has.
+
+#include "persona/journal_format.hpp"
+#include "persona/profile.hpp"
+
+namespace clpersona::tools {
+
+struct Clue {
+  std::string text;
+  bool was_asked = false;  ///< the command asked for the answer behind it
+};
+
+/// Those that `tally` says were asked about come first. None unless both sides have a persona.
+std::vector<Clue> find_clues(const std::vector<const persona::Profile*>& failing,
+                             const std::vector<const persona::Profile*>& passing,
+                             const persona::Tally& tally);
+
+}  // namespace clpersona::tools

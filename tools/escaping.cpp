@@ -1,0 +1,66 @@
+#include "tools/escaping.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "persona/json_text.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+std::string valid_utf8(std::string_view text) {
+  return persona::Json::parse(persona::json_string(text)).get<std::string>();
+}
+
+}  // namespace
+
+std::string printable_line(std::string_view text) {
+  std::string line;
+  for (const char letter : printable(text)) {
+    line += letter == '\n' ? "\\n" : letter == '\t' ? "\\t" : std::string(1, letter);
+  }
+  return line;
+}
+
+std::string shell_word(std::string_view text) {
+  std::string word = "'";
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    const bool is_control = byte < 0x20 || byte == 0x7F ||
+                            (byte == 0xC2 && printable(text.substr(at, 2)).starts_with('\\'));
+    if (byte == '\n') {
+      word += '\n';  // a command substitution would drop it
+    } else if (is_control) {
+      word += format(R"sh('"$(printf '\{:03o}')"')sh", byte);
+    } else {
+      word += byte == '\'' ? R"('\'')" : std::string(1, text[at]);
+    }
+  }
+  return word + "'";
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable(valid_utf8(text))) {
+    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+    escaped += is_markup ? format("&#{};", int{letter}) : std::string(1, letter);
+    // XML has no U+FFFE or U+FFFF; they become U+FFFD.
+    if (escaped.ends_with("\uFFFE") || escaped.ends_with("\uFFFF")) escaped.back() = '\xBD';
+  }
+  return escaped;
+}
+
+std::string markdown_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable_line(valid_utf8(text))) {
+    if (std::string_view("\\`*_[]|~#$!").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter == '<'   ? "&lt;"
+               : letter == '>' ? "&gt;"
+               : letter == '&' ? "&amp;"
+                               : std::string(1, letter);
+  }
+  return escaped;
+}
+
+}  // namespace clpersona::tools

@@ -1,0 +1,280 @@
+#include <algorithm>
+#include <condition_variable>
+#include <filesystem>
+#include <iostream>
+#include <set>
+#include <thread>
+
+#include "persona/profile_file.hpp"
+#include "persona/selection.hpp"
+#include "support/host.hpp"
+#include "support/interruption.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+#include "tools/escaping.hpp"
+#include "tools/matrix_results.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+struct MatrixRequest {
+  std::vector<std::string> personas;
+  std::vector<std::string> conditions;
+  unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
+  unsigned timeout = 600;
+  std::string shard;
+  std::string junit;
+  std::string markdown;
+  std::string logs;
+  LaunchSettings settings;
+  Demands demands;
+  std::vector<std::string> command;
+};
+
+/// Unlike `list`, a matrix does not pass over a persona that it cannot read.
+std::vector<persona::SelectedPersona> chosen_personas(const MatrixRequest& matrix) {
+  const std::vector<persona::CatalogueEntry> catalogue = persona::catalogue();
+  std::vector<persona::CatalogueEntry> entries = matrix.personas.empty() ? catalogue : decltype(entries)();
+  for (const std::string& typed : matrix.personas) {
+    const std::size_t before = entries.size();
+    std::ranges::copy_if(catalogue, std::back_inserter(entries),
+                         [&](const auto& entry) { return matches_glob(typed, entry.name); });
+    if (entries.size() == before) entries.push_back({"", persona::find_persona(typed)});
+  }
+  const persona::Filter filter(persona::all_of_conditions(matrix.conditions));
+  if (!filter.extension_names().empty()) {
+    for (const std::string& warning : select_personas(filter).warnings) {
+      std::cerr << "clpersona: warning: " << printable(warning) << '\n';
+    }
+  }
+  std::vector<persona::SelectedPersona> chosen;
+  std::set<std::string> paths;
+  persona::ProfileLoader loader;
+  for (const persona::CatalogueEntry& entry : entries) {
+    if (!paths.insert(entry.path).second) continue;
+    persona::Profile profile = loader.load(entry.path);
+    if (!entry.name.empty()) profile.name = entry.name;
+    if (filter.matches(profile)) chosen.push_back({entry, std::move(profile)});
+  }
+  if (chosen.empty()) fail("no persona matches");
+  return chosen;
+}
+
+/// The index from 0, and the count.
+std::pair<std::uint64_t, std::uint64_t> parse_shard(const std::string& text) {
+  if (text.empty()) return {0, 1};
+  const std::size_t slash = text.find('/');
+  const std::uint64_t index = parse_unsigned(trim(text.substr(0, slash))).value_or(0);
+  const std::uint64_t count = parse_unsigned(trim(text.substr(slash + 1))).value_or(0);
+  if (slash == std::string::npos || index == 0 || index > count) {
+    fail("--shard: expected I/N with I from 1 to N, such as 2/4, not {}", text);
+  }
+  return {index - 1, count};
+}
+
+/// A persona's name as a file's: plain, short and unlike those taken.
+std::string file_stem(std::string name, std::set<std::string>& taken) {
+  constexpr std::size_t longest_stem = 100;
+  name.resize(std::clamp<std::size_t>(name.size(), 1, longest_stem));
+  for (char& letter : name) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '-' &&
+        (letter != '.' || &letter == name.data())) {
+      letter = '_';
+    }
+  }
+  std::string stem = name;
+  for (int copy = 2; !taken.insert(stem).second; ++copy) stem = format("{}-{}", name, copy);
+  return stem;
+}
+
+/// "app.jsonl" becomes "app.STEM.jsonl".
+std::string trace_of(std::filesystem::path trace, const std::string& stem) {
+  if (trace.empty()) return {};
+  return trace.replace_extension("." + stem + trace.extension().string());
+}
+
+/// One line on a terminal, rewritten; elsewhere a line for each persona that ends.
+class MatrixProgress {
+ public:
+  explicit MatrixProgress(std::size_t total) : total_(total) {}
+  MatrixProgress(const MatrixProgress&) = delete;
+  MatrixProgress& operator=(const MatrixProgress&) = delete;
+  ~MatrixProgress() {
+    if (columns_ != 0) std::cerr << erase_line;
+  }
+
+  void began(const std::string& name) {
+    const std::scoped_lock held(lock_);
+    running_.push_back(printable_line(name));
+    draw();
+  }
+
+  void ended(const Verdict& verdict) {
+    const std::scoped_lock held(lock_);
+    const std::string name = printable_line(verdict.persona);
+    running_.erase(std::ranges::find(running_, name));
+    ++ended_;
+    if (os::interruption() == 0 && (columns_ == 0 || !verdict.passed())) {
+      std::cerr << format("{}[{}/{}] {} {}\n", columns_ != 0 ? erase_line : "", ended_, total_,
+                          verdict.passed() ? "pass" : "FAIL", name);
+    }
+    draw();
+  }
+
+ private:
+  static constexpr const char* erase_line = "\r\x1b[K";
+
+  void draw() const {
+    if (columns_ == 0) return;
+    const std::string line = format("[{}/{}] {}", ended_, total_, join(running_, ", "));
+    std::cerr << erase_line + line.substr(0, columns_ - 1);
+  }
+
+  std::mutex lock_;
+  std::size_t columns_ = os::error_terminal_columns();
+  std::size_t total_;
+  std::size_t ended_ = 0;
+  std::vector<std::string> running_;
+};
+
+/// Calls `work(index, slot)` for each index, in `jobs` threads, until an interruption or an error.
+void in_parallel(std::size_t count, std::size_t jobs,
+                 const std::function<void(std::size_t, std::size_t)>& work) {
+  std::mutex lock;
+  std::condition_variable worker_ended;
+  std::exception_ptr first_error;
+  std::atomic<std::size_t> next = 0;
+  std::size_t ended = 0;
+  std::vector<std::jthread> workers;
+  for (std::size_t slot = 0; slot < jobs; ++slot) {
+    workers.emplace_back([&, slot] {
+      std::exception_ptr error;
+      try {
+        for (std::size_t at = next++; at < count && os::interruption() == 0; at = next++) {
+          work(at, slot);
+        }
+      } catch (...) {
+        error = std::current_exception();
+        next = count;
+      }
+      const std::scoped_lock held(lock);
+      if (!first_error) first_error = error;
+      ++ended;
+      worker_ended.notify_one();
+    });
+  }
+  std::unique_lock held(lock);
+  while (!worker_ended.wait_for(held, std::chrono::milliseconds(50), [&] { return ended == jobs; })) {
+    os::repeat_interruption();
+  }
+  if (first_error) std::rethrow_exception(first_error);
+}
+
+void check_matrix_request(const MatrixRequest& matrix) {
+  matrix.demands.check();
+  if (matrix.jobs == 0 || matrix.jobs > os::most_relayed_children) {
+    fail("-j: expected a number from 1 to {}", os::most_relayed_children);
+  }
+  if (os::find_program(matrix.command[0]).empty()) {
+    fail("cannot start {}: no such program, or it cannot be executed", matrix.command[0]);
+  }
+  if (!matrix.logs.empty()) os::make_directories(matrix.logs);
+  for (const std::string& path : {matrix.junit, matrix.markdown}) {
+    if (!path.empty()) os::check_can_write_file(path);
+  }
+}
+
+std::vector<Trial> planned_trials(const MatrixRequest& matrix) {
+  const auto [shard, shard_count] = parse_shard(matrix.shard);
+  std::vector<Trial> trials;
+  std::uint64_t position = 0;
+  for (persona::SelectedPersona& chosen : chosen_personas(matrix)) {
+    if (position++ % shard_count != shard) continue;
+    trials.push_back(
+        {edited_machine(std::move(chosen.profile), chosen.entry.path, matrix.settings.edits)});
+  }
+  return trials;
+}
+
+int run_matrix(const MatrixRequest& matrix) {
+  check_matrix_request(matrix);
+  std::vector<Trial> trials = planned_trials(matrix);
+  os::relay_interruptions();
+  Launcher launcher(matrix.settings);
+  const os::ScratchDirectory journals;
+  os::ScratchDirectory own_logs;
+  const std::string logs = matrix.logs.empty() ? own_logs.path() : matrix.logs;
+  std::vector<std::string> stems;
+  stems.reserve(trials.size());
+  for (std::set<std::string> taken; const Trial& trial : trials) {
+    stems.push_back(file_stem(trial.machine.profile.name, taken));
+  }
+  {
+    MatrixProgress progress(trials.size());
+    const auto run_trial = [&](std::size_t index, std::size_t slot) {
+      Trial& trial = trials[index];
+      const std::string& stem = stems[index];
+      trial.log = format("{}/{}.log", logs, stem);
+      progress.began(trial.machine.profile.name);
+      const auto start = std::chrono::steady_clock::now();
+      trial.verdict = run_and_judge(
+          {.arguments = matrix.command,
+           .environment = launcher.variables(trial.machine, trace_of(matrix.settings.trace, stem)),
+           .output = {os::Stream::Kind::file, trial.log},
+           .errors = {os::Stream::Kind::with_output},
+           .time_limit = std::chrono::seconds(matrix.timeout),
+           .signal_target = &os::relay_slot(slot)},
+          journals.path() + "/" + stem + ".jsonl", matrix.demands, /*counts_calls=*/true);
+      trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      trial.verdict.persona = trial.machine.profile.name;
+      progress.ended(trial.verdict);
+    };
+    in_parallel(trials.size(), std::min<std::size_t>(matrix.jobs, trials.size()), run_trial);
+  }
+  if (os::interruption() != 0) return 128 + os::interruption();
+
+  const MatrixResults results(trials);
+  std::cout << results.table_text();
+  if (!results.passed() && matrix.logs.empty()) own_logs.keep();
+  if (!results.passed() || !matrix.logs.empty()) std::cout << "\nLogs: " << printable_line(logs) << '\n';
+  std::cout.flush();
+  if (!matrix.junit.empty()) os::write_file(matrix.junit, results.junit_text());
+  if (!matrix.markdown.empty()) os::write_file(matrix.markdown, results.markdown_text());
+  if (!matrix.demands.report.empty()) os::write_file(matrix.demands.report, results.report_text());
+  return results.passed() ? 0 : 1;
+}
+
+}  // namespace
+
+Command matrix_command() {
+  const auto matrix = std::make_shared<MatrixRequest>();
+  return {
+      .name = "matrix",
+      .summary = "Run a command on many personas, and say what the failing ones share",
+      .examples = {"clpersona matrix -- clinfo -l",
+                   "clpersona matrix -p 'nvidia-*' -p lab.json --deny rejected -- ./app",
+                   "clpersona matrix --where 'type == gpu' --shard 1/4 --junit results.xml -- ./app"},
+      .options = joined(
+          {{{"-p,--persona", &matrix->personas, "A name, a pattern or a file; by default, all",
+             "PERSONA"},
+            {"--where", &matrix->conditions, "Only those that meet this, as for list", "EXPR"},
+            {"-j,--jobs", &matrix->jobs, "How many at once; by default, one for each core", "N"},
+            {"--timeout", &matrix->timeout, "The limit for each; 600 by default, 0 for none",
+             "SECONDS"},
+            {"--shard", &matrix->shard, "Only the Ith of N equal parts, from 1", "I/N"},
+            {"--junit", &matrix->junit, "Write the results as JUnit XML", "FILE"},
+            {"--markdown", &matrix->markdown, "Write a summary in Markdown", "FILE"},
+            {"--logs", &matrix->logs, "Keep each persona's output here", "FOLDER"}},
+           matrix->settings.options(),
+           matrix->demands.options(),
+           {{"COMMAND", &matrix->command, "What to run, after --", "", true}}}),
+      .run =
+          [matrix] {
+            const int status = run_matrix(*matrix);
+            if (os::interruption() != 0) os::end_by_interruption();
+            return status;
+          },
+      .failure_status = 2};
+}
+
+}  // namespace clpersona::tools

@@ -1,0 +1,45 @@
+#pragma once
+
+// The end of a matrix, for a terminal and for CI services.
+
+#include "tools/clues.hpp"
+#include "tools/launch.hpp"
+#include "tools/verdict.hpp"
+
+namespace clpersona::tools {
+
+/// The command on one persona.
+struct Trial {
+  Machine machine;
+  std::string log;
+  Verdict verdict;
+  double seconds = 0;
+};
+
+class MatrixResults {
+ public:
+  explicit MatrixResults(const std::vector<Trial>& trials);
+
+  bool passed() const { return failed_ == 0; }
+
+  std::string table_text() const;
+  std::string markdown_text() const;
+  std::string junit_text() const;
+  /// An array of what `run --report` writes.
+  std::string report_text() const;
+
+ private:
+  struct Section {
+    std::string title;
+    std::vector<std::string> lines;
+  };
+
+  std::string summary() const;
+  std::vector<Section> explanation() const;
+
+  const std::vector<Trial>& trials_;
+  std::size_t failed_ = 0;
+  std::vector<Clue> clues_;
+};
+
+}  // namespace clpersona::tools
