@@ -5,6 +5,9 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_path(OpenCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 find_path(CLPERSONA_FMT_INCLUDE_DIR fmt/format.h REQUIRED)
 find_path(CLPERSONA_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+# Static where possible, for the same reason.
+find_path(CLPERSONA_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+find_library(CLPERSONA_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 
 add_library(clpersona_opencl_headers INTERFACE)
 target_include_directories(clpersona_opencl_headers SYSTEM INTERFACE ${OpenCL_INCLUDE_DIR})

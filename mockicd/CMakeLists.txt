@@ -10,12 +10,20 @@ add_library(clpersona_runtime OBJECT
   api/image_commands.cpp
   api/image_formats.cpp
   api/info.cpp
+  api/kernel.cpp
+  api/kernel_arguments.cpp
+  api/kernel_groups.cpp
+  api/launch.cpp
   api/memory.cpp
   api/memory_flags.cpp
+  api/native_kernel.cpp
   api/pipe.cpp
   api/platform.cpp
   api/pointer_commands.cpp
+  api/program.cpp
+  api/program_build.cpp
   api/queue.cpp
+  api/range_checks.cpp
   api/sampler.cpp
   api/sub_device.cpp
   api/submission.cpp
@@ -38,24 +46,36 @@ add_library(clpersona_runtime OBJECT
   compiler/toolchain.cpp
   core/arguments.cpp
   core/budget.cpp
+  core/build.cpp
   core/call.cpp
   core/conduct.cpp
   core/context.cpp
   core/device.cpp
   core/faults.cpp
   core/journal.cpp
+  core/kernel.cpp
+  core/kernel_answers.cpp
+  core/kernel_limits.cpp
   core/loader_start.cpp
   core/machine.cpp
   core/memory.cpp
   core/object.cpp
   core/pixels.cpp
+  core/program.cpp
   core/queue.cpp
+  core/range.cpp
   core/region.cpp
   core/rejection.cpp
   core/shared_memory.cpp
   core/storage.cpp
   core/trace.cpp
   core/watch.cpp
+  executor/driver.cpp
+  executor/driver_launch.cpp
+  executor/driver_program.cpp
+  executor/launch.cpp
+  executor/portable_source.cpp
+  executor/replay.cpp
 )
 clpersona_configure_target(clpersona_runtime)
 target_link_libraries(clpersona_runtime PUBLIC clpersona_persona)

@@ -19,12 +19,18 @@ clpersona_add_module(persona
   json_text.cpp
   kernel_overrides.cpp
   language.cpp
+  launch_key.cpp
   minimums.cpp
+  option_words.cpp
   profile_reader.cpp
   profile_writer.cpp
+  program_json.cpp
+  program_key.cpp
   queries.cpp
   related_answers.cpp
   related_features.cpp
+  results.cpp
+  results_writer.cpp
   selection.cpp
   stand_ins.cpp
   summary.cpp

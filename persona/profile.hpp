@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "persona/answers.hpp"
+#include "persona/recorded_program.hpp"
 
 namespace clpersona::persona {
 
@@ -92,6 +93,8 @@ struct Device {
   Facts compiler;
   Facts conduct;
   std::map<std::string, KernelOverride, std::less<>> kernels;  ///< by name; "*" for all
+  RecordedPrograms programs;
+  std::string results;  ///< the path of the file with its launches' results, if any
 
   bool operator==(const Device&) const = default;
 };

@@ -10,6 +10,7 @@
 #include "persona/conduct.hpp"
 #include "persona/edits.hpp"
 #include "persona/profile_file.hpp"
+#include "persona/program_json.hpp"
 #include "persona/related_answers.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
@@ -230,7 +231,7 @@ class ProfileReader {
 
   QueryIds read_device(const Node& node, Device& device) {
     node.allow_only({"info", "other_queries", "buffers", "image_formats", "compiler", "conduct",
-                     "kernels", "programs"});
+                     "kernels", "programs", "results"});
     QueryIds given = read_answers(node, Scope::device, device.info);
     if (const auto formats = node.find("image_formats")) {
       read_image_formats(*formats, device.image_formats);
@@ -241,8 +242,12 @@ class ProfileReader {
     if (const auto facts = node.find("conduct")) {
       read_facts(*facts, device, &Device::conduct, check_conduct_fact);
     }
-    if (const auto programs = node.find("programs"); programs && !programs->items().empty()) {
-      programs->refuse("recorded programs need a newer clpersona");
+    if (const auto programs = node.find("programs")) {
+      for (const Node& program : programs->items()) read_program(program, device.programs);
+    }
+    if (const auto results = node.find("results")) {
+      if (!results->text().ends_with(".results")) results->expected("a name that ends in .results");
+      device.results = std::filesystem::absolute(file_).parent_path() / results->text();
     }
     if (const auto kernels = node.find("kernels")) {
       for (const auto& [name, kernel] : kernels->members())

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "persona/answer_json.hpp"
 #include "persona/capabilities.hpp"
 #include "persona/profile_file.hpp"
+#include "persona/program_json.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -160,6 +162,21 @@ Block facts_block(const Facts& facts, Borrowed borrowed) {
   return block;
 }
 
+/// One member a line, and a block for each kernel.
+Block program_block(const OrderedJson& object) {
+  Block block;
+  for (const auto& [key, value] : object.items()) {
+    if (key != "kernels") {
+      block.add(key, value);
+      continue;
+    }
+    Block kernels("[]");
+    for (const OrderedJson& kernel : value) kernels.add_item(program_block(kernel));
+    block.add_block(key, kernels);
+  }
+  return block;
+}
+
 Block device_block(const Device& device, Borrowed borrowed) {
   Block block;
   write_answers(block, Scope::device, device.info);
@@ -174,6 +191,13 @@ Block device_block(const Device& device, Borrowed borrowed) {
     kernels.add_block(name, entry);
   }
   block.add_unless_empty("kernels", kernels);
+  Block programs("[]");
+  for (const auto& [key, program] : device.programs) {
+    programs.add_item(program_block(program_json(key, program)));
+  }
+  block.add_unless_empty("programs", programs);
+  const std::filesystem::path results = device.results;
+  block.add_text("results", borrowed == Borrowed::refer ? results.filename() : results);
   return block;
 }
 

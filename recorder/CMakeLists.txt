@@ -5,13 +5,19 @@ clpersona_add_module(recorder
   probes/bench.cpp
   probes/buffer.cpp
   probes/buffer_command.cpp
+  probes/compiler.cpp
   probes/device.cpp
   probes/event.cpp
   probes/image.cpp
   probes/image_command.cpp
+  probes/kernel.cpp
+  probes/kernel_limit.cpp
+  probes/launch.cpp
   probes/memory.cpp
   probes/objects.cpp
   probes/pipe.cpp
+  probes/program.cpp
+  probes/programs.cpp
   probes/queue.cpp
   probes/sampler.cpp
   probes/svm.cpp

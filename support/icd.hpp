@@ -30,4 +30,14 @@ std::vector<DriverPlatform> load_executor(const std::string& name);
 /// The drivers that a loader would try.
 std::vector<std::string> installed_icds();
 
+/// What a clGet*Info function gives as text; empty when it fails.
+template <class Function, class... Subjects>
+std::string text_answer(Function function, Subjects... subjects) {
+  std::size_t size = 0;
+  if (function(subjects..., 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::string text(size, '\0');
+  function(subjects..., size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
 }  // namespace clpersona

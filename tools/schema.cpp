@@ -75,7 +75,8 @@ constexpr const char* schema_frame = R"json({
     "buffers": {"$ref": "#/$defs/buffers"}, "image_formats": {"$ref": "#/$defs/image_formats"},
     "compiler": {"$ref": "#/$defs/facts"}, "conduct": {"$ref": "#/$defs/facts"},
     "kernels": {"type": "object", "additionalProperties": {"$ref": "#/$defs/kernel"}},
-    "programs": {"type": "array"}}}}})json";
+    "programs": {"type": "array", "items": {"type": "object", "required": ["key", "kernels"]}},
+    "results": {"type": "string", "pattern": "[.]results$"}}}}})json";
 
 Schema reference_to(const std::string& name) { return {{"$ref", "#/$defs/" + name}}; }
 Schema list_of(const Schema& item) { return {{"type", "array"}, {"items", item}}; }

@@ -1,3 +1,5 @@
+#include "mockicd/api/svm.hpp"
+
 #include <bit>
 
 #include "mockicd/api/memory_flags.hpp"
@@ -11,14 +13,13 @@ namespace {
 using SvmFreeCallback = void(CL_CALLBACK*)(cl_command_queue, cl_uint, void**, void*);
 
 /// CL_DEVICE_SVM_CAPABILITIES_ARM, for cl_arm_shared_virtual_memory, has the same bits.
-cl_device_svm_capabilities svm_capabilities(const Device& device) {
+cl_device_svm_capabilities device_svm_capabilities(const Device& device) {
   return device.number(CL_DEVICE_SVM_CAPABILITIES) | device.number(CL_DEVICE_SVM_CAPABILITIES_ARM);
 }
 
 void check_svm_flags(const Context& context, cl_svm_mem_flags flags) {
   const Device& device = context.device();
-  cl_device_svm_capabilities offered = 0;
-  for (const Ref<Device>& each : context.devices) offered |= svm_capabilities(*each);
+  const cl_device_svm_capabilities offered = svm_capabilities(context);
   const bool fine_grain = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
   const bool atomics = (flags & CL_MEM_SVM_ATOMICS) != 0;
   if (offered == 0) return meet(Rule::svm_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
@@ -41,13 +42,19 @@ void check_svm_flags(const Context& context, cl_svm_mem_flags flags) {
 Submission svm_command(cl_command_queue queue, cl_uint num_events, const cl_event* wait_list,
                        cl_event* event) {
   Submission command(queue, num_events, wait_list, event);
-  if (svm_capabilities(command.device) == 0) {
+  if (device_svm_capabilities(command.device) == 0) {
     meet(Rule::svm_command_unsupported, command.device, "CL_DEVICE_SVM_CAPABILITIES is 0");
   }
   return command;
 }
 
 }  // namespace
+
+cl_device_svm_capabilities svm_capabilities(const Context& context) {
+  cl_device_svm_capabilities offered = 0;
+  for (const Ref<Device>& each : context.devices) offered |= device_svm_capabilities(*each);
+  return offered;
+}
 
 CL_ENTRY void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size,
                           cl_uint alignment) {

@@ -45,14 +45,6 @@ constexpr std::pair<std::string_view, std::size_t> creators[] = {
     {"clImportMemoryARM", 6},
     {"clRemapCommandBufferKHR", 8},
     {"clSVMAllocWithPropertiesKHR", 5},
-    {"clCloneKernel", 2},
-    {"clCreateKernel", 3},
-    {"clCreateProgramWithBinary", 7},
-    {"clCreateProgramWithBuiltInKernels", 5},
-    {"clCreateProgramWithIL", 4},
-    {"clCreateProgramWithILKHR", 4},
-    {"clCreateProgramWithSource", 5},
-    {"clLinkProgram", 9},
 };
 
 constexpr std::size_t creator_arguments(std::string_view name) {

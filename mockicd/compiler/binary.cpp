@@ -30,11 +30,11 @@ void visit_fields(Record& it, Visit& visit) {
   } else if constexpr (std::is_same_v<Plain, IncludedFile>) {
     visit(it.path, it.hash);
   } else if constexpr (std::is_same_v<Plain, Unit>) {
-    visit(it.input.text, it.input.is_spirv, it.input.options, it.input.headers, it.included,
+    visit(it.input.text, it.input.is_spirv, it.input.options, it.input.headers, it.is_compiled, it.included,
           it.preprocessed, it.log, it.language_version, it.names_language, it.forces_uniform_groups,
           it.has_argument_info, it.module, it.optimized);
   } else {
-    visit(it.type, it.units, it.rivals);
+    visit(it.type, it.key, it.units, it.rivals);
   }
 }
 

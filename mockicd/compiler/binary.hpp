@@ -11,6 +11,7 @@ inline constexpr std::string_view binary_magic = "clpersona binary 1\n";
 
 struct Binary {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+  std::string key;  ///< among a profile's recorded programs; empty where it has none
   Units units;
   /// In the cache: files that would have been included instead, had they been there.
   std::vector<IncludedFile> rivals;

@@ -37,6 +37,11 @@ bool is_unsteady(std::string_view text) {
   });
 }
 
+bool is_unsteady_input(const UnitInput& input) {
+  return is_unsteady(input.text) || is_unsteady(input.options) ||
+         std::ranges::any_of(input.headers, is_unsteady, &Header::text);
+}
+
 bool is_as_it_was(const IncludedFile& file) { return look_at_file(file.path).hash == file.hash; }
 
 /// Each included file's name, in each other folder where a file of that name could come first.
@@ -92,6 +97,10 @@ IncludedFile look_at_file(const std::string& path) {
   return {path, ""};
 }
 
+bool is_self_contained(const Unit& unit) {
+  return unit.included.empty() && !is_unsteady_input(unit.input);
+}
+
 CacheEntry::CacheEntry(std::string_view recipe) : key_(hash_bytes(recipe)) {
   const std::string root = os::cache_directory();
   const std::string name = to_hex(key_);
@@ -117,11 +126,7 @@ std::shared_ptr<const Unit> CacheEntry::load() const {
 
 void CacheEntry::store(const std::shared_ptr<const Unit>& unit,
                        std::vector<std::string> folders) const {
-  const UnitInput& input = unit->input;
-  if (path_.empty() || is_unsteady(input.text) || is_unsteady(input.options) ||
-      std::ranges::any_of(input.headers, is_unsteady, &Header::text)) {
-    return;
-  }
+  if (path_.empty() || is_unsteady_input(unit->input)) return;
   try {
     for (const IncludedFile& file : unit->included) {
       // clang may have read a file that has changed since.

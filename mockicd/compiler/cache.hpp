@@ -11,6 +11,9 @@ namespace clpersona::mockicd::compiler {
 /// The file's hash, or nothing for one that cannot be read.
 IncludedFile look_at_file(const std::string& path);
 
+/// Whether the same input gives the same unit at any time, whatever the files.
+bool is_self_contained(const Unit& unit);
+
 class CacheEntry {
  public:
   /// `recipe` is all that decides the unit, but for the files that it includes.

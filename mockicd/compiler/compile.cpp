@@ -54,6 +54,7 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
 
     Clang::Translation translation = clang.translate();
     note_options(target, options, *unit);
+    unit->is_compiled = true;
     unit->log = std::move(translation.log);
     unit->module = read_module(translation.ir, target.pointer_size);
     const Executable alone = link_units({unit});
@@ -69,6 +70,21 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
     entry.store(unit, options.include_folders);
     return unit;
   });
+}
+
+std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input) {
+  const auto unit = std::make_shared<Unit>(Unit{std::move(input)});
+  note_options(target, parse_options(unit->input.options, target, Tool::compiler, true), *unit);
+  return unit;
+}
+
+Units compiled_units(const Target& target, Units units) {
+  for (auto& unit : units) {
+    if (unit->is_compiled) continue;
+    unit = compile_unit(target, unit->input,
+                        parse_options(unit->input.options, target, Tool::compiler, true));
+  }
+  return units;
 }
 
 std::string preprocessed_source(const Target& target, const Unit& unit) {

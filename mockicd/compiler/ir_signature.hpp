@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mockicd/compiler/ir_text.hpp"
-#include "mockicd/compiler/signature.hpp"
+#include "mockicd/compiler/module.hpp"
 
 namespace clpersona::mockicd::compiler {
 

@@ -4,9 +4,12 @@
 
 #include <string_view>
 
-#include "mockicd/compiler/signature.hpp"
+#include "persona/signature.hpp"
 
 namespace clpersona::mockicd::compiler {
+
+using persona::KernelSignature;
+using persona::Parameter;
 
 /// A function or a program-scope variable. A kernel's __local arrays are such variables.
 struct Symbol {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/compiler/failure.hpp"
+#include "persona/option_words.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -10,34 +11,6 @@ namespace {
 
 using persona::BuildOption;
 using persona::CompilerFact;
-
-/// Double quotes group, and \" is a quote. Single quotes group only a whole word or a folder:
-/// elsewhere they are a character constant's, as in -DSEPARATOR=','.
-std::vector<std::string> option_words(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (quote == 0 && std::string_view(" \t\r\n\v\f").find(letter) != std::string_view::npos) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    std::string& word = words.back();
-    if (text.substr(at, 2) == "\\\"") {
-      word += text[++at];
-    } else if (quote != 0 && letter == quote) {
-      quote = 0;
-    } else if (quote == 0 && (letter == '"' || (letter == '\'' && (word.empty() || word == "-I")))) {
-      quote = letter;
-    } else {
-      word += letter;
-    }
-  }
-  return words;
-}
 
 /// The row whose spelling is the word, or starts it if a value may be joined on.
 const BuildOption* option_row(std::string_view word) {
@@ -54,7 +27,7 @@ const BuildOption* option_row(std::string_view word) {
 class OptionParser {
  public:
   OptionParser(std::string_view text, const Target& target, Tool tool)
-      : words_(option_words(text)), target_(target), tool_(tool) {}
+      : words_(persona::option_words(text)), target_(target), tool_(tool) {}
 
   Options parse(bool lenient) {
     while (next_ < words_.size()) {

@@ -12,7 +12,8 @@ Target::Dialect dialect_named(std::string_view name) {
 }
 
 std::string fingerprint_of(const persona::Device& device, const persona::CompilerFacts& facts) {
-  std::string identity;
+  // Binaries carry the keys of recorded programs only where there are some.
+  std::string identity = device.programs.empty() ? "" : "recorded";
   for (const cl_uint id : {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
                            CL_DEVICE_ADDRESS_BITS, CL_DEVICE_OPENCL_C_FEATURES}) {
     identity += hash_bytes(device.info[id].bytes);

@@ -6,14 +6,11 @@
 #include <optional>
 
 #include "mockicd/compiler/module.hpp"
+#include "persona/program_key.hpp"
 
 namespace clpersona::mockicd::compiler {
 
-/// One of clCompileProgram's embedded headers.
-struct Header {
-  std::string name;
-  std::string text;
-};
+using persona::Header;
 
 struct UnitInput {
   std::string text;  ///< the application's source, or SPIR-V with its specialisation applied
@@ -29,6 +26,8 @@ struct IncludedFile {
 
 struct Unit {
   UnitInput input;
+  /// False where a recording stood in for the compiler: then only the input and options are known.
+  bool is_compiled = false;
   std::vector<IncludedFile> included;  ///< without embedded headers and clang's own
   /// Kept where files were included, since they may go. See preprocessed_source().
   std::string preprocessed;

@@ -118,6 +118,12 @@ const std::optional<persona::Outcome>& Device::known_outcome(persona::Rule rule)
   return outcomes_[static_cast<std::size_t>(rule)];
 }
 
+const compiler::Target& Device::target() const {
+  if (parent) return parent->target();
+  if (!target_) target_ = std::make_unique<compiler::Target>(profile);
+  return *target_;
+}
+
 const std::string& Device::persona_name() const { return platform.machine.profile.name; }
 
 }  // namespace clpersona::mockicd

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "mockicd/compiler/target.hpp"
 #include "mockicd/core/object.hpp"
 #include "persona/conduct.hpp"
 #include "persona/queries.hpp"
@@ -62,6 +64,12 @@ class Device final : public ObjectOf<Kind::device, cl_device_id> {
   /// What the profile says of a rule, --strict aside.
   const std::optional<persona::Outcome>& known_outcome(persona::Rule rule) const;
 
+  /// The device as its compiler sees it. It lasts as long as the machine.
+  const compiler::Target& target() const;
+
+  /// Whether fresh memory holds poison. Recorded results are keyed on its holding zeros.
+  bool poisons_fresh_memory() const { return strict && profile.results.empty(); }
+
   /// The persona's name, for findings.
   const std::string& persona_name() const;
 
@@ -82,6 +90,7 @@ class Device final : public ObjectOf<Kind::device, cl_device_id> {
 
  private:
   mutable std::vector<std::optional<persona::Outcome>> outcomes_;
+  mutable std::unique_ptr<const compiler::Target> target_;
 };
 
 }  // namespace clpersona::mockicd

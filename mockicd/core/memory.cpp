@@ -56,7 +56,7 @@ void Memory::prepare_for(Device& device) {
 Storage& Memory::storage() {
   if (parent) return parent->storage();
   if (!storage_) {
-    storage_.emplace(size, context->device().strict ? poison : zeros);
+    storage_.emplace(size, context->device().poisons_fresh_memory() ? poison : zeros);
     const Layout whole = image ? image->layout : Layout();
     if (host_pointer != nullptr) {
       write(whole, image ? image->extent() : Extent{size}, host_pointer, whole);

@@ -4,13 +4,16 @@
 
 namespace clpersona::mockicd {
 
-class Sampler final : public ContextObject<Kind::sampler, cl_sampler> {
- public:
-  explicit Sampler(Context& its_context) : ContextObject(its_context) {}
-
+struct SamplerState {
   cl_bool normalized = CL_TRUE;
   cl_addressing_mode addressing = CL_ADDRESS_CLAMP;
   cl_filter_mode filter = CL_FILTER_NEAREST;
+};
+
+class Sampler final : public ContextObject<Kind::sampler, cl_sampler>, public SamplerState {
+ public:
+  explicit Sampler(Context& its_context) : ContextObject(its_context) {}
+
   std::vector<cl_sampler_properties> properties;
 };
 

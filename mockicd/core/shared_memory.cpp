@@ -30,7 +30,7 @@ SharedAllocation::SharedAllocation(std::size_t its_size, std::size_t alignment, 
 SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t size,
                                   std::size_t alignment) {
   const auto allocation = std::make_shared<SharedAllocation>(
-      size, std::max(alignment, sizeof(cl_long16)), context.device().strict);
+      size, std::max(alignment, sizeof(cl_long16)), context.device().poisons_fresh_memory());
   if (device != nullptr) allocation->charge.place_on(*device);
   // No later call could carry the error.
   if (const auto& delayed = Call::current().delayed) throw Rejection(delayed->rejection);

@@ -28,6 +28,7 @@ struct Site {
   const persona::Device& recorded;
   cl_device_id device;
   cl_context context = nullptr;
+  cl_program common_program = nullptr;
   /// Tells the parent whether a crash now would be the probe's result.
   std::function<void(bool)> set_decisive;
   std::function<void(const std::string&, const persona::Fact::Value&)> note_compiler_fact;
@@ -58,6 +59,7 @@ class Bench {
 
   /// Shared by the probes of one worker.
   cl_context context();
+  cl_program& common_program() { return site_.common_program; }
   cl_context new_context();
   /// In order, and this probe's own.
   cl_command_queue queue();

@@ -9,7 +9,7 @@
 
 #include "persona/opencl.hpp"
 
-namespace clpersona::mockicd::compiler {
+namespace clpersona::persona {
 
 struct Parameter {
   enum class Kind : std::uint8_t {
@@ -37,7 +37,8 @@ struct Parameter {
   cl_kernel_arg_address_qualifier address = CL_KERNEL_ARG_ADDRESS_PRIVATE;
   cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
   cl_kernel_arg_type_qualifier qualifiers = CL_KERNEL_ARG_TYPE_NONE;
-  std::uint64_t size = 0;  ///< on the device; a pointer's for what is not passed by value
+  /// On the device; a pointer's for what is not passed by value. 0 where a driver would not tell.
+  std::uint64_t size = 0;
   bool is_vector_of_3 = false;
   cl_mem_object_type image_type = 0;
 
@@ -50,6 +51,8 @@ struct KernelSignature {
   std::string attributes;                       ///< as CL_KERNEL_ATTRIBUTES gives them
   std::array<std::size_t, 3> required_group{};  ///< zeros without reqd_work_group_size
   std::size_t required_sub_group = 0;
+
+  bool operator==(const KernelSignature&) const = default;
 };
 
-}  // namespace clpersona::mockicd::compiler
+}  // namespace clpersona::persona

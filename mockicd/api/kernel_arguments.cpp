@@ -1,0 +1,197 @@
+// Setting a kernel's arguments.
+
+#include "mockicd/api/svm.hpp"
+#include "mockicd/core/kernel.hpp"
+#include "mockicd/core/memory.hpp"
+#include "mockicd/core/queue.hpp"
+#include "mockicd/core/sampler.hpp"
+#include "persona/symbols.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+using ArgumentForm = KernelArgument::Form;
+using persona::Parameter;
+
+/// Checks a value against one parameter. Where the driver goes on, it makes the best of it.
+class ArgumentSetter {
+ public:
+  ArgumentSetter(Kernel& kernel, cl_uint index)
+      : kernel_(kernel),
+        device_(kernel.first().device),
+        index_(index),
+        parameter_(kernel.signature().parameters[index]),
+        argument_(kernel.arguments[index]) {}
+
+  void set(std::size_t size, const void* value) {
+    if (parameter_.is_by_value()) return set_value(size, value);
+    if (parameter_.kind == Parameter::Kind::local) return set_local(size, value);
+    const bool is_sampler = parameter_.kind == Parameter::Kind::sampler;
+    void* handle = nullptr;
+    if (size != sizeof handle) {
+      complain(is_sampler ? Rule::argument_sampler_wrong_size : Rule::argument_buffer_wrong_size,
+               format("takes a handle of {} bytes, not {}", sizeof handle, size));
+    }
+    if (value != nullptr) std::memcpy(&handle, value, std::min(size, sizeof handle));
+    if (is_sampler) {
+      if (Object::find(handle, Kind::sampler) == nullptr) complain(Rule::argument_sampler_invalid, "is given no live cl_sampler");
+    } else if (parameter_.kind == Parameter::Kind::queue) {
+      if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE).is_on_device()) {
+        reject(CL_INVALID_DEVICE_QUEUE, "{} is given a queue on the host", subject());
+      }
+    } else {
+      check_memory(handle);
+    }
+    argument_ = {.form = ArgumentForm::handle, .address = handle};
+  }
+
+  void set_pointer(const void* pointer) {
+    if (parameter_.kind != Parameter::Kind::buffer) {
+      return complain(Rule::argument_svm_for_value, "is no global or constant pointer");
+    }
+    argument_ = {.form = ArgumentForm::pointer, .address = const_cast<void*>(pointer)};
+  }
+
+ private:
+  std::string subject() const {
+    return format("argument {} of {} ({} {})", index_, kernel_.label(), parameter_.type_name, parameter_.name);
+  }
+
+  void complain(Rule rule, std::string_view fault) const { meet(rule, device_, "{} {}", subject(), fault); }
+
+  Rule size_rule(std::size_t size) const {
+    const bool is_short = size < parameter_.size;
+    if (parameter_.kind == Parameter::Kind::structure) {
+      return is_short ? Rule::argument_struct_too_small : Rule::argument_struct_too_large;
+    }
+    if (parameter_.is_vector_of_3 && size == parameter_.size / 4 * 3) return Rule::argument_vector_unpadded;
+    return is_short ? Rule::argument_value_too_small : Rule::argument_value_too_large;
+  }
+
+  void set_value(std::size_t size, const void* value) {
+    const std::size_t needed = parameter_.size != 0 ? parameter_.size : size;
+    if (value == nullptr) {
+      complain(Rule::argument_value_null, "is given NULL");
+    } else if (size != needed) {
+      complain(size_rule(size), format("takes {} bytes, not {}", needed, size));
+    }
+    argument_.form = ArgumentForm::value;
+    argument_.value.assign(needed, '\0');
+    if (value != nullptr) std::memcpy(argument_.value.data(), value, std::min(size, needed));
+  }
+
+  void set_local(std::size_t size, const void* value) {
+    if (value != nullptr) complain(Rule::argument_local_with_value, "is __local, and takes no value");
+    if (size == 0) complain(Rule::argument_local_zero_size, "is given 0 bytes");
+    argument_ = {.form = ArgumentForm::local, .local_bytes = size};
+  }
+
+  void check_memory(void* handle) const {
+    const auto* memory = static_cast<const Memory*>(Object::find(handle, Kind::memory));
+    if (handle != nullptr && memory == nullptr) {
+      complain(Rule::argument_buffer_invalid, "is given no live cl_mem");
+    } else if (parameter_.kind == Parameter::Kind::image) {
+      check_image(memory);
+    } else if (parameter_.kind == Parameter::Kind::pipe) {
+      if (memory == nullptr || memory->type != CL_MEM_OBJECT_PIPE) {
+        reject(CL_INVALID_MEM_OBJECT, "{} is given no pipe", subject());
+      }
+    } else if (memory != nullptr && memory->type != CL_MEM_OBJECT_BUFFER) {
+      complain(Rule::argument_buffer_given_image, "is given an image or a pipe");
+    }
+  }
+
+  void check_image(const Memory* memory) const {
+    if (memory == nullptr) return complain(Rule::argument_image_null, "is given NULL");
+    if (!memory->image) return complain(Rule::argument_image_given_buffer, "is given no image");
+    if (memory->type != parameter_.image_type) {
+      complain(Rule::argument_image_wrong_type,
+               "is given a " + persona::symbol_name(persona::Symbols::mem_object_type, memory->type));
+    }
+    const bool reads = parameter_.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+    const bool writes = parameter_.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    if ((reads && (memory->flags & CL_MEM_WRITE_ONLY) != 0) ||
+        (writes && (memory->flags & CL_MEM_READ_ONLY) != 0)) {
+      complain(Rule::argument_image_wrong_access, "is given an image that forbids its access");
+    }
+  }
+
+  const Kernel& kernel_;
+  const Device& device_;
+  cl_uint index_;
+  const Parameter& parameter_;
+  KernelArgument& argument_;
+};
+
+/// Whether there is such an argument to set. A built-in kernel takes anything, and keeps nothing.
+bool has_argument(const Kernel& kernel, cl_uint index) {
+  if (index < kernel.arguments.size()) return true;
+  if (!kernel.first().built.is_built_in) {
+    meet(Rule::argument_bad_index, kernel.first().device, "{} has {} arguments, and so no argument {}",
+         kernel.label(), kernel.arguments.size(), index);
+  }
+  return false;
+}
+
+bool is_unified_memory_info(const Device& device, cl_kernel_exec_info id) {
+  return id >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL && id <= CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL &&
+         device.has_extension("cl_intel_unified_shared_memory");
+}
+
+}  // namespace
+
+CL_ENTRY cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void* arg_value) {
+  return CL_CALL(kernel, arg_index, arg_size, arg_value)([&] {
+    auto& it = from_handle<Kernel>(kernel);
+    if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set(arg_size, arg_value);
+  });
+}
+
+CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void* arg_value) {
+  return CL_CALL(kernel, arg_index, arg_value)([&] {
+    auto& it = from_handle<Kernel>(kernel);
+    if (svm_capabilities(*it.context) == 0) {
+      meet(Rule::argument_svm_unsupported, it.first().device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+    }
+    if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set_pointer(arg_value);
+  });
+}
+
+CL_ENTRY cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index, const void* arg_value) {
+  return CL_CALL(kernel, arg_index, arg_value)([&] {
+    auto& it = from_handle<Kernel>(kernel);
+    if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set_pointer(arg_value);
+  });
+}
+
+CL_ENTRY cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
+                                    size_t param_value_size, const void* param_value) {
+  return CL_CALL(kernel, param_name, param_value_size, param_value)([&] {
+    auto& it = from_handle<Kernel>(kernel);
+    const Device& device = it.first().device;
+    const cl_device_svm_capabilities offered = svm_capabilities(*it.context);
+    const bool is_unified = is_unified_memory_info(device, param_name);
+    if (offered == 0 && !is_unified) meet(Rule::exec_info_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+    const bool lists_pointers =
+        param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS || (is_unified && param_name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL);
+    if (lists_pointers) {
+      if ((param_value == nullptr && param_value_size != 0) || param_value_size % sizeof(void*) != 0) {
+        reject(CL_INVALID_VALUE, "the value is no list of pointers");
+      }
+      const auto* pointers = static_cast<void* const*>(param_value);
+      it.indirect_pointers.assign(pointers, pointers + param_value_size / sizeof(void*));
+      return;
+    }
+    if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && !is_unified) {
+      return meet(Rule::exec_info_unknown, device, "{:#x} is no setting of a kernel", param_name);
+    }
+    if (param_value == nullptr || param_value_size != sizeof(cl_bool)) reject(CL_INVALID_VALUE, "the value is no cl_bool");
+    if (!is_unified && *static_cast<const cl_bool*>(param_value) != CL_FALSE &&
+        (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) {
+      meet(Rule::exec_info_system_svm_unsupported, device,
+           "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_FINE_GRAIN_SYSTEM");
+    }
+  });
+}
+
+}  // namespace clpersona::mockicd

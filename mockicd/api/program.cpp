@@ -1,0 +1,265 @@
+// Making programs, and their queries. program_build.cpp builds them.
+
+#include "mockicd/core/program.hpp"
+
+#include "mockicd/api/info.hpp"
+#include "mockicd/api/program_devices.hpp"
+#include "mockicd/core/call.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+using ProgramOrigin = Program::Origin;
+
+bool takes_il(const Context& context) {
+  return std::ranges::any_of(context.devices, [](const Ref<Device>& device) {
+    return !trim(device->profile.info.text(CL_DEVICE_IL_VERSION)).empty();
+  });
+}
+
+std::string program_devices(Program& program) {
+  std::string bytes;
+  for (const Program::OnDevice& entry : program.devices) bytes += handle_bytes(entry.device.get());
+  return bytes;
+}
+
+std::string binary_sizes(Program& program) {
+  std::string bytes;
+  for (const Program::OnDevice& entry : program.devices) {
+    bytes += bytes_of(entry.build->binary_bytes(*entry.device).size());
+  }
+  return bytes;
+}
+
+std::vector<std::string> kernel_names(Program& program) {
+  std::vector<std::string> names;
+  if (const Build* build = program.executable()) {
+    for (const BuiltKernel& kernel : build->kernels) names.push_back(kernel.name());
+  } else {
+    meet(Rule::program_kernels_query_unbuilt, program.device(), "the program is not built");
+  }
+  return names;
+}
+
+std::string program_il(Program& program) {
+  return program.origin == ProgramOrigin::il ? program.text : "";
+}
+
+/// No device that we model runs constructors or destructors.
+std::string no_constructors(Program& /*program*/) { return bytes_of(cl_bool{CL_FALSE}); }
+
+constexpr ObjectQuery<Program> program_queries[] = {
+    {CL_PROGRAM_REFERENCE_COUNT, 100, [](Program& it) { return bytes_of(it.references()); }},
+    {CL_PROGRAM_CONTEXT, 100, [](Program& it) { return handle_bytes(it.context.get()); }},
+    {CL_PROGRAM_NUM_DEVICES, 100, [](Program& it) { return bytes_of(static_cast<cl_uint>(it.devices.size())); }},
+    {CL_PROGRAM_DEVICES, 100, program_devices},
+    {CL_PROGRAM_SOURCE, 100,
+     [](Program& it) { return persona::text_bytes(it.origin == ProgramOrigin::source ? it.text : ""); }},
+    {CL_PROGRAM_BINARY_SIZES, 100, binary_sizes},
+    {CL_PROGRAM_NUM_KERNELS, 120, [](Program& it) { return bytes_of(kernel_names(it).size()); }},
+    {CL_PROGRAM_KERNEL_NAMES, 120, [](Program& it) { return persona::text_bytes(join(kernel_names(it), ";")); }},
+    {CL_PROGRAM_IL, 120, program_il},
+    {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, 220, no_constructors},
+    {CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, 220, no_constructors},
+};
+
+constexpr ObjectQuery<Build> build_queries[] = {
+    {CL_PROGRAM_BUILD_STATUS, 100, [](Build& it) { return bytes_of(it.status); }},
+    {CL_PROGRAM_BUILD_OPTIONS, 100, [](Build& it) { return persona::text_bytes(it.options); }},
+    {CL_PROGRAM_BUILD_LOG, 100, [](Build& it) { return persona::text_bytes(it.log); }},
+    {CL_PROGRAM_BINARY_TYPE, 120, [](Build& it) { return bytes_of(it.binary.type); }},
+    {CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 200,
+     [](Build& it) { return bytes_of(static_cast<std::size_t>(it.global_variable_bytes)); }},
+};
+
+/// The caller's buffer holds the places to write to.
+void give_binaries(Program& program, const InfoSink& sink) {
+  const std::size_t size = program.devices.size() * sizeof(char*);
+  if (sink.value != nullptr && sink.size < size) {
+    reject(CL_INVALID_VALUE, "CL_PROGRAM_BINARIES takes {} bytes, and the buffer has {}", size, sink.size);
+  }
+  for (std::size_t index = 0; sink.value != nullptr && index < program.devices.size(); ++index) {
+    const Program::OnDevice& entry = program.devices[index];
+    if (char* place = static_cast<char**>(sink.value)[index]) {
+      entry.build->binary_bytes(*entry.device).copy(place, std::string::npos);
+    }
+  }
+  if (sink.size_ret != nullptr) *sink.size_ret = size;
+}
+
+/// Gives why the bytes are no binary of the device, or nothing.
+std::string load_binary(Program::OnDevice& entry, std::string_view bytes) {
+  try {
+    entry.given = compiler::decode_binary(bytes, entry.device->target().fingerprint);
+    if (entry.given.units.empty()) return "the binary holds nothing";
+    entry.build->binary = entry.given;
+    return {};
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings,
+                                              const size_t* lengths, cl_int* errcode_ret) {
+  return CL_CALL(context, count, strings, lengths)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    if (count == 0) meet(Rule::program_zero_strings, owner.device(), "the count of strings is 0");
+    if (count != 0 && strings == nullptr) reject(CL_INVALID_VALUE, "the list of strings is NULL");
+    const Ref<Program> program = create<Program>(owner, ProgramOrigin::source, owner.devices);
+    for (cl_uint index = 0; index < count; ++index) {
+      if (strings[index] == nullptr) {
+        meet(Rule::program_null_string, owner.device(), "string {} is NULL", index);
+      } else if (lengths == nullptr || lengths[index] == 0) {
+        program->text += strings[index];
+      } else {
+        // Applications often count the final NUL.
+        program->text.append(strings[index], strnlen(strings[index], lengths[index]));
+      }
+    }
+    return program->publish();
+  });
+}
+
+CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
+                                              const cl_device_id* device_list, const size_t* lengths,
+                                              const unsigned char** binaries, cl_int* binary_status,
+                                              cl_int* errcode_ret) {
+  return CL_CALL(context, num_devices, device_list, lengths, binaries, binary_status)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    const Ref<Program> program =
+        create<Program>(owner, ProgramOrigin::binary, named_devices(owner, num_devices, device_list));
+    if (lengths == nullptr || binaries == nullptr) {
+      meet(Rule::program_binary_no_lengths, owner.device(), "the lengths or the binaries are NULL");
+      reject(CL_INVALID_VALUE, "there is no binary to load");
+    }
+    std::string refusal;
+    bool lacks_one = false;
+    for (cl_uint index = 0; index < num_devices; ++index) {
+      const bool is_empty = lengths[index] == 0 || binaries[index] == nullptr;
+      const std::string cause =
+          is_empty ? "the binary is empty"
+                   : load_binary(program->devices[index],
+                                 {reinterpret_cast<const char*>(binaries[index]), lengths[index]});
+      if (binary_status != nullptr) {
+        binary_status[index] = is_empty ? CL_INVALID_VALUE : cause.empty() ? CL_SUCCESS : CL_INVALID_BINARY;
+      }
+      lacks_one |= is_empty;
+      if (refusal.empty()) refusal = cause;
+    }
+    if (lacks_one) meet(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
+    if (!refusal.empty()) reject(CL_INVALID_BINARY, "{}", refusal);
+    return program->publish();
+  });
+}
+
+CL_ENTRY cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
+                                                      const cl_device_id* device_list,
+                                                      const char* kernel_names, cl_int* errcode_ret) {
+  return CL_CALL(context, num_devices, device_list, kernel_names)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    require_version(owner.device(), 120);
+    const Ref<Program> program =
+        create<Program>(owner, ProgramOrigin::built_in, named_devices(owner, num_devices, device_list));
+    if (kernel_names == nullptr) reject(CL_INVALID_VALUE, "the names are NULL");
+    for (Program::OnDevice& entry : program->devices) {
+      const auto offered = split(entry.device->profile.info.text(CL_DEVICE_BUILT_IN_KERNELS), "; ");
+      for (const std::string& name : split(kernel_names, "; ")) {
+        if (std::ranges::count(offered, name) == 0) {
+          meet(Rule::program_built_in_unknown, *entry.device, "CL_DEVICE_BUILT_IN_KERNELS lacks {}", name);
+        } else {
+          entry.build->kernels.push_back({.code = {{name}}, .is_built_in = true});
+        }
+      }
+      entry.build->status = CL_BUILD_SUCCESS;
+      entry.build->binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    }
+    return program->publish();
+  });
+}
+
+CL_ENTRY cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t length,
+                                          cl_int* errcode_ret) {
+  return CL_CALL(context, il, length)(errcode_ret, [&] {
+    auto& owner = from_handle<Context>(context);
+    if (!takes_il(owner)) {
+      meet(Rule::program_il_unsupported, owner.device(), "CL_DEVICE_IL_VERSION names no language");
+    }
+    const Ref<Program> program = create<Program>(owner, ProgramOrigin::il, owner.devices);
+    if (il == nullptr || length == 0) {
+      meet(Rule::program_il_empty, owner.device(), "the IL is NULL or of 0 bytes");
+      return program->publish();
+    }
+    program->text.assign(static_cast<const char*>(il), length);
+    try {
+      program->spirv.emplace(program->text);
+    } catch (const Error& error) {
+      reject(CL_INVALID_VALUE, "{}", error.what());
+    }
+    return program->publish();
+  });
+}
+
+CL_ENTRY cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id,
+                                                   size_t spec_size, const void* spec_value) {
+  return CL_CALL(program, spec_id, spec_size, spec_value)([&] {
+    auto& it = from_handle<Program>(program);
+    if (!takes_il(*it.context) || it.device().api_version < 220) {
+      return meet(Rule::specialization_unsupported, it.device(), "the device has no specialisation constants");
+    }
+    if (!it.spirv) return meet(Rule::specialization_of_source, it.device(), "the program is not made from IL");
+    const std::size_t size = it.spirv->constant_size(spec_id);
+    if (size == 0) reject(CL_INVALID_SPEC_ID, "the module has no constant {}", spec_id);
+    if (spec_value == nullptr || spec_size != size) {
+      reject(CL_INVALID_VALUE, "constant {} takes {} bytes", spec_id, size);
+    }
+    it.spirv->specialize(spec_id, {static_cast<const char*>(spec_value), size});
+  });
+}
+
+CL_ENTRY cl_int clSetProgramReleaseCallback(cl_program program,
+                                            void(CL_CALLBACK* pfn_notify)(cl_program, void*),
+                                            void* user_data) {
+  return CL_CALL(program, pfn_notify, user_data)([&] {
+    auto& it = from_handle<Program>(program);
+    if (it.device().api_version != 220) {
+      meet(Rule::program_release_callback_unsupported, it.device(), "only OpenCL 2.2 has this function");
+    }
+    if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "the callback is NULL");
+    it.destructor_callbacks.add([=] { pfn_notify(program, user_data); });
+  });
+}
+
+CL_ENTRY cl_int clRetainProgram(cl_program program) {
+  return CL_CALL(program)([&] { from_handle<Program>(program).retain(); });
+}
+
+CL_ENTRY cl_int clReleaseProgram(cl_program program) {
+  return CL_CALL(program)([&] { from_handle<Program>(program).release(); });
+}
+
+CL_ENTRY cl_int clGetProgramInfo(cl_program program, cl_program_info param_name,
+                                 size_t param_value_size, void* param_value,
+                                 size_t* param_value_size_ret) {
+  return CL_CALL(program, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    auto& asked = from_handle<Program>(program);
+    const InfoSink sink{param_value_size, param_value, param_value_size_ret};
+    if (param_name == CL_PROGRAM_BINARIES) return give_binaries(asked, sink);
+    answer_query(program_queries, asked, asked.device(), param_name, sink);
+  });
+}
+
+CL_ENTRY cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
+                                      cl_program_build_info param_name, size_t param_value_size,
+                                      void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(program, device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    const Program::OnDevice& entry = from_handle<Program>(program).at(device);
+    answer_query(build_queries, *entry.build, *entry.device, param_name,
+                 {param_value_size, param_value, param_value_size_ret});
+  });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,60 @@
+#pragma once
+
+// What a program has become on one device: by a recording where there is one, else by clang.
+
+#include "mockicd/compiler/binary.hpp"
+#include "mockicd/compiler/linker.hpp"
+#include "mockicd/core/conduct.hpp"
+
+namespace clpersona::mockicd {
+
+namespace executor {
+struct ProgramState;
+}
+
+/// A way in which a kernel is more than the device offers. Conduct says when that shows.
+struct Excess {
+  Rule rule;
+  Outcome outcome;
+  Outcome::Stage due;  ///< build, first_use or enqueue
+  std::string sentence;
+  std::string log_line;
+};
+
+struct BuiltKernel {
+  const std::string& name() const { return code.signature.name; }
+
+  compiler::LinkedKernel code;
+  const persona::RecordedKernel* recorded = nullptr;
+  std::vector<Excess> excesses;
+  bool is_built_in = false;  ///< its signature is then unknown
+};
+
+struct Build {
+  const BuiltKernel* find(std::string_view name) const;
+
+  /// What CL_PROGRAM_BINARIES gives.
+  const std::string& binary_bytes(const Device& device);
+
+  cl_build_status status = CL_BUILD_NONE;
+  std::string options;
+  std::string log;
+  compiler::Binary binary;
+  const persona::RecordedProgram* recorded = nullptr;
+  std::vector<BuiltKernel> kernels;
+  std::uint64_t global_variable_bytes = 0;
+  std::shared_ptr<executor::ProgramState> executor_state;
+
+ private:
+  std::string binary_bytes_;
+};
+
+// Each of these fills a new Build that has its options. Where it rejects, the log says why. They
+// let go of the lock while clang runs.
+
+void build_from_input(Build& build, Device& device, compiler::UnitInput input);
+void compile_from_input(Build& build, Device& device, compiler::UnitInput input);
+void build_from_binary(Build& build, Device& device, const compiler::Binary& binary);
+void link_from_binaries(Build& build, Device& device, const std::vector<compiler::Binary>& inputs);
+
+}  // namespace clpersona::mockicd

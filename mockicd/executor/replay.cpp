@@ -1,0 +1,153 @@
+#include "mockicd/executor/replay.hpp"
+
+#include "persona/results.hpp"
+#include "support/error.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+using persona::LaunchKey;
+using ParameterKind = persona::Parameter::Kind;
+
+struct Library {
+  persona::Results results;
+  std::string fault;  ///< of the file
+  /// For launches that gave other results each time.
+  std::map<const LaunchKey*, std::size_t> turns;
+};
+
+Library& library_at(const std::string& path) {
+  static auto& libraries = *new std::map<std::string, Library>;
+  const auto [entry, is_new] = libraries.try_emplace(path);
+  try {
+    if (is_new) entry->second.results = persona::load_results(path);
+  } catch (const Error& error) {
+    entry->second.fault = error.what();
+  }
+  if (!entry->second.fault.empty()) cannot_model(CL_OUT_OF_RESOURCES, "{}", entry->second.fault);
+  return entry->second;
+}
+
+/// An operand's memory as the recorder sees it: an image's rows have no gaps there.
+class Contents {
+ public:
+  explicit Contents(const Operand& operand)
+      : image_(operand.image), bytes_(operand.is_pointer ? operand.whole : operand.bytes) {
+    if (image_ == nullptr) return;
+    const Extent extent = image_->extent();
+    pixels_.resize(Layout::of(extent).end(extent));
+    each_row([&](std::size_t at, std::size_t packed, std::size_t size) { std::memcpy(&pixels_[packed], &bytes_[at], size); });
+  }
+
+  std::string_view view() const {
+    return image_ != nullptr ? pixels_ : std::string_view(reinterpret_cast<const char*>(bytes_.data()), bytes_.size());
+  }
+
+  void write(std::size_t offset, std::string_view chunk) {
+    if (capped_sum(offset, chunk.size()) > view().size()) fail("a recorded result lies outside its memory");
+    std::memcpy(image_ != nullptr ? static_cast<void*>(&pixels_[offset]) : &bytes_[offset], chunk.data(), chunk.size());
+    is_changed_ = true;
+  }
+
+  void store() const {
+    if (image_ == nullptr || !is_changed_) return;
+    each_row([&](std::size_t at, std::size_t packed, std::size_t size) { std::memcpy(&bytes_[at], &pixels_[packed], size); });
+  }
+
+ private:
+  template <class Visit>
+  void each_row(Visit visit) const {
+    for_each_row(image_->extent(), image_->layout, Layout::of(image_->extent()), visit);
+  }
+
+  const ImageShape* image_;
+  std::span<std::byte> bytes_;
+  std::string pixels_;
+  bool is_changed_ = false;
+};
+
+/// Fills `view` for memory.
+std::string operand_words(const Operand& operand, const Contents& contents, std::vector<persona::MemoryView>& views) {
+  const ParameterKind kind = operand.parameter != nullptr ? operand.parameter->kind : ParameterKind::buffer;
+  persona::MemoryView& view = views.emplace_back();
+  if (kind == ParameterKind::scalar || kind == ParameterKind::structure) {
+    const std::string_view value = operand.value;
+    // The fourth element of a vector of 3 is padding.
+    return persona::value_words(operand.parameter->is_vector_of_3 ? value.substr(0, value.size() / 4 * 3) : value);
+  }
+  if (kind == ParameterKind::local) return persona::local_words(operand.local_bytes);
+  if (kind == ParameterKind::sampler) {
+    return persona::sampler_words(operand.sampler.normalized, operand.sampler.addressing, operand.sampler.filter);
+  }
+  if (kind == ParameterKind::pipe || kind == ParameterKind::queue) return "a pipe or a queue";
+  if (operand.bytes.data() == nullptr) return persona::null_words;
+  if (operand.whole.empty()) return "memory that OpenCL did not allocate";
+  const auto offset = static_cast<std::size_t>(operand.bytes.data() - operand.whole.data());
+  view = {contents.view(), "", operand.whole.data(), operand.is_pointer ? 0 : offset};
+  if (operand.is_pointer) view.shape = persona::pointer_words(offset);
+  if (operand.image != nullptr) view.shape = persona::image_words(operand.image->format, operand.image->size);
+  return persona::memory_words(view, std::span(views).first(views.size() - 1));
+}
+
+std::size_t likeness(const LaunchKey& launch, const LaunchKey& recorded) {
+  std::size_t same = launch.sizes == recorded.sizes ? 1 + launch.arguments.size() : 0;
+  for (std::size_t index = 0; index < std::min(launch.arguments.size(), recorded.arguments.size()); ++index) {
+    same += launch.arguments[index] == recorded.arguments[index] ? 1 : 0;
+  }
+  return same;
+}
+
+std::string why_not_recorded(const LaunchKey& key, const Launch& launch, const persona::Results& results) {
+  if (launch.kernel.build->recorded == nullptr) {
+    return "its program was not recorded with this source, these included files and these options";
+  }
+  const LaunchKey* nearest = nullptr;
+  for (auto entry = results.launches.lower_bound({key.program, key.kernel});
+       entry != results.launches.end() && entry->first.program == key.program && entry->first.kernel == key.kernel;
+       ++entry) {
+    if (nearest == nullptr || likeness(key, entry->first) > likeness(key, *nearest)) nearest = &entry->first;
+  }
+  if (nearest == nullptr) return "no launch of this kernel was recorded";
+  if (*nearest == key) return "the card gave other results each time, and those that were recorded are used up";
+  return "against the nearest recorded launch, " + persona::launch_difference(key, *nearest);
+}
+
+}  // namespace
+
+bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state, bool may_decline) {
+  const std::string& path = launch.kernel.device.profile.results;
+  if (path.empty()) return false;
+  Library& library = library_at(path);
+  const Build& build = *launch.kernel.build;
+  const Range& range = launch.range;
+  LaunchKey key{build.binary.key, launch.kernel.built.name(),
+                persona::sizes_words(range.dimensions, range.offset.data(), range.global.data(),
+                                     range.names_group ? range.group.data() : nullptr),
+                {}, state.history};
+  std::vector<Contents> contents(operands.begin(), operands.end());
+  std::vector<persona::MemoryView> views;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    key.arguments.push_back(operand_words(operands[index], contents[index], views));
+  }
+  const bool has_variables = build.global_variable_bytes != 0;
+  const auto found = library.results.launches.find(key);
+  const bool is_unsteady = found != library.results.launches.end() && found->second.size() > 1;
+  const std::size_t turn = is_unsteady ? library.turns[&found->first]++ : 0;
+  if (found == library.results.launches.end() || turn >= found->second.size()) {
+    // The executor's copy of the program's variables has not seen the launches that were replayed.
+    if (may_decline && (!has_variables || state.history.empty() || state.on_driver)) {
+      if (has_variables) state.history = "executed";
+      return false;
+    }
+    cannot_model(CL_OUT_OF_RESOURCES, "kernel {} has no recorded results: {}", key.kernel,
+                 why_not_recorded(key, launch, library.results));
+  }
+  for (const persona::Write& write : found->second[turn]) {
+    contents.at(write.argument).write(write.offset, library.results.chunk(write.chunk));
+  }
+  for (const Contents& each : contents) each.store();
+  if (has_variables) state.history = key.digest();
+  return true;
+}
+
+}  // namespace clpersona::mockicd::executor
