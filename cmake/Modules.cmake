@@ -35,3 +35,16 @@ function(clpersona_add_module name)
   add_library(clpersona_${name} STATIC ${ARGN})
   clpersona_configure_target(clpersona_${name})
 endfunction()
+
+# A library that a loader brings into other people's processes. It exports only what its version
+# script names, and outlives a dlclose, as its handles do.
+function(clpersona_configure_guest target version_script)
+  clpersona_configure_target(${target})
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${script} LINKER:-Bsymbolic LINKER:-z,nodelete
+    $<$<NOT:$<BOOL:${CLPERSONA_SANITIZE}>>:LINKER:--no-undefined>)
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLPERSONA_PRIVATE_LIBDIR} LINK_DEPENDS ${script})
+  install(TARGETS ${target} DESTINATION ${CLPERSONA_PRIVATE_LIBDIR})
+endfunction()

@@ -81,13 +81,5 @@ clpersona_configure_target(clpersona_runtime)
 target_link_libraries(clpersona_runtime PUBLIC clpersona_persona)
 
 add_library(clpersona_icd MODULE icd.cpp)
-clpersona_configure_target(clpersona_icd)
+clpersona_configure_guest(clpersona_icd icd.map)
 target_link_libraries(clpersona_icd PRIVATE clpersona_runtime)
-# Handles outlive a dlclose, so the library must too.
-target_link_options(clpersona_icd PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/icd.map LINKER:-Bsymbolic LINKER:-z,nodelete
-  $<$<NOT:$<BOOL:${CLPERSONA_SANITIZE}>>:LINKER:--no-undefined>)
-set_target_properties(clpersona_icd PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLPERSONA_PRIVATE_LIBDIR}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/icd.map)
-install(TARGETS clpersona_icd DESTINATION ${CLPERSONA_PRIVATE_LIBDIR})

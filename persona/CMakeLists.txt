@@ -40,4 +40,5 @@ clpersona_add_module(persona
 target_link_libraries(clpersona_persona PUBLIC clpersona_support nlohmann_json::nlohmann_json)
 target_compile_definitions(clpersona_persona PUBLIC
   CLPERSONA_PROFILES_DIR="${CLPERSONA_PROFILES_DIR}"
-  CLPERSONA_ICD_PATH="${CLPERSONA_PRIVATE_LIBDIR}/libclpersona_icd.so")
+  CLPERSONA_ICD_PATH="${CLPERSONA_PRIVATE_LIBDIR}/libclpersona_icd.so"
+  CLPERSONA_LAYER_PATH="${CLPERSONA_PRIVATE_LIBDIR}/libclpersona_layer.so")

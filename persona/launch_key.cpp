@@ -26,7 +26,8 @@ std::string sizes_words(cl_uint dimensions, const std::size_t* offset, const std
                 group != nullptr ? extent_words(group, dimensions) : "any size");
 }
 
-std::string value_words(std::string_view bytes) {
+std::string value_words(std::string_view bytes, bool is_vector_of_3) {
+  if (is_vector_of_3) bytes.remove_suffix(bytes.size() / 4);
   constexpr std::size_t longest_shown = 16;
   if (bytes.size() <= longest_shown) return "the bytes " + to_hex(bytes);
   return format("{} bytes with hash {}", bytes.size(), to_hex(hash_bytes(bytes)));

@@ -29,7 +29,8 @@ std::string sizes_words(cl_uint dimensions, const std::size_t* offset, const std
                         const std::size_t* group);
 
 inline constexpr const char* null_words = "NULL";
-std::string value_words(std::string_view bytes);
+/// The fourth element of a vector of 3 is padding, and does not count.
+std::string value_words(std::string_view bytes, bool is_vector_of_3);
 std::string local_words(std::size_t bytes);
 std::string sampler_words(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter);
 

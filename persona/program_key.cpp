@@ -113,6 +113,11 @@ class KeyMaker {
 
 }  // namespace
 
+std::string with_constants(std::string text, const Constants& constants) {
+  for (const auto& [id, value] : constants) text += format("\n{}={}", id, to_hex(value));
+  return text;
+}
+
 std::string source_key(BuildStep step, std::string_view text, std::string_view options,
                        const std::vector<Header>& headers) {
   KeyMaker maker;

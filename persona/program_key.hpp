@@ -17,6 +17,12 @@ struct Header {
 
 enum class BuildStep : unsigned char { build, compile, link };
 
+/// SPIR-V's specialisation constants, by id, in the order in which they were set.
+using Constants = std::vector<std::pair<unsigned, std::string>>;
+
+/// What stands for a program's text in its key.
+std::string with_constants(std::string text, const Constants& constants);
+
 /// Of source or SPIR-V, its options, and the contents of every file that it may include. Where
 /// those files lie does not count, so that a checkout can move.
 std::string source_key(BuildStep step, std::string_view text, std::string_view options,

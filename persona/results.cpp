@@ -7,6 +7,7 @@
 #include "support/compression.hpp"
 #include "support/hash.hpp"
 #include "support/os.hpp"
+#include "support/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -35,6 +36,8 @@ std::string_view checked_body(std::string_view bytes) {
 
 template <class Read>
 auto from_results_file(const std::string& path, const Read& read) {
+  // A stranger's profile must not make us wait on a pipe.
+  if (!os::is_regular_file(path)) fail("{}: the file of recorded results is missing", path);
   const std::string bytes = os::read_file(path, most_results_bytes);
   try {
     return read(bytes);

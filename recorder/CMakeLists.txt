@@ -1,5 +1,6 @@
 clpersona_add_module(recorder
   answer_sweep.cpp
+  application.cpp
   asking.cpp
   platform_sweep.cpp
   probes/bench.cpp
@@ -27,3 +28,4 @@ clpersona_add_module(recorder
 )
 target_link_libraries(clpersona_recorder PUBLIC clpersona_persona)
 add_subdirectory(import)
+add_subdirectory(layer)

@@ -104,6 +104,8 @@ void add_listed_platforms(PlatformLister list, std::vector<DriverPlatform>& plat
   for (cl_platform_id handle : handles) platforms.push_back({handle, functions_of(handle)});
 }
 
+}  // namespace
+
 std::string library_named_by(const std::string& icd) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (!icd.ends_with(".icd")) return icd;
@@ -112,8 +114,6 @@ std::string library_named_by(const std::string& icd) {
   if (trim(text).empty()) fail("{}: it names no library", icd);
   return std::string(trim(text));
 }
-
-}  // namespace
 
 bool add_loader_platforms(std::vector<DriverPlatform>& platforms) {
   void* loader = os::link_library("libOpenCL.so.1");

@@ -20,6 +20,9 @@ struct DriverPlatform {
 /// In the loader's order. False when the machine has no loader.
 bool add_loader_platforms(std::vector<DriverPlatform>& platforms);
 
+/// The library that an .icd file names; any other name as it is.
+std::string library_named_by(const std::string& icd);
+
 /// `icd` is a library or an .icd file. Throws Error when it is no OpenCL driver.
 void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& platforms);
 

@@ -25,6 +25,14 @@ const void* module_of(const void* address) {
   return ::dladdr(address, &info) != 0 ? info.dli_fbase : nullptr;
 }
 
+void make_writable(void** pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  auto* page = reinterpret_cast<void*>(address - address % ::sysconf(_SC_PAGESIZE));
+  if (::mprotect(page, 1, PROT_READ | PROT_WRITE) != 0) fail("a driver's table cannot be written");
+}
+
+int process_number() { return ::getpid(); }
+
 void* map_shared_file(const std::string& path, std::size_t size) {
   const int file = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   // With its blocks in place, a full disk cannot raise SIGBUS later.

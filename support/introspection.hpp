@@ -14,6 +14,11 @@ std::vector<void*> call_stack();
 /// The same for all addresses within one program or shared library.
 const void* module_of(const void* address);
 
+/// For a pointer in a library's data that the linker made read-only. Throws Error.
+void make_writable(void** pointer);
+
+int process_number();
+
 /// Maps a file of this size for good. Writes reach it even if the process crashes. Throws Error.
 void* map_shared_file(const std::string& path, std::size_t size);
 

@@ -1,11 +1,17 @@
 #include "tools/launch.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "persona/catalogue.hpp"
 #include "persona/edits.hpp"
 #include "persona/fault_rules.hpp"
 #include "persona/profile_file.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
+#include "persona/results.hpp"
+#include "support/icd.hpp"
+#include "support/worker.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 #include "tools/escaping.hpp"
@@ -32,11 +38,27 @@ std::optional<std::string> unless_empty(const std::string& value) {
   return value.empty() ? std::nullopt : std::optional(value);
 }
 
-/// A library's path must hold wherever the command changes to.
+/// Throws Error unless the driver loads. Its path must hold wherever the command changes to.
 std::string executor_setting(const std::string& typed) {
-  if (typed.find('/') == std::string::npos && !os::is_regular_file(typed)) return typed;
-  if (!os::is_regular_file(typed)) fail("--execute: {}: no such file", typed);
-  return os::absolute_path(typed);
+  if (typed.empty()) return typed;
+  std::string name = os::is_regular_file(typed) ? os::absolute_path(typed) : typed;
+  // In a child: a driver leaves threads and signal handlers behind.
+  os::run_worker(
+      [&](os::WorkerLink& link) {
+        link.begin(0, std::chrono::minutes(1));
+        load_executor(name);
+      },
+      [](std::string_view) {});
+  return name;
+}
+
+void check_recorded_results(const persona::Profile& profile) {
+  std::set<std::string> paths;
+  for (const persona::Platform& platform : profile.platforms) {
+    for (const persona::Device& device : platform.devices) paths.insert(device.results);
+  }
+  paths.erase("");
+  std::ranges::for_each(paths, persona::check_results);
 }
 
 }  // namespace
@@ -80,6 +102,7 @@ Machine load_machine(const std::vector<std::string>& personas, const Edits& edit
 
 Machine edited_machine(persona::Profile profile, const std::string& path, const Edits& edits) {
   Machine machine{std::move(profile)};
+  check_recorded_results(machine.profile);
   persona::remove_extensions(machine.profile, edits.unwanted);
   persona::set_answers(machine.profile, edits.assignments);
   if (path.empty() || !edits.unwanted.empty() || !edits.assignments.empty()) return machine;

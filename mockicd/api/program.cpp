@@ -217,6 +217,7 @@ CL_ENTRY cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint s
       reject(CL_INVALID_VALUE, "constant {} takes {} bytes", spec_id, size);
     }
     it.spirv->specialize(spec_id, {static_cast<const char*>(spec_value), size});
+    it.constants.emplace_back(spec_id, std::string(static_cast<const char*>(spec_value), size));
   });
 }
 

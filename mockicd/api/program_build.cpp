@@ -108,9 +108,9 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
   Call::current().report(*failure, Call::current().function(), program.context.get());
 }
 
-compiler::UnitInput unit_input(const Program& program) {
-  return {.text = program.spirv ? program.spirv->bytes() : program.text,
-          .is_spirv = program.origin == Program::Origin::il};
+BuildInput build_input(const Program& program) {
+  if (program.origin != Program::Origin::il) return {{program.text}};
+  return {{program.spirv ? program.spirv->bytes() : "", true}, persona::with_constants(program.text, program.constants)};
 }
 
 std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint count,
@@ -161,7 +161,7 @@ CL_ENTRY cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl
               if (it.origin == Program::Origin::binary) {
                 build_from_binary(build, *entry.device, entry.given);
               } else {
-                build_from_input(build, *entry.device, unit_input(it));
+                build_from_input(build, *entry.device, build_input(it));
               }
             });
   });
@@ -179,8 +179,8 @@ CL_ENTRY cl_int clCompileProgram(cl_program program, cl_uint num_devices,
     if (it.origin != Program::Origin::source && it.origin != Program::Origin::il) {
       return meet(Rule::compile_without_source, it.device(), "the program has no source or IL");
     }
-    compiler::UnitInput input = unit_input(it);
-    input.headers = embedded_headers(it.device(), num_input_headers, input_headers, header_include_names);
+    BuildInput input = build_input(it);
+    input.unit.headers = embedded_headers(it.device(), num_input_headers, input_headers, header_include_names);
     rebuild(it, {num_devices, device_list, options, pfn_notify, user_data},
             [&](Build& build, Program::OnDevice& entry) { compile_from_input(build, *entry.device, input); });
   });

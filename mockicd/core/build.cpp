@@ -75,11 +75,12 @@ class Builder {
   Builder(Build& build, Device& device, BuildStep step)
       : build_(build), device_(device), target_(device.target()), step_(step) {}
 
-  void from_input(compiler::UnitInput input) {
+  void from_input(BuildInput given) {
+    compiler::UnitInput& input = given.unit;
     input.options = build_.options;
     if (!device_.profile.programs.empty()) {
       Call::current().unlocked([&] {
-        build_.binary.key = persona::source_key(step_, input.text, input.options, input.headers);
+        build_.binary.key = persona::source_key(step_, input.is_spirv ? given.keyed_il : input.text, input.options, input.headers);
       });
     }
     const bool compiles_only = step_ == BuildStep::compile;
@@ -257,11 +258,11 @@ const std::string& Build::binary_bytes(const Device& device) {
   return binary_bytes_;
 }
 
-void build_from_input(Build& build, Device& device, compiler::UnitInput input) {
+void build_from_input(Build& build, Device& device, BuildInput input) {
   attempt_build(build, [&] { Builder(build, device, BuildStep::build).from_input(std::move(input)); });
 }
 
-void compile_from_input(Build& build, Device& device, compiler::UnitInput input) {
+void compile_from_input(Build& build, Device& device, BuildInput input) {
   attempt_build(build, [&] { Builder(build, device, BuildStep::compile).from_input(std::move(input)); });
 }
 

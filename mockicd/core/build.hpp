@@ -49,11 +49,17 @@ struct Build {
   std::string binary_bytes_;
 };
 
+/// Source or SPIR-V for the compiler, and what stands for it among recorded programs.
+struct BuildInput {
+  compiler::UnitInput unit;
+  std::string keyed_il;  ///< as it was given, with its constants; empty for source
+};
+
 // Each of these fills a new Build that has its options. Where it rejects, the log says why. They
 // let go of the lock while clang runs.
 
-void build_from_input(Build& build, Device& device, compiler::UnitInput input);
-void compile_from_input(Build& build, Device& device, compiler::UnitInput input);
+void build_from_input(Build& build, Device& device, BuildInput input);
+void compile_from_input(Build& build, Device& device, BuildInput input);
 void build_from_binary(Build& build, Device& device, const compiler::Binary& binary);
 void link_from_binaries(Build& build, Device& device, const std::vector<compiler::Binary>& inputs);
 

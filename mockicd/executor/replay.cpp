@@ -66,14 +66,12 @@ class Contents {
   bool is_changed_ = false;
 };
 
-/// Fills `view` for memory.
+/// Adds the operand to `views`, which are those before it.
 std::string operand_words(const Operand& operand, const Contents& contents, std::vector<persona::MemoryView>& views) {
   const ParameterKind kind = operand.parameter != nullptr ? operand.parameter->kind : ParameterKind::buffer;
   persona::MemoryView& view = views.emplace_back();
   if (kind == ParameterKind::scalar || kind == ParameterKind::structure) {
-    const std::string_view value = operand.value;
-    // The fourth element of a vector of 3 is padding.
-    return persona::value_words(operand.parameter->is_vector_of_3 ? value.substr(0, value.size() / 4 * 3) : value);
+    return persona::value_words(operand.value, operand.parameter->is_vector_of_3);
   }
   if (kind == ParameterKind::local) return persona::local_words(operand.local_bytes);
   if (kind == ParameterKind::sampler) {

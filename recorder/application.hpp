@@ -1,0 +1,32 @@
+#pragma once
+
+// Runs an application under the recording layer, and adds what that saw to a profile.
+
+#include "persona/profile.hpp"
+#include "persona/results.hpp"
+#include "support/process.hpp"
+#include "support/scratch.hpp"
+
+namespace clpersona::recorder {
+
+struct Harvest {
+  std::size_t programs = 0;
+  std::size_t kernels = 0;
+  std::size_t refusals = 0;
+  std::size_t launches = 0;
+  std::vector<std::string> notes;  ///< on what could not be recorded
+};
+
+class Capture {
+ public:
+  /// The variables for the application. `icds`, if any, are the only drivers that it will see.
+  os::EnvironmentChanges variables(const std::vector<std::string>& icds, bool with_results) const;
+
+  /// Devices that have results get `results_path`. Throws Error for a device that the profile lacks.
+  Harvest add_to(persona::Profile& profile, persona::Results& results, const std::string& results_path) const;
+
+ private:
+  os::ScratchDirectory folder_;
+};
+
+}  // namespace clpersona::recorder

@@ -1,0 +1,98 @@
+#include "recorder/layer/capture.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "persona/program_json.hpp"
+#include "recorder/capture_format.hpp"
+#include "recorder/layer/hooks.hpp"
+#include "support/compression.hpp"
+#include "support/hash.hpp"
+#include "support/icd.hpp"
+#include "support/os.hpp"
+#include "support/scratch.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::recorder::layer {
+namespace {
+
+std::string capture_path(std::string_view kind, std::string_view subject) {
+  return format("{}/{}-{}", capture_folder(), kind, to_hex(hash_bytes(subject)));
+}
+
+constinit std::mutex the_tables_lock;
+
+__attribute__((constructor)) void guard_tables_across_forks() {
+  os::around_fork([] { the_tables_lock.lock(); }, [] { the_tables_lock.unlock(); }, [] { the_tables_lock.unlock(); });
+}
+
+}  // namespace
+
+const std::string& capture_folder() {
+  static const auto& folder = *new std::string(os::environment(capture_variable));
+  return folder;
+}
+
+bool captures_results() {
+  static const bool wanted = !os::environment(capture_results_variable).empty();
+  return wanted;
+}
+
+std::mutex& tables_lock() { return the_tables_lock; }
+
+void quietly(const std::function<void()>& work) noexcept {
+  try {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      os::write_standard_error(format("clpersona: not recorded: {}\n", printable(error.what())));
+      capture_note(error.what());
+    }
+  } catch (...) {
+    // The folder is full or gone, and standard error has been told.
+  }
+}
+
+void capture_note(std::string_view text) { capture_event({{"note", text}}); }
+
+void capture_event(const persona::OrderedJson& event) {
+  os::append_to_file(capture_folder() + "/events", persona::json_line(event) + '\n');
+}
+
+std::string identity_of(cl_device_id device) {
+  const auto ask = next(device).clGetDeviceInfo;
+  return device_identity(text_answer(ask, device, CL_DEVICE_NAME), text_answer(ask, device, CL_DRIVER_VERSION));
+}
+
+void capture_program(const std::string& device, const std::string& key, const persona::RecordedProgram& program) {
+  os::write_file(capture_path("program", device + key),
+                 persona::json_line({{"device", device}, {"program", persona::program_json(key, program)}}));
+}
+
+std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device, const std::string& key) {
+  static auto& known = *new std::map<std::string, std::shared_ptr<const persona::RecordedProgram>>;
+  const std::string path = capture_path("program", device + key);
+  const std::scoped_lock held(tables_lock());
+  auto& program = known[path];
+  if (program || !os::is_regular_file(path)) return program;
+  const persona::Json document = persona::parse_json_object(os::read_file(path, SIZE_MAX));
+  persona::RecordedPrograms one;
+  persona::read_program(persona::Node(document).at("program"), one);
+  return program = std::make_shared<persona::RecordedProgram>(std::move(one.at(key)));
+}
+
+void capture_binary(std::string_view bytes, const std::string& key) {
+  os::write_file(capture_path("binary", bytes), key);
+}
+
+std::string key_of_binary(std::string_view bytes) {
+  const std::string path = capture_path("binary", bytes);
+  return os::is_regular_file(path) ? os::read_file(path, SIZE_MAX) : "";
+}
+
+std::string capture_chunk(std::string_view content) {
+  const std::string path = capture_path("chunk", content);
+  if (!os::is_regular_file(path)) os::write_file(path, compress(content));
+  return path.substr(path.rfind('-') + 1);
+}
+
+}  // namespace clpersona::recorder::layer

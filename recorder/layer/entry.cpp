@@ -1,0 +1,127 @@
+// The two ways in. A loader with layers calls clInitLayer. CUDA's has none: it loads us as one more
+// driver, which offers no platform and puts its hooks into the real drivers' tables.
+
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "persona/capabilities.hpp"
+#include "recorder/layer/capture.hpp"
+#include "recorder/layer/hooks.hpp"
+#include "support/error.hpp"
+#include "support/icd.hpp"
+#include "support/introspection.hpp"
+#include "support/os.hpp"
+
+#define LAYER_ENTRY extern "C" __attribute__((visibility("default")))
+
+namespace clpersona::recorder::layer {
+namespace {
+
+struct PatchedDriver {
+  void** table;
+  cl_icd_dispatch original;
+  std::vector<Hook> undoing;
+};
+
+// Written only while the loader starts, which it does once.
+constinit const cl_icd_dispatch* behind_layer = nullptr;
+std::vector<PatchedDriver>& patched_drivers() {
+  static auto& only = *new std::vector<PatchedDriver>;
+  return only;
+}
+
+void** table_of(const void* handle) { return *static_cast<void** const*>(handle); }
+
+std::vector<Hook> all_hooks() {
+  std::vector<Hook> hooks;
+  const auto add = [&](const std::vector<Hook>& more) { hooks.insert(hooks.end(), more.begin(), more.end()); };
+  if (capture_folder().empty()) return hooks;
+  add(program_hooks());
+  add(launch_hooks());
+  if (captures_results()) {
+    add(fresh_memory_hooks());
+    add(snapshot_hooks());
+  }
+  return hooks;
+}
+
+void patch(const DriverPlatform& platform) {
+  void** table = table_of(platform.handle);
+  if (std::ranges::count(patched_drivers(), table, &PatchedDriver::table) != 0) return;
+  const int version = persona::version_number(text_answer(platform.cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_VERSION));
+  PatchedDriver& driver = patched_drivers().emplace_back(PatchedDriver{table, platform.cl});
+  for (const Hook& hook : all_hooks()) {
+    if (hook.since > version || table[hook.slot] == nullptr) continue;
+    os::make_writable(&table[hook.slot]);
+    driver.undoing.push_back({hook.slot, std::exchange(table[hook.slot], hook.function)});
+  }
+}
+
+void patch_installed_drivers() {
+  for (const std::string& icd : installed_icds()) {
+    std::vector<DriverPlatform> platforms;
+    try {
+      if (!icd.ends_with(CLPERSONA_LAYER_PATH)) add_icd_platforms(icd, platforms);
+    } catch (const Error&) {
+      // The loader passes over such a driver too.
+    }
+    std::ranges::for_each(platforms, patch);
+  }
+}
+
+cl_int offer_no_platform(cl_uint /*room*/, cl_platform_id* /*platforms*/, cl_uint* count) {
+  quietly(patch_installed_drivers);
+  if (count != nullptr) *count = 0;
+  return CL_PLATFORM_NOT_FOUND_KHR;
+}
+
+}  // namespace
+
+const cl_icd_dispatch& next(const void* handle) {
+  if (behind_layer != nullptr) return *behind_layer;
+  for (const PatchedDriver& driver : patched_drivers()) {
+    if (handle == nullptr || driver.table == table_of(handle)) return driver.original;
+  }
+  return *reinterpret_cast<const cl_icd_dispatch*>(table_of(handle));
+}
+
+LAYER_ENTRY void* clGetExtensionFunctionAddress(const char* name) {
+  const bool is_wanted = name != nullptr && std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0;
+  return is_wanted ? reinterpret_cast<void*>(offer_no_platform) : nullptr;
+}
+
+LAYER_ENTRY cl_int clGetLayerInfo(cl_layer_info name, size_t size, void* value, size_t* size_ret) {
+  constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (name != CL_LAYER_API_VERSION || (value != nullptr && size < sizeof version)) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, &version, sizeof version);
+  if (size_ret != nullptr) *size_ret = sizeof version;
+  return CL_SUCCESS;
+}
+
+LAYER_ENTRY cl_int clInitLayer(cl_uint slot_count, const cl_icd_dispatch* target, cl_uint* slot_count_ret,
+                               const cl_icd_dispatch** table_ret) {
+  static std::array<void*, sizeof(cl_icd_dispatch) / sizeof(void*)> own_table{};
+  if (target == nullptr || slot_count_ret == nullptr || table_ret == nullptr) return CL_INVALID_VALUE;
+  quietly([&] {
+    // The Khronos loader takes us in both ways, drivers first.
+    for (const PatchedDriver& driver : std::exchange(patched_drivers(), {})) {
+      for (const Hook& hook : driver.undoing) driver.table[hook.slot] = hook.function;
+    }
+    for (const Hook& hook : all_hooks()) own_table.at(hook.slot) = hook.function;
+  });
+  behind_layer = target;
+  *slot_count_ret = std::min<cl_uint>(slot_count, own_table.size());
+  *table_ret = reinterpret_cast<const cl_icd_dispatch*>(own_table.data());
+  return CL_SUCCESS;
+}
+
+LAYER_ENTRY cl_int clInitLayerWithProperties(cl_uint slot_count, const cl_icd_dispatch* target,
+                                             cl_uint* slot_count_ret, const cl_icd_dispatch** table_ret,
+                                             const cl_properties* /*properties*/) {
+  return clInitLayer(slot_count, target, slot_count_ret, table_ret);
+}
+
+}  // namespace clpersona::recorder::layer

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "recorder/layer/launches.hpp"
+
+namespace clpersona::recorder::layer {
+
+/// Is given the wait list and the event.
+using EnqueueLaunch = std::function<cl_int(cl_uint, const cl_event*, cl_event*)>;
+
+/// Reads a launch's memory before and after it, and captures what changed. It waits for the
+/// launch, unless a user event might be holding that up.
+cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event, const EnqueueLaunch& enqueue);
+
+}  // namespace clpersona::recorder::layer
