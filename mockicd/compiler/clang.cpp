@@ -219,12 +219,7 @@ Clang::Translation Clang::translate_source() {
 }
 
 Clang::Translation Clang::translate_spirv() {
-  os::ProcessResult reversed = run_tool(
-      {find_spirv_translator(), "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", "-"}, input_.text);
-  if (!reversed.succeeded()) {
-    throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + reversed.errors};
-  }
-  return {output_of(run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, reversed.output),
+  return {output_of(run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, bitcode_of_spirv(input_.text)),
                     Failure::Cause::unmodelled)};
 }
 

@@ -5,6 +5,7 @@
 
 #include "mockicd/compiler/failure.hpp"
 #include "support/os.hpp"
+#include "support/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -63,9 +64,16 @@ std::string find_clang() {
   return find_tool("CLPERSONA_CLANG", names, "clang", "build programs", "clang");
 }
 
-std::string find_spirv_translator() {
-  return find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv",
+std::string bitcode_of_spirv(const std::string& spirv) {
+  const std::string translator = find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv",
                    "build SPIR-V", "llvm-spirv-N, with N no newer than clang");
+  // It cannot read SPIR-V from a pipe.
+  const os::ScratchDirectory scratch;
+  const std::string path = os::absolute_path(scratch.path()) + "/module.spv";
+  os::write_file(path, spirv);
+  os::ProcessResult result = run_tool({translator, "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", path}, "");
+  if (result.succeeded()) return std::move(result.output);
+  throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + result.errors};
 }
 
 std::string program_identity(const std::string& path) {

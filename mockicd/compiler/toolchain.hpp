@@ -9,8 +9,9 @@ namespace clpersona::mockicd::compiler {
 /// CLPERSONA_CLANG, or else the newest on the PATH.
 std::string find_clang();
 
-/// CLPERSONA_LLVM_SPIRV, or else the oldest on the PATH: clang reads only older LLVMs' output.
-std::string find_spirv_translator();
+/// LLVM bitcode, by CLPERSONA_LLVM_SPIRV or else the oldest llvm-spirv on the PATH: clang reads
+/// only older LLVMs' output.
+std::string bitcode_of_spirv(const std::string& spirv);
 
 /// Changes when the program is replaced. It starts no process.
 std::string program_identity(const std::string& path);

@@ -59,7 +59,7 @@ Owned<cl_program> program_of_spirv(const Driver& driver, const std::string& spir
     return driver.own([&](cl_int* code) { return cl.clCreateProgramWithIL(driver.context, spirv.data(), spirv.size(), code); },
                       cl.clReleaseProgram, "load SPIR-V");
   }
-  const std::string bitcode = compiler::run_tool({compiler::find_spirv_translator(), "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", "-"}, spirv).output;
+  const std::string bitcode = compiler::bitcode_of_spirv(spirv);
   const std::size_t size = bitcode.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(bitcode.data());
   options = "-x spir -spir-std=1.2";
