@@ -120,7 +120,7 @@ Loss read_loss(const Node& owner) {
 }
 
 BufferHabits read_buffer_habits(const Node& node) {
-  node.allow_only({"short", "short_size", "short_filled", "long_zeroed"});
+  node.allow_only({"short", "short_size", "short_filled", "long_zeroed", "empty"});
   BufferHabits habits;
   if (const auto code = node.find("short")) {
     const bool accepted = code->is_text() && equal_ignoring_case(code->text(), "CL_SUCCESS");
@@ -131,6 +131,7 @@ BufferHabits read_buffer_habits(const Node& node) {
   }
   if (const auto filled = node.find("short_filled")) habits.short_filled = filled->boolean();
   if (const auto zeroed = node.find("long_zeroed")) habits.long_zeroed = zeroed->boolean();
+  if (const auto code = node.find("empty")) habits.empty_code = read_error_code(*code);
   return habits;
 }
 

@@ -19,6 +19,7 @@ struct BufferHabits {
   Size short_size = Size::untouched;     ///< what it then stores in param_value_size_ret
   bool short_filled = false;             ///< it copies as much as fits
   bool long_zeroed = false;              ///< it clears a longer buffer behind the answer
+  cl_int empty_code = CL_SUCCESS;        ///< for a buffer of 0 bytes and an answer of 0 bytes
 
   bool operator==(const BufferHabits&) const = default;
 };

@@ -133,19 +133,27 @@ os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds, 
       {capture_results_variable, with_results ? std::optional("1") : std::nullopt},
       // ocl-icd passes only the first layer on to child processes.
       {"OPENCL_LAYERS", put_first(layer, "OPENCL_LAYERS")},
-      // For a loader without layers; see layer/entry.cpp.
-      {"OCL_ICD_FILENAMES", icds.empty() ? put_first(layer, "OCL_ICD_FILENAMES") : layer},
       // With cold caches applications build from source, and drivers write whole logs.
       {"XDG_CACHE_HOME", folder + "/cache"},
       {"OPENCV_OPENCL_CACHE_DIR", std::nullopt},
       {"CUDA_CACHE_DISABLE", "1"},
   };
-  if (icds.empty()) return changes;
-  os::make_directories(folder + "/vendors");
-  for (std::size_t index = 0; index < icds.size(); ++index) {
-    os::write_file(format("{}/vendors/{}.icd", folder, index), library_named_by(icds[index]) + '\n');
+  // A loader without layers takes the layer as one more driver; see layer/entry.cpp.
+  const std::vector<std::string> drivers = icds.empty() ? installed_icds() : icds;
+  os::write_file(folder + "/drivers", join(drivers, "\n"));
+  // CUDA's loader cuts this list at its first colon in the live environment, so we join no list.
+  const bool has_own_list = icds.empty() && !os::environment("OCL_ICD_FILENAMES").empty();
+  if (!has_own_list) changes["OCL_ICD_FILENAMES"] = layer;
+  if (!has_own_list && icds.empty()) return changes;
+
+  const std::string vendors = folder + "/vendors/";
+  os::make_directories(vendors);
+  if (has_own_list) os::write_file(vendors + "layer.icd", layer + '\n');
+  for (std::size_t index = 0; index < drivers.size(); ++index) {
+    if (has_own_list && !drivers[index].ends_with(".icd")) continue;
+    os::write_file(format("{}{}.icd", vendors, index), library_named_by(drivers[index]) + '\n');
   }
-  changes["OCL_ICD_VENDORS"] = folder + "/vendors/";
+  changes["OCL_ICD_VENDORS"] = vendors;
   return changes;
 }
 

@@ -164,7 +164,10 @@ persona::BufferHabits ask_with_odd_buffers(const InfoFunction& function, cl_uint
   }
   const Reply whole = call_with_buffer(function, id, needed + spare_bytes, first_paint);
   usual.long_zeroed = whole.buffer.ends_with(std::string(spare_bytes / 2, '\0'));
-  if (needed == 0) return usual;
+  if (needed == 0) {
+    usual.empty_code = call_with_buffer(function, id, 0, first_paint).code;
+    return usual;
+  }
 
   const std::size_t given = needed - 1;
   const Reply cut = call_with_buffer(function, id, given, first_paint);

@@ -2,6 +2,7 @@
 
 // How the layer hands what it sees to `record`: files in a folder, each written as soon as it is
 // known, so that they outlive the application's crash.
+//   drivers        from `record`: the libraries and .icd files that the loader tries, one a line
 //   program-HASH   {"device":D,"program":P}
 //   binary-HASH    the key of the program that gave a binary with this hash
 //   chunk-HASH     a zstd frame

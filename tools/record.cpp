@@ -115,6 +115,7 @@ int record_application(const RecordArguments& arguments) {
   os::write_standard_error(format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
                                   counted(harvest.programs, "program"), counted(harvest.kernels, "kernel"),
                                   harvest.refusals, harvest.launches));
+  if (!ending.succeeded()) os::write_standard_error(format("the command ended with {}\n", ending.ending()));
   return ending.status;
 }
 

@@ -39,7 +39,8 @@ constexpr const char* schema_frame = R"json({
     "source": {"type": "string"}, "credit": {"type": "string"}, "notes": {"$ref": "#/$defs/texts"}}},
   "buffers": {"type": "object", "additionalProperties": false, "properties": {
     "short": {"$ref": "#/$defs/error"}, "short_size": {"enum": []},
-    "short_filled": {"type": "boolean"}, "long_zeroed": {"type": "boolean"}}},
+    "short_filled": {"type": "boolean"}, "long_zeroed": {"type": "boolean"},
+    "empty": {"type": "string"}}},
   "full_answer": {"type": "object", "additionalProperties": false,
     "oneOf": [{"required": ["value"]}, {"anyOf": [{"required": ["bytes"]}, {"required": ["error"]}]}],
     "properties": {"value": true, "bytes": {"$ref": "#/$defs/hex"}, "error": {"$ref": "#/$defs/error"},

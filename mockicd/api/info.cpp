@@ -36,6 +36,9 @@ void InfoSink::give(std::string_view bytes, const BufferHabits& habits, cl_uint 
                     std::optional<persona::Scope> scope) const {
   if (value != nullptr) {
     if (size < bytes.size()) return give_short(*this, bytes, habits, name_of_query(id, scope));
+    if (size == 0 && habits.empty_code != CL_SUCCESS) {
+      reject(habits.empty_code, "this driver takes no buffer of 0 bytes for {}", name_of_query(id, scope));
+    }
     bytes.copy(static_cast<char*>(value), bytes.size());
     if (habits.long_zeroed) {
       std::memset(static_cast<char*>(value) + bytes.size(), 0, size - bytes.size());
@@ -48,6 +51,7 @@ void InfoSink::give(std::string_view bytes, const Device& device, cl_uint id) co
   BufferHabits habits = device.strict ? specified_habits : device.profile.info.buffers;
   // Only seen of device queries, and an overstated size must not cost the caller its stack.
   habits.long_zeroed = false;
+  habits.empty_code = CL_SUCCESS;
   give(bytes, habits, id);
 }
 

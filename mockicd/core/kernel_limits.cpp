@@ -55,6 +55,8 @@ class ExcessSearch {
       found.back().log_line = device_.target().log_line(
           CompilerFact::log_local_over_limit, "error: kernel '{}' uses too much local memory",
           code_.signature.name);
+      const std::uint64_t taken = device_.target().facts.number(CompilerFact::local_array_limit);
+      if (code_.local_bytes <= taken && !device_.strict) found.back().outcome = {};
     }
     check_bytes(Rule::constant_array_over_limit, "__constant arrays", code_.constant_bytes,
                 CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);

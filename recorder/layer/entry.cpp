@@ -14,6 +14,7 @@
 #include "support/icd.hpp"
 #include "support/introspection.hpp"
 #include "support/os.hpp"
+#include "support/text.hpp"
 
 #define LAYER_ENTRY extern "C" __attribute__((visibility("default")))
 
@@ -61,10 +62,10 @@ void patch(const DriverPlatform& platform) {
 }
 
 void patch_installed_drivers() {
-  for (const std::string& icd : installed_icds()) {
+  for (const std::string& icd : split(os::read_file(capture_folder() + "/drivers", SIZE_MAX), "\n")) {
     std::vector<DriverPlatform> platforms;
     try {
-      if (!icd.ends_with(CLPERSONA_LAYER_PATH)) add_icd_platforms(icd, platforms);
+      add_icd_platforms(icd, platforms);
     } catch (const Error&) {
       // The loader passes over such a driver too.
     }

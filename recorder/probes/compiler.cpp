@@ -71,19 +71,46 @@ void find_options(Bench& b) {
   note_fact(b, CompilerFact::refused_options, refused);
 }
 
-/// From the log of a build that fails, so that no kernel has to run. The marks are in two halves,
-/// since a log may quote the source too.
+constexpr std::string_view text_macro = "#define TEXT_OF(value) #value\n#define TEXT(name) TEXT_OF(name)\n";
+
+/// For each macro that is defined, [[NAME=VALUE]] as string literals within `before` and `after`.
+/// The marks are in two halves, since a log may quote the source too.
+std::string macro_listing(const std::set<std::string>& names, std::string_view before, std::string_view after) {
+  std::string source;
+  for (const std::string& name : names) {
+    source += format("#ifdef {0}\n{1}\"[\" \"[{0}=\" TEXT({0}) \"]\" \"]\"{2}\n#endif\n", name, before, after);
+  }
+  return source;
+}
+
+/// Works where kernels do not run.
+std::string listing_from_log(Bench& b, const std::set<std::string>& names, const std::string& options) {
+  cl_program program = program_of(b, format("{}{}#error done\n", text_macro, macro_listing(names, "#pragma message(", ")")));
+  build(b, program, options);
+  return build_log(b, program);
+}
+
+/// Works where the log holds no warnings.
+std::string listing_from_kernel(Bench& b, const std::set<std::string>& names, const std::string& options) {
+  require(!b.settings.simulated);
+  constexpr std::size_t room = 32768;
+  cl_kernel kernel = kernel_of(b, built(b, format("{}constant char text[] = \"\"\n{};\n"
+      "kernel void k(global char* out) {{ size_t at = get_global_id(0); out[at] = at < sizeof text ? text[at] : 0; }}",
+      text_macro, macro_listing(names, "", "")), options));
+  cl_mem out = b.buffer(CL_MEM_READ_WRITE, room);
+  std::string text(room, '\0');
+  b.prepare([&] { return b.cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out); });
+  b.prepare([&] { return launch(b, kernel, 1, &room, nullptr); });
+  b.prepare([&] { return b.cl.clEnqueueReadBuffer(b.queue(), out, CL_TRUE, 0, room, text.data(), 0, nullptr, nullptr); });
+  return text;
+}
+
 persona::Macros predefined(Bench& b, const std::string& options) {
   std::set<std::string> names;
   for (const std::string& name : persona::known_macros()) names.insert(name);
   for (const auto& macro : persona::specified_macros(b.recorded, 300)) names.insert(macro.first);
-  std::string source = "#define TEXT_OF(...) #__VA_ARGS__\n#define TEXT(name) TEXT_OF(name)\n";
-  for (const std::string& name : names) {
-    source += format("#ifdef {0}\n#pragma message(\"[\" \"[{0}=\" TEXT({0}) \"]\" \"]\")\n#endif\n", name);
-  }
-  cl_program program = program_of(b, source + "#error done\n");
-  build(b, program, options);
-  const std::string log = build_log(b, program);
+  std::string log = listing_from_log(b, names, options);
+  if (log.find("[[") == std::string::npos) log = listing_from_kernel(b, names, options);
   persona::Macros macros;
   for (std::size_t at = 0; (at = log.find("[[", at)) != std::string::npos; at += 2) {
     const std::string entry = log.substr(at + 2, log.find("]]", at) - at - 2);
@@ -172,6 +199,20 @@ void find_features(Bench& b) {
   note_fact(b, CompilerFact::half_needs_pragma, !builds(b, in_kernel("", half_body)));
 }
 
+/// A compiler may go by what the hardware has, and not by what the driver reports.
+void find_local_array_limit(Bench& b) {
+  const std::uint64_t reported = b.number(CL_DEVICE_LOCAL_MEM_SIZE) >> 10;
+  const auto fits = [&](std::uint64_t kib) { return builds(b, local_array_source(kib << 10)); };
+  std::uint64_t taken = reported + 1;
+  std::uint64_t refused = 16 * reported;
+  if (!fits(taken) || fits(refused)) return note_fact(b, CompilerFact::local_array_limit, std::int64_t{0});
+  while (refused - taken > 1) {
+    const std::uint64_t middle = (taken + refused) / 2;
+    (fits(middle) ? taken : refused) = middle;
+  }
+  note_fact(b, CompilerFact::local_array_limit, static_cast<std::int64_t>(taken << 10));
+}
+
 /// The line that names the culprit, without what is true only of this probe or this machine.
 void note_log_line(Bench& b, CompilerFact fact, const std::string& source, const std::string& options, const std::string& culprit) {
   cl_program program = program_of(b, source);
@@ -179,14 +220,15 @@ void note_log_line(Bench& b, CompilerFact fact, const std::string& source, const
   for (std::string line : split(build_log(b, program), "\n")) {
     line = line.substr(0, line.find(" (0x"));
     const std::size_t place = line.find(culprit);
-    if (place == std::string::npos || line.find_first_of("/0123456789;") != std::string::npos) continue;
+    if (place == std::string::npos || line.find_first_of("/0123456789;") != std::string::npos || lower_case(line).find("warning") != std::string::npos) continue;
     return note_fact(b, fact, line.replace(place, culprit.size(), "{}"));
   }
 }
 
 void find_logs(Bench& b) {
   const std::string clean = build_log(b, built(b, trivial_source));
-  if (clean.find('/') == std::string::npos) note_fact(b, CompilerFact::log_success, clean);
+  // Paths and numbers are true only of this probe.
+  if (clean.find_first_of("/0123456789") == std::string::npos) note_fact(b, CompilerFact::log_success, clean);
   cl_program broken = program_of(b, broken_source);
   build(b, broken);
   for (const std::string& line : split(build_log(b, broken), "\n")) {
@@ -197,7 +239,7 @@ void find_logs(Bench& b) {
   }
   note_log_line(b, CompilerFact::log_unknown_option, trivial_source, unknown_option, unknown_option);
   note_log_line(b, CompilerFact::log_undefined_function, calling_source, "", "clpersona_far");
-  note_log_line(b, CompilerFact::log_local_over_limit, local_array_source(2 * b.number(CL_DEVICE_LOCAL_MEM_SIZE)),
+  note_log_line(b, CompilerFact::log_local_over_limit, local_array_source(oversized_local_bytes(b)),
                 "-Dk=clpersona_large", "clpersona_large");
 }
 
@@ -237,7 +279,8 @@ void find_local_answers(Bench& b) {
   note_fact(b, CompilerFact::kernel_local_bytes, group_answer(b, common_kernel(b, "plain"), CL_KERNEL_LOCAL_MEM_SIZE));
   note_fact(b, CompilerFact::kernel_local_counts_arrays, with_array >= bytes);
   note_fact(b, CompilerFact::kernel_local_counts_arguments, group_answer(b, scratch, CL_KERNEL_LOCAL_MEM_SIZE) >= bytes);
-  note_fact(b, CompilerFact::kernel_local_overhead, std::max<std::int64_t>(with_array - bytes, 0));
+  // A driver that counts each array twice has no fixed overhead.
+  if (with_array < 2 * bytes) note_fact(b, CompilerFact::kernel_local_overhead, std::max<std::int64_t>(with_array - bytes, 0));
 }
 
 void find_sub_group_answers(Bench& b) {
@@ -264,6 +307,7 @@ std::vector<Probe> compiler_probes() {
       {"macros", find_macros},
       {"options", find_options},
       {"features", find_features},
+      {"local array limit", find_local_array_limit},
       {"logs", find_logs},
       {"kernel answers", find_kernel_answers},
       {"local memory answers", find_local_answers},

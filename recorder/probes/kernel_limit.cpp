@@ -91,7 +91,7 @@ std::vector<Probe> kernel_limit_probes() {
       {Rule::build_undefined_function, [](Bench& b) { return taken_through_stages(b, calling_source, nullptr); }},
       {Rule::build_recursion, [](Bench& b) { return taken_through_stages(b, recursive_source, nullptr); }},
       {Rule::local_array_over_limit,
-       [](Bench& b) { return launched_as_it_is(b, local_array_source(2 * b.number(CL_DEVICE_LOCAL_MEM_SIZE))); }},
+       [](Bench& b) { return launched_as_it_is(b, local_array_source(oversized_local_bytes(b))); }},
       {Rule::constant_array_over_limit, with_large_constant},
       {Rule::parameters_over_limit, with_large_struct},
       {Rule::constant_arguments_over_count,

@@ -84,6 +84,11 @@ std::string local_array_source(std::uint64_t bytes) {
       bytes / sizeof(cl_int));
 }
 
+std::uint64_t oversized_local_bytes(const Bench& b) {
+  return 2 * std::max(b.number(CL_DEVICE_LOCAL_MEM_SIZE),
+                      persona::CompilerFacts(b.recorded).number(persona::CompilerFact::local_array_limit));
+}
+
 cl_int launch(Bench& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global, const std::size_t* group) {
   return b.cl.clEnqueueNDRangeKernel(b.queue(), kernel, dimensions, nullptr, global, group, 0, nullptr, b.event());
 }

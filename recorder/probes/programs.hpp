@@ -1,7 +1,7 @@
 #pragma once
 
 // What the probes of programs and kernels share. No kernel of theirs loops, or touches memory but
-// the first word of its own buffer.
+// its own buffer.
 
 #include "recorder/probes/objects.hpp"
 
@@ -31,6 +31,9 @@ cl_kernel common_kernel(Bench& b, const char* name);
 
 /// A kernel k that uses a __local array of this size.
 std::string local_array_source(std::uint64_t bytes);
+
+/// Over what the device reports, and over what its compiler was found to take.
+std::uint64_t oversized_local_bytes(const Bench& b);
 
 cl_int launch(Bench& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
               const std::size_t* group);

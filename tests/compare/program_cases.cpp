@@ -166,8 +166,13 @@ std::vector<Case> program_cases() {
     CASE("another than the required group", return launch(r, common(r, "fixed"), 2, Box(8, 2), Box(2, 2))),
     CASE("no group where one is required", return launch(r, common(r, "fixed"), 2, Box(8, 2), nullptr)),
     CASE("local argument of half the limit", return launch_with_scratch(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE) / 2)),
+    CASE("local argument at the limit", return launch_with_scratch(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE))),
     CASE("local argument over the limit", return launch_with_scratch(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE) * 3 / 2)),
     CASE("local array of half the limit", return launch_with_local_array(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE) / 2)),
+    CASE("local array at the limit", return launch_with_local_array(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE))),
+    CASE("local array of 64 KiB", return launch_with_local_array(r, 64 << 10)),
+    CASE("local array of four times the limit", return launch_with_local_array(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE) * 4)),
+    CASE("local array of eight times the limit", return launch_with_local_array(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE) * 8)),
     CASE("local array over the limit", return launch_with_local_array(r, r.limit(CL_DEVICE_LOCAL_MEM_SIZE) * 3 / 2)),
 
     CASE("program from its own binary", return from_binary(r, own_binary(r))),
