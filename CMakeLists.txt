@@ -18,10 +18,15 @@ add_subdirectory(persona)
 add_subdirectory(recorder)
 add_subdirectory(mockicd)
 add_subdirectory(tools)
+add_subdirectory(testkit)
 
 install(DIRECTORY profiles/ DESTINATION ${CLPERSONA_PROFILES_DIR} FILES_MATCHING PATTERN "*.json")
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Packaging.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(tests)

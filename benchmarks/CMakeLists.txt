@@ -9,3 +9,4 @@ endfunction()
 
 clpersona_add_benchmark(api_calls benchmark::benchmark_main ${OpenCL_LIBRARY})
 clpersona_add_benchmark(start_up ${OpenCL_LIBRARY})
+clpersona_add_benchmark(switching benchmark::benchmark_main clpersona::testkit)

@@ -107,6 +107,21 @@ void long_kernel(benchmark::State& state) {
                       4096, 64);
 }
 
+/// Each launch finds other contents, and leaves other contents.
+void changing_launches(benchmark::State& state) {
+  const Rig& it = rig();
+  cl_kernel kernel = clCreateKernel(it.build("kernel void k(global int* out) { ++out[0]; }"), "k", nullptr);
+  must(clSetKernelArg(kernel, 0, sizeof(cl_mem), &it.buffer));
+  must(clEnqueueTask(it.queue, kernel, 0, nullptr, nullptr));
+  must(clFinish(it.queue));
+  while (state.KeepRunning()) {
+    for (std::int64_t count = 0; count < state.range(0); ++count) {
+      must(clEnqueueTask(it.queue, kernel, 0, nullptr, nullptr));
+    }
+    must(clFinish(it.queue));
+  }
+}
+
 void live_buffers(benchmark::State& state) {
   std::vector<cl_mem> buffers(state.range(0));
   while (state.KeepRunning()) {
@@ -135,6 +150,7 @@ BENCHMARK(seen_build);
 BENCHMARK(cold_build)->Iterations(3);
 BENCHMARK(launch);
 BENCHMARK(long_kernel)->Iterations(3);
+BENCHMARK(changing_launches)->Arg(200)->Arg(2000)->Iterations(1);
 BENCHMARK(live_buffers)->Arg(1000)->Arg(10000);
 BENCHMARK(queued_events)->Arg(1000)->Arg(10000);
 

@@ -36,15 +36,30 @@ function(clpersona_add_module name)
   clpersona_configure_target(clpersona_${name})
 endfunction()
 
-# A library that a loader brings into other people's processes. It exports only what its version
-# script names, and outlives a dlclose, as its handles do.
-function(clpersona_configure_guest target version_script)
+# What we ship then needs no libstdc++ of our age, and does not wait for one to load.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ CLPERSONA_HAS_STATIC_LIBSTDCXX)
+function(clpersona_link_self_contained target)
+  if(CLPERSONA_HAS_STATIC_LIBSTDCXX AND NOT CLPERSONA_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ ${ARGN})
+  endif()
+endfunction()
+
+# A library for other people's processes, built in `folder`. It exports only what its version script
+# names, and outlives a dlclose, as its handles do.
+function(clpersona_configure_library target version_script folder)
   clpersona_configure_target(${target})
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${script} LINKER:-Bsymbolic LINKER:-z,nodelete
     $<$<NOT:$<BOOL:${CLPERSONA_SANITIZE}>>:LINKER:--no-undefined>)
   set_target_properties(${target} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLPERSONA_PRIVATE_LIBDIR} LINK_DEPENDS ${script})
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder} LINK_DEPENDS ${script})
+endfunction()
+
+# One that a loader brings in.
+function(clpersona_configure_guest target version_script)
+  clpersona_configure_library(${target} ${version_script} ${CLPERSONA_PRIVATE_LIBDIR})
+  clpersona_link_self_contained(${target})
   install(TARGETS ${target} DESTINATION ${CLPERSONA_PRIVATE_LIBDIR})
 endfunction()

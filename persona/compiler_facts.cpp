@@ -77,6 +77,15 @@ std::string_view compiler_fact_name(CompilerFact fact) {
   return compiler_fact_table[static_cast<std::size_t>(fact)].name;
 }
 
+bool is_driver_wide(std::string_view name) {
+  using enum CompilerFact;
+  constexpr CompilerFact driver_wide[] = {
+      options, half_needs_pragma, source_name, log_success, log_unknown_option, log_undefined_function, log_local_over_limit,
+      callback_hides_failure, failed_link_gives_program, kernel_size_follows_required, kernel_local_bytes, kernel_local_overhead,
+      kernel_local_counts_arrays, kernel_local_counts_arguments, kernel_attributes_reported};
+  return std::ranges::count(driver_wide, name, compiler_fact_name) != 0;
+}
+
 void check_compiler_fact(std::string_view name, const Fact::Value& value) {
   const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
   if (info == std::end(compiler_fact_table)) {

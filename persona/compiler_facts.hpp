@@ -41,6 +41,9 @@ struct CompilerFactInfo {
 std::span<const CompilerFactInfo> all_compiler_facts();
 std::string_view compiler_fact_name(CompilerFact fact);
 
+/// Whether it holds for a driver on any device. Only such facts are borrowed with "from".
+bool is_driver_wide(std::string_view name);
+
 /// Throws Error unless the "compiler" section can hold this.
 void check_compiler_fact(std::string_view name, const Fact::Value& value);
 

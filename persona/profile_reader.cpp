@@ -320,6 +320,9 @@ class ProfileReader {
     Facts& facts = device.*section;
     if (const auto from = node.find("from")) {
       facts = {from->text(), (lender(*from).*section).entries};
+      if (section == &Device::compiler) {
+        std::erase_if(facts.entries, [](const auto& entry) { return !is_driver_wide(entry.first); });
+      }
       for (auto& [name, fact] : facts.entries) {
         fact.inferred = borrowed_mark(*from, fact.inferred);
         fact.borrowed = true;

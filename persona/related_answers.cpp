@@ -146,6 +146,26 @@ void drop_macros(Facts& compiler, const std::set<std::string>& gone) {
   }
 }
 
+/// A recorded fact of the compiler gives way to what follows from an answer that was changed.
+void drop_outdated_facts(const Device& before, Device& device) {
+  constexpr std::pair<cl_uint, std::string_view> dependents[] = {
+      {CL_DEVICE_LOCAL_MEM_SIZE, "local_array_limit"},
+      {CL_DEVICE_OPENCL_C_VERSION, "*language*"},
+      {CL_DEVICE_OPENCL_C_VERSION, "macros_*"},
+      {CL_DEVICE_VERSION, "*language*"},
+      {CL_DEVICE_VERSION, "macros_*"},
+      {CL_DEVICE_VERSION, "refused_options"},
+      {CL_DEVICE_ADDRESS_BITS, "macros"},
+      {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, "kernel_work_group_multiple"}};
+  for (const auto& row : dependents) {
+    if (before.info[row.first].bytes == device.info[row.first].bytes) continue;
+    std::erase_if(device.compiler.entries, [&](const auto& entry) {
+      const auto former = before.compiler.entries.find(entry.first);
+      return matches_glob(row.second, entry.first) && former != before.compiler.entries.end() && former->second == entry.second;
+    });
+  }
+}
+
 void drop_image_formats(Device& device, const std::set<std::string>& gone) {
   ImageFormats& formats = device.image_formats;
   for (auto& [use, list] : formats.lists) {
@@ -171,6 +191,7 @@ std::set<std::string> follow_device(const Device& before, Device& device, const 
   follow_limits(editor);
   std::set<std::string> gone = follow_features(editor, unwanted);
   drop_macros(device.compiler, gone);
+  drop_outdated_facts(before, device);
   drop_image_formats(device, gone);
   return gone;
 }

@@ -94,6 +94,8 @@ class DeviceProbing {
   void note_loss(const Probe& probe, bool hung) {
     const std::string outcome =
         persona::outcome_text({hung ? Outcome::Kind::hangs : Outcome::Kind::crashes});
+    // A simulator may never finish what the hardware would.
+    if (probe.rule != nullptr && hung && settings_.simulated) return;
     if (probe.rule != nullptr) {
       device_.conduct.entries[std::string(probe.name)] = {outcome};
     } else {

@@ -22,7 +22,10 @@ add_executable(clpersona
   show.cpp
   verdict.cpp
 )
+add_executable(clpersona::clpersona ALIAS clpersona)
 clpersona_configure_target(clpersona)
+clpersona_link_self_contained(clpersona -static-libgcc)
+add_dependencies(clpersona clpersona_icd clpersona_layer)
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_compile_definitions(clpersona PRIVATE CLPERSONA_VERSION="${PROJECT_VERSION}")

@@ -57,10 +57,7 @@ CL_ENTRY cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param
                               void* param_value, size_t* param_value_size_ret) {
   return CL_CALL(pipe, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& memory = from_handle<Memory>(pipe);
-    if (memory.type != CL_MEM_OBJECT_PIPE) {
-      reject(offers_pipes(*memory.context) ? CL_INVALID_MEM_OBJECT : CL_INVALID_OPERATION,
-             "the cl_mem is no pipe");
-    }
+    if (memory.type != CL_MEM_OBJECT_PIPE) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no pipe");
     answer_query(pipe_queries, memory, memory.context->device(), param_name,
                  {param_value_size, param_value, param_value_size_ret});
   });

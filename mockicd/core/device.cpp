@@ -95,6 +95,8 @@ Device::Device(Platform& its_platform, const persona::Device& its_profile, Devic
   if (parent) {
     answers.resolve(persona::Scope::device, platform);
     answers.replace(CL_DEVICE_PARENT_DEVICE, pointer_bytes(parent->lend()));
+  } else {
+    fix();
   }
 }
 

@@ -1,6 +1,7 @@
 #include "mockicd/core/object.hpp"
 
 #include <array>
+#include <atomic>
 
 #include "mockicd/core/call.hpp"
 #include "support/os.hpp"
@@ -14,6 +15,7 @@ struct Slot {
   Object* object;       ///< null once the object is gone
   std::uint32_t next_free;
   Kind kind;
+  bool is_fixed;
 };
 
 namespace {
@@ -42,7 +44,9 @@ class Slots {
     if (first_ == nullptr) {
       first_ = reinterpret_cast<Slot*>(os::reserve_pages(capacity * sizeof(Slot)));
     }
-    return first_ + used_++;
+    const std::size_t index = used_.load(std::memory_order_relaxed);
+    used_.store(index + 1, std::memory_order_release);
+    return first_ + index;
   }
 
   void give_back(Slot* slot) {
@@ -53,9 +57,11 @@ class Slots {
   }
 
   const Slot* find(const void* handle) const {
+    const std::size_t used = used_.load(std::memory_order_acquire);
+    if (used == 0) return nullptr;
     const auto offset =
         reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(first_);
-    const bool ours = offset < used_ * sizeof(Slot) && offset % sizeof(Slot) == 0;
+    const bool ours = offset < used * sizeof(Slot) && offset % sizeof(Slot) == 0;
     return ours ? static_cast<const Slot*>(handle) : nullptr;
   }
 
@@ -65,7 +71,7 @@ class Slots {
   static constexpr std::size_t quarantine = std::size_t{1} << 16;
 
   Slot* first_ = nullptr;
-  std::size_t used_ = 0;
+  std::atomic<std::size_t> used_ = 0;
   std::size_t free_count_ = 0;
   std::uint32_t oldest_free_ = 0;
   std::uint32_t newest_free_ = 0;
@@ -116,6 +122,13 @@ void* Object::own_handle() {
     *slot_ = {.dispatch = dispatch_table(), .object = this, .kind = kind_};
   }
   return slot_;
+}
+
+void Object::fix() { static_cast<Slot*>(lent_handle())->is_fixed = true; }
+
+const Object* Object::find_fixed(const void* handle) {
+  const Slot* slot = all_slots.find(handle);
+  return slot != nullptr && slot->is_fixed ? slot->object : nullptr;
 }
 
 void* Object::lent_handle() {

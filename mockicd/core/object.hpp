@@ -67,12 +67,18 @@ class Object {
   /// Nothing where from_handle() would reject.
   static Object* find(const void* handle, Kind kind);
 
+  /// The one function here that needs no lock. Nothing unless the handle is of a fixed object.
+  static const Object* find_fixed(const void* handle);
+
  protected:
   explicit Object(Kind kind) : kind_(kind) {}
   virtual ~Object();
 
   /// The application has given up its last reference.
   virtual void abandoned() {}
+
+  /// From now on it never changes or goes, so that find_fixed() may give it.
+  void fix();
 
   void* own_handle();
   void* lent_handle();

@@ -83,7 +83,7 @@ cl_int run_with_arguments(Call& call, const Signature& signature, std::size_t fu
 
 }  // namespace
 
-constinit bool may_be_watched = true;
+constinit std::atomic<bool> may_be_watched = true;
 
 Watch& start_watching() {
   may_be_watched = watch_state().is_kept_on = true;

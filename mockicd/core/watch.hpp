@@ -2,6 +2,8 @@
 
 // What happens around the application's calls when someone asks for it: counts, faults, the trace.
 
+#include <atomic>
+
 #include "mockicd/core/faults.hpp"
 #include "mockicd/core/trace.hpp"
 
@@ -21,7 +23,7 @@ struct Watch {
 Watch& start_watching();
 
 /// False once it is known that nobody watches. Call::run() then goes straight to the body.
-extern constinit bool may_be_watched;
+extern constinit std::atomic<bool> may_be_watched;
 
 cl_int run_watched(Call& call, const Signature& signature, Call::Body body, void* state);
 

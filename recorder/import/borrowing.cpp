@@ -54,9 +54,13 @@ const Family& Families::find(const persona::Answers& platform, const persona::An
   return family;
 }
 
-void borrow_from_family(const Family& family, std::optional<std::uint64_t> /*kernel_multiple*/, persona::Device& device) {
+void borrow_from_family(const Family& family, std::optional<std::uint64_t> kernel_multiple, persona::Device& device) {
+  if (kernel_multiple.value_or(0) != 0 && *kernel_multiple <= UINT32_MAX) {
+    device.compiler.entries["kernel_work_group_multiple"] = {static_cast<std::int64_t>(*kernel_multiple)};
+  }
   if (family.lender.empty()) return;
   device.conduct.from = family.lender;
+  if (family.loan != Family::Loan::conduct) device.compiler.from = family.lender;
   device.info.buffers = family.device.info.buffers;
   if (family.loan == Family::Loan::all && !device.image_formats.from.empty()) {
     device.image_formats = {family.lender, family.device.image_formats.inferred};

@@ -1,0 +1,17 @@
+// The test kit's cost of going to a persona that is already loaded, and back.
+
+#include <benchmark/benchmark.h>
+
+#include <clpersona/testkit.hpp>
+
+namespace {
+
+void switch_persona(benchmark::State& state) {
+  const clpersona::ScopedPersona outer("machine-three-vendors");
+  clpersona::ScopedPersona("nvidia-h100").leave();
+  while (state.KeepRunning()) clpersona::ScopedPersona("nvidia-h100").leave();
+}
+
+BENCHMARK(switch_persona);
+
+}  // namespace

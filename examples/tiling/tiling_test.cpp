@@ -1,0 +1,29 @@
+#include "tiling.hpp"
+
+#include <clpersona/catch2.hpp>
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#endif
+
+TEST_CASE("precision and groups suit every machine") {
+  const std::string name = GENERATE(clpersona::personas());
+  CAPTURE(name);
+  const clpersona::ScopedPersona persona(name);
+  const Plan plan = plan_for(first_device());
+  CHECK(plan.uses_double == persona.has_extension("cl_khr_fp64"));
+  CHECK(plan.group_side * plan.group_side <= persona.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+}
+
+TEST_CASE("without fp64 the plan is in float") {
+  clpersona::ScopedPersona persona("nvidia-h100");
+  REQUIRE(plan_for(first_device()).uses_double);
+  persona.without("cl_khr_fp64");
+  CHECK_FALSE(plan_for(first_device()).uses_double);
+}
+
+// It meets the planted bug.
+TEST_CASE("tiles fit a small local memory", "[!shouldfail]") {
+  clpersona::ScopedPersona persona("intel-iris-xe");
+  persona.set(CL_DEVICE_LOCAL_MEM_SIZE, 16384);
+  CHECK(plan_for(first_device()).local_bytes() <= 16384);
+}

@@ -1,0 +1,104 @@
+// Calls, findings and live objects, for a test's assertions.
+
+#include <clpersona/testkit.h>
+
+#include "mockicd/core/journal.hpp"
+#include "mockicd/core/watch.hpp"
+#include "mockicd/executor/launch.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "testkit/kit.hpp"
+
+namespace clpersona::testkit {
+namespace {
+
+constexpr std::size_t most_kept_calls = 100000;
+
+struct Observations {
+  std::vector<std::string> lines;
+  std::map<std::string_view, std::size_t> counts;
+  std::map<std::string_view, std::size_t> written_off;
+};
+
+Observations& observations() {
+  static Observations& only = *new Observations;
+  return only;
+}
+
+/// By type, with those written off.
+std::map<std::string_view, std::size_t> all_live_objects() {
+  std::map<std::string_view, std::size_t> counts{{"shared memory", mockicd::live_shared_allocations()}};
+  for (std::size_t index = 0; index < mockicd::kind_count; ++index) {
+    const auto kind = static_cast<mockicd::Kind>(index);
+    counts[mockicd::kind_info(kind).type_name] = mockicd::live_objects(kind);
+  }
+  return counts;
+}
+
+std::map<std::string_view, std::size_t> own_live_objects() {
+  auto counts = all_live_objects();
+  for (auto& [type, written_off] : observations().written_off) {
+    written_off = std::min(written_off, counts[type]);
+    counts[type] -= written_off;
+  }
+  return counts;
+}
+
+std::size_t count_of(const std::map<std::string_view, std::size_t>& counts, const char* name) {
+  std::size_t total = 0;
+  for (const auto& [each, count] : counts) total += name == nullptr || each == name ? count : 0;
+  return total;
+}
+
+}  // namespace
+
+void start_observing() {
+  mockicd::Watch& watch = mockicd::start_watching();
+  watch.faults.clear();
+  watch.tracer = {};
+  watch.listener = [](const char* function, cl_int /*code*/, const std::string& line) {
+    ++observations().counts[function];
+    if (observations().lines.size() < most_kept_calls) observations().lines.push_back(line);
+  };
+  observations().lines.clear();
+  observations().counts.clear();
+  mockicd::executor::stand_ins().clear();
+  mockicd::close_findings();
+}
+
+void require_no_live_objects(std::string_view action) {
+  std::vector<std::string> alive;
+  for (const auto& [type, count] : own_live_objects()) {
+    if (count != 0) alive.push_back(format("{} {}", count, type));
+  }
+  if (!alive.empty()) fail("cannot {} while objects are alive: {}", action, join(alive, ", "));
+}
+
+void write_off_live_objects() { observations().written_off = all_live_objects(); }
+
+extern "C" size_t clpersona_call_count(const char* function) {
+  return guarded_value([&] { return count_of(observations().counts, function); });
+}
+
+extern "C" const char* clpersona_call(size_t index) {
+  return guarded_value([&] { return index < observations().lines.size() ? lent_text(observations().lines[index]) : nullptr; });
+}
+
+extern "C" size_t clpersona_finding_count() {
+  return guarded_value([] { return mockicd::findings().size(); });
+}
+
+extern "C" int clpersona_get_finding(size_t index, clpersona_finding* finding) {
+  return guarded([&] {
+    if (index >= mockicd::findings().size() || finding == nullptr) fail("there is no finding {}, or no place for it", index);
+    const mockicd::Finding& found = mockicd::findings()[index];
+    *finding = {lent_text(persona::finding_kind_names.at(static_cast<std::size_t>(found.kind))),
+                lent_text(found.function, 1), lent_text(found.message, 2), found.repeats + 1};
+  });
+}
+
+extern "C" size_t clpersona_live_objects(const char* type) {
+  return guarded_value([&] { return count_of(own_live_objects(), type); });
+}
+
+}  // namespace clpersona::testkit

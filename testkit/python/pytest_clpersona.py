@@ -1,0 +1,107 @@
+"""A pytest plugin that runs a test once a persona.
+
+    @pytest.mark.personas("nvidia-*", "intel-iris-xe", where="type == gpu", options=["--execute"])
+    def test_sum(persona): ...
+
+A loader fixes its platforms for good, so each such test runs in a process of its own, fixtures and
+all. The command is $CLPERSONA_COMMAND, or else the clpersona on the PATH.
+"""
+import fnmatch
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, Optional
+
+import pytest
+
+REPORTS = "CLPERSONA_PYTEST_REPORTS"
+COMMAND = os.environ.get("CLPERSONA_COMMAND", "clpersona")
+
+
+@functools.lru_cache(maxsize=None)
+def catalogue(where: str) -> list[str]:
+    listing = subprocess.run([COMMAND, "list", "--json", *(["--where", where] if where else [])],
+                             stdout=subprocess.PIPE, check=True)
+    return [entry["name"] for entry in json.loads(listing.stdout)]
+
+
+def chosen_personas(mark: pytest.Mark) -> list[str]:
+    where = mark.kwargs.get("where", "")
+    chosen: list[str] = []
+    for pattern in mark.args or ["*"]:
+        if pattern.endswith(".json"):
+            chosen.append(pattern)
+        elif fnmatch.filter(catalogue(""), pattern):
+            chosen += fnmatch.filter(catalogue(where), pattern)
+        else:
+            raise pytest.UsageError(f"no persona matches {pattern}")
+    return list(dict.fromkeys(chosen))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "personas(*names, where='', options=[]): run once on each clpersona persona")
+
+
+@pytest.fixture
+def persona(request: Any) -> str:
+    """The name of the persona that the test runs on."""
+    return str(request.param)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    mark = metafunc.definition.get_closest_marker("personas")
+    if mark is None:
+        return
+    if "persona" not in metafunc.fixturenames:
+        metafunc.fixturenames.append("persona")
+    metafunc.parametrize("persona", chosen_personas(mark), indirect=True)
+
+
+def reports_of_child(item: Any, mark: pytest.Mark) -> list[pytest.TestReport]:
+    config = item.config
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "reports")
+        path.touch()
+        child = subprocess.run(
+            [COMMAND, "run", "-p", item.callspec.params["persona"], *mark.kwargs.get("options", []),
+             "--", sys.executable, "-m", "pytest", "-q", "-p", "pytest_clpersona",
+             "-p", "no:cacheprovider", f"--rootdir={config.rootpath}",
+             f"{item.path}::{item.nodeid.split('::', 1)[1]}"],
+            env={**os.environ, REPORTS: str(path)}, cwd=config.invocation_params.dir,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+        reports = [config.hook.pytest_report_from_serializable(config=config, data=json.loads(line))
+                   for line in path.read_text().splitlines()]
+    if reports and (child.returncode == 0 or any(report.failed for report in reports)):
+        return reports
+    # It crashed, or the run's verdict is a failure.
+    return [pytest.TestReport(item.nodeid, item.location, {}, "failed",
+                              f"exit status {child.returncode}\n{child.stdout}", "call")]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: Any, nextitem: Optional[pytest.Item]) -> Optional[bool]:
+    mark = item.get_closest_marker("personas")
+    if mark is None or REPORTS in os.environ or item.get_closest_marker("skip"):
+        return None
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    for report in reports_of_child(item, mark):
+        item.ihook.pytest_runtest_logreport(report=report)
+    # Fixtures of earlier tests in this process were kept for this one, and may have to go now.
+    item.session._setupstate.teardown_exact(nextitem)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Any:
+    outcome = yield
+    if REPORTS in os.environ:
+        data = item.config.hook.pytest_report_to_serializable(config=item.config,
+                                                              report=outcome.get_result())
+        with open(os.environ[REPORTS], "a") as reports:
+            print(json.dumps(data), file=reports)
