@@ -110,7 +110,8 @@ void long_kernel(benchmark::State& state) {
 /// Each launch finds other contents, and leaves other contents.
 void changing_launches(benchmark::State& state) {
   const Rig& it = rig();
-  cl_kernel kernel = clCreateKernel(it.build("kernel void k(global int* out) { ++out[0]; }"), "k", nullptr);
+  cl_kernel kernel =
+      clCreateKernel(it.build("kernel void k(global int* out) { ++out[0]; }"), "k", nullptr);
   must(clSetKernelArg(kernel, 0, sizeof(cl_mem), &it.buffer));
   must(clEnqueueTask(it.queue, kernel, 0, nullptr, nullptr));
   must(clFinish(it.queue));

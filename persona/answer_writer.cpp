@@ -84,10 +84,11 @@ OrderedJson lossless_json(const ValueType& type, const std::string& bytes) {
 }  // namespace
 
 OrderedJson buffer_habits_json(const BufferHabits& habits) {
-  OrderedJson written{{"short", error_name(habits.short_code)},
-          {"short_size", short_size_names().at(static_cast<std::size_t>(habits.short_size))},
-          {"short_filled", habits.short_filled},
-          {"long_zeroed", habits.long_zeroed}};
+  OrderedJson written{
+      {"short", error_name(habits.short_code)},
+      {"short_size", short_size_names().at(static_cast<std::size_t>(habits.short_size))},
+      {"short_filled", habits.short_filled},
+      {"long_zeroed", habits.long_zeroed}};
   if (habits.empty_code != CL_SUCCESS) written["empty"] = error_name(habits.empty_code);
   return written;
 }

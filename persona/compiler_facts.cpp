@@ -79,10 +79,21 @@ std::string_view compiler_fact_name(CompilerFact fact) {
 
 bool is_driver_wide(std::string_view name) {
   using enum CompilerFact;
-  constexpr CompilerFact driver_wide[] = {
-      options, half_needs_pragma, source_name, log_success, log_unknown_option, log_undefined_function, log_local_over_limit,
-      callback_hides_failure, failed_link_gives_program, kernel_size_follows_required, kernel_local_bytes, kernel_local_overhead,
-      kernel_local_counts_arrays, kernel_local_counts_arguments, kernel_attributes_reported};
+  constexpr CompilerFact driver_wide[] = {options,
+                                          half_needs_pragma,
+                                          source_name,
+                                          log_success,
+                                          log_unknown_option,
+                                          log_undefined_function,
+                                          log_local_over_limit,
+                                          callback_hides_failure,
+                                          failed_link_gives_program,
+                                          kernel_size_follows_required,
+                                          kernel_local_bytes,
+                                          kernel_local_overhead,
+                                          kernel_local_counts_arrays,
+                                          kernel_local_counts_arguments,
+                                          kernel_attributes_reported};
   return std::ranges::count(driver_wide, name, compiler_fact_name) != 0;
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 std::string extent_words(const std::size_t* sizes, std::size_t count) {
   std::vector<std::string> words(count, "0");
-  for (std::size_t at = 0; sizes != nullptr && at < count; ++at) words[at] = std::to_string(sizes[at]);
+  for (std::size_t at = 0; sizes != nullptr && at < count; ++at)
+    words[at] = std::to_string(sizes[at]);
   return join(words, "x");
 }
 
@@ -35,7 +36,8 @@ std::string value_words(std::string_view bytes, bool is_vector_of_3) {
 
 std::string local_words(std::size_t bytes) { return format("{} bytes of local memory", bytes); }
 
-std::string sampler_words(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {
+std::string sampler_words(cl_bool normalized, cl_addressing_mode addressing,
+                          cl_filter_mode filter) {
   return format("sampler {} {:#x} {:#x}", normalized, addressing, filter);
 }
 
@@ -47,11 +49,13 @@ std::string image_words(cl_image_format image_format, std::span<const std::size_
 std::string pointer_words(std::size_t offset) { return format("pointer {} into memory", offset); }
 
 std::string memory_words(const MemoryView& view, std::span<const MemoryView> earlier) {
-  std::string words = format("{} of {} bytes with hash {}", view.shape.empty() ? "buffer" : view.shape,
-                             view.contents.size(), to_hex(hash_bytes(view.contents)));
+  std::string words =
+      format("{} of {} bytes with hash {}", view.shape.empty() ? "buffer" : view.shape,
+             view.contents.size(), to_hex(hash_bytes(view.contents)));
   for (std::size_t index = 0; index < earlier.size(); ++index) {
     if (earlier[index].root != view.root) continue;
-    const auto distance = static_cast<std::ptrdiff_t>(view.root_offset - earlier[index].root_offset);
+    const auto distance =
+        static_cast<std::ptrdiff_t>(view.root_offset - earlier[index].root_offset);
     return words + format(", {} from argument {}", distance, index);
   }
   return words;

@@ -19,7 +19,8 @@ std::vector<std::string> option_words(std::string_view text) {
       word += text[++at];
     } else if (quote != 0 && letter == quote) {
       quote = 0;
-    } else if (quote == 0 && (letter == '"' || (letter == '\'' && (word.empty() || word == "-I")))) {
+    } else if (quote == 0 &&
+               (letter == '"' || (letter == '\'' && (word.empty() || word == "-I")))) {
       quote = letter;
     } else {
       word += letter;

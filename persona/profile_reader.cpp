@@ -321,7 +321,8 @@ class ProfileReader {
     if (const auto from = node.find("from")) {
       facts = {from->text(), (lender(*from).*section).entries};
       if (section == &Device::compiler) {
-        std::erase_if(facts.entries, [](const auto& entry) { return !is_driver_wide(entry.first); });
+        std::erase_if(facts.entries,
+                      [](const auto& entry) { return !is_driver_wide(entry.first); });
       }
       for (auto& [name, fact] : facts.entries) {
         fact.inferred = borrowed_mark(*from, fact.inferred);

@@ -11,7 +11,8 @@ namespace {
 using Spellings = std::vector<std::string>;
 
 const Spellings& parameter_kinds() {
-  static const Spellings names{"scalar", "struct", "buffer", "local", "image", "pipe", "sampler", "queue"};
+  static const Spellings names{"scalar", "struct", "buffer",  "local",
+                               "image",  "pipe",   "sampler", "queue"};
   return names;
 }
 
@@ -40,9 +41,10 @@ std::vector<std::uint64_t> read_sizes(const Node& node) {
 
 Parameter read_parameter(const Node& node) {
   node.allow_only({"name", "type", "kind", "size", "address", "access", "qualifiers", "image"});
-  Parameter parameter{.kind = static_cast<Parameter::Kind>(node.at("kind").one_of(parameter_kinds())),
-                      .name = node.at("name").text(),
-                      .type_name = node.at("type").text()};
+  Parameter parameter{
+      .kind = static_cast<Parameter::Kind>(node.at("kind").one_of(parameter_kinds())),
+      .name = node.at("name").text(),
+      .type_name = node.at("type").text()};
   if (const auto size = node.find("size")) parameter.size = size->number(UINT32_MAX);
   if (const auto address = node.find("address")) {
     parameter.address = CL_KERNEL_ARG_ADDRESS_GLOBAL + address->one_of(address_spaces());
@@ -76,7 +78,8 @@ OrderedJson parameter_json(const Parameter& parameter) {
     written["access"] = accesses()[at];
   }
   for (std::size_t bit = 0; bit < type_qualifiers().size(); ++bit) {
-    if ((parameter.qualifiers >> bit & 1) != 0) written["qualifiers"].push_back(type_qualifiers()[bit]);
+    if ((parameter.qualifiers >> bit & 1) != 0)
+      written["qualifiers"].push_back(type_qualifiers()[bit]);
   }
   if (parameter.image_type != 0) {
     written["image"] = symbol_name(Symbols::mem_object_type, parameter.image_type);

@@ -67,7 +67,8 @@ class KeyMaker {
  private:
   static bool is_folder(const std::string& value) {
     std::error_code absent;
-    return value.starts_with('/') && value.size() > 1 && std::filesystem::is_directory(value, absent);
+    return value.starts_with('/') && value.size() > 1 &&
+           std::filesystem::is_directory(value, absent);
   }
 
   void add_included(std::string_view text, const std::string& home) {
@@ -87,7 +88,8 @@ class KeyMaker {
 
   /// As in `#include QUOTED(FOLDER/name.h)` or `#include NAME`.
   void look_for_computed(std::string_view line, const std::string& home) {
-    for (const std::string& word : split(join(defined_words_, " ").append(" ").append(line), " \t()\",<>")) {
+    for (const std::string& word :
+         split(join(defined_words_, " ").append(" ").append(line), " \t()\",<>")) {
       look_for(word, home);
       look_for(word.substr(word.find('/') + 1), home);
     }
@@ -97,7 +99,8 @@ class KeyMaker {
     const auto try_in = [&](const std::string& folder) {
       std::error_code absent;
       const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, absent);
-      if (!absent && os::is_regular_file(path) && seen_.insert(path).second) unread_.push_back(path);
+      if (!absent && os::is_regular_file(path) && seen_.insert(path).second)
+        unread_.push_back(path);
     };
     try_in(home);
     std::ranges::for_each(folders_, try_in);

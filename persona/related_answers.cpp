@@ -161,7 +161,8 @@ void drop_outdated_facts(const Device& before, Device& device) {
     if (before.info[row.first].bytes == device.info[row.first].bytes) continue;
     std::erase_if(device.compiler.entries, [&](const auto& entry) {
       const auto former = before.compiler.entries.find(entry.first);
-      return matches_glob(row.second, entry.first) && former != before.compiler.entries.end() && former->second == entry.second;
+      return matches_glob(row.second, entry.first) && former != before.compiler.entries.end() &&
+             former->second == entry.second;
     });
   }
 }

@@ -30,7 +30,8 @@ std::string_view checked_body(std::string_view bytes) {
   }
   const std::string_view checksum = take_bytes(bytes, results_hash_bytes);
   const std::string_view body = take_part(bytes);
-  if (!bytes.empty() || hash_bytes(body) != checksum) fail("the file was altered: its checksum is wrong");
+  if (!bytes.empty() || hash_bytes(body) != checksum)
+    fail("the file was altered: its checksum is wrong");
   return body;
 }
 
@@ -65,7 +66,8 @@ std::pair<LaunchKey, std::vector<Writes>> read_launch(const Node& node) {
     for (const Node& write : outcome.items()) {
       const std::vector<Node> fields = write.items();
       if (fields.size() != 3) write.expected("an argument, an offset and a hash");
-      writes.push_back({fields[0].number(UINT32_MAX), fields[1].number(most_launch_bytes), fields[2].text()});
+      writes.push_back(
+          {fields[0].number(UINT32_MAX), fields[1].number(most_launch_bytes), fields[2].text()});
     }
   }
   if (outcomes.empty()) node.at("writes").expected("at least one outcome");
@@ -77,7 +79,8 @@ Results parse_results(std::string_view bytes) {
   const std::string index = decompress(take_part(body), most_results_bytes);
   Results results;
   for (std::string_view rest = index; !rest.empty();) {
-    const Json line = parse_json_object(take_bytes(rest, std::min(rest.find('\n'), rest.size() - 1) + 1));
+    const Json line =
+        parse_json_object(take_bytes(rest, std::min(rest.find('\n'), rest.size() - 1) + 1));
     results.launches.insert(read_launch(Node(line)));
   }
   while (!body.empty()) {

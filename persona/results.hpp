@@ -1,6 +1,7 @@
 #pragma once
 
-// What launches wrote on a real card, and the file that keeps it. docs/applications.md has its form.
+// What launches wrote on a real card, and the file that keeps it. docs/applications.md has its
+// form.
 
 #include <map>
 

@@ -21,12 +21,15 @@ std::string put_first(const std::string& item, const char* variable) {
 
 class Harvesting {
  public:
-  Harvesting(std::string folder, persona::Profile& profile) : folder_(std::move(folder)), profile_(profile) {}
+  Harvesting(std::string folder, persona::Profile& profile)
+      : folder_(std::move(folder)), profile_(profile) {}
 
   void add_programs() {
     for (const std::string& path : os::folder_entries(folder_)) {
       // A write that a crash cut short has a longer name.
-      if (!path.starts_with(folder_ + "/program-") || path.find('.', folder_.size()) != std::string::npos) continue;
+      if (!path.starts_with(folder_ + "/program-") ||
+          path.find('.', folder_.size()) != std::string::npos)
+        continue;
       const persona::Json document = persona::parse_json_object(os::read_file(path, SIZE_MAX));
       const persona::Node node(document);
       persona::RecordedPrograms one;
@@ -45,7 +48,8 @@ class Harvesting {
       const persona::Json document = persona::parse_json_object(line);
       const persona::Node node(document);
       if (const auto note = node.find("note")) {
-        if (std::ranges::count(harvest.notes, note->text()) == 0) harvest.notes.push_back(note->text());
+        if (std::ranges::count(harvest.notes, note->text()) == 0)
+          harvest.notes.push_back(note->text());
       } else if (node.find("refused")) {
         add_refusal(node);
       } else {
@@ -68,25 +72,32 @@ class Harvesting {
     std::vector<persona::Device*> found;
     for (persona::Platform& platform : profile_.platforms) {
       for (persona::Device& device : platform.devices) {
-        if (device_identity(device.info.text(CL_DEVICE_NAME), device.info.text(CL_DRIVER_VERSION)) == identity) {
+        if (device_identity(device.info.text(CL_DEVICE_NAME),
+                            device.info.text(CL_DRIVER_VERSION)) == identity) {
           found.push_back(&device);
         }
       }
     }
-    if (found.empty()) fail("the command used {}, which the profile lacks: record to a new file", identity);
+    if (found.empty())
+      fail("the command used {}, which the profile lacks: record to a new file", identity);
     return found;
   }
 
-  static persona::RecordedKernel* kernel_named(persona::RecordedProgram& program, std::string_view name) {
-    const auto found = std::ranges::find_if(program.kernels, [&](const persona::RecordedKernel& kernel) { return kernel.signature.name == name; });
+  static persona::RecordedKernel* kernel_named(persona::RecordedProgram& program,
+                                               std::string_view name) {
+    const auto found = std::ranges::find_if(
+        program.kernels,
+        [&](const persona::RecordedKernel& kernel) { return kernel.signature.name == name; });
     return found != program.kernels.end() ? &*found : nullptr;
   }
 
   /// The launches that earlier runs saw refused stay.
-  static void add_program(std::pair<std::string, persona::RecordedProgram> entry, persona::Device& device) {
+  static void add_program(std::pair<std::string, persona::RecordedProgram> entry,
+                          persona::Device& device) {
     persona::RecordedProgram& kept = device.programs[entry.first];
     for (persona::RecordedKernel& kernel : entry.second.kernels) {
-      if (const auto* earlier = kernel_named(kept, kernel.signature.name)) kernel.refused = earlier->refused;
+      if (const auto* earlier = kernel_named(kept, kernel.signature.name))
+        kernel.refused = earlier->refused;
     }
     kept = std::move(entry.second);
   }
@@ -98,7 +109,8 @@ class Harvesting {
       const auto program = device->programs.find(event.at("key").text());
       if (program == device->programs.end()) continue;
       persona::RecordedKernel* kernel = kernel_named(program->second, event.at("kernel").text());
-      if (kernel != nullptr && std::ranges::count(kernel->refused, launch) == 0) kernel->refused.push_back(launch);
+      if (kernel != nullptr && std::ranges::count(kernel->refused, launch) == 0)
+        kernel->refused.push_back(launch);
     }
   }
 
@@ -123,7 +135,8 @@ class Harvesting {
 
 }  // namespace
 
-os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds, bool with_results) const {
+os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds,
+                                          bool with_results) const {
   const std::string layer = persona::installed_path(CLPERSONA_LAYER_PATH);
   if (!os::is_regular_file(layer)) fail("{} is missing from this installation", layer);
   const std::string folder = os::absolute_path(folder_.path());
@@ -157,7 +170,8 @@ os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds, 
   return changes;
 }
 
-Harvest Capture::add_to(persona::Profile& profile, persona::Results& results, const std::string& results_path) const {
+Harvest Capture::add_to(persona::Profile& profile, persona::Results& results,
+                        const std::string& results_path) const {
   Harvesting harvesting(folder_.path(), profile);
   harvesting.add_programs();
   harvesting.add_events(results, results_path);

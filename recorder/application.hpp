@@ -22,8 +22,10 @@ class Capture {
   /// The variables for the application. `icds`, if any, are the only drivers that it will see.
   os::EnvironmentChanges variables(const std::vector<std::string>& icds, bool with_results) const;
 
-  /// Devices that have results get `results_path`. Throws Error for a device that the profile lacks.
-  Harvest add_to(persona::Profile& profile, persona::Results& results, const std::string& results_path) const;
+  /// Devices that have results get `results_path`. Throws Error for a device that the profile
+  /// lacks.
+  Harvest add_to(persona::Profile& profile, persona::Results& results,
+                 const std::string& results_path) const;
 
  private:
   os::ScratchDirectory folder_;

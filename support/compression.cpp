@@ -8,8 +8,8 @@ namespace clpersona {
 
 std::string compress(std::string_view content) {
   std::string frame(ZSTD_compressBound(content.size()), '\0');
-  const std::size_t size =
-      ZSTD_compress(frame.data(), frame.size(), content.data(), content.size(), ZSTD_CLEVEL_DEFAULT);
+  const std::size_t size = ZSTD_compress(frame.data(), frame.size(), content.data(), content.size(),
+                                         ZSTD_CLEVEL_DEFAULT);
   if (ZSTD_isError(size) != 0) fail("cannot compress: {}", ZSTD_getErrorName(size));
   return frame.substr(0, size);
 }

@@ -16,40 +16,48 @@ const mockicd::Device& device_at(std::size_t number) {
 
 }  // namespace
 
-extern "C" size_t clpersona_device_count() {
+KIT_ENTRY size_t clpersona_device_count() {
   return guarded_value([] {
     std::size_t count = 0;
-    for (const auto& platform : mockicd::current_machine().platforms) count += platform->devices.size();
+    for (const auto& platform : mockicd::current_machine().platforms)
+      count += platform->devices.size();
     return count;
   });
 }
 
-extern "C" const char* clpersona_text(size_t device, uint32_t query) {
+KIT_ENTRY const char* clpersona_text(size_t device, uint32_t query) {
   return guarded_value([&] {
     const persona::Answers& info = device_at(device).profile.info;
     return info.has(query) ? lent_text(info.text(query)) : nullptr;
   });
 }
 
-extern "C" uint64_t clpersona_number(size_t device, uint32_t query) {
+KIT_ENTRY uint64_t clpersona_number(size_t device, uint32_t query) {
   return guarded_value([&] { return device_at(device).number(query); });
 }
 
-extern "C" int clpersona_has_extension(size_t device, const char* extension) {
-  return guarded_value([&] { return device_at(device).has_extension(required(extension, "the extension")) ? 1 : 0; });
+KIT_ENTRY int clpersona_has_extension(size_t device, const char* extension) {
+  return guarded_value([&] {
+    return device_at(device).has_extension(required(extension, "the extension")) ? 1 : 0;
+  });
 }
 
-extern "C" uint32_t clpersona_extension_version(size_t device, const char* extension) {
+KIT_ENTRY uint32_t clpersona_extension_version(size_t device, const char* extension) {
   return guarded_value([&]() -> cl_version {
-    for (const auto& item : device_at(device).profile.info.name_versions(CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
+    for (const auto& item :
+         device_at(device).profile.info.name_versions(CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
       if (item.name == required(extension, "the extension")) return item.version;
     }
     return 0;
   });
 }
 
-extern "C" const char* clpersona_il_version(size_t device) { return clpersona_text(device, CL_DEVICE_IL_VERSION); }
+KIT_ENTRY const char* clpersona_il_version(size_t device) {
+  return clpersona_text(device, CL_DEVICE_IL_VERSION);
+}
 
-extern "C" uint64_t clpersona_parameter_size(size_t device) { return clpersona_number(device, CL_DEVICE_MAX_PARAMETER_SIZE); }
+KIT_ENTRY uint64_t clpersona_parameter_size(size_t device) {
+  return clpersona_number(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+}
 
 }  // namespace clpersona::testkit

@@ -11,9 +11,12 @@
 namespace clpersona::testkit {
 namespace {
 
-void add_faults(std::string_view rules) { mockicd::start_watching().faults.add(persona::parse_fault_rules(rules)); }
+void add_faults(std::string_view rules) {
+  mockicd::start_watching().faults.add(persona::parse_fault_rules(rules));
+}
 
-cl_int call_stand_in(clpersona_kernel_function function, void* user_data, const mockicd::Range& range,
+cl_int call_stand_in(clpersona_kernel_function function, void* user_data,
+                     const mockicd::Range& range,
                      std::span<const mockicd::executor::Operand> operands) {
   std::vector<mockicd::executor::Operand> copies(operands.begin(), operands.end());
   std::vector<clpersona_argument> arguments;
@@ -24,7 +27,9 @@ cl_int call_stand_in(clpersona_kernel_function function, void* user_data, const 
       arguments.push_back({operand.bytes.data(), operand.bytes.size() + operand.local_bytes});
     }
   }
-  clpersona_launch launch{.dimensions = range.dimensions, .argument_count = arguments.size(), .arguments = arguments.data()};
+  clpersona_launch launch{.dimensions = range.dimensions,
+                          .argument_count = arguments.size(),
+                          .arguments = arguments.data()};
   std::ranges::copy(range.offset, launch.offset);
   std::ranges::copy(range.global, launch.global);
   std::ranges::copy(range.group, launch.group);
@@ -33,27 +38,31 @@ cl_int call_stand_in(clpersona_kernel_function function, void* user_data, const 
 
 }  // namespace
 
-extern "C" int clpersona_fail(const char* rules) {
+KIT_ENTRY int clpersona_fail(const char* rules) {
   return guarded([&] { add_faults(required(rules, "the rule")); });
 }
 
-extern "C" int clpersona_fail_call(const char* function, int32_t error, uint64_t nth) {
+KIT_ENTRY int clpersona_fail_call(const char* function, int32_t error, uint64_t nth) {
   return guarded([&] {
-    add_faults(format("{}={}{}", required(function, "the function"), error, nth != 0 ? format(",nth={},count=1", nth) : ""));
+    add_faults(format("{}={}{}", required(function, "the function"), error,
+                      nth != 0 ? format(",nth={},count=1", nth) : ""));
   });
 }
 
-extern "C" size_t clpersona_unfired_faults() {
+KIT_ENTRY size_t clpersona_unfired_faults() {
   return guarded_value([]() -> std::size_t {
-    return std::ranges::count(mockicd::start_watching().faults.rules(), 0U, &mockicd::Faults::Armed::fired);
+    return std::ranges::count(mockicd::start_watching().faults.rules(), 0U,
+                              &mockicd::Faults::Armed::fired);
   });
 }
 
-extern "C" int clpersona_stand_in(const char* kernel, clpersona_kernel_function function, void* user_data) {
+KIT_ENTRY int clpersona_stand_in(const char* kernel, clpersona_kernel_function function,
+                                 void* user_data) {
   return guarded([&] {
     const std::string name(required(kernel, "the kernel's name"));
     mockicd::executor::stand_ins().erase(name);
-    if (function != nullptr) mockicd::executor::stand_ins()[name] = std::bind_front(call_stand_in, function, user_data);
+    if (function != nullptr)
+      mockicd::executor::stand_ins()[name] = std::bind_front(call_stand_in, function, user_data);
   });
 }
 

@@ -37,6 +37,6 @@ const char* lent_text(std::string_view text, std::size_t place) {
   return places.at(place).assign(text).c_str();
 }
 
-extern "C" const char* clpersona_error() { return last_error.c_str(); }
+KIT_ENTRY const char* clpersona_error() { return last_error.c_str(); }
 
 }  // namespace clpersona::testkit

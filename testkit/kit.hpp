@@ -9,6 +9,8 @@
 
 #include "mockicd/core/machine.hpp"
 
+#define KIT_ENTRY extern "C" __attribute__((visibility("default")))
+
 namespace clpersona::testkit {
 
 /// Runs under the runtime's lock. An exception becomes -1 and clpersona_error().

@@ -13,11 +13,12 @@ using AnyFunction = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Wor
 
 }  // namespace
 
-#define UNMODELLED_SLOT(name)                                                                     \
-  extern "C" __attribute__((visibility("default"), no_sanitize("address", "undefined"))) Word name( \
-      Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j) {           \
-    const auto function = reinterpret_cast<AnyFunction>(clpersona::mockicd::function_named(#name)); \
-    return function(a, b, c, d, e, f, g, h, i, j);                                                \
+#define UNMODELLED_SLOT(name)                                                                 \
+  extern "C" __attribute__((visibility("default"), no_sanitize("address", "undefined"))) Word \
+  name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j) {      \
+    const auto function =                                                                     \
+        reinterpret_cast<AnyFunction>(clpersona::mockicd::function_named(#name));             \
+    return function(a, b, c, d, e, f, g, h, i, j);                                            \
   }
 #define ALIAS_SLOT(name, ours) UNMODELLED_SLOT(name)
 #define SLOT(name)

@@ -27,7 +27,8 @@ Observations& observations() {
 
 /// By type, with those written off.
 std::map<std::string_view, std::size_t> all_live_objects() {
-  std::map<std::string_view, std::size_t> counts{{"shared memory", mockicd::live_shared_allocations()}};
+  std::map<std::string_view, std::size_t> counts{
+      {"shared memory", mockicd::live_shared_allocations()}};
   for (std::size_t index = 0; index < mockicd::kind_count; ++index) {
     const auto kind = static_cast<mockicd::Kind>(index);
     counts[mockicd::kind_info(kind).type_name] = mockicd::live_objects(kind);
@@ -76,28 +77,31 @@ void require_no_live_objects(std::string_view action) {
 
 void write_off_live_objects() { observations().written_off = all_live_objects(); }
 
-extern "C" size_t clpersona_call_count(const char* function) {
+KIT_ENTRY size_t clpersona_call_count(const char* function) {
   return guarded_value([&] { return count_of(observations().counts, function); });
 }
 
-extern "C" const char* clpersona_call(size_t index) {
-  return guarded_value([&] { return index < observations().lines.size() ? lent_text(observations().lines[index]) : nullptr; });
+KIT_ENTRY const char* clpersona_call(size_t index) {
+  return guarded_value([&] {
+    return index < observations().lines.size() ? lent_text(observations().lines[index]) : nullptr;
+  });
 }
 
-extern "C" size_t clpersona_finding_count() {
+KIT_ENTRY size_t clpersona_finding_count() {
   return guarded_value([] { return mockicd::findings().size(); });
 }
 
-extern "C" int clpersona_get_finding(size_t index, clpersona_finding* finding) {
+KIT_ENTRY int clpersona_get_finding(size_t index, clpersona_finding* finding) {
   return guarded([&] {
-    if (index >= mockicd::findings().size() || finding == nullptr) fail("there is no finding {}, or no place for it", index);
+    if (index >= mockicd::findings().size() || finding == nullptr)
+      fail("there is no finding {}, or no place for it", index);
     const mockicd::Finding& found = mockicd::findings()[index];
     *finding = {lent_text(persona::finding_kind_names.at(static_cast<std::size_t>(found.kind))),
                 lent_text(found.function, 1), lent_text(found.message, 2), found.repeats + 1};
   });
 }
 
-extern "C" size_t clpersona_live_objects(const char* type) {
+KIT_ENTRY size_t clpersona_live_objects(const char* type) {
   return guarded_value([&] { return count_of(own_live_objects(), type); });
 }
 

@@ -32,7 +32,8 @@ Scopes& scopes() {
   return only;
 }
 
-Machine& machine_for(const Machine* base, const std::string& recipe, const std::function<Machine*()>& make) {
+Machine& machine_for(const Machine* base, const std::string& recipe,
+                     const std::function<Machine*()>& make) {
   Machine*& machine = scopes().machines[{base, recipe}];
   if (machine == nullptr) machine = make();
   return *machine;
@@ -44,9 +45,13 @@ Machine& machine_of(std::string_view persona) {
   // A test may write one file again and again.
   const bool is_file = !is_json && os::is_regular_file(given);
   const std::string recipe =
-      is_file ? os::absolute_path(given) + hash_bytes(os::read_file(given, persona::most_profile_bytes)) : given;
+      is_file
+          ? os::absolute_path(given) + hash_bytes(os::read_file(given, persona::most_profile_bytes))
+          : given;
   return machine_for(nullptr, recipe, [&] {
-    return new Machine(is_json ? persona::parse_profile(persona, "inline") : persona::load_profile(persona), false);
+    return new Machine(
+        is_json ? persona::parse_profile(persona, "inline") : persona::load_profile(persona),
+        false);
   });
 }
 
@@ -70,15 +75,18 @@ int edit_machine(const std::function<std::string()>& recipe,
 }
 
 int assign(const std::function<std::string()>& assignment) {
-  return edit_machine([&] { return "set " + assignment(); },
-                      [&](persona::Profile& profile, bool&) { persona::set_answers(profile, {assignment()}); });
+  return edit_machine(
+      [&] { return "set " + assignment(); },
+      [&](persona::Profile& profile, bool&) { persona::set_answers(profile, {assignment()}); });
 }
 
-std::string device_query(std::uint32_t query) { return persona::query_name(persona::Scope::device, query); }
+std::string device_query(std::uint32_t query) {
+  return persona::query_name(persona::Scope::device, query);
+}
 
 }  // namespace
 
-extern "C" int clpersona_enter(const char* persona) {
+KIT_ENTRY int clpersona_enter(const char* persona) {
   return guarded([&] {
     require_no_live_objects("switch personas");
     Machine& machine = machine_of(required(persona, "the persona"));
@@ -88,7 +96,7 @@ extern "C" int clpersona_enter(const char* persona) {
   });
 }
 
-extern "C" int clpersona_leave() {
+KIT_ENTRY int clpersona_leave() {
   const int result = guarded([] {
     require_scope();
     mockicd::set_current_machine(*scopes().outer.back());
@@ -100,7 +108,7 @@ extern "C" int clpersona_leave() {
   return result;
 }
 
-extern "C" const char* const* clpersona_catalogue(const char* where) {
+KIT_ENTRY const char* const* clpersona_catalogue(const char* where) {
   struct Listing {
     std::list<std::string> names;
     std::vector<const char*> pointers;
@@ -122,27 +130,32 @@ extern "C" const char* const* clpersona_catalogue(const char* where) {
   });
 }
 
-extern "C" int clpersona_set(const char* assignment) {
+KIT_ENTRY int clpersona_set(const char* assignment) {
   return assign([&] { return std::string(required(assignment, "the assignment")); });
 }
 
-extern "C" int clpersona_set_number(uint32_t query, uint64_t value) {
+KIT_ENTRY int clpersona_set_number(uint32_t query, uint64_t value) {
   return assign([&] {
-    const bool is_boolean = persona::query_type(persona::Scope::device, query).form == persona::Form::boolean;
-    return format("{}={}", device_query(query), is_boolean ? (value != 0 ? "true" : "false") : std::to_string(value));
+    const bool is_boolean =
+        persona::query_type(persona::Scope::device, query).form == persona::Form::boolean;
+    return format("{}={}", device_query(query),
+                  is_boolean ? (value != 0 ? "true" : "false") : std::to_string(value));
   });
 }
 
-extern "C" int clpersona_set_text(uint32_t query, const char* value) {
-  return assign([&] { return format("{}={}", device_query(query), persona::json_string(required(value, "the text"))); });
+KIT_ENTRY int clpersona_set_text(uint32_t query, const char* value) {
+  return assign([&] {
+    return format("{}={}", device_query(query), persona::json_string(required(value, "the text")));
+  });
 }
 
-extern "C" int clpersona_without(const char* extension) {
-  return edit_machine([&] { return format("without {}", required(extension, "the extension")); },
-                      [&](persona::Profile& profile, bool&) { persona::remove_extensions(profile, {extension}); });
+KIT_ENTRY int clpersona_without(const char* extension) {
+  return edit_machine(
+      [&] { return format("without {}", required(extension, "the extension")); },
+      [&](persona::Profile& profile, bool&) { persona::remove_extensions(profile, {extension}); });
 }
 
-extern "C" int clpersona_set_strict(int is_strict) {
+KIT_ENTRY int clpersona_set_strict(int is_strict) {
   return edit_machine([&] { return format("strict {}", is_strict != 0); },
                       [&](persona::Profile&, bool& strict) { strict = is_strict != 0; });
 }

@@ -105,7 +105,8 @@ class Contrast {
   /// Where the failing numbers all lie below, or above, the passing ones.
   std::string bound(bool below) const {
     const auto is_beyond = [below](const Entry& entry, const Entry& other) {
-      return entry.number && (below ? *entry.number < *other.number : *entry.number > *other.number);
+      return entry.number &&
+             (below ? *entry.number < *other.number : *entry.number > *other.number);
     };
     const auto keep_farthest = [&](const std::vector<Entry>& entries, const Entry*& farthest) {
       for (const Entry& entry : entries) {
@@ -148,12 +149,14 @@ std::vector<Clue> find_clues(const std::vector<const persona::Profile*>& failing
   // An entry that neither side's first persona has cannot set the sides apart.
   std::map<std::pair<Entry::Part, std::string>, const persona::Query*> subjects;
   for (const Survey* survey : {&failed.front(), &passed.front()}) {
-    for (const auto& [name, entries] : *survey) subjects[{entries[0].part, name}] = entries[0].query;
+    for (const auto& [name, entries] : *survey)
+      subjects[{entries[0].part, name}] = entries[0].query;
   }
   std::vector<Clue> clues;
   for (const auto& [subject, query] : subjects) {
     const std::string& name = subject.second;
-    for (std::string& text : Contrast(column_of(failed, name), column_of(passed, name)).clues(name)) {
+    for (std::string& text :
+         Contrast(column_of(failed, name), column_of(passed, name)).clues(name)) {
       clues.push_back({std::move(text), query != nullptr && tally.was_asked(query->id)});
     }
   }

@@ -26,15 +26,17 @@ struct ImportRequest {
 };
 
 /// "...: 98 answers read", then a line for each rule with the queries that it filled.
-std::string imported_answers(const std::string& title, persona::Scope scope, const persona::Answers& info, std::string_view indent) {
+std::string imported_answers(const std::string& title, persona::Scope scope,
+                             const persona::Answers& info, std::string_view indent) {
   std::map<std::string, std::vector<std::string>> by_rule;
   std::size_t errors = 0;
   for (const auto& [id, answer] : info.listed) {
     by_rule[answer.inferred].push_back(query_name(scope, id));
     errors += answer.ok() ? 0 : 1;
   }
-  std::string lines = format("{}{}: {} read{}\n", indent, title, counted(by_rule[""].size(), "answer"),
-                             errors != 0 ? format(", with {}", counted(errors, "error")) : "");
+  std::string lines =
+      format("{}{}: {} read{}\n", indent, title, counted(by_rule[""].size(), "answer"),
+             errors != 0 ? format(", with {}", counted(errors, "error")) : "");
   by_rule.erase("");
   for (const auto& [rule, names] : by_rule) {
     lines += format("{}  inferred ({}): {}\n", indent, rule, join(names, " "));
@@ -43,9 +45,12 @@ std::string imported_answers(const std::string& title, persona::Scope scope, con
 }
 
 std::string imported_loans(const persona::Device& device) {
-  const auto or_else = [](const std::string& from, std::string_view otherwise) { return from.empty() ? std::string(otherwise) : "from " + from; };
+  const auto or_else = [](const std::string& from, std::string_view otherwise) {
+    return from.empty() ? std::string(otherwise) : "from " + from;
+  };
   return format("    inferred: image formats {}, conduct {}, compiler {}\n",
-                or_else(device.image_formats.from, "none"), or_else(device.conduct.from, "as specified"),
+                or_else(device.image_formats.from, "none"),
+                or_else(device.conduct.from, "as specified"),
                 or_else(device.compiler.from, "from its answers"));
 }
 
@@ -53,7 +58,8 @@ std::string import_summary(const std::string& file, const recorder::Imported& im
   std::string lines = format("{}: the output of {}\n", file, imported.form);
   for (const persona::Platform& platform : imported.profile.platforms) {
     const std::string name(trim(platform.info.text(CL_PLATFORM_NAME)));
-    lines += imported_answers(name + (platform.devices.empty() ? " (no device)" : ""), persona::Scope::platform, platform.info, "");
+    lines += imported_answers(name + (platform.devices.empty() ? " (no device)" : ""),
+                              persona::Scope::platform, platform.info, "");
     for (const persona::Device& device : platform.devices) {
       lines += imported_answers(device_title(device), persona::Scope::device, device.info, "  ");
       lines += imported_loans(device);
@@ -61,7 +67,8 @@ std::string import_summary(const std::string& file, const recorder::Imported& im
   }
   for (const std::string& line : imported.unread) lines += format("not understood: {}\n", line);
   for (const std::string& note : imported.profile.origin.notes) {
-    lines += format("note: {}{}\n", note, note.starts_with("report ") ? "; --pick takes another" : "");
+    lines +=
+        format("note: {}{}\n", note, note.starts_with("report ") ? "; --pick takes another" : "");
   }
   return printable(lines);
 }
@@ -69,7 +76,8 @@ std::string import_summary(const std::string& file, const recorder::Imported& im
 int run_import(const ImportRequest& request) {
   const bool from_input = request.report == "-";
   const std::string file = from_input ? "standard input" : request.report;
-  const std::string bytes = os::read_file(from_input ? "/dev/stdin" : file, recorder::most_report_bytes);
+  const std::string bytes =
+      os::read_file(from_input ? "/dev/stdin" : file, recorder::most_report_bytes);
   recorder::Imported imported;
   std::string text;
   try {
@@ -102,10 +110,16 @@ Command import_command() {
   const auto request = std::make_shared<ImportRequest>();
   return {"import",
           "Turn a clinfo report into a profile",
-          {"clpersona import report.txt -o user.json", "clinfo --raw | clpersona import - -o here.json"},
-          {{"REPORT", &request->report, "The output of clinfo, clinfo --raw, clinfo --json or AMD's clinfo, as pasted; - for standard input", "", true},
-           {"-o,--output", &request->output, "Write the profile here, and not to standard output", "FILE"},
-           {"--pick", &request->pick, "Of several reports in the text, take this one, counted from 1", "N"},
+          {"clpersona import report.txt -o user.json",
+           "clinfo --raw | clpersona import - -o here.json"},
+          {{"REPORT", &request->report,
+            "The output of clinfo, clinfo --raw, clinfo --json or AMD's clinfo, as pasted; - for "
+            "standard input",
+            "", true},
+           {"-o,--output", &request->output, "Write the profile here, and not to standard output",
+            "FILE"},
+           {"--pick", &request->pick,
+            "Of several reports in the text, take this one, counted from 1", "N"},
            {"--name", &request->name, "The persona's name; else that of its file", "NAME"},
            {"--description", &request->description, "A line on the machine", "TEXT"},
            {"--source", &request->source, "Where the report was published", "URL"},

@@ -7,13 +7,13 @@
 #include "persona/edits.hpp"
 #include "persona/fault_rules.hpp"
 #include "persona/profile_file.hpp"
+#include "persona/results.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
-#include "persona/results.hpp"
 #include "support/icd.hpp"
-#include "support/worker.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
+#include "support/worker.hpp"
 #include "tools/escaping.hpp"
 
 namespace clpersona::tools {

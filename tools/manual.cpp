@@ -60,8 +60,9 @@ int print_manual() {
   std::cout << ".SH ENVIRONMENT\n";
   for (const auto& [name, meaning] : manual_variables) std::cout << roff_item(name, meaning);
   std::cout << ".SH EXIT STATUS\n"
-            << roff_item("run", "The command's; 1 if it succeeded against --deny or "
-                                "--expect-launches; 125, 126 or 127 as for env(1).")
+            << roff_item("run",
+                         "The command's; 1 if it succeeded against --deny or "
+                         "--expect-launches; 125, 126 or 127 as for env(1).")
             << roff_item("matrix, diff, check",
                          "0; 1 for failures, differences or faults; 2 for bad input.")
             << roff_item("others", "0, or another status with a message.")

@@ -34,7 +34,8 @@ struct MatrixRequest {
 /// Unlike `list`, a matrix does not pass over a persona that it cannot read.
 std::vector<persona::SelectedPersona> chosen_personas(const MatrixRequest& matrix) {
   const std::vector<persona::CatalogueEntry> catalogue = persona::catalogue();
-  std::vector<persona::CatalogueEntry> entries = matrix.personas.empty() ? catalogue : decltype(entries)();
+  std::vector<persona::CatalogueEntry> entries =
+      matrix.personas.empty() ? catalogue : decltype(entries)();
   for (const std::string& typed : matrix.personas) {
     const std::size_t before = entries.size();
     std::ranges::copy_if(catalogue, std::back_inserter(entries),
@@ -164,7 +165,8 @@ void in_parallel(std::size_t count, std::size_t jobs,
     });
   }
   std::unique_lock held(lock);
-  while (!worker_ended.wait_for(held, std::chrono::milliseconds(50), [&] { return ended == jobs; })) {
+  while (
+      !worker_ended.wait_for(held, std::chrono::milliseconds(50), [&] { return ended == jobs; })) {
     os::repeat_interruption();
   }
   if (first_error) std::rethrow_exception(first_error);
@@ -225,7 +227,8 @@ int run_matrix(const MatrixRequest& matrix) {
            .time_limit = std::chrono::seconds(matrix.timeout),
            .signal_target = &os::relay_slot(slot)},
           journals.path() + "/" + stem + ".jsonl", matrix.demands, /*counts_calls=*/true);
-      trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      trial.seconds =
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       trial.verdict.persona = trial.machine.profile.name;
       progress.ended(trial.verdict);
     };
@@ -236,7 +239,8 @@ int run_matrix(const MatrixRequest& matrix) {
   const MatrixResults results(trials);
   std::cout << results.table_text();
   if (!results.passed() && matrix.logs.empty()) own_logs.keep();
-  if (!results.passed() || !matrix.logs.empty()) std::cout << "\nLogs: " << printable_line(logs) << '\n';
+  if (!results.passed() || !matrix.logs.empty())
+    std::cout << "\nLogs: " << printable_line(logs) << '\n';
   std::cout.flush();
   if (!matrix.junit.empty()) os::write_file(matrix.junit, results.junit_text());
   if (!matrix.markdown.empty()) os::write_file(matrix.markdown, results.markdown_text());
@@ -251,9 +255,10 @@ Command matrix_command() {
   return {
       .name = "matrix",
       .summary = "Run a command on many personas, and say what the failing ones share",
-      .examples = {"clpersona matrix -- clinfo -l",
-                   "clpersona matrix -p 'nvidia-*' -p lab.json --deny rejected -- ./app",
-                   "clpersona matrix --where 'type == gpu' --shard 1/4 --junit results.xml -- ./app"},
+      .examples =
+          {"clpersona matrix -- clinfo -l",
+           "clpersona matrix -p 'nvidia-*' -p lab.json --deny rejected -- ./app",
+           "clpersona matrix --where 'type == gpu' --shard 1/4 --junit results.xml -- ./app"},
       .options = joined(
           {{{"-p,--persona", &matrix->personas, "A name, a pattern or a file; by default, all",
              "PERSONA"},

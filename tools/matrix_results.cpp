@@ -93,7 +93,7 @@ std::vector<MatrixResults::Section> MatrixResults::explanation() const {
       lines.resize(most_lines - 1);
       lines.push_back(format("and {} more; `clpersona diff` shows all", count - lines.size()));
     }
-    sections.push_back({asked              ? title + ", among the answers that the command asked for:"
+    sections.push_back({asked ? title + ", among the answers that the command asked for:"
                         : sections.empty() ? title + ":"
                                            : "And among the rest:",
                         lines});
@@ -106,8 +106,8 @@ std::string MatrixResults::table_text() const {
   std::vector<TrialRow> rows = trial_rows(trials_);
   for (TrialRow& row : rows) std::ranges::transform(row, row.begin(), printable_line);
   std::string text = aligned_columns(rows) + "\n" + summary() + "\n";
-  const auto first = std::ranges::find_if_not(
-      trials_, [](const Trial& trial) { return trial.verdict.passed(); });
+  const auto first =
+      std::ranges::find_if_not(trials_, [](const Trial& trial) { return trial.verdict.passed(); });
   if (first != trials_.end()) {
     const std::vector<std::string> lines = split(log_ending(first->log, 2000), "\r\n");
     if (!lines.empty()) text += format("\nThe end of {}:\n", printable_line(first->log));
@@ -146,20 +146,23 @@ std::string MatrixResults::junit_text() const {
   for (const Trial& trial : trials_) {
     const Verdict& verdict = trial.verdict;
     seconds += trial.seconds;
-    cases += format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
-                    xml_escaped(verdict.command.at(0)), xml_escaped(verdict.persona), trial.seconds);
+    cases +=
+        format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
+               xml_escaped(verdict.command.at(0)), xml_escaped(verdict.persona), trial.seconds);
     if (!verdict.passed()) {
-      cases += format("      <failure message=\"{}\">{}</failure>\n",
-                      xml_escaped(trial_remark(verdict)),
-                      xml_escaped(log_ending(trial.log, most_log_bytes)));
+      cases +=
+          format("      <failure message=\"{}\">{}</failure>\n", xml_escaped(trial_remark(verdict)),
+                 xml_escaped(log_ending(trial.log, most_log_bytes)));
     }
     if (!verdict.notes.empty()) {
-      cases += format("      <system-err>{}</system-err>\n", xml_escaped(join(verdict.notes, "\n")));
+      cases +=
+          format("      <system-err>{}</system-err>\n", xml_escaped(join(verdict.notes, "\n")));
     }
     cases += "    </testcase>\n";
   }
-  const std::string counts = format(R"(name="clpersona" tests="{}" failures="{}" errors="0" time="{:.3f}")",
-                                    trials_.size(), failed_, seconds);
+  const std::string counts =
+      format(R"(name="clpersona" tests="{}" failures="{}" errors="0" time="{:.3f}")",
+             trials_.size(), failed_, seconds);
   return format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}"
       "  </testsuite>\n</testsuites>\n",

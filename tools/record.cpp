@@ -7,8 +7,8 @@
 #include "persona/profile_file.hpp"
 #include "recorder/application.hpp"
 #include "support/error.hpp"
-#include "support/interruption.hpp"
 #include "support/host.hpp"
+#include "support/interruption.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
@@ -84,38 +84,48 @@ persona::Profile named_recording(const RecordArguments& arguments) {
 
 /// Adds to the output file, and records the machine only if there is none yet.
 int record_application(const RecordArguments& arguments) {
-  const bool adds = os::is_regular_file(arguments.output) && std::filesystem::file_size(arguments.output) != 0;
-  const std::string results_path = std::filesystem::path(arguments.output).replace_extension(".results");
-  if (os::find_program(arguments.command[0]).empty()) fail("{}: there is no such command", arguments.command[0]);
-  persona::Profile profile = adds ? persona::load_profile(os::absolute_path(arguments.output)) : named_recording(arguments);
+  const bool adds =
+      os::is_regular_file(arguments.output) && std::filesystem::file_size(arguments.output) != 0;
+  const std::string results_path =
+      std::filesystem::path(arguments.output).replace_extension(".results");
+  if (os::find_program(arguments.command[0]).empty())
+    fail("{}: there is no such command", arguments.command[0]);
+  persona::Profile profile = adds ? persona::load_profile(os::absolute_path(arguments.output))
+                                  : named_recording(arguments);
   persona::Results results;
-  if (adds && arguments.results && os::is_regular_file(results_path)) results = persona::load_results(results_path);
+  if (adds && arguments.results && os::is_regular_file(results_path))
+    results = persona::load_results(results_path);
 
   os::relay_interruptions();
   const recorder::Capture capture;
-  const os::ProcessResult ending = os::run_process({.arguments = arguments.command,
-                                                    .environment = capture.variables(arguments.settings.icds, arguments.results),
-                                                    .output = {os::Stream::Kind::inherited},
-                                                    .errors = {os::Stream::Kind::inherited},
-                                                    .foreground = true,
-                                                    .signal_target = &os::relay_slot(0)});
+  const os::ProcessResult ending =
+      os::run_process({.arguments = arguments.command,
+                       .environment = capture.variables(arguments.settings.icds, arguments.results),
+                       .output = {os::Stream::Kind::inherited},
+                       .errors = {os::Stream::Kind::inherited},
+                       .foreground = true,
+                       .signal_target = &os::relay_slot(0)});
   const recorder::Harvest harvest = capture.add_to(profile, results, results_path);
   std::string summary = adds ? "" : recording_summary(profile);
   for (const std::string& note : harvest.notes) summary += printable("note: " + note + '\n');
   os::write_standard_error(summary);
   if (harvest.programs == 0) {
-    fail("nothing was recorded: {} built no OpenCL program, and ended with {}", arguments.command[0], ending.ending());
+    fail("nothing was recorded: {} built no OpenCL program, and ended with {}",
+         arguments.command[0], ending.ending());
   }
   const std::string text = persona::profile_text(profile);
   if (text.size() > persona::most_profile_bytes) {
-    fail("{}: the profile would be over the limit of {}", arguments.output, byte_size(persona::most_profile_bytes));
+    fail("{}: the profile would be over the limit of {}", arguments.output,
+         byte_size(persona::most_profile_bytes));
   }
   if (harvest.launches != 0) os::write_file(results_path, persona::results_bytes(results));
   os::write_file(arguments.output, text);
-  os::write_standard_error(format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
-                                  counted(harvest.programs, "program"), counted(harvest.kernels, "kernel"),
-                                  harvest.refusals, harvest.launches));
-  if (!ending.succeeded()) os::write_standard_error(format("the command ended with {}\n", ending.ending()));
+  os::write_standard_error(
+      format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
+             counted(harvest.programs, "program"), counted(harvest.kernels, "kernel"),
+             harvest.refusals, harvest.launches));
+  if (!ending.succeeded())
+    os::write_standard_error(format("the command ended with {}\n", ending.ending()));
   return ending.status;
 }
 
@@ -154,7 +164,7 @@ Command record_command() {
       .summary = "Record this machine's OpenCL drivers, and an application on them",
       .examples = {"clpersona record -o lab.json", "clpersona record --quick -o lab.json",
                    "clpersona record --icd libnvidia-opencl.so.1 --fill-memory -o card.json",
- "clpersona record -o app.json --results -- ./app"},
+                   "clpersona record -o app.json --results -- ./app"},
       .options = {{"-o,--output", &arguments->output, "Write here, not to standard output", "FILE"},
                   {"--icd", &settings.icds,
                    "Record this library or .icd file, without the loader; may be repeated",
@@ -169,8 +179,9 @@ Command record_command() {
                    "The driver runs without its hardware: say so, and skip probes that need it"},
                   {"--time-limit", &arguments->time_limit,
                    "After this long a query or probe counts as hung (default: 10)", "SECONDS"},
- {"--results", &arguments->results, "Also keep what the command's launches wrote"},
- {"COMMAND", &arguments->command, "An application whose programs to record too, after --"}},
+                  {"--results", &arguments->results, "Also keep what the command's launches wrote"},
+                  {"COMMAND", &arguments->command,
+                   "An application whose programs to record too, after --"}},
       .run = [arguments] { return run_record(*arguments); }};
 }
 

@@ -39,7 +39,8 @@ int run_under_persona(const RunRequest& run) {
   if (os::interruption() != 0) return 128 + os::interruption();
   Verdict verdict;
   try {
-    verdict = run_and_judge(request, scratch.path() + "/journal", run.demands, !run.demands.report.empty());
+    verdict = run_and_judge(request, scratch.path() + "/journal", run.demands,
+                            !run.demands.report.empty());
   } catch (const os::CannotStart& error) {
     tell_user(error.what());
     return error.is_missing ? not_found_status : cannot_execute_status;

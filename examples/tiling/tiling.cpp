@@ -12,7 +12,8 @@ Plan plan_for(cl_device_id device) {
   clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most_items, &most_items, nullptr);
 
   Plan plan{extensions.find("cl_khr_fp64") != std::string::npos, 16, 64};
-  while (plan.group_side > 1 && plan.group_side * plan.group_side > most_items) plan.group_side /= 2;
+  while (plan.group_side > 1 && plan.group_side * plan.group_side > most_items)
+    plan.group_side /= 2;
   // The planted bug: it takes 32 KiB of local memory for granted, and never asks.
   while (plan.local_bytes() > 32 * 1024) plan.tile_side /= 2;
   return plan;
@@ -25,7 +26,8 @@ cl_device_id first_device() {
   if (count != 0) clGetPlatformIDs(count, platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
     cl_device_id device = nullptr;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) == CL_SUCCESS) return device;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) == CL_SUCCESS)
+      return device;
   }
   return nullptr;
 }

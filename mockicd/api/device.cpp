@@ -1,8 +1,8 @@
 #include "mockicd/api/info.hpp"
 #include "mockicd/api/platform.hpp"
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/watch.hpp"
 #include "mockicd/core/queue.hpp"
+#include "mockicd/core/watch.hpp"
 #include "persona/capabilities.hpp"
 
 namespace clpersona::mockicd {
@@ -32,7 +32,8 @@ bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoSink& sink) 
   const auto* device = static_cast<const Device*>(Object::find_fixed(handle));
   if (device == nullptr || may_be_watched.load(std::memory_order_relaxed)) return false;
   const persona::Answer& answer = device->answers[id];
-  if (!answer.ok() || sink.value == nullptr || sink.size == 0 || sink.size != answer.bytes.size()) return false;
+  if (!answer.ok() || sink.value == nullptr || sink.size == 0 || sink.size != answer.bytes.size())
+    return false;
   if (sink.size == sizeof(cl_uint)) {
     std::memcpy(sink.value, answer.bytes.data(), sizeof(cl_uint));  // with no call
   } else {
@@ -71,7 +72,9 @@ CL_ENTRY cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_ty
 CL_ENTRY cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
                                 size_t param_value_size, void* param_value,
                                 size_t* param_value_size_ret) {
-  if (answer_without_lock(device, param_name, {param_value_size, param_value, param_value_size_ret})) return CL_SUCCESS;
+  if (answer_without_lock(device, param_name,
+                          {param_value_size, param_value, param_value_size_ret}))
+    return CL_SUCCESS;
   return CL_CALL(device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     const auto& asked = from_handle<Device>(device);
     return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(

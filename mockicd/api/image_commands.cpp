@@ -26,7 +26,8 @@ ImageBox image_box(Submission& command, cl_mem handle, const std::size_t* origin
   }
   for (std::size_t axis = 0; axis < size.size(); ++axis) {
     if (size.at(axis) == 0) {
-      command.void_by(axis == 0 ? Rule::image_zero_region_width : Rule::image_zero_region, "a side of the region is 0");
+      command.void_by(axis == 0 ? Rule::image_zero_region_width : Rule::image_zero_region,
+                      "a side of the region is 0");
     } else if (capped_sum(start.at(axis), size.at(axis)) <= shape.size.at(axis)) {
       continue;
     } else if (type.limits.at(axis).query == 0) {

@@ -37,7 +37,8 @@ void InfoSink::give(std::string_view bytes, const BufferHabits& habits, cl_uint 
   if (value != nullptr) {
     if (size < bytes.size()) return give_short(*this, bytes, habits, name_of_query(id, scope));
     if (size == 0 && habits.empty_code != CL_SUCCESS) {
-      reject(habits.empty_code, "this driver takes no buffer of 0 bytes for {}", name_of_query(id, scope));
+      reject(habits.empty_code, "this driver takes no buffer of 0 bytes for {}",
+             name_of_query(id, scope));
     }
     bytes.copy(static_cast<char*>(value), bytes.size());
     if (habits.long_zeroed) {

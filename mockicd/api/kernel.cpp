@@ -14,7 +14,8 @@ using persona::Parameter;
 
 void require_signature(const Kernel& kernel) {
   if (!kernel.first().built.is_built_in) return;
-  cannot_model(CL_INVALID_OPERATION, "the arguments of the built-in kernel {} are not known", kernel.label());
+  cannot_model(CL_INVALID_OPERATION, "the arguments of the built-in kernel {} are not known",
+               kernel.label());
 }
 
 std::string argument_count(Kernel& kernel) {
@@ -40,10 +41,13 @@ constexpr ObjectQuery<Kernel> kernel_queries[] = {
 };
 
 constexpr ObjectQuery<const Parameter> parameter_queries[] = {
-    {CL_KERNEL_ARG_ADDRESS_QUALIFIER, 100, [](const Parameter& it) { return bytes_of(it.address); }},
+    {CL_KERNEL_ARG_ADDRESS_QUALIFIER, 100,
+     [](const Parameter& it) { return bytes_of(it.address); }},
     {CL_KERNEL_ARG_ACCESS_QUALIFIER, 100, [](const Parameter& it) { return bytes_of(it.access); }},
-    {CL_KERNEL_ARG_TYPE_NAME, 100, [](const Parameter& it) { return persona::text_bytes(it.type_name); }},
-    {CL_KERNEL_ARG_TYPE_QUALIFIER, 100, [](const Parameter& it) { return bytes_of(it.qualifiers); }},
+    {CL_KERNEL_ARG_TYPE_NAME, 100,
+     [](const Parameter& it) { return persona::text_bytes(it.type_name); }},
+    {CL_KERNEL_ARG_TYPE_QUALIFIER, 100,
+     [](const Parameter& it) { return bytes_of(it.qualifiers); }},
     {CL_KERNEL_ARG_NAME, 100, [](const Parameter& it) { return persona::text_bytes(it.name); }},
 };
 
@@ -53,8 +57,10 @@ const Build& executable_of(const Program& program) {
   reject(CL_INVALID_PROGRAM_EXECUTABLE, "a program that is not built has no kernels");
 }
 
-bool is_same_interface(const persona::KernelSignature& first, const persona::KernelSignature& second) {
-  return std::ranges::equal(first.parameters, second.parameters, {}, &Parameter::kind, &Parameter::kind);
+bool is_same_interface(const persona::KernelSignature& first,
+                       const persona::KernelSignature& second) {
+  return std::ranges::equal(first.parameters, second.parameters, {}, &Parameter::kind,
+                            &Parameter::kind);
 }
 
 Ref<Kernel> make_kernel(Program& program, std::string_view name) {
@@ -74,15 +80,18 @@ void require_argument_info(const Kernel& kernel) {
   const KernelOnDevice& first = kernel.first();
   const persona::RecordedProgram* recorded = first.build->recorded;
   if (recorded != nullptr && !recorded->has_argument_info) {
-    reject(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "as it was recorded, the driver has no names or types");
+    reject(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+           "as it was recorded, the driver has no names or types");
   }
   if (first.built.code.unit->has_argument_info) return;
-  meet(Rule::argument_info_without_option, first.device, "the program was built without -cl-kernel-arg-info");
+  meet(Rule::argument_info_without_option, first.device,
+       "the program was built without -cl-kernel-arg-info");
 }
 
 }  // namespace
 
-CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name, cl_int* errcode_ret) {
+CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name,
+                                  cl_int* errcode_ret) {
   return CL_CALL(program, kernel_name)(errcode_ret, [&] {
     auto& owner = from_handle<Program>(program);
     const Build& build = executable_of(owner);
@@ -101,8 +110,8 @@ CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name, c
   });
 }
 
-CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel* kernels,
-                                         cl_uint* num_kernels_ret) {
+CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels,
+                                         cl_kernel* kernels, cl_uint* num_kernels_ret) {
   return CL_CALL(program, num_kernels, kernels, num_kernels_ret)([&] {
     auto& owner = from_handle<Program>(program);
     const std::vector<BuiltKernel>& all = executable_of(owner).kernels;
@@ -114,7 +123,8 @@ CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels
     while (kernels != nullptr && made.size() < std::min<std::size_t>(num_kernels, all.size())) {
       made.push_back(make_kernel(owner, all[made.size()].name()));
     }
-    for (std::size_t index = 0; index < made.size(); ++index) kernels[index] = made[index]->publish();
+    for (std::size_t index = 0; index < made.size(); ++index)
+      kernels[index] = made[index]->publish();
     if (num_kernels_ret != nullptr) *num_kernels_ret = static_cast<cl_uint>(all.size());
   });
 }
@@ -123,7 +133,8 @@ CL_ENTRY cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret) {
   return CL_CALL(source_kernel)(errcode_ret, [&] {
     const auto& source = from_handle<Kernel>(source_kernel);
     if (source.first().device.api_version < 210) {
-      meet(Rule::kernel_clone_unsupported, source.first().device, "the platform is older than OpenCL 2.1");
+      meet(Rule::kernel_clone_unsupported, source.first().device,
+           "the platform is older than OpenCL 2.1");
     }
     return create<Kernel>(source)->publish();
   });
@@ -137,8 +148,9 @@ CL_ENTRY cl_int clReleaseKernel(cl_kernel kernel) {
   return CL_CALL(kernel)([&] { from_handle<Kernel>(kernel).release(); });
 }
 
-CL_ENTRY cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
-                                void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name,
+                                size_t param_value_size, void* param_value,
+                                size_t* param_value_size_ret) {
   return CL_CALL(kernel, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Kernel>(kernel);
     answer_query(kernel_queries, asked, asked.first().device, param_name,
@@ -146,16 +158,18 @@ CL_ENTRY cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, siz
   });
 }
 
-CL_ENTRY cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_info param_name,
-                                   size_t param_value_size, void* param_value,
-                                   size_t* param_value_size_ret) {
-  return CL_CALL(kernel, arg_index, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+CL_ENTRY cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index,
+                                   cl_kernel_arg_info param_name, size_t param_value_size,
+                                   void* param_value, size_t* param_value_size_ret) {
+  return CL_CALL(kernel, arg_index, param_name, param_value_size, param_value,
+                 param_value_size_ret)([&] {
     const auto& asked = from_handle<Kernel>(kernel);
     const Device& device = asked.first().device;
     require_version(device, 120);
     require_signature(asked);
     if (arg_index >= asked.arguments.size()) {
-      return meet(Rule::argument_info_bad_index, device, "{} has no argument {}", asked.label(), arg_index);
+      return meet(Rule::argument_info_bad_index, device, "{} has no argument {}", asked.label(),
+                  arg_index);
     }
     require_argument_info(asked);
     answer_query(parameter_queries, asked.signature().parameters[arg_index], device, param_name,

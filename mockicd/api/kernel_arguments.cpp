@@ -34,9 +34,11 @@ class ArgumentSetter {
     }
     if (value != nullptr) std::memcpy(&handle, value, std::min(size, sizeof handle));
     if (is_sampler) {
-      if (Object::find(handle, Kind::sampler) == nullptr) complain(Rule::argument_sampler_invalid, "is given no live cl_sampler");
+      if (Object::find(handle, Kind::sampler) == nullptr)
+        complain(Rule::argument_sampler_invalid, "is given no live cl_sampler");
     } else if (parameter_.kind == Parameter::Kind::queue) {
-      if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE).is_on_device()) {
+      if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE)
+               .is_on_device()) {
         reject(CL_INVALID_DEVICE_QUEUE, "{} is given a queue on the host", subject());
       }
     } else {
@@ -54,17 +56,21 @@ class ArgumentSetter {
 
  private:
   std::string subject() const {
-    return format("argument {} of {} ({} {})", index_, kernel_.label(), parameter_.type_name, parameter_.name);
+    return format("argument {} of {} ({} {})", index_, kernel_.label(), parameter_.type_name,
+                  parameter_.name);
   }
 
-  void complain(Rule rule, std::string_view fault) const { meet(rule, device_, "{} {}", subject(), fault); }
+  void complain(Rule rule, std::string_view fault) const {
+    meet(rule, device_, "{} {}", subject(), fault);
+  }
 
   Rule size_rule(std::size_t size) const {
     const bool is_short = size < parameter_.size;
     if (parameter_.kind == Parameter::Kind::structure) {
       return is_short ? Rule::argument_struct_too_small : Rule::argument_struct_too_large;
     }
-    if (parameter_.is_vector_of_3 && size == parameter_.size / 4 * 3) return Rule::argument_vector_unpadded;
+    if (parameter_.is_vector_of_3 && size == parameter_.size / 4 * 3)
+      return Rule::argument_vector_unpadded;
     return is_short ? Rule::argument_value_too_small : Rule::argument_value_too_large;
   }
 
@@ -81,7 +87,8 @@ class ArgumentSetter {
   }
 
   void set_local(std::size_t size, const void* value) {
-    if (value != nullptr) complain(Rule::argument_local_with_value, "is __local, and takes no value");
+    if (value != nullptr)
+      complain(Rule::argument_local_with_value, "is __local, and takes no value");
     if (size == 0) complain(Rule::argument_local_zero_size, "is given 0 bytes");
     argument_ = {.form = ArgumentForm::local, .local_bytes = size};
   }
@@ -105,8 +112,9 @@ class ArgumentSetter {
     if (memory == nullptr) return complain(Rule::argument_image_null, "is given NULL");
     if (!memory->image) return complain(Rule::argument_image_given_buffer, "is given no image");
     if (memory->type != parameter_.image_type) {
-      complain(Rule::argument_image_wrong_type,
-               "is given a " + persona::symbol_name(persona::Symbols::mem_object_type, memory->type));
+      complain(
+          Rule::argument_image_wrong_type,
+          "is given a " + persona::symbol_name(persona::Symbols::mem_object_type, memory->type));
     }
     const bool reads = parameter_.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
     const bool writes = parameter_.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
@@ -127,27 +135,31 @@ class ArgumentSetter {
 bool has_argument(const Kernel& kernel, cl_uint index) {
   if (index < kernel.arguments.size()) return true;
   if (!kernel.first().built.is_built_in) {
-    meet(Rule::argument_bad_index, kernel.first().device, "{} has {} arguments, and so no argument {}",
-         kernel.label(), kernel.arguments.size(), index);
+    meet(Rule::argument_bad_index, kernel.first().device,
+         "{} has {} arguments, and so no argument {}", kernel.label(), kernel.arguments.size(),
+         index);
   }
   return false;
 }
 
 bool is_unified_memory_info(const Device& device, cl_kernel_exec_info id) {
-  return id >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL && id <= CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL &&
+  return id >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
+         id <= CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL &&
          device.has_extension("cl_intel_unified_shared_memory");
 }
 
 }  // namespace
 
-CL_ENTRY cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void* arg_value) {
+CL_ENTRY cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size,
+                               const void* arg_value) {
   return CL_CALL(kernel, arg_index, arg_size, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set(arg_size, arg_value);
   });
 }
 
-CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void* arg_value) {
+CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
+                                         const void* arg_value) {
   return CL_CALL(kernel, arg_index, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (svm_capabilities(*it.context) == 0) {
@@ -157,7 +169,8 @@ CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, co
   });
 }
 
-CL_ENTRY cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index, const void* arg_value) {
+CL_ENTRY cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index,
+                                              const void* arg_value) {
   return CL_CALL(kernel, arg_index, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set_pointer(arg_value);
@@ -171,11 +184,13 @@ CL_ENTRY cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_
     const Device& device = it.first().device;
     const cl_device_svm_capabilities offered = svm_capabilities(*it.context);
     const bool is_unified = is_unified_memory_info(device, param_name);
-    if (offered == 0 && !is_unified) meet(Rule::exec_info_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
-    const bool lists_pointers =
-        param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS || (is_unified && param_name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL);
+    if (offered == 0 && !is_unified)
+      meet(Rule::exec_info_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+    const bool lists_pointers = param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS ||
+                                (is_unified && param_name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL);
     if (lists_pointers) {
-      if ((param_value == nullptr && param_value_size != 0) || param_value_size % sizeof(void*) != 0) {
+      if ((param_value == nullptr && param_value_size != 0) ||
+          param_value_size % sizeof(void*) != 0) {
         reject(CL_INVALID_VALUE, "the value is no list of pointers");
       }
       const auto* pointers = static_cast<void* const*>(param_value);
@@ -185,7 +200,8 @@ CL_ENTRY cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_
     if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && !is_unified) {
       return meet(Rule::exec_info_unknown, device, "{:#x} is no setting of a kernel", param_name);
     }
-    if (param_value == nullptr || param_value_size != sizeof(cl_bool)) reject(CL_INVALID_VALUE, "the value is no cl_bool");
+    if (param_value == nullptr || param_value_size != sizeof(cl_bool))
+      reject(CL_INVALID_VALUE, "the value is no cl_bool");
     if (!is_unified && *static_cast<const cl_bool*>(param_value) != CL_FALSE &&
         (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) {
       meet(Rule::exec_info_system_svm_unsupported, device,

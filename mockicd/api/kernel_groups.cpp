@@ -15,14 +15,18 @@ struct GroupSubject {
   const BuiltKernel& built;
   const Device& device;
 
-  std::uint64_t fact(persona::CompilerFact which) const { return device.target().facts.number(which); }
+  std::uint64_t fact(persona::CompilerFact which) const {
+    return device.target().facts.number(which);
+  }
 };
 
 std::string global_size_limit(const GroupSubject& it) {
   if (it.built.is_built_in) {
-    cannot_model(CL_INVALID_VALUE, "the global size of the built-in kernel {} is not known", it.built.name());
+    cannot_model(CL_INVALID_VALUE, "the global size of the built-in kernel {} is not known",
+                 it.built.name());
   }
-  meet(Rule::kernel_global_size_query, it.device, "CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels");
+  meet(Rule::kernel_global_size_query, it.device,
+       "CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels");
   return bytes_of(Sizes{});
 }
 
@@ -38,13 +42,16 @@ constexpr ObjectQuery<const GroupSubject> group_queries[] = {
     {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 110,
      [](const GroupSubject& it) { return bytes_of(kernel_group_multiple(it.built, it.device)); }},
     {CL_KERNEL_PRIVATE_MEM_SIZE, 110,
-     [](const GroupSubject& it) { return bytes_of(it.fact(persona::CompilerFact::kernel_private_bytes)); }},
+     [](const GroupSubject& it) {
+       return bytes_of(it.fact(persona::CompilerFact::kernel_private_bytes));
+     }},
     {CL_KERNEL_GLOBAL_WORK_SIZE, 120, global_size_limit},
 };
 
 class SubGroups {
  public:
-  SubGroups(const KernelOnDevice& kernel, std::string_view input) : kernel_(kernel), input_(input) {}
+  SubGroups(const KernelOnDevice& kernel, std::string_view input)
+      : kernel_(kernel), input_(input) {}
 
   /// Nothing for an id that the device does not know.
   std::optional<std::string> answer(cl_uint id, std::size_t room) const {
@@ -53,7 +60,8 @@ class SubGroups {
     if (id == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT) return group_for_count(room);
     if (id == CL_KERNEL_MAX_NUM_SUB_GROUPS) return bytes_of(most());
     if (id == CL_KERNEL_COMPILE_NUM_SUB_GROUPS) return bytes_of(std::size_t{0});
-    if (id == CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL && kernel_.device.has_extension(required_sub_group_extension)) {
+    if (id == CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL &&
+        kernel_.device.has_extension(required_sub_group_extension)) {
       return bytes_of(kernel_.built.code.signature.required_sub_group);
     }
     return std::nullopt;
@@ -70,14 +78,16 @@ class SubGroups {
   }
 
   std::size_t most() const {
-    const std::size_t known = kernel_.device.target().facts.number(persona::CompilerFact::kernel_max_sub_groups);
+    const std::size_t known =
+        kernel_.device.target().facts.number(persona::CompilerFact::kernel_max_sub_groups);
     return known != 0 ? known : count(kernel_.group_limit);
   }
 
   std::size_t given_items() const {
     Sizes sizes{1, 1, 1};
     if (input_.empty() || input_.size() > sizeof sizes || input_.size() % sizeof sizes[0] != 0) {
-      meet(Rule::sub_group_query_no_input, kernel_.device, "the input of {} bytes is no group size", input_.size());
+      meet(Rule::sub_group_query_no_input, kernel_.device, "the input of {} bytes is no group size",
+           input_.size());
       return 1;
     }
     std::memcpy(sizes.data(), input_.data(), input_.size());
@@ -85,11 +95,13 @@ class SubGroups {
   }
 
   std::string group_for_count(std::size_t room) const {
-    if (input_.size() != sizeof(std::size_t)) reject(CL_INVALID_VALUE, "the input is no count of sub-groups");
+    if (input_.size() != sizeof(std::size_t))
+      reject(CL_INVALID_VALUE, "the input is no count of sub-groups");
     const std::size_t wanted = persona::bytes_number(input_);
     const std::size_t items = capped_product(wanted, width(kernel_.group_limit));
     const bool fits = wanted != 0 && items <= kernel_.group_limit;
-    const std::size_t dimensions = room == 0 ? 3 : std::clamp<std::size_t>(room / sizeof items, 1, 3);
+    const std::size_t dimensions =
+        room == 0 ? 3 : std::clamp<std::size_t>(room / sizeof items, 1, 3);
     return bytes_of(fits ? Sizes{items, 1, 1} : Sizes{}).substr(0, dimensions * sizeof items);
   }
 
@@ -104,7 +116,8 @@ const persona::Answer* recorded_sub_group_answer(const BuiltKernel& kernel, cl_u
   return found != kernel.recorded->sub_group_info.end() ? &found->second : nullptr;
 }
 
-cl_int give_known(const persona::Answer& answer, const InfoSink& sink, const Device& device, cl_uint id) {
+cl_int give_known(const persona::Answer& answer, const InfoSink& sink, const Device& device,
+                  cl_uint id) {
   if (answer.ok()) sink.give(answer.bytes, device, id);
   return answer.error;
 }
@@ -112,9 +125,11 @@ cl_int give_known(const persona::Answer& answer, const InfoSink& sink, const Dev
 }  // namespace
 
 CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                         cl_kernel_work_group_info param_name, size_t param_value_size,
-                                         void* param_value, size_t* param_value_size_ret) {
-  return CL_CALL(kernel, device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+                                         cl_kernel_work_group_info param_name,
+                                         size_t param_value_size, void* param_value,
+                                         size_t* param_value_size_ret) {
+  return CL_CALL(kernel, device, param_name, param_value_size, param_value,
+                 param_value_size_ret)([&] {
     const auto& asked = from_handle<Kernel>(kernel);
     const KernelOnDevice& on = asked.at(device);
     const InfoSink sink{param_value_size, param_value, param_value_size_ret};
@@ -122,8 +137,10 @@ CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     if (known != nullptr && param_name != CL_KERNEL_LOCAL_MEM_SIZE) {
       return give_known(*known, sink, on.device, param_name);
     }
-    if (param_name == CL_KERNEL_SPILL_MEM_SIZE_INTEL && on.device.has_extension(required_sub_group_extension)) {
-      cannot_model(CL_INVALID_VALUE, "only a recording of this kernel can tell CL_KERNEL_SPILL_MEM_SIZE_INTEL");
+    if (param_name == CL_KERNEL_SPILL_MEM_SIZE_INTEL &&
+        on.device.has_extension(required_sub_group_extension)) {
+      cannot_model(CL_INVALID_VALUE,
+                   "only a recording of this kernel can tell CL_KERNEL_SPILL_MEM_SIZE_INTEL");
     }
     const GroupSubject subject{asked, on.built, on.device};
     answer_query(group_queries, subject, on.device, param_name, sink);
@@ -132,9 +149,10 @@ CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
 }
 
 CL_ENTRY cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                                        cl_kernel_sub_group_info param_name, size_t input_value_size,
-                                        const void* input_value, size_t param_value_size,
-                                        void* param_value, size_t* param_value_size_ret) {
+                                        cl_kernel_sub_group_info param_name,
+                                        size_t input_value_size, const void* input_value,
+                                        size_t param_value_size, void* param_value,
+                                        size_t* param_value_size_ret) {
   return CL_CALL(kernel, device, param_name, input_value_size, input_value, param_value_size,
                  param_value, param_value_size_ret)([&] {
     const KernelOnDevice& on = from_handle<Kernel>(kernel).at(device);
@@ -145,8 +163,10 @@ CL_ENTRY cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     if (const persona::Answer* known = recorded_sub_group_answer(on.built, param_name)) {
       return give_known(*known, sink, on.device, param_name);
     }
-    const SubGroups groups(on, {static_cast<const char*>(input_value), input_value != nullptr ? input_value_size : 0});
-    if (const auto bytes = groups.answer(param_name, param_value != nullptr ? param_value_size : 0)) {
+    const SubGroups groups(
+        on, {static_cast<const char*>(input_value), input_value != nullptr ? input_value_size : 0});
+    if (const auto bytes =
+            groups.answer(param_name, param_value != nullptr ? param_value_size : 0)) {
       sink.give(*bytes, on.device, param_name);
     } else {
       meet_unknown_query(on.device, param_name);

@@ -13,17 +13,21 @@ namespace {
 
 const KernelOnDevice& kernel_for_queue(const Kernel& kernel, const Queue& queue) {
   if (kernel.context != queue.context) {
-    meet(Rule::launch_foreign_queue, *queue.device, "kernel {} is not of the queue's context", kernel.label());
+    meet(Rule::launch_foreign_queue, *queue.device, "kernel {} is not of the queue's context",
+         kernel.label());
   }
   const KernelOnDevice* on_device = kernel.find(*queue.device);
   if (on_device == nullptr) {
-    reject(CL_INVALID_PROGRAM_EXECUTABLE, "kernel {} is not built for the queue's device", kernel.label());
+    reject(CL_INVALID_PROGRAM_EXECUTABLE, "kernel {} is not built for the queue's device",
+           kernel.label());
   }
   return *on_device;
 }
 
-void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on, const GivenRange& given) {
-  if (on.built.recorded == nullptr || on.built.recorded->refused.empty() || given.dimensions > 3) return;
+void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on,
+                             const GivenRange& given) {
+  if (on.built.recorded == nullptr || on.built.recorded->refused.empty() || given.dimensions > 3)
+    return;
   const auto sizes = [&](const std::size_t* list) {
     return std::span(list, list != nullptr ? given.dimensions : 0);
   };
@@ -31,7 +35,8 @@ void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on, con
     if (std::ranges::equal(refused.global, sizes(given.global)) &&
         std::ranges::equal(refused.group, sizes(given.group)) &&
         refused.local_bytes == kernel.local_argument_bytes()) {
-      reject(refused.code, "kernel {}: the card refused this launch when it was recorded", kernel.label());
+      reject(refused.code, "kernel {}: the card refused this launch when it was recorded",
+             kernel.label());
     }
   }
 }
@@ -40,7 +45,8 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   const persona::Parameter& parameter = kernel.signature().parameters[index];
   auto* memory = static_cast<Memory*>(Object::find(kernel.arguments[index].address, Kind::memory));
   if (memory == nullptr) {
-    reject(CL_INVALID_MEM_OBJECT, "kernel {}: the cl_mem of argument {} ({}) is not alive", kernel.label(), index, parameter.name);
+    reject(CL_INVALID_MEM_OBJECT, "kernel {}: the cl_mem of argument {} ({}) is not alive",
+           kernel.label(), index, parameter.name);
   }
   command.use(*memory);
   if (parameter.address != CL_KERNEL_ARG_ADDRESS_CONSTANT) return;
@@ -59,7 +65,8 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
     const KernelArgument& argument = kernel.arguments[index];
     const persona::Parameter& parameter = kernel.signature().parameters[index];
     if (argument.form == KernelArgument::Form::unset) {
-      meet(Rule::launch_unset_argument, command.device, "kernel {}: argument {} ({}) is not set", kernel.label(), index, parameter.name);
+      meet(Rule::launch_unset_argument, command.device, "kernel {}: argument {} ({}) is not set",
+           kernel.label(), index, parameter.name);
       are_set = false;
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
                parameter.kind != ParameterKind::sampler && parameter.kind != ParameterKind::queue) {
@@ -80,7 +87,8 @@ void check_local_memory(const Kernel& kernel, const KernelOnDevice& on) {
                   over_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }
 
-cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& given, cl_command_type type) {
+cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& given,
+                      cl_command_type type) {
   auto& kernel = from_handle<Kernel>(handle);
   const KernelOnDevice& on = kernel_for_queue(kernel, command.queue);
   const bool has_arguments = use_arguments(command, kernel);
@@ -95,7 +103,8 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& gi
   cl_int code = CL_SUCCESS;
   if (executor::has_work(on)) {
     command.always_queue();
-    code = command.submit(type, CL_FALSE, [launch = executor::Launch(kernel, on, *range)] { executor::run(launch); });
+    code = command.submit(
+        type, CL_FALSE, [launch = executor::Launch(kernel, on, *range)] { executor::run(launch); });
   } else {
     code = command.submit(type);
   }
@@ -105,12 +114,14 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& gi
 
 }  // namespace
 
-CL_ENTRY cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
-                                       const size_t* global_work_offset, const size_t* global_work_size,
-                                       const size_t* local_work_size, cl_uint num_events_in_wait_list,
+CL_ENTRY cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel,
+                                       cl_uint work_dim, const size_t* global_work_offset,
+                                       const size_t* global_work_size,
+                                       const size_t* local_work_size,
+                                       cl_uint num_events_in_wait_list,
                                        const cl_event* event_wait_list, cl_event* event) {
-  return CL_CALL(command_queue, kernel, work_dim, global_work_offset, global_work_size, local_work_size,
-                 num_events_in_wait_list, event_wait_list, event)([&] {
+  return CL_CALL(command_queue, kernel, work_dim, global_work_offset, global_work_size,
+                 local_work_size, num_events_in_wait_list, event_wait_list, event)([&] {
     return enqueue_kernel({command_queue, num_events_in_wait_list, event_wait_list, event}, kernel,
                           {work_dim, global_work_offset, global_work_size, local_work_size},
                           CL_COMMAND_NDRANGE_KERNEL);
@@ -127,8 +138,9 @@ CL_ENTRY cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
   });
 }
 
-CL_ENTRY cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue command_queue, cl_kernel kernel,
-                                                     cl_uint work_dim, const size_t* global_work_offset,
+CL_ENTRY cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue command_queue,
+                                                     cl_kernel kernel, cl_uint work_dim,
+                                                     const size_t* global_work_offset,
                                                      const size_t* global_work_size,
                                                      size_t* suggested_local_work_size) {
   return CL_CALL(command_queue, kernel, work_dim, global_work_offset, global_work_size,
@@ -137,7 +149,8 @@ CL_ENTRY cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue command_qu
     const KernelOnDevice& on = kernel_for_queue(from_handle<Kernel>(kernel), queue);
     const auto range = checked_range({work_dim, global_work_offset, global_work_size, nullptr}, on);
     if (!range) reject(CL_INVALID_GLOBAL_WORK_SIZE, "the range holds no work");
-    if (suggested_local_work_size == nullptr) reject(CL_INVALID_VALUE, "the result's place is NULL");
+    if (suggested_local_work_size == nullptr)
+      reject(CL_INVALID_VALUE, "the result's place is NULL");
     std::copy_n(group_of(*range, on).begin(), work_dim, suggested_local_work_size);
   });
 }

@@ -4,11 +4,12 @@
 
 namespace clpersona::mockicd {
 
-CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK* user_func)(void*),
-                                      void* args, size_t cb_args, cl_uint num_mem_objects,
+CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue,
+                                      void(CL_CALLBACK* user_func)(void*), void* args,
+                                      size_t cb_args, cl_uint num_mem_objects,
                                       const cl_mem* mem_list, const void** args_mem_loc,
-                                      cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
-                                      cl_event* event) {
+                                      cl_uint num_events_in_wait_list,
+                                      const cl_event* event_wait_list, cl_event* event) {
   return CL_CALL(command_queue, user_func, args, cb_args, num_mem_objects, mem_list, args_mem_loc,
                  num_events_in_wait_list, event_wait_list, event)([&] {
     Submission command(command_queue, num_events_in_wait_list, event_wait_list, event);
@@ -16,33 +17,41 @@ CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CA
       meet(Rule::native_kernel_unsupported, command.device,
            "CL_DEVICE_EXECUTION_CAPABILITIES lacks CL_EXEC_NATIVE_KERNEL");
     }
-    if (user_func == nullptr) command.void_by(Rule::native_kernel_null_function, "the function is NULL");
+    if (user_func == nullptr)
+      command.void_by(Rule::native_kernel_null_function, "the function is NULL");
     if ((args == nullptr) != (cb_args == 0) || (args == nullptr && num_mem_objects != 0)) {
-      command.void_by(Rule::native_kernel_arguments_mismatch, "the arguments do not match their size");
+      command.void_by(Rule::native_kernel_arguments_mismatch,
+                      "the arguments do not match their size");
       return command.submit(CL_COMMAND_NATIVE_KERNEL);
     }
-    if ((mem_list == nullptr) != (num_mem_objects == 0) || (args_mem_loc == nullptr) != (num_mem_objects == 0)) {
-      command.void_by(Rule::native_kernel_memory_mismatch, "the lists of memory do not match their count");
+    if ((mem_list == nullptr) != (num_mem_objects == 0) ||
+        (args_mem_loc == nullptr) != (num_mem_objects == 0)) {
+      command.void_by(Rule::native_kernel_memory_mismatch,
+                      "the lists of memory do not match their count");
       return command.submit(CL_COMMAND_NATIVE_KERNEL);
     }
     const auto* start = static_cast<const std::byte*>(args);
     std::vector<std::pair<std::size_t, Memory*>> places;
     for (cl_uint index = 0; index < num_mem_objects; ++index) {
-      const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(args_mem_loc[index]) - start);
+      const auto offset =
+          static_cast<std::size_t>(static_cast<const std::byte*>(args_mem_loc[index]) - start);
       if (capped_sum(offset, sizeof(void*)) > cb_args) {
-        reject(CL_INVALID_VALUE, "the place of memory object {} is not within the arguments", index);
+        reject(CL_INVALID_VALUE, "the place of memory object {} is not within the arguments",
+               index);
       }
-      places.emplace_back(offset, mem_list[index] != nullptr ? &command.use_buffer(mem_list[index]) : nullptr);
+      places.emplace_back(
+          offset, mem_list[index] != nullptr ? &command.use_buffer(mem_list[index]) : nullptr);
     }
     command.always_queue();
-    return command.submit(CL_COMMAND_NATIVE_KERNEL, CL_FALSE,
-                          [user_func, places, copy = std::vector(start, start + cb_args)]() mutable {
-                            for (const auto& [offset, memory] : places) {
-                              const std::byte* bytes = memory != nullptr ? memory->bytes() : nullptr;
-                              std::memcpy(&copy[offset], &bytes, sizeof bytes);
-                            }
-                            Call::current().unlocked([&] { user_func(copy.data()); });
-                          });
+    return command.submit(
+        CL_COMMAND_NATIVE_KERNEL, CL_FALSE,
+        [user_func, places, copy = std::vector(start, start + cb_args)]() mutable {
+          for (const auto& [offset, memory] : places) {
+            const std::byte* bytes = memory != nullptr ? memory->bytes() : nullptr;
+            std::memcpy(&copy[offset], &bytes, sizeof bytes);
+          }
+          Call::current().unlocked([&] { user_func(copy.data()); });
+        });
   });
 }
 

@@ -53,13 +53,17 @@ std::string no_constructors(Program& /*program*/) { return bytes_of(cl_bool{CL_F
 constexpr ObjectQuery<Program> program_queries[] = {
     {CL_PROGRAM_REFERENCE_COUNT, 100, [](Program& it) { return bytes_of(it.references()); }},
     {CL_PROGRAM_CONTEXT, 100, [](Program& it) { return handle_bytes(it.context.get()); }},
-    {CL_PROGRAM_NUM_DEVICES, 100, [](Program& it) { return bytes_of(static_cast<cl_uint>(it.devices.size())); }},
+    {CL_PROGRAM_NUM_DEVICES, 100,
+     [](Program& it) { return bytes_of(static_cast<cl_uint>(it.devices.size())); }},
     {CL_PROGRAM_DEVICES, 100, program_devices},
     {CL_PROGRAM_SOURCE, 100,
-     [](Program& it) { return persona::text_bytes(it.origin == ProgramOrigin::source ? it.text : ""); }},
+     [](Program& it) {
+       return persona::text_bytes(it.origin == ProgramOrigin::source ? it.text : "");
+     }},
     {CL_PROGRAM_BINARY_SIZES, 100, binary_sizes},
     {CL_PROGRAM_NUM_KERNELS, 120, [](Program& it) { return bytes_of(kernel_names(it).size()); }},
-    {CL_PROGRAM_KERNEL_NAMES, 120, [](Program& it) { return persona::text_bytes(join(kernel_names(it), ";")); }},
+    {CL_PROGRAM_KERNEL_NAMES, 120,
+     [](Program& it) { return persona::text_bytes(join(kernel_names(it), ";")); }},
     {CL_PROGRAM_IL, 120, program_il},
     {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, 220, no_constructors},
     {CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, 220, no_constructors},
@@ -78,7 +82,8 @@ constexpr ObjectQuery<Build> build_queries[] = {
 void give_binaries(Program& program, const InfoSink& sink) {
   const std::size_t size = program.devices.size() * sizeof(char*);
   if (sink.value != nullptr && sink.size < size) {
-    reject(CL_INVALID_VALUE, "CL_PROGRAM_BINARIES takes {} bytes, and the buffer has {}", size, sink.size);
+    reject(CL_INVALID_VALUE, "CL_PROGRAM_BINARIES takes {} bytes, and the buffer has {}", size,
+           sink.size);
   }
   for (std::size_t index = 0; sink.value != nullptr && index < program.devices.size(); ++index) {
     const Program::OnDevice& entry = program.devices[index];
@@ -103,8 +108,9 @@ std::string load_binary(Program::OnDevice& entry, std::string_view bytes) {
 
 }  // namespace
 
-CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings,
-                                              const size_t* lengths, cl_int* errcode_ret) {
+CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count,
+                                              const char** strings, const size_t* lengths,
+                                              cl_int* errcode_ret) {
   return CL_CALL(context, count, strings, lengths)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     if (count == 0) meet(Rule::program_zero_strings, owner.device(), "the count of strings is 0");
@@ -125,13 +131,14 @@ CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count,
 }
 
 CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
-                                              const cl_device_id* device_list, const size_t* lengths,
-                                              const unsigned char** binaries, cl_int* binary_status,
-                                              cl_int* errcode_ret) {
-  return CL_CALL(context, num_devices, device_list, lengths, binaries, binary_status)(errcode_ret, [&] {
+                                              const cl_device_id* device_list,
+                                              const size_t* lengths, const unsigned char** binaries,
+                                              cl_int* binary_status, cl_int* errcode_ret) {
+  return CL_CALL(context, num_devices, device_list, lengths, binaries,
+                 binary_status)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
-    const Ref<Program> program =
-        create<Program>(owner, ProgramOrigin::binary, named_devices(owner, num_devices, device_list));
+    const Ref<Program> program = create<Program>(owner, ProgramOrigin::binary,
+                                                 named_devices(owner, num_devices, device_list));
     if (lengths == nullptr || binaries == nullptr) {
       meet(Rule::program_binary_no_lengths, owner.device(), "the lengths or the binaries are NULL");
       reject(CL_INVALID_VALUE, "there is no binary to load");
@@ -145,12 +152,15 @@ CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_de
                    : load_binary(program->devices[index],
                                  {reinterpret_cast<const char*>(binaries[index]), lengths[index]});
       if (binary_status != nullptr) {
-        binary_status[index] = is_empty ? CL_INVALID_VALUE : cause.empty() ? CL_SUCCESS : CL_INVALID_BINARY;
+        binary_status[index] = is_empty        ? CL_INVALID_VALUE
+                               : cause.empty() ? CL_SUCCESS
+                                               : CL_INVALID_BINARY;
       }
       lacks_one |= is_empty;
       if (refusal.empty()) refusal = cause;
     }
-    if (lacks_one) meet(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
+    if (lacks_one)
+      meet(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
     if (!refusal.empty()) reject(CL_INVALID_BINARY, "{}", refusal);
     return program->publish();
   });
@@ -158,18 +168,20 @@ CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_de
 
 CL_ENTRY cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
                                                       const cl_device_id* device_list,
-                                                      const char* kernel_names, cl_int* errcode_ret) {
+                                                      const char* kernel_names,
+                                                      cl_int* errcode_ret) {
   return CL_CALL(context, num_devices, device_list, kernel_names)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     require_version(owner.device(), 120);
-    const Ref<Program> program =
-        create<Program>(owner, ProgramOrigin::built_in, named_devices(owner, num_devices, device_list));
+    const Ref<Program> program = create<Program>(owner, ProgramOrigin::built_in,
+                                                 named_devices(owner, num_devices, device_list));
     if (kernel_names == nullptr) reject(CL_INVALID_VALUE, "the names are NULL");
     for (Program::OnDevice& entry : program->devices) {
       const auto offered = split(entry.device->profile.info.text(CL_DEVICE_BUILT_IN_KERNELS), "; ");
       for (const std::string& name : split(kernel_names, "; ")) {
         if (std::ranges::count(offered, name) == 0) {
-          meet(Rule::program_built_in_unknown, *entry.device, "CL_DEVICE_BUILT_IN_KERNELS lacks {}", name);
+          meet(Rule::program_built_in_unknown, *entry.device, "CL_DEVICE_BUILT_IN_KERNELS lacks {}",
+               name);
         } else {
           entry.build->kernels.push_back({.code = {{name}}, .is_built_in = true});
         }
@@ -208,9 +220,11 @@ CL_ENTRY cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint s
   return CL_CALL(program, spec_id, spec_size, spec_value)([&] {
     auto& it = from_handle<Program>(program);
     if (!takes_il(*it.context) || it.device().api_version < 220) {
-      return meet(Rule::specialization_unsupported, it.device(), "the device has no specialisation constants");
+      return meet(Rule::specialization_unsupported, it.device(),
+                  "the device has no specialisation constants");
     }
-    if (!it.spirv) return meet(Rule::specialization_of_source, it.device(), "the program is not made from IL");
+    if (!it.spirv)
+      return meet(Rule::specialization_of_source, it.device(), "the program is not made from IL");
     const std::size_t size = it.spirv->constant_size(spec_id);
     if (size == 0) reject(CL_INVALID_SPEC_ID, "the module has no constant {}", spec_id);
     if (spec_value == nullptr || spec_size != size) {
@@ -227,7 +241,8 @@ CL_ENTRY cl_int clSetProgramReleaseCallback(cl_program program,
   return CL_CALL(program, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.device().api_version != 220) {
-      meet(Rule::program_release_callback_unsupported, it.device(), "only OpenCL 2.2 has this function");
+      meet(Rule::program_release_callback_unsupported, it.device(),
+           "only OpenCL 2.2 has this function");
     }
     if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "the callback is NULL");
     it.destructor_callbacks.add([=] { pfn_notify(program, user_data); });
@@ -256,7 +271,8 @@ CL_ENTRY cl_int clGetProgramInfo(cl_program program, cl_program_info param_name,
 CL_ENTRY cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
                                       cl_program_build_info param_name, size_t param_value_size,
                                       void* param_value, size_t* param_value_size_ret) {
-  return CL_CALL(program, device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+  return CL_CALL(program, device, param_name, param_value_size, param_value,
+                 param_value_size_ret)([&] {
     const Program::OnDevice& entry = from_handle<Program>(program).at(device);
     answer_query(build_queries, *entry.build, *entry.device, param_name,
                  {param_value_size, param_value, param_value_size_ret});

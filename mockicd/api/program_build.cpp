@@ -20,7 +20,8 @@ struct BuildRequest {
 
   void check(const Device& device) const {
     if (device_count != 0 && devices == nullptr) {
-      meet(Rule::build_device_count_without_list, device, "the list of {} devices is NULL", device_count);
+      meet(Rule::build_device_count_without_list, device, "the list of {} devices is NULL",
+           device_count);
     } else if (device_count == 0 && devices != nullptr) {
       meet(Rule::build_device_list_without_count, device, "a list of devices has a count of 0");
     }
@@ -52,7 +53,8 @@ void require_tool(const Device& device, cl_device_info query, cl_int missing) {
 using MakeBuild = std::function<void(Build&, Program::OnDevice&)>;
 
 /// Goes on to the last device, and gives the first failure.
-std::optional<Rejection> run_builds(Program& program, const std::vector<Program::OnDevice*>& entries,
+std::optional<Rejection> run_builds(Program& program,
+                                    const std::vector<Program::OnDevice*>& entries,
                                     const BuildRequest& request, const MakeBuild& make) {
   const Ref<Program> alive = &program;
   std::optional<Rejection> failure;
@@ -92,7 +94,8 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
   const std::vector<Program::OnDevice*> entries = devices_to_build(program, request);
   if (program.is_building) reject(CL_INVALID_OPERATION, "another thread is building the program");
   if (program.kernel_count != 0) {
-    meet(Rule::build_with_kernels, device, "the program has {} kernel objects", program.kernel_count);
+    meet(Rule::build_with_kernels, device, "the program has {} kernel objects",
+         program.kernel_count);
   }
   for (const Program::OnDevice* entry : entries) {
     if (program.origin == Program::Origin::binary) continue;
@@ -110,7 +113,8 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
 
 BuildInput build_input(const Program& program) {
   if (program.origin != Program::Origin::il) return {{program.text}};
-  return {{program.spirv ? program.spirv->bytes() : "", true}, persona::with_constants(program.text, program.constants)};
+  return {{program.spirv ? program.spirv->bytes() : "", true},
+          persona::with_constants(program.text, program.constants)};
 }
 
 std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint count,
@@ -131,7 +135,8 @@ std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint cou
 }
 
 /// Empty where no input is compiled for the device, which the link then leaves out.
-std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs, const Device& device) {
+std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs,
+                                          const Device& device) {
   std::vector<compiler::Binary> inputs;
   for (cl_program handle : programs) {
     const Program::OnDevice* entry = from_handle<Program>(handle).find(device);
@@ -141,16 +146,17 @@ std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs, 
     }
   }
   if (!inputs.empty() && inputs.size() != programs.size()) {
-    meet(Rule::link_uncompiled_input, device, "only {} of {} inputs are compiled objects or libraries",
-         inputs.size(), programs.size());
+    meet(Rule::link_uncompiled_input, device,
+         "only {} of {} inputs are compiled objects or libraries", inputs.size(), programs.size());
   }
   return inputs;
 }
 
 }  // namespace
 
-CL_ENTRY cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
-                               const char* options, BuildCallback pfn_notify, void* user_data) {
+CL_ENTRY cl_int clBuildProgram(cl_program program, cl_uint num_devices,
+                               const cl_device_id* device_list, const char* options,
+                               BuildCallback pfn_notify, void* user_data) {
   return CL_CALL(program, num_devices, device_list, options, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.origin == Program::Origin::built_in || it.origin == Program::Origin::link) {
@@ -180,9 +186,12 @@ CL_ENTRY cl_int clCompileProgram(cl_program program, cl_uint num_devices,
       return meet(Rule::compile_without_source, it.device(), "the program has no source or IL");
     }
     BuildInput input = build_input(it);
-    input.unit.headers = embedded_headers(it.device(), num_input_headers, input_headers, header_include_names);
+    input.unit.headers =
+        embedded_headers(it.device(), num_input_headers, input_headers, header_include_names);
     rebuild(it, {num_devices, device_list, options, pfn_notify, user_data},
-            [&](Build& build, Program::OnDevice& entry) { compile_from_input(build, *entry.device, input); });
+            [&](Build& build, Program::OnDevice& entry) {
+              compile_from_input(build, *entry.device, input);
+            });
   });
 }
 

@@ -12,7 +12,8 @@ inline std::vector<Ref<Device>> named_devices(const Context& context, cl_uint co
                                               const cl_device_id* handles) {
   if (count == 0 || handles == nullptr) reject(CL_INVALID_VALUE, "the list of devices is empty");
   std::vector<Ref<Device>> devices;
-  for (cl_device_id handle : std::span(handles, count)) devices.emplace_back(&context.member(handle));
+  for (cl_device_id handle : std::span(handles, count))
+    devices.emplace_back(&context.member(handle));
   return devices;
 }
 

@@ -19,14 +19,17 @@ class RangeCheck {
     }
     if (!range_.names_group) {
       if (required()[0] != 0) {
-        complain(Rule::launch_required_group_omitted, "no group size is given, and {} is required", shown(required()));
+        complain(Rule::launch_required_group_omitted, "no group size is given, and {} is required",
+                 shown(required()));
       }
       return range_;
     }
     // A required group over the device's limit has had its own rule.
-    if (required()[0] == 0 || range_.group != required() || kernel_.built.excesses.empty()) check_group_limits();
+    if (required()[0] == 0 || range_.group != required() || kernel_.built.excesses.empty())
+      check_group_limits();
     if (required()[0] != 0 && range_.group != required()) {
-      complain(Rule::launch_required_group_mismatch, "the group is {}, and {} is required", shown(range_.group), shown(required()));
+      complain(Rule::launch_required_group_mismatch, "the group is {}, and {} is required",
+               shown(range_.group), shown(required()));
     }
     check_evenness();
     return range_;
@@ -35,10 +38,13 @@ class RangeCheck {
  private:
   const Sizes& required() const { return kernel_.built.code.signature.required_group; }
 
-  static std::string shown(const Sizes& sizes) { return format("{}x{}x{}", sizes[0], sizes[1], sizes[2]); }
+  static std::string shown(const Sizes& sizes) {
+    return format("{}x{}x{}", sizes[0], sizes[1], sizes[2]);
+  }
 
   template <class... Arguments>
-  void complain(Rule rule, fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) const {
+  void complain(Rule rule, fmt::format_string<const Arguments&...> pattern,
+                const Arguments&... arguments) const {
     meet_for_kernel(rule, device_, kernel_.built.name(), "kernel {}: {}", kernel_.built.name(),
                     format_arguments(pattern, fmt::make_format_args(arguments...)));
   }
@@ -49,13 +55,17 @@ class RangeCheck {
       return false;
     }
     if (given.dimensions > device_.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)) {
-      complain(Rule::launch_over_dimensions, "{} dimensions are over CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS ({})",
-               given.dimensions, device_.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
+      complain(Rule::launch_over_dimensions,
+               "{} dimensions are over CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS ({})", given.dimensions,
+               device_.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
       return false;
     }
-    if (given.dimensions > range_.global.size()) cannot_model(CL_INVALID_WORK_DIMENSION, "a launch in over 3 dimensions");
+    if (given.dimensions > range_.global.size())
+      cannot_model(CL_INVALID_WORK_DIMENSION, "a launch in over 3 dimensions");
     if (given.global == nullptr) {
-      complain(device_.api_version >= 210 ? Rule::launch_null_size : Rule::launch_no_work_unsupported, "the global size is NULL");
+      complain(
+          device_.api_version >= 210 ? Rule::launch_null_size : Rule::launch_no_work_unsupported,
+          "the global size is NULL");
       return false;
     }
     range_.dimensions = given.dimensions;
@@ -68,19 +78,23 @@ class RangeCheck {
 
   bool check_work() const {
     if (std::ranges::count(range_.global, 0) != 0) {
-      complain(device_.api_version >= 210 ? Rule::launch_zero_size : Rule::launch_no_work_unsupported,
-               "the global size is {}", shown(range_.global));
+      complain(
+          device_.api_version >= 210 ? Rule::launch_zero_size : Rule::launch_no_work_unsupported,
+          "the global size is {}", shown(range_.global));
       return false;
     }
-    const std::size_t highest = device_.number(CL_DEVICE_ADDRESS_BITS) == 32 ? UINT32_MAX : SIZE_MAX;
+    const std::size_t highest =
+        device_.number(CL_DEVICE_ADDRESS_BITS) == 32 ? UINT32_MAX : SIZE_MAX;
     for (std::size_t axis = 0; axis < range_.dimensions; ++axis) {
       if (range_.global[axis] > highest) {
-        complain(Rule::launch_size_over_address_bits, "the global size {} is over the device's size_t", range_.global[axis]);
+        complain(Rule::launch_size_over_address_bits,
+                 "the global size {} is over the device's size_t", range_.global[axis]);
         return false;
       }
       if (range_.offset[axis] > highest - range_.global[axis]) {
-        complain(Rule::launch_offset_overflow, "the offset {} and the size {} are over the device's size_t",
-                 range_.offset[axis], range_.global[axis]);
+        complain(Rule::launch_offset_overflow,
+                 "the offset {} and the size {} are over the device's size_t", range_.offset[axis],
+                 range_.global[axis]);
         return false;
       }
     }
@@ -91,18 +105,23 @@ class RangeCheck {
   void check_group_limits() const {
     const std::string_view limits = device_.answers[CL_DEVICE_MAX_WORK_ITEM_SIZES].bytes;
     constexpr std::size_t width = sizeof(std::size_t);
-    for (std::size_t axis = 0; axis < std::min<std::size_t>(range_.dimensions, limits.size() / width); ++axis) {
+    for (std::size_t axis = 0;
+         axis < std::min<std::size_t>(range_.dimensions, limits.size() / width); ++axis) {
       const std::size_t limit = persona::bytes_number(limits.substr(axis * width, width));
       if (range_.group[axis] <= limit) continue;
-      return complain(axis == 2 ? Rule::launch_group_over_third_dimension : Rule::launch_group_over_first_dimension,
-                      "a group size of {} is over CL_DEVICE_MAX_WORK_ITEM_SIZES[{}] ({})", range_.group[axis], axis, limit);
+      return complain(axis == 2 ? Rule::launch_group_over_third_dimension
+                                : Rule::launch_group_over_first_dimension,
+                      "a group size of {} is over CL_DEVICE_MAX_WORK_ITEM_SIZES[{}] ({})",
+                      range_.group[axis], axis, limit);
     }
     const std::size_t items = item_count(range_.group);
     if (items > device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)) {
-      complain(Rule::launch_group_over_device, "a group of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
+      complain(Rule::launch_group_over_device,
+               "a group of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
                device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
     } else if (items > kernel_.group_limit && range_.group != required()) {
-      complain(Rule::launch_group_over_kernel, "a group of {} is over CL_KERNEL_WORK_GROUP_SIZE ({})", items, kernel_.group_limit);
+      complain(Rule::launch_group_over_kernel,
+               "a group of {} is over CL_KERNEL_WORK_GROUP_SIZE ({})", items, kernel_.group_limit);
     }
   }
 
@@ -119,7 +138,8 @@ class RangeCheck {
         rule = Rule::launch_uneven_group_unsupported;
       }
     }
-    complain(rule, "the group {} does not divide the global size {}", shown(range_.group), shown(range_.global));
+    complain(rule, "the group {} does not divide the global size {}", shown(range_.group),
+             shown(range_.global));
   }
 
   const KernelOnDevice& kernel_;

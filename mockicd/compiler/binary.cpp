@@ -30,9 +30,9 @@ void visit_fields(Record& it, Visit& visit) {
   } else if constexpr (std::is_same_v<Plain, IncludedFile>) {
     visit(it.path, it.hash);
   } else if constexpr (std::is_same_v<Plain, Unit>) {
-    visit(it.input.text, it.input.is_spirv, it.input.options, it.input.headers, it.is_compiled, it.included,
-          it.preprocessed, it.log, it.language_version, it.names_language, it.forces_uniform_groups,
-          it.has_argument_info, it.module, it.optimized);
+    visit(it.input.text, it.input.is_spirv, it.input.options, it.input.headers, it.is_compiled,
+          it.included, it.preprocessed, it.log, it.language_version, it.names_language,
+          it.forces_uniform_groups, it.has_argument_info, it.module, it.optimized);
   } else {
     visit(it.type, it.key, it.units, it.rivals);
   }
@@ -142,7 +142,8 @@ std::string encode_binary(const Binary& binary, std::string_view owner) {
 }
 
 Binary decode_binary(std::string_view bytes, std::string_view owner) {
-  if (!bytes.starts_with(binary_magic)) fail("the binary was not made by this version of clpersona");
+  if (!bytes.starts_with(binary_magic))
+    fail("the binary was not made by this version of clpersona");
   BinaryReader whole(bytes.substr(binary_magic.size()));
   if (whole.take(owner.size()) != owner) fail("the binary was made for another device");
   const std::string_view checksum = whole.take(checksum_size);

@@ -109,8 +109,8 @@ Clang::Clang(const Target& target, const UnitInput& input, Options options)
 }
 
 std::string Clang::recipe() const {
-  Arguments parts = joined(machine_arguments(),
-                           language_arguments(target_, options_, Declarations::on_demand));
+  Arguments parts =
+      joined(machine_arguments(), language_arguments(target_, options_, Declarations::on_demand));
   parts.insert(parts.end(), {std::string(binary_magic), program_identity(program_), input_.options,
                              prelude(target_, options_, Declarations::on_demand, processor_),
                              input_.is_spirv ? "SPIR-V" : "source", input_.text});
@@ -219,8 +219,9 @@ Clang::Translation Clang::translate_source() {
 }
 
 Clang::Translation Clang::translate_spirv() {
-  return {output_of(run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, bitcode_of_spirv(input_.text)),
-                    Failure::Cause::unmodelled)};
+  return {output_of(
+      run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, bitcode_of_spirv(input_.text)),
+      Failure::Cause::unmodelled)};
 }
 
 std::string Clang::preprocess() {

@@ -108,9 +108,9 @@ class OptionParser {
       return;
     }
     if (row == nullptr || !is_taken(*row)) {
-      throw Failure{Failure::Cause::unknown_option,
-                    target_.log_line(CompilerFact::log_unknown_option,
-                                     "error: unknown option '{}'", word)};
+      throw Failure{
+          Failure::Cause::unknown_option,
+          target_.log_line(CompilerFact::log_unknown_option, "error: unknown option '{}'", word)};
     }
     if (row->spelling == "-U") options_.definitions.push_back('-' + value_of(word));
     if (!row->for_linker) require_compiler(word);

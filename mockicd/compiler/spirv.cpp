@@ -74,7 +74,8 @@ SpirvModule::SpirvModule(std::string_view bytes) : words_(bytes.size() / 4) {
 }
 
 void SpirvModule::check_against(const Target& target) const {
-  const auto version = static_cast<int>((words_[1] >> 16 & 0xFF) * 100 + (words_[1] >> 8 & 0xFF) * 10);
+  const auto version =
+      static_cast<int>((words_[1] >> 16 & 0xFF) * 100 + (words_[1] >> 8 & 0xFF) * 10);
   const std::string_view offered = target.device.info.text(CL_DEVICE_IL_VERSION);
   if (std::ranges::none_of(split(offered), [&](const std::string& name) {
         return persona::version_number(name) >= version;

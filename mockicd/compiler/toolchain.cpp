@@ -48,7 +48,8 @@ std::string find_tool(const char* variable, std::vector<std::string> names, cons
 
 std::chrono::seconds build_time_limit() {
   const std::string text = os::environment("CLPERSONA_BUILD_TIME_LIMIT");
-  const auto seconds = text.empty() ? default_build_seconds : parse_unsigned(trim(text)).value_or(0);
+  const auto seconds =
+      text.empty() ? default_build_seconds : parse_unsigned(trim(text)).value_or(0);
   if (seconds == 0 || seconds > most_build_seconds) {
     fail_in_toolchain(format("CLPERSONA_BUILD_TIME_LIMIT is \"{}\", not 1 to {} seconds", text,
                              most_build_seconds));
@@ -65,13 +66,15 @@ std::string find_clang() {
 }
 
 std::string bitcode_of_spirv(const std::string& spirv) {
-  const std::string translator = find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv",
-                   "build SPIR-V", "llvm-spirv-N, with N no newer than clang");
+  const std::string translator =
+      find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv", "build SPIR-V",
+                "llvm-spirv-N, with N no newer than clang");
   // It cannot read SPIR-V from a pipe.
   const os::ScratchDirectory scratch;
   const std::string path = os::absolute_path(scratch.path()) + "/module.spv";
   os::write_file(path, spirv);
-  os::ProcessResult result = run_tool({translator, "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", path}, "");
+  os::ProcessResult result =
+      run_tool({translator, "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", path}, "");
   if (result.succeeded()) return std::move(result.output);
   throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + result.errors};
 }

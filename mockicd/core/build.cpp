@@ -80,7 +80,8 @@ class Builder {
     input.options = build_.options;
     if (!device_.profile.programs.empty()) {
       Call::current().unlocked([&] {
-        build_.binary.key = persona::source_key(step_, input.is_spirv ? given.keyed_il : input.text, input.options, input.headers);
+        build_.binary.key = persona::source_key(step_, input.is_spirv ? given.keyed_il : input.text,
+                                                input.options, input.headers);
       });
     }
     const bool compiles_only = step_ == BuildStep::compile;
@@ -90,7 +91,8 @@ class Builder {
       build_.binary.units = {compiled(std::move(input))};
       build_.log = build_.binary.units[0]->log;
     }
-    finish(compiles_only ? CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT : CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    finish(compiles_only ? CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT
+                         : CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
   }
 
   void from_binary(const compiler::Binary& binary) {
@@ -117,7 +119,8 @@ class Builder {
       compile_the_rest();
     }
     const bool is_library =
-        compiler::parse_options(build_.options, target_, compiler::Tool::linker, true).creates_library;
+        compiler::parse_options(build_.options, target_, compiler::Tool::linker, true)
+            .creates_library;
     finish(is_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
   }
 
@@ -167,7 +170,8 @@ class Builder {
   UnitPointer compiled(compiler::UnitInput input) {
     const compiler::Options parsed = options(compiler::Tool::compiler);
     if (parsed.has_quoted_folder) {
-      meet(Rule::build_quoted_include, device_, "an -I folder is quoted, and has a space in its name");
+      meet(Rule::build_quoted_include, device_,
+           "an -I folder is quoted, and has a space in its name");
     }
     RecentUnits::Key key{&target_, hash_bytes(input.text), input.options};
     UnitPointer unit = input.headers.empty() ? RecentUnits::get().find(key) : nullptr;
@@ -178,7 +182,8 @@ class Builder {
   }
 
   void compile_the_rest() {
-    run_compiler([&] { build_.binary.units = compiler::compiled_units(target_, build_.binary.units); });
+    run_compiler(
+        [&] { build_.binary.units = compiler::compiled_units(target_, build_.binary.units); });
   }
 
   void finish(cl_program_binary_type type) {
@@ -259,11 +264,13 @@ const std::string& Build::binary_bytes(const Device& device) {
 }
 
 void build_from_input(Build& build, Device& device, BuildInput input) {
-  attempt_build(build, [&] { Builder(build, device, BuildStep::build).from_input(std::move(input)); });
+  attempt_build(build,
+                [&] { Builder(build, device, BuildStep::build).from_input(std::move(input)); });
 }
 
 void compile_from_input(Build& build, Device& device, BuildInput input) {
-  attempt_build(build, [&] { Builder(build, device, BuildStep::compile).from_input(std::move(input)); });
+  attempt_build(build,
+                [&] { Builder(build, device, BuildStep::compile).from_input(std::move(input)); });
 }
 
 void build_from_binary(Build& build, Device& device, const compiler::Binary& binary) {

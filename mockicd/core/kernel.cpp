@@ -10,7 +10,8 @@ Kernel::Kernel(Program& its_program, std::string_view name)
   for (const Program::OnDevice& entry : program->devices) {
     const BuiltKernel* built = entry.build->find(name);
     if (built == nullptr) continue;
-    devices.push_back({*entry.device, entry.build, *built, kernel_group_limit(*built, *entry.device)});
+    devices.push_back(
+        {*entry.device, entry.build, *built, kernel_group_limit(*built, *entry.device)});
   }
   arguments.resize(signature().parameters.size());
   ++program->kernel_count;

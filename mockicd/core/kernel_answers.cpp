@@ -21,8 +21,8 @@ std::optional<std::uint64_t> number_of(const persona::Answer* answer) {
   return persona::bytes_number(answer->bytes);
 }
 
-std::uint64_t local_bytes_with(const BuiltKernel& kernel, const Device& device, std::uint64_t arrays,
-                               std::uint64_t arguments) {
+std::uint64_t local_bytes_with(const BuiltKernel& kernel, const Device& device,
+                               std::uint64_t arrays, std::uint64_t arguments) {
   const persona::CompilerFacts& facts = device.target().facts;
   const std::uint64_t trivial = facts.number(CompilerFact::kernel_local_bytes);
   const std::uint64_t overhead = facts.number(CompilerFact::kernel_local_overhead);
@@ -33,13 +33,15 @@ std::uint64_t local_bytes_with(const BuiltKernel& kernel, const Device& device, 
 
 }  // namespace
 
-const persona::Answer* known_kernel_answer(const BuiltKernel& kernel, const Device& device, cl_uint id) {
+const persona::Answer* known_kernel_answer(const BuiltKernel& kernel, const Device& device,
+                                           cl_uint id) {
   if (const auto* answer = persona::kernel_answer(device.profile, kernel.name(), id)) return answer;
   return kernel.recorded != nullptr ? answer_among(kernel.recorded->info, id) : nullptr;
 }
 
 std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device) {
-  if (const auto known = number_of(known_kernel_answer(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))) {
+  if (const auto known =
+          number_of(known_kernel_answer(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))) {
     return *known;
   }
   const persona::CompilerFacts& facts = device.target().facts;
@@ -53,7 +55,8 @@ std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device) 
 }
 
 std::size_t kernel_group_multiple(const BuiltKernel& kernel, const Device& device) {
-  return number_of(known_kernel_answer(kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
+  return number_of(
+             known_kernel_answer(kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
       .value_or(device.target().facts.number(CompilerFact::kernel_work_group_multiple));
 }
 
@@ -61,7 +64,8 @@ std::uint64_t reported_local_bytes(const BuiltKernel& kernel, const Device& devi
                                    std::uint64_t argument_bytes) {
   const persona::CompilerFacts& facts = device.target().facts;
   return local_bytes_with(
-      kernel, device, facts.flag(CompilerFact::kernel_local_counts_arrays) ? kernel.code.local_bytes : 0,
+      kernel, device,
+      facts.flag(CompilerFact::kernel_local_counts_arrays) ? kernel.code.local_bytes : 0,
       facts.flag(CompilerFact::kernel_local_counts_arguments) ? argument_bytes : 0);
 }
 
@@ -72,11 +76,13 @@ std::uint64_t needed_local_bytes(const BuiltKernel& kernel, const Device& device
 
 std::size_t kernel_sub_group_size(const BuiltKernel& kernel, const Device& device) {
   if (kernel.recorded != nullptr) {
-    const auto* answer = answer_among(kernel.recorded->sub_group_info, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
+    const auto* answer =
+        answer_among(kernel.recorded->sub_group_info, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
     if (const auto known = number_of(answer)) return *known;
   }
   const std::size_t required = kernel.code.signature.required_sub_group;
-  return required != 0 ? required : device.target().facts.number(CompilerFact::kernel_sub_group_size);
+  return required != 0 ? required
+                       : device.target().facts.number(CompilerFact::kernel_sub_group_size);
 }
 
 }  // namespace clpersona::mockicd

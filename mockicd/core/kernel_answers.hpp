@@ -8,7 +8,8 @@
 namespace clpersona::mockicd {
 
 /// An override's or a recording's answer to a work-group query; null where there is none.
-const persona::Answer* known_kernel_answer(const BuiltKernel& kernel, const Device& device, cl_uint id);
+const persona::Answer* known_kernel_answer(const BuiltKernel& kernel, const Device& device,
+                                           cl_uint id);
 
 std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device);
 std::size_t kernel_group_multiple(const BuiltKernel& kernel, const Device& device);

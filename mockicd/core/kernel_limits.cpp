@@ -35,7 +35,8 @@ constexpr ArgumentLimit argument_limits[] = {
 
 class ExcessSearch {
  public:
-  ExcessSearch(const BuiltKernel& kernel, const Device& device) : code_(kernel.code), device_(device) {}
+  ExcessSearch(const BuiltKernel& kernel, const Device& device)
+      : code_(kernel.code), device_(device) {}
 
   void check_code(bool is_linked) {
     for (const std::string& function : code_.undefined) {
@@ -66,7 +67,8 @@ class ExcessSearch {
     const std::vector<Parameter>& parameters = code_.signature.parameters;
     bool has_too_many = false;
     for (const ArgumentLimit& limit : argument_limits) {
-      const auto count = static_cast<std::uint64_t>(std::ranges::count_if(parameters, limit.counts));
+      const auto count =
+          static_cast<std::uint64_t>(std::ranges::count_if(parameters, limit.counts));
       if (count <= device_.number(limit.query)) continue;
       has_too_many = true;
       add(limit.rule, format("{} arguments are over {} ({})", count, name_of(limit.query),
@@ -97,7 +99,8 @@ class ExcessSearch {
 
   bool check_bytes(Rule rule, const char* what, std::uint64_t bytes, cl_device_info query) {
     if (bytes <= device_.number(query)) return false;
-    add(rule, format("in its {}, {}", what, over_limit(bytes, name_of(query), device_.number(query))));
+    add(rule,
+        format("in its {}, {}", what, over_limit(bytes, name_of(query), device_.number(query))));
     return true;
   }
 
@@ -136,7 +139,8 @@ std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& devic
 
 void meet_excess(const Excess& excess, const Device& device, bool is_in_link) {
   Outcome outcome = excess.outcome;
-  if (is_in_link && outcome.code == CL_BUILD_PROGRAM_FAILURE && excess.rule != Rule::link_undefined_function) {
+  if (is_in_link && outcome.code == CL_BUILD_PROGRAM_FAILURE &&
+      excess.rule != Rule::link_undefined_function) {
     outcome.code = CL_LINK_PROGRAM_FAILURE;
   }
   follow(outcome, excess.rule, device, "{}", fmt::make_format_args(excess.sentence));

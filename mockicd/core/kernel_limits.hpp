@@ -11,7 +11,8 @@ Outcome outcome_for_kernel(Rule rule, const Device& device, std::string_view ker
 
 template <class... Arguments>
 void meet_for_kernel(Rule rule, const Device& device, std::string_view kernel,
-                     fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+                     fmt::format_string<const Arguments&...> pattern,
+                     const Arguments&... arguments) {
   follow(outcome_for_kernel(rule, device, kernel), rule, device, pattern,
          fmt::make_format_args(arguments...));
 }

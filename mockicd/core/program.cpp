@@ -4,7 +4,8 @@
 
 namespace clpersona::mockicd {
 
-Program::Program(Context& its_context, Origin its_origin, const std::vector<Ref<Device>>& its_devices)
+Program::Program(Context& its_context, Origin its_origin,
+                 const std::vector<Ref<Device>>& its_devices)
     : ContextObject(its_context), origin(its_origin) {
   for (const Ref<Device>& each : its_devices) devices.push_back({each});
 }
@@ -23,8 +24,8 @@ Program::OnDevice& Program::at(cl_device_id handle) {
 }
 
 const Build* Program::executable() const {
-  const auto found =
-      std::ranges::find_if(devices, [](const OnDevice& entry) { return is_executable(*entry.build); });
+  const auto found = std::ranges::find_if(
+      devices, [](const OnDevice& entry) { return is_executable(*entry.build); });
   return found != devices.end() ? found->build.get() : nullptr;
 }
 

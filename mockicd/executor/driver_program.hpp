@@ -29,7 +29,7 @@ class DriverProgram {
   const compiler::Target& target_;
   compiler::Units units_;
   std::optional<compiler::Executable> executable_;
-  const Driver* driver_ = nullptr;  ///< a forked process has another
+  const Driver* driver_ = nullptr;                     ///< a forked process has another
   std::map<std::size_t, Owned<cl_program>> programs_;  ///< by the size of their sub-groups
   std::map<std::string, Owned<cl_kernel>> kernels_;
   std::string user_of_variables_;

@@ -13,7 +13,8 @@ bool is_executing() {
   return wanted;
 }
 
-void run_stand_in(const StandIn& function, const Launch& launch, std::span<const Operand> operands) {
+void run_stand_in(const StandIn& function, const Launch& launch,
+                  std::span<const Operand> operands) {
   Range range = launch.range;
   range.group = group_of(range, launch.kernel);
   cl_int code = CL_SUCCESS;
@@ -21,7 +22,8 @@ void run_stand_in(const StandIn& function, const Launch& launch, std::span<const
     code = function(range, operands.first(launch.kernel.built.code.signature.parameters.size()));
   });
   if (code >= CL_SUCCESS) return;
-  throw Rejection{code, format("the stand-in for {} failed", launch.kernel.built.name()), FindingKind::injected};
+  throw Rejection{code, format("the stand-in for {} failed", launch.kernel.built.name()),
+                  FindingKind::injected};
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ Launch::Launch(Kernel& its_kernel, const KernelOnDevice& on, const Range& its_ra
     } else if (const Object* sampler = Object::find(argument.address, Kind::sampler)) {
       bound.operand.sampler = static_cast<const Sampler&>(*sampler);
     } else {
-      reject(CL_INVALID_SAMPLER, "kernel {}: the sampler of argument {} is not alive", on.built.name(), index);
+      reject(CL_INVALID_SAMPLER, "kernel {}: the sampler of argument {} is not alive",
+             on.built.name(), index);
     }
   }
   for (void* pointer : its_kernel.indirect_pointers) bind_pointer(bound_.emplace_back(), pointer);
@@ -62,7 +65,8 @@ std::vector<Operand> Launch::operands() const {
     if (!bound.memory) continue;
     Memory& memory = *bound.memory;
     std::byte* start = memory.bytes();
-    if (start == nullptr) cannot_model(CL_OUT_OF_RESOURCES, "a kernel's argument reaches outside its parent buffer");
+    if (start == nullptr)
+      cannot_model(CL_OUT_OF_RESOURCES, "a kernel's argument reaches outside its parent buffer");
     operand.bytes = {start, memory.size};
     operand.whole = {start - memory.root_offset(), memory.root().size};
     operand.image = memory.image.get();
@@ -77,7 +81,8 @@ std::map<std::string, StandIn, std::less<>>& stand_ins() {
 }
 
 bool has_work(const KernelOnDevice& kernel) {
-  return is_executing() || !kernel.device.profile.results.empty() || stand_ins().contains(kernel.built.name());
+  return is_executing() || !kernel.device.profile.results.empty() ||
+         stand_ins().contains(kernel.built.name());
 }
 
 void run(const Launch& launch) {

@@ -36,22 +36,30 @@ class Contents {
     if (image_ == nullptr) return;
     const Extent extent = image_->extent();
     pixels_.resize(Layout::of(extent).end(extent));
-    each_row([&](std::size_t at, std::size_t packed, std::size_t size) { std::memcpy(&pixels_[packed], &bytes_[at], size); });
+    each_row([&](std::size_t at, std::size_t packed, std::size_t size) {
+      std::memcpy(&pixels_[packed], &bytes_[at], size);
+    });
   }
 
   std::string_view view() const {
-    return image_ != nullptr ? pixels_ : std::string_view(reinterpret_cast<const char*>(bytes_.data()), bytes_.size());
+    return image_ != nullptr
+               ? pixels_
+               : std::string_view(reinterpret_cast<const char*>(bytes_.data()), bytes_.size());
   }
 
   void write(std::size_t offset, std::string_view chunk) {
-    if (capped_sum(offset, chunk.size()) > view().size()) fail("a recorded result lies outside its memory");
-    std::memcpy(image_ != nullptr ? static_cast<void*>(&pixels_[offset]) : &bytes_[offset], chunk.data(), chunk.size());
+    if (capped_sum(offset, chunk.size()) > view().size())
+      fail("a recorded result lies outside its memory");
+    std::memcpy(image_ != nullptr ? static_cast<void*>(&pixels_[offset]) : &bytes_[offset],
+                chunk.data(), chunk.size());
     is_changed_ = true;
   }
 
   void store() const {
     if (image_ == nullptr || !is_changed_) return;
-    each_row([&](std::size_t at, std::size_t packed, std::size_t size) { std::memcpy(&bytes_[at], &pixels_[packed], size); });
+    each_row([&](std::size_t at, std::size_t packed, std::size_t size) {
+      std::memcpy(&bytes_[at], &pixels_[packed], size);
+    });
   }
 
  private:
@@ -67,15 +75,18 @@ class Contents {
 };
 
 /// Adds the operand to `views`, which are those before it.
-std::string operand_words(const Operand& operand, const Contents& contents, std::vector<persona::MemoryView>& views) {
-  const ParameterKind kind = operand.parameter != nullptr ? operand.parameter->kind : ParameterKind::buffer;
+std::string operand_words(const Operand& operand, const Contents& contents,
+                          std::vector<persona::MemoryView>& views) {
+  const ParameterKind kind =
+      operand.parameter != nullptr ? operand.parameter->kind : ParameterKind::buffer;
   persona::MemoryView& view = views.emplace_back();
   if (kind == ParameterKind::scalar || kind == ParameterKind::structure) {
     return persona::value_words(operand.value, operand.parameter->is_vector_of_3);
   }
   if (kind == ParameterKind::local) return persona::local_words(operand.local_bytes);
   if (kind == ParameterKind::sampler) {
-    return persona::sampler_words(operand.sampler.normalized, operand.sampler.addressing, operand.sampler.filter);
+    return persona::sampler_words(operand.sampler.normalized, operand.sampler.addressing,
+                                  operand.sampler.filter);
   }
   if (kind == ParameterKind::pipe || kind == ParameterKind::queue) return "a pipe or a queue";
   if (operand.bytes.data() == nullptr) return persona::null_words;
@@ -83,45 +94,54 @@ std::string operand_words(const Operand& operand, const Contents& contents, std:
   const auto offset = static_cast<std::size_t>(operand.bytes.data() - operand.whole.data());
   view = {contents.view(), "", operand.whole.data(), operand.is_pointer ? 0 : offset};
   if (operand.is_pointer) view.shape = persona::pointer_words(offset);
-  if (operand.image != nullptr) view.shape = persona::image_words(operand.image->format, operand.image->size);
+  if (operand.image != nullptr)
+    view.shape = persona::image_words(operand.image->format, operand.image->size);
   return persona::memory_words(view, std::span(views).first(views.size() - 1));
 }
 
 std::size_t likeness(const LaunchKey& launch, const LaunchKey& recorded) {
   std::size_t same = launch.sizes == recorded.sizes ? 1 + launch.arguments.size() : 0;
-  for (std::size_t index = 0; index < std::min(launch.arguments.size(), recorded.arguments.size()); ++index) {
+  for (std::size_t index = 0; index < std::min(launch.arguments.size(), recorded.arguments.size());
+       ++index) {
     same += launch.arguments[index] == recorded.arguments[index] ? 1 : 0;
   }
   return same;
 }
 
-std::string why_not_recorded(const LaunchKey& key, const Launch& launch, const persona::Results& results) {
+std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
+                             const persona::Results& results) {
   if (launch.kernel.build->recorded == nullptr) {
     return "its program was not recorded with this source, these included files and these options";
   }
   const LaunchKey* nearest = nullptr;
   for (auto entry = results.launches.lower_bound({key.program, key.kernel});
-       entry != results.launches.end() && entry->first.program == key.program && entry->first.kernel == key.kernel;
+       entry != results.launches.end() && entry->first.program == key.program &&
+       entry->first.kernel == key.kernel;
        ++entry) {
-    if (nearest == nullptr || likeness(key, entry->first) > likeness(key, *nearest)) nearest = &entry->first;
+    if (nearest == nullptr || likeness(key, entry->first) > likeness(key, *nearest))
+      nearest = &entry->first;
   }
   if (nearest == nullptr) return "no launch of this kernel was recorded";
-  if (*nearest == key) return "the card gave other results each time, and those that were recorded are used up";
+  if (*nearest == key)
+    return "the card gave other results each time, and those that were recorded are used up";
   return "against the nearest recorded launch, " + persona::launch_difference(key, *nearest);
 }
 
 }  // namespace
 
-bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state, bool may_decline) {
+bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state,
+                    bool may_decline) {
   const std::string& path = launch.kernel.device.profile.results;
   if (path.empty()) return false;
   Library& library = library_at(path);
   const Build& build = *launch.kernel.build;
   const Range& range = launch.range;
-  LaunchKey key{build.binary.key, launch.kernel.built.name(),
+  LaunchKey key{build.binary.key,
+                launch.kernel.built.name(),
                 persona::sizes_words(range.dimensions, range.offset.data(), range.global.data(),
                                      range.names_group ? range.group.data() : nullptr),
-                {}, state.history};
+                {},
+                state.history};
   std::vector<Contents> contents(operands.begin(), operands.end());
   std::vector<persona::MemoryView> views;
   for (std::size_t index = 0; index < operands.size(); ++index) {

@@ -23,7 +23,8 @@ constexpr FamilyRow family_rows[] = {
 #undef FAMILY
 };
 
-bool is_of_family(const FamilyRow& row, const persona::Answers& platform, const persona::Answers& device) {
+bool is_of_family(const FamilyRow& row, const persona::Answers& platform,
+                  const persona::Answers& device) {
   const std::pair<std::string_view, std::string_view> clues[] = {
       {row.platform, platform.text(CL_PLATFORM_NAME)},
       {row.device_version, device.text(CL_DEVICE_VERSION)},
@@ -42,7 +43,8 @@ bool is_of_family(const FamilyRow& row, const persona::Answers& platform, const 
 }  // namespace
 
 const Family& Families::find(const persona::Answers& platform, const persona::Answers& device) {
-  const auto* row = std::ranges::find_if(family_rows, [&](const FamilyRow& one) { return is_of_family(one, platform, device); });
+  const auto* row = std::ranges::find_if(
+      family_rows, [&](const FamilyRow& one) { return is_of_family(one, platform, device); });
   const auto [entry, is_new] = by_row_.try_emplace(row);
   Family& family = entry->second;
   if (!is_new || row == std::end(family_rows)) return family;
@@ -54,9 +56,11 @@ const Family& Families::find(const persona::Answers& platform, const persona::An
   return family;
 }
 
-void borrow_from_family(const Family& family, std::optional<std::uint64_t> kernel_multiple, persona::Device& device) {
+void borrow_from_family(const Family& family, std::optional<std::uint64_t> kernel_multiple,
+                        persona::Device& device) {
   if (kernel_multiple.value_or(0) != 0 && *kernel_multiple <= UINT32_MAX) {
-    device.compiler.entries["kernel_work_group_multiple"] = {static_cast<std::int64_t>(*kernel_multiple)};
+    device.compiler.entries["kernel_work_group_multiple"] = {
+        static_cast<std::int64_t>(*kernel_multiple)};
   }
   if (family.lender.empty()) return;
   device.conduct.from = family.lender;

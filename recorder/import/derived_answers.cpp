@@ -26,12 +26,15 @@ constexpr cl_uint peer_count_amd = 0x4088;
 constexpr cl_uint peers_amd = 0x4089;
 }  // namespace vendor_query
 
-cl_version packed_version(int version) { return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0); }
+cl_version packed_version(int version) {
+  return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0);
+}
 
 std::string versioned_names(const std::vector<std::string>& names, int version) {
   std::string bytes;
   for (const std::string& name : names) {
-    bytes += persona::name_version_bytes({name.substr(0, CL_NAME_VERSION_MAX_NAME_SIZE - 1), packed_version(version)});
+    bytes += persona::name_version_bytes(
+        {name.substr(0, CL_NAME_VERSION_MAX_NAME_SIZE - 1), packed_version(version)});
   }
   return bytes;
 }
@@ -47,7 +50,8 @@ std::string evident_extensions(const DeviceClues& clues) {
       names.insert(split(query.extensions)[0]);
     }
   }
-  if (clues.reported->info.number(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) != 0) names.insert("cl_khr_fp64");
+  if (clues.reported->info.number(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) != 0)
+    names.insert("cl_khr_fp64");
   return join({names.begin(), names.end()}, " ");
 }
 
@@ -63,7 +67,8 @@ std::vector<std::string> evident_features(const persona::Device& device) {
 #undef FEATURE
   };
   std::vector<std::string> names;
-  if (!is_embedded(device) || has_extension(device, "cles_khr_int64")) names.emplace_back("__opencl_c_int64");
+  if (!is_embedded(device) || has_extension(device, "cles_khr_int64"))
+    names.emplace_back("__opencl_c_int64");
   for (const Row& row : rows) {
     if (row.id != 0 ? device.info.number(row.id) != 0 : has_extension(device, row.extension)) {
       names.emplace_back(row.feature);
@@ -77,16 +82,20 @@ std::optional<std::string> derived_text(const DeviceClues& clues, cl_uint id) {
   const persona::Answers& platform = clues.platform->info;
   switch (id) {
     case CL_DEVICE_NAME:
-      return std::string(device.info.has(vendor_query::board_name_amd) ? device.info.text(vendor_query::board_name_amd) : "unknown device");
+      return std::string(device.info.has(vendor_query::board_name_amd)
+                             ? device.info.text(vendor_query::board_name_amd)
+                             : "unknown device");
     case CL_DEVICE_VENDOR:
       return std::string(platform.text(CL_PLATFORM_VENDOR));
     case CL_DEVICE_PROFILE:
       return std::string(platform.text(CL_PLATFORM_PROFILE));
     case CL_DEVICE_VERSION:
-      return format("OpenCL {} ", persona::version_title(std::max(opencl_version(*clues.platform), 100)));
+      return format("OpenCL {} ",
+                    persona::version_title(std::max(opencl_version(*clues.platform), 100)));
     case CL_DEVICE_OPENCL_C_VERSION: {
       const int version = opencl_version(device);
-      return format("OpenCL C {} ", persona::version_title(version >= 300 ? 120 : std::min(version, 200)));
+      return format("OpenCL C {} ",
+                    persona::version_title(version >= 300 ? 120 : std::min(version, 200)));
     }
     case CL_DEVICE_EXTENSIONS:
       return evident_extensions(clues);
@@ -115,18 +124,22 @@ std::optional<std::string> derived_list(const DeviceClues& clues, cl_uint id) {
       return bytes;
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       for (const int version : {100, 110, 120, 200, 300}) {
-        if (version != 200 || persona::version_number(device.info.text(CL_DEVICE_OPENCL_C_VERSION)) == 200) {
+        if (version != 200 ||
+            persona::version_number(device.info.text(CL_DEVICE_OPENCL_C_VERSION)) == 200) {
           bytes += versioned_names({"OpenCL C"}, version);
         }
       }
       return bytes;
     case vendor_query::free_memory_amd:  // in KiB: all of it, and the largest block
-      bytes = persona::number_bytes(device.info.number(CL_DEVICE_GLOBAL_MEM_SIZE) / 1024, sizeof(std::size_t));
+      bytes = persona::number_bytes(device.info.number(CL_DEVICE_GLOBAL_MEM_SIZE) / 1024,
+                                    sizeof(std::size_t));
       return bytes + bytes;
     case vendor_query::peers_amd:
       for (std::size_t peer = 0; peer < clues.devices_in_platform; ++peer) {
-        const bool has_room = bytes.size() / sizeof(cl_device_id) < device.info.number(vendor_query::peer_count_amd);
-        if (has_room && peer != clues.position) bytes += persona::number_bytes(peer + 1, sizeof(cl_device_id));
+        const bool has_room =
+            bytes.size() / sizeof(cl_device_id) < device.info.number(vendor_query::peer_count_amd);
+        if (has_room && peer != clues.position)
+          bytes += persona::number_bytes(peer + 1, sizeof(cl_device_id));
       }
       return bytes.empty() ? std::nullopt : std::optional(bytes);
     default:
@@ -136,10 +149,13 @@ std::optional<std::string> derived_list(const DeviceClues& clues, cl_uint id) {
 
 /// "gfx90a:sramecc+" is 9.0, and "gfx1151" is 11.5.
 std::optional<std::uint64_t> graphics_ip(std::string_view name, cl_uint id) {
-  const std::string_view digits = name.starts_with("gfx") ? name.substr(3, name.find_first_not_of("0123456789abcdef", 3) - 3) : "";
+  const std::string_view digits =
+      name.starts_with("gfx") ? name.substr(3, name.find_first_not_of("0123456789abcdef", 3) - 3)
+                              : "";
   if (digits.size() < 3) return std::nullopt;
   const std::size_t minor = digits.size() - 2;
-  return parse_unsigned(id == vendor_query::gfxip_major_amd ? digits.substr(0, minor) : digits.substr(minor, 1));
+  return parse_unsigned(id == vendor_query::gfxip_major_amd ? digits.substr(0, minor)
+                                                            : digits.substr(minor, 1));
 }
 
 std::optional<std::uint64_t> vector_width(const persona::Device& device, std::string_view name) {
@@ -151,9 +167,14 @@ std::optional<std::uint64_t> vector_width(const persona::Device& device, std::st
 std::optional<std::uint64_t> derived_number(const DeviceClues& clues, const persona::Query& query) {
   const persona::Device& device = *clues.device;
   const persona::Answers& info = device.info;
-  const auto same_as = [&](cl_uint id) { return info.has(id) ? std::optional(info.number(id)) : std::nullopt; };
-  const auto one_if = [](bool holds) { return holds ? std::optional<std::uint64_t>(1) : std::nullopt; };
-  if (query.name.find("_VECTOR_WIDTH_") != std::string_view::npos) return vector_width(device, query.name);
+  const auto same_as = [&](cl_uint id) {
+    return info.has(id) ? std::optional(info.number(id)) : std::nullopt;
+  };
+  const auto one_if = [](bool holds) {
+    return holds ? std::optional<std::uint64_t>(1) : std::nullopt;
+  };
+  if (query.name.find("_VECTOR_WIDTH_") != std::string_view::npos)
+    return vector_width(device, query.name);
   switch (query.id) {
     case CL_DEVICE_PLATFORM:
       return clues.platform_position + 1;
@@ -174,16 +195,20 @@ std::optional<std::uint64_t> derived_number(const DeviceClues& clues, const pers
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
       return info.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0 ? CL_DEVICE_QUEUE_SUPPORTED : 0;
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:  // pipes and device queues need it
-      return one_if(info.number(CL_DEVICE_MAX_PIPE_ARGS) != 0 || info.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0);
+      return one_if(info.number(CL_DEVICE_MAX_PIPE_ARGS) != 0 ||
+                    info.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return clues.reported->kernel_multiple.value_or(1);
     case vendor_query::warp_size_nv:
     case vendor_query::wavefront_width_amd:
-      return info.number(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU ? clues.reported->kernel_multiple : std::nullopt;
+      return info.number(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU ? clues.reported->kernel_multiple
+                                                               : std::nullopt;
     case vendor_query::preferred_group_size_amd:
-      return opencl_version(*clues.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_GROUP_SIZE) : std::nullopt;
+      return opencl_version(*clues.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_GROUP_SIZE)
+                                                    : std::nullopt;
     case vendor_query::max_group_size_amd:  // the first of the sizes
-      return opencl_version(*clues.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_ITEM_SIZES) : std::nullopt;
+      return opencl_version(*clues.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_ITEM_SIZES)
+                                                    : std::nullopt;
     case vendor_query::local_memory_per_unit_amd:
       return same_as(CL_DEVICE_LOCAL_MEM_SIZE);
     case vendor_query::gfxip_major_amd:
@@ -206,8 +231,10 @@ std::optional<std::string> derived_answer(const DeviceClues& clues, const person
   return number ? std::optional(persona::number_bytes(*number, query.type.width)) : std::nullopt;
 }
 
-std::optional<std::string> derived_platform_answer(const persona::Platform& platform, const persona::Query& query) {
-  if (query.id == CL_PLATFORM_EXTENSIONS_WITH_VERSION) return versioned_names(extensions(platform), 100);
+std::optional<std::string> derived_platform_answer(const persona::Platform& platform,
+                                                   const persona::Query& query) {
+  if (query.id == CL_PLATFORM_EXTENSIONS_WITH_VERSION)
+    return versioned_names(extensions(platform), 100);
   if (query.id != CL_PLATFORM_NUMERIC_VERSION) return std::nullopt;
   return persona::number_bytes(packed_version(opencl_version(platform)), query.type.width);
 }

@@ -24,19 +24,26 @@ constexpr const char* derived_mark = "from other answers";
 constexpr const char* minimum_mark = "specification's minimum";
 constexpr const char* absent_mark = "not in the report";
 
-bool is_required(const Query& query, int version) { return query.since != 0 && query.since <= std::max(version, 100); }
+bool is_required(const Query& query, int version) {
+  return query.since != 0 && query.since <= std::max(version, 100);
+}
 
 bool is_advertised(const Query& query, const Device& device) {
-  return std::ranges::any_of(split(query.extensions), [&](const std::string& name) { return has_extension(device, name); });
+  return std::ranges::any_of(split(query.extensions),
+                             [&](const std::string& name) { return has_extension(device, name); });
 }
 
 /// Zero, or empty, where the specification allows that.
 Answer neutral_answer(const Query& query) {
-  constexpr std::array<cl_uint, 4> ones{CL_DEVICE_AVAILABLE, CL_DEVICE_ENDIAN_LITTLE, CL_DEVICE_REFERENCE_COUNT, CL_DEVICE_PROFILING_TIMER_RESOLUTION};
+  constexpr std::array<cl_uint, 4> ones{CL_DEVICE_AVAILABLE, CL_DEVICE_ENDIAN_LITTLE,
+                                        CL_DEVICE_REFERENCE_COUNT,
+                                        CL_DEVICE_PROFILING_TIMER_RESOLUTION};
   const persona::ValueType& type = query.type;
   if (type.form == persona::Form::text) return value_answer(persona::text_bytes(""), absent_mark);
-  if (type.is_list && query.id != CL_DEVICE_PARTITION_PROPERTIES) return value_answer("", absent_mark);
-  return value_answer(persona::number_bytes(std::ranges::count(ones, query.id), type.width), absent_mark);
+  if (type.is_list && query.id != CL_DEVICE_PARTITION_PROPERTIES)
+    return value_answer("", absent_mark);
+  return value_answer(persona::number_bytes(std::ranges::count(ones, query.id), type.width),
+                      absent_mark);
 }
 
 std::optional<Answer> minimum_answer(const Device& device, const Query& query) {
@@ -60,7 +67,8 @@ void mark_partial_answers(ReportForm form, const Family& family, persona::Answer
     } else if (id >= first_fp_atomics && id <= last_fp_atomics && bits <= UINT16_MAX) {
       answer.inferred = "clinfo shows only the flags of global memory";
     } else if (id == CL_DEVICE_SINGLE_FP_CONFIG && form == ReportForm::amd) {
-      answer.bytes = persona::number_bytes(bits | (family.answers.number(id) & hidden_by_amd), sizeof bits);
+      answer.bytes =
+          persona::number_bytes(bits | (family.answers.number(id) & hidden_by_amd), sizeof bits);
       answer.inferred = "AMD's clinfo shows six of the eight flags";
     }
   }
@@ -77,7 +85,8 @@ void restore_merged_lists(const DeviceClues& clues, Device& device) {
   }
 }
 
-void fill_answer(const DeviceClues& clues, const Family& family, const Query& query, Device& device) {
+void fill_answer(const DeviceClues& clues, const Family& family, const Query& query,
+                 Device& device) {
   if (device.info.listed.contains(query.id)) return;
   const bool required = is_required(query, opencl_version(device));
   if (!required && !is_advertised(query, device)) return;
@@ -95,7 +104,15 @@ void fill_answer(const DeviceClues& clues, const Family& family, const Query& qu
 
 Device filled_device(DeviceClues clues, const Family& family) {
   // The others depend on these, or these on the others.
-  constexpr std::array<cl_uint, 9> first{CL_DEVICE_VERSION, CL_DEVICE_PROFILE, CL_DEVICE_TYPE, CL_DEVICE_NAME, CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_EXTENSIONS, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_OPENCL_C_VERSION};
+  constexpr std::array<cl_uint, 9> first{CL_DEVICE_VERSION,
+                                         CL_DEVICE_PROFILE,
+                                         CL_DEVICE_TYPE,
+                                         CL_DEVICE_NAME,
+                                         CL_DEVICE_IMAGE_SUPPORT,
+                                         CL_DEVICE_EXTENSIONS,
+                                         CL_DEVICE_COMPILER_AVAILABLE,
+                                         CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+                                         CL_DEVICE_OPENCL_C_VERSION};
   constexpr cl_uint last = CL_DEVICE_OPENCL_C_FEATURES;
   Device device{clues.reported->info};
   clues.device = &device;
@@ -114,13 +131,18 @@ Device filled_device(DeviceClues clues, const Family& family) {
   return device;
 }
 
-void fill_platform_answers(const ReportedPlatform& reported, const Family& family, Platform& platform) {
+void fill_platform_answers(const ReportedPlatform& reported, const Family& family,
+                           Platform& platform) {
   const persona::Answers none;
   const persona::Answers& device = reported.devices.empty() ? none : reported.devices[0].info;
   const auto fill = [&](cl_uint id, std::string_view text, std::string_view otherwise) {
-    platform.info.listed.emplace(id, text.empty() ? value_answer(persona::text_bytes(otherwise), absent_mark) : value_answer(persona::text_bytes(text), derived_mark));
+    platform.info.listed.emplace(id, text.empty()
+                                         ? value_answer(persona::text_bytes(otherwise), absent_mark)
+                                         : value_answer(persona::text_bytes(text), derived_mark));
   };
-  fill(CL_PLATFORM_NAME, family.platform_name.empty() ? device.text(CL_DEVICE_VENDOR) : family.platform_name, "unknown platform");
+  fill(CL_PLATFORM_NAME,
+       family.platform_name.empty() ? device.text(CL_DEVICE_VENDOR) : family.platform_name,
+       "unknown platform");
   fill(CL_PLATFORM_VENDOR, device.text(CL_DEVICE_VENDOR), "");
   fill(CL_PLATFORM_VERSION, device.text(CL_DEVICE_VERSION), "OpenCL 1.2 ");
   fill(CL_PLATFORM_PROFILE, device.text(CL_DEVICE_PROFILE), "FULL_PROFILE");
@@ -131,7 +153,8 @@ void fill_platform_answers(const ReportedPlatform& reported, const Family& famil
   for (const Query& query : queries_of(Scope::platform)) {
     if (!is_required(query, opencl_version(platform))) continue;
     const auto bytes = derived_platform_answer(platform, query);
-    platform.info.listed.emplace(query.id, bytes ? value_answer(*bytes, derived_mark) : neutral_answer(query));
+    platform.info.listed.emplace(
+        query.id, bytes ? value_answer(*bytes, derived_mark) : neutral_answer(query));
   }
   platform.info.others.inferred = absent_mark;
 }
@@ -157,10 +180,12 @@ std::vector<Platform> filled_platforms(const Report& report) {
   std::vector<Platform> platforms;
   for (const ReportedPlatform& reported : report.platforms) {
     Platform platform{reported.info};
-    const Family& first = families.find(reported.info, reported.devices.empty() ? persona::Answers() : reported.devices[0].info);
+    const Family& first = families.find(
+        reported.info, reported.devices.empty() ? persona::Answers() : reported.devices[0].info);
     fill_platform_answers(reported, first, platform);
     for (const ReportedDevice& device : reported.devices) {
-      const DeviceClues clues{&platform, platforms.size(), platform.devices.size(), reported.devices.size(), &device};
+      const DeviceClues clues{&platform, platforms.size(), platform.devices.size(),
+                              reported.devices.size(), &device};
       platform.devices.push_back(filled_device(clues, families.find(reported.info, device.info)));
     }
     platform.extension_functions = advertised_functions(platform);

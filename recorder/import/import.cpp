@@ -36,10 +36,11 @@ bool is_whole_report(const Report& report) {
 std::vector<Report> find_reports(const std::vector<Line>& lines) {
   std::vector<Report> reports = read_json_reports(lines);
   for (Report& report : read_text_reports(lines)) {
-    const bool has_header = std::ranges::any_of(report.platforms, [](const ReportedPlatform& platform) {
-      return platform.info.has(CL_PLATFORM_NAME);
-    });
-    if (report.platform_count || has_header || has_device(report)) reports.push_back(std::move(report));
+    const bool has_header = std::ranges::any_of(
+        report.platforms,
+        [](const ReportedPlatform& platform) { return platform.info.has(CL_PLATFORM_NAME); });
+    if (report.platform_count || has_header || has_device(report))
+      reports.push_back(std::move(report));
   }
   std::ranges::stable_sort(reports, {}, &Report::first_line);
   return reports;
@@ -47,27 +48,35 @@ std::vector<Report> find_reports(const std::vector<Line>& lines) {
 
 [[noreturn]] void refuse_text(const std::vector<Line>& lines) {
   if (lines.empty()) fail("it is empty");
-  if (std::ranges::any_of(lines, [](const Line& line) { return line.text.find("-- Device #") != std::string::npos; })) {
+  if (std::ranges::any_of(lines, [](const Line& line) {
+        return line.text.find("-- Device #") != std::string::npos;
+      })) {
     fail("this is `clinfo --list`, which holds only names; ask for the output of `clinfo --raw`");
   }
-  fail("this is no clinfo report: found no platform or device in the form of clinfo, clinfo --raw, "
-       "clinfo --json or AMD's clinfo");
+  fail(
+      "this is no clinfo report: found no platform or device in the form of clinfo, clinfo --raw, "
+      "clinfo --json or AMD's clinfo");
 }
 
 [[noreturn]] void refuse_report(const Report& report) {
   if (any_device(report, is_fragment)) {
-    fail("line {}: the report has too little of any device; ask for the whole output of clinfo", report.first_line);
+    fail("line {}: the report has too little of any device; ask for the whole output of clinfo",
+         report.first_line);
   }
   if (report.platform_count.value_or(0) > report.platforms.size() ||
-      std::ranges::any_of(report.platforms, [](const ReportedPlatform& platform) { return platform.device_count.value_or(0) != 0; })) {
+      std::ranges::any_of(report.platforms, [](const ReportedPlatform& platform) {
+        return platform.device_count.value_or(0) != 0;
+      })) {
     fail("line {}: the report has no device: it is cut short before the first", report.first_line);
   }
   fail("line {}: the report has no device: clinfo found {}", report.first_line,
-       report.platforms.empty() ? "no platform" : counted(report.platforms.size(), "empty platform"));
+       report.platforms.empty() ? "no platform"
+                                : counted(report.platforms.size(), "empty platform"));
 }
 
 std::size_t chosen_report(const std::vector<Report>& reports, std::size_t pick) {
-  if (pick > reports.size()) fail("cannot pick report {}: it holds {}", pick, counted(reports.size(), "report"));
+  if (pick > reports.size())
+    fail("cannot pick report {}: it holds {}", pick, counted(reports.size(), "report"));
   if (pick != 0) return pick - 1;
   auto found = std::ranges::find_if(reports, is_whole_report);
   if (found == reports.end()) found = std::ranges::find_if(reports, has_device);
@@ -76,18 +85,21 @@ std::size_t chosen_report(const std::vector<Report>& reports, std::size_t pick) 
 
 void note_gaps(const Report& report, std::vector<std::string>& notes) {
   if (report.platform_count.value_or(0) > report.platforms.size()) {
-    notes.push_back(format("the report counts {} and shows {}", counted(*report.platform_count, "platform"), report.platforms.size()));
+    notes.push_back(format("the report counts {} and shows {}",
+                           counted(*report.platform_count, "platform"), report.platforms.size()));
   }
   for (std::size_t at = 0; at < report.platforms.size(); ++at) {
     const ReportedPlatform& platform = report.platforms[at];
     if (!platform.info.has(CL_PLATFORM_VERSION)) {
       notes.push_back(format("platform {}: the report lacks its header", at));
     }
-    const bool is_json = any_device(report, [](const ReportedDevice& device) { return device.form == ReportForm::json; });
+    const bool is_json = any_device(
+        report, [](const ReportedDevice& device) { return device.form == ReportForm::json; });
     if (!platform.device_count && platform.devices.empty() && !is_json) {
       notes.push_back(format("platform {}: the report does not show its devices", at));
     } else if (platform.device_count.value_or(0) > platform.devices.size()) {
-      notes.push_back(format("platform {}: the report counts {} and shows {}", at, counted(*platform.device_count, "device"), platform.devices.size()));
+      notes.push_back(format("platform {}: the report counts {} and shows {}", at,
+                             counted(*platform.device_count, "device"), platform.devices.size()));
     }
     for (std::size_t position = 0; position < platform.devices.size(); ++position) {
       const ReportedDevice& device = platform.devices[position];
@@ -95,7 +107,9 @@ void note_gaps(const Report& report, std::vector<std::string>& notes) {
       if (is_fragment(device)) {
         notes.push_back(place + ": left out, as the report has too little of it");
       } else if (!device.is_whole() || !device.info.listed.contains(CL_DEVICE_NAME)) {
-        notes.push_back(place + ": the report is cut short; limits that it lacks are the specification's minimums");
+        notes.push_back(
+            place +
+            ": the report is cut short; limits that it lacks are the specification's minimums");
       }
       if (!device.kernel_failure.empty()) {
         notes.push_back(format("{}: clinfo's own kernel failed: {}", place, device.kernel_failure));
@@ -128,7 +142,8 @@ Imported import_report(std::string_view bytes, std::size_t pick) {
     for (const ReportedDevice& device : platform.devices) {
       imported.form = form_names.at(static_cast<std::size_t>(device.form));
       for (const Line& line : device.unread) {
-        imported.unread.push_back(format("line {}: {}", line.number, join(split(line.text.substr(0, longest_quote)), " ")));
+        imported.unread.push_back(format("line {}: {}", line.number,
+                                         join(split(line.text.substr(0, longest_quote)), " ")));
       }
     }
   }

@@ -11,7 +11,8 @@ namespace clpersona::recorder {
 namespace {
 
 struct JsonToken {
-  char kind = 0;  ///< a bracket, colon or comma; '"' for a string; 'w' for a bare word; 0 at the end
+  char kind =
+      0;  ///< a bracket, colon or comma; '"' for a string; 'w' for a bare word; 0 at the end
   std::string text;
 };
 
@@ -27,7 +28,8 @@ class JsonTokens {
     }
     const char first = rest_[0];
     if (first == '"') return quoted();
-    if (first == '<') return {'w', take(std::min(rest_.find_first_of(">\""), rest_.size() - 1) + 1)};
+    if (first == '<')
+      return {'w', take(std::min(rest_.find_first_of(">\""), rest_.size() - 1) + 1)};
     const std::size_t length = rest_.find_first_of("{}[]:,\" \t");
     return length == 0 ? JsonToken{first, take(1)} : JsonToken{'w', take(length)};
   }
@@ -58,7 +60,8 @@ class JsonTokens {
 
 /// The keys and values within one answer, as the raw form would print it.
 std::string raw_form_text(const Label& label, const std::vector<std::string>& words) {
-  const persona::ValueType type = label.queries.empty() ? persona::ValueType{} : label.queries[0]->type;
+  const persona::ValueType type =
+      label.queries.empty() ? persona::ValueType{} : label.queries[0]->type;
   if (words.size() == 1) return words[0];
   std::string text;
   for (std::size_t at = 0; at < words.size(); ++at) {
@@ -122,7 +125,8 @@ class JsonReader {
 
   void reach_platform(std::size_t count) {
     if (count > persona::most_platforms) {
-      fail("line {}: over the limit of {} platforms", tokens_.line_number(), persona::most_platforms);
+      fail("line {}: over the limit of {} platforms", tokens_.line_number(),
+           persona::most_platforms);
     }
     std::vector<ReportedPlatform>& platforms = reports_.back().platforms;
     platforms.resize(std::max(platforms.size(), count));

@@ -33,7 +33,9 @@ const std::map<std::string, Label>& known_labels() {
     for (const Row& row : rows) {
       is_amd = is_amd || row.text.ends_with(':');
       const bool is_raw = row.text.starts_with('#') || row.text.starts_with("CL_");
-      Label label{row.kind, is_amd ? ReportForm::amd : is_raw ? ReportForm::raw : ReportForm::human};
+      Label label{row.kind, is_amd   ? ReportForm::amd
+                            : is_raw ? ReportForm::raw
+                                     : ReportForm::human};
       for (const std::string& name : split(row.queries)) {
         label.queries.push_back(platform_or_device_query(name));
       }
@@ -42,7 +44,8 @@ const std::map<std::string, Label>& known_labels() {
     for (const persona::Scope scope : {persona::Scope::platform, persona::Scope::device}) {
       for (const persona::Query& query : queries_of(scope)) {
         for (const std::string_view name : {query.name, query.other_name}) {
-          if (!name.empty()) by_key[lower_case(name)] = {Label::Kind::answers, ReportForm::raw, {&query}};
+          if (!name.empty())
+            by_key[lower_case(name)] = {Label::Kind::answers, ReportForm::raw, {&query}};
         }
       }
     }
@@ -79,7 +82,8 @@ std::optional<LabelledLine> find_label(std::string_view line) {
     if (!found) continue;
     // Else the last words of an unknown label could pass for a short one.
     const bool is_behind_gap = line[at - 1] == '\t' || (at > 1 && line[at - 2] == ' ');
-    const bool is_distinct = found->label.form == ReportForm::raw || found->label.kind <= Label::Kind::trailer;
+    const bool is_distinct =
+        found->label.form == ReportForm::raw || found->label.kind <= Label::Kind::trailer;
     if (is_distinct || (is_behind_gap && found->is_set_apart)) return found;
   }
   return std::nullopt;

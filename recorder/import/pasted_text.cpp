@@ -21,7 +21,8 @@ std::string from_utf16(std::string_view bytes) {
   std::size_t unread = input.size();
   std::size_t room = output.size();
   iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
-  if (converter == reinterpret_cast<iconv_t>(-1)) fail("cannot decode UTF-16 here; save it as UTF-8");
+  if (converter == reinterpret_cast<iconv_t>(-1))
+    fail("cannot decode UTF-16 here; save it as UTF-8");
   ::iconv(converter, &read, &unread, &written, &room);
   ::iconv_close(converter);
   if (unread > 1) fail("cannot decode byte {} as UTF-16", input.size() - unread);
@@ -33,9 +34,12 @@ std::string decoded_text(std::string_view bytes) {
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   std::string text = is_utf16 ? from_utf16(bytes) : std::string(bytes);
   // A few are normal: some builds of AMD's clinfo print each string's NUL.
-  const auto controls = std::ranges::count_if(text, [](char letter) { return letter >= 0 && letter < '\a'; });
+  const auto controls =
+      std::ranges::count_if(text, [](char letter) { return letter >= 0 && letter < '\a'; });
   if (static_cast<std::size_t>(controls) > text.size() / 64) {
-    fail("cannot decode this as text: save the report as UTF-8, or as UTF-16 with a byte order mark");
+    fail(
+        "cannot decode this as text: save the report as UTF-8, or as UTF-16 with a byte order "
+        "mark");
   }
   std::erase(text, '\0');
   return text;
@@ -97,7 +101,8 @@ void remove_padding(std::vector<Line>& lines) {
   std::map<std::string, std::size_t> counts;
   for (const Line& line : lines) ++counts[std::string(trailing_blanks(line.text))];
   if (4 * counts[""] > lines.size()) return;
-  const auto usual = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  const auto usual =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
   const bool is_even = 2 * usual->second > lines.size();
   for (Line& line : lines) {
     const std::size_t blanks = trailing_blanks(line.text).size();

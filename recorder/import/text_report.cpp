@@ -14,7 +14,8 @@ class TextReader {
   std::vector<Report> read(const std::vector<Line>& lines) {
     for (const Line& line : lines) {
       line_ = &line;
-      if (!continues_answer() && !read_labelled() && place_ == Place::device) doubtful_.push_back(line);
+      if (!continues_answer() && !read_labelled() && place_ == Place::device)
+        doubtful_.push_back(line);
     }
     leave_device(Place::outside);
     return std::move(reports_);
@@ -66,7 +67,8 @@ class TextReader {
     if (!found) return false;
     const Label& label = found->label;
     // In a report with columns, one blank means that the label goes on, and is not known.
-    if (label.form == ReportForm::human && has_columns_ && !found->is_set_apart && label.kind > Kind::trailer) {
+    if (label.form == ReportForm::human && has_columns_ && !found->is_set_apart &&
+        label.kind > Kind::trailer) {
       return false;
     }
     if (label.kind <= Kind::trailer) return read_structure(*found);
@@ -148,8 +150,10 @@ class TextReader {
     if (place_ == Place::offline || place_ == Place::trailer) return false;
     if (label.form != ReportForm::amd && label.is_for(CL_DEVICE_NAME)) return true;
     // rocminfo, often pasted beside it, has a "Device Type:" too.
-    if (label.form == ReportForm::amd && label.is_for(CL_DEVICE_TYPE)) return matches_glob("CL_*", found.value);
-    const bool lost_its_top = place_ != Place::device && found.is_set_apart && !label.queries.empty();
+    if (label.form == ReportForm::amd && label.is_for(CL_DEVICE_TYPE))
+      return matches_glob("CL_*", found.value);
+    const bool lost_its_top =
+        place_ != Place::device && found.is_set_apart && !label.queries.empty();
     return lost_its_top && read_answers(label, found.value);
   }
 
@@ -168,7 +172,8 @@ class TextReader {
     if (starts_device(found)) start_device(found);
     if (place_ != Place::device || label.form != device().form) return false;
     // The number may have lost digits.
-    if (!line_->is_ended && !device().is_whole() && !label.is_for(CL_DEVICE_EXTENSIONS)) return false;
+    if (!line_->is_ended && !device().is_whole() && !label.is_for(CL_DEVICE_EXTENSIONS))
+      return false;
     if (label.kind == Kind::kernel_multiple) {
       read_kernel_multiple(found.value, device());
     } else if (label.kind != Kind::heading && !store_answers(found)) {

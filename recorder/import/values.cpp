@@ -65,7 +65,9 @@ MaybeNumber read_constant(const Query& query, std::string_view text) {
 #undef QUERY_WORD
   };
   // clinfo uses the core's names for Arm's SVM, and 3.0.25 runs the name of one flag into the next.
-  const Symbols group = query.type.symbols == Symbols::svm_capabilities_arm ? Symbols::svm_capabilities : query.type.symbols;
+  const Symbols group = query.type.symbols == Symbols::svm_capabilities_arm
+                            ? Symbols::svm_capabilities
+                            : query.type.symbols;
   text = trim(text.substr(0, text.find("CL_UNKNOWN_FP")));
   for (const Word& word : words) {
     const bool applies = word.query.empty() ? word.group == group : word.query == query.name;
@@ -107,7 +109,8 @@ MaybeNumber read_bit_ranges(std::string_view text) {
 std::optional<std::array<std::uint64_t, 4>> read_pci_address(std::string_view text) {
   const bool is_decimal = text.starts_with("PCI[");
   if (!is_decimal && !text.starts_with("PCI-E,")) return std::nullopt;
-  std::vector<std::string> parts = is_decimal ? split(text.substr(4), "BDF#,] -") : split(text.substr(6), ":. ");
+  std::vector<std::string> parts =
+      is_decimal ? split(text.substr(4), "BDF#,] -") : split(text.substr(6), ":. ");
   if (parts.size() == 3) parts.insert(parts.begin(), "0");
   std::array<std::uint64_t, 4> address{};
   if (parts.size() != address.size()) return std::nullopt;
@@ -166,7 +169,8 @@ bool add_queue_families(const Query& query, std::string_view text, std::string& 
       bytes += family;
     } else if (!bytes.empty()) {
       char& properties = bytes[bytes.size() - query.type.width];
-      if (matches_glob("*out?of?order*", words[at])) properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+      if (matches_glob("*out?of?order*", words[at]))
+        properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
       if (matches_glob("*profiling*", words[at])) properties |= CL_QUEUE_PROFILING_ENABLE;
     }
   }
@@ -204,7 +208,8 @@ MaybeBytes list_bytes(const Query& query, std::string_view text) {
   }
   if (query.name == "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL") return interop_list_bytes(query, text);
   const bool is_named = query.type.symbols != Symbols::none;
-  for (const std::string& item : is_named ? split(text, ",|") : split(without_remarks(text), "xX, \t")) {
+  for (const std::string& item :
+       is_named ? split(text, ",|") : split(without_remarks(text), "xX, \t")) {
     const MaybeNumber number = is_named ? read_constant(query, item) : parse_unsigned(item);
     if (!number) return std::nullopt;
     bytes += number_bytes(*number, query.type.width);
@@ -235,7 +240,8 @@ MaybeBytes compound_bytes(const Query& query, std::string_view text) {
     const MaybeBytes bytes = from_hex(join(split(text, "-"), ""));
     return bytes && bytes->size() == query.type.width ? bytes : std::nullopt;
   }
-  const bool is_address = query.type.form == Form::record && query.nature == persona::Nature::identifier;
+  const bool is_address =
+      query.type.form == Form::record && query.nature == persona::Nature::identifier;
   return is_address ? pci_record_bytes(query, text) : std::nullopt;
 }
 
@@ -301,7 +307,8 @@ bool continue_name_versions(std::string_view line, Answer& answer) {
   const auto fields = line_fields(line);
   if (!trim(line).ends_with(')') || find_label(line)) return false;
   const bool has_prefix = fields.size() > 2;
-  const MaybeBytes item = name_version_list_bytes(has_prefix ? line.substr(fields[fields.size() - 2].data() - line.data()) : line);
+  const MaybeBytes item = name_version_list_bytes(
+      has_prefix ? line.substr(fields[fields.size() - 2].data() - line.data()) : line);
   if (!item || item->size() != sizeof(cl_name_version)) return false;
   answer.bytes += *item;
   return true;
@@ -309,8 +316,12 @@ bool continue_name_versions(std::string_view line, Answer& answer) {
 
 bool continue_queue_families(const Query& query, std::string_view line, Answer& answer) {
   // The device's own "Queue properties" stand above its families.
-  const bool is_detail = matches_glob("*queue properties*", line) || matches_glob("capabilities*", line) || matches_glob("*  capabilities*", line);
-  if (is_detail ? matches_glob("*command buffer*", line) : !matches_glob("* ([0-9]*)", trim(line)) || find_label(line)) return false;
+  const bool is_detail = matches_glob("*queue properties*", line) ||
+                         matches_glob("capabilities*", line) ||
+                         matches_glob("*  capabilities*", line);
+  if (is_detail ? matches_glob("*command buffer*", line)
+                : !matches_glob("* ([0-9]*)", trim(line)) || find_label(line))
+    return false;
   add_queue_families(query, line, answer.bytes);
   return true;
 }
@@ -318,11 +329,18 @@ bool continue_queue_families(const Query& query, std::string_view line, Answer& 
 /// A terminal or a mailer has broken the list, between two names or within one.
 bool continue_extensions(std::string_view line, Answer& answer) {
   const std::vector<std::string> words = split(line);
-  const auto is_name = [](const std::string& word) { return word.starts_with("cl_") || word.starts_with("cles_"); };
-  const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == ' '; };
-  if (!std::ranges::all_of(line, is_letter) || line.find('_') == std::string_view::npos || find_label(line)) return false;
+  const auto is_name = [](const std::string& word) {
+    return word.starts_with("cl_") || word.starts_with("cles_");
+  };
+  const auto is_letter = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == ' ';
+  };
+  if (!std::ranges::all_of(line, is_letter) || line.find('_') == std::string_view::npos ||
+      find_label(line))
+    return false;
   for (std::size_t at = 1; at < words.size(); ++at) {
-    if (!is_name(words[at]) && (at + 1 != words.size() || !words[at].starts_with('c'))) return false;
+    if (!is_name(words[at]) && (at + 1 != words.size() || !words[at].starts_with('c')))
+      return false;
   }
   answer.bytes.pop_back();
   const bool ends_within_name = !answer.bytes.empty() && !answer.bytes.ends_with(' ');
@@ -340,7 +358,8 @@ std::optional<std::uint64_t> read_count(std::string_view text) {
     return parse_unsigned("0x" + std::string(text.substr(0, text.size() - 1)));
   }
   const std::size_t unit = std::min(text.find_first_not_of("0123456789"), text.size());
-  if (!is_one_of(trim(text.substr(unit)), "|bytes|bits|pixels|images|mhz|ns|c|")) return std::nullopt;
+  if (!is_one_of(trim(text.substr(unit)), "|bytes|bits|pixels|images|mhz|ns|c|"))
+    return std::nullopt;
   return parse_unsigned(text.substr(0, unit));
 }
 
@@ -376,7 +395,8 @@ bool continue_answer(const Query& query, std::string_view line, Answer& answer) 
     return true;
   }
   if (query.type.form == Form::name_version) return continue_name_versions(line, answer);
-  if (query.type.form == Form::record && query.type.is_list) return continue_queue_families(query, line, answer);
+  if (query.type.form == Form::record && query.type.is_list)
+    return continue_queue_families(query, line, answer);
   return query.type.form == Form::flags && continue_flag_rows(query, line, answer);
 }
 

@@ -8,7 +8,8 @@ namespace clpersona::recorder {
 
 using ReadAnswers = std::vector<std::pair<cl_uint, persona::Answer>>;
 
-/// Nothing when the text is not what this label takes. An error that the report prints is an answer.
+/// Nothing when the text is not what this label takes. An error that the report prints is an
+/// answer.
 std::optional<ReadAnswers> read_answers(const Label& label, std::string_view text);
 
 /// A whole number, with a unit or a remark in brackets behind it, if any.

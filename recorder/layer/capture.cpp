@@ -22,7 +22,8 @@ std::string capture_path(std::string_view kind, std::string_view subject) {
 constinit std::mutex the_tables_lock;
 
 __attribute__((constructor)) void guard_tables_across_forks() {
-  os::around_fork([] { the_tables_lock.lock(); }, [] { the_tables_lock.unlock(); }, [] { the_tables_lock.unlock(); });
+  os::around_fork([] { the_tables_lock.lock(); }, [] { the_tables_lock.unlock(); },
+                  [] { the_tables_lock.unlock(); });
 }
 
 }  // namespace
@@ -60,15 +61,19 @@ void capture_event(const persona::OrderedJson& event) {
 
 std::string identity_of(cl_device_id device) {
   const auto ask = next(device).clGetDeviceInfo;
-  return device_identity(text_answer(ask, device, CL_DEVICE_NAME), text_answer(ask, device, CL_DRIVER_VERSION));
+  return device_identity(text_answer(ask, device, CL_DEVICE_NAME),
+                         text_answer(ask, device, CL_DRIVER_VERSION));
 }
 
-void capture_program(const std::string& device, const std::string& key, const persona::RecordedProgram& program) {
-  os::write_file(capture_path("program", device + key),
-                 persona::json_line({{"device", device}, {"program", persona::program_json(key, program)}}));
+void capture_program(const std::string& device, const std::string& key,
+                     const persona::RecordedProgram& program) {
+  os::write_file(
+      capture_path("program", device + key),
+      persona::json_line({{"device", device}, {"program", persona::program_json(key, program)}}));
 }
 
-std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device, const std::string& key) {
+std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device,
+                                                                 const std::string& key) {
   static auto& known = *new std::map<std::string, std::shared_ptr<const persona::RecordedProgram>>;
   const std::string path = capture_path("program", device + key);
   const std::scoped_lock held(tables_lock());

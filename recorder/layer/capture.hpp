@@ -24,10 +24,12 @@ void capture_note(std::string_view text);
 void capture_event(const persona::OrderedJson& event);
 std::string identity_of(cl_device_id device);
 
-void capture_program(const std::string& device, const std::string& key, const persona::RecordedProgram& program);
+void capture_program(const std::string& device, const std::string& key,
+                     const persona::RecordedProgram& program);
 
 /// What any process of this run has captured; null if none has.
-std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device, const std::string& key);
+std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device,
+                                                                 const std::string& key);
 
 void capture_binary(std::string_view bytes, const std::string& key);
 /// Empty for a binary that no program of this run gave.

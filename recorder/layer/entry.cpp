@@ -38,7 +38,9 @@ void** table_of(const void* handle) { return *static_cast<void** const*>(handle)
 
 std::vector<Hook> all_hooks() {
   std::vector<Hook> hooks;
-  const auto add = [&](const std::vector<Hook>& more) { hooks.insert(hooks.end(), more.begin(), more.end()); };
+  const auto add = [&](const std::vector<Hook>& more) {
+    hooks.insert(hooks.end(), more.begin(), more.end());
+  };
   if (capture_folder().empty()) return hooks;
   add(program_hooks());
   add(launch_hooks());
@@ -52,7 +54,8 @@ std::vector<Hook> all_hooks() {
 void patch(const DriverPlatform& platform) {
   void** table = table_of(platform.handle);
   if (std::ranges::count(patched_drivers(), table, &PatchedDriver::table) != 0) return;
-  const int version = persona::version_number(text_answer(platform.cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_VERSION));
+  const int version = persona::version_number(
+      text_answer(platform.cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_VERSION));
   PatchedDriver& driver = patched_drivers().emplace_back(PatchedDriver{table, platform.cl});
   for (const Hook& hook : all_hooks()) {
     if (hook.since > version || table[hook.slot] == nullptr) continue;
@@ -62,7 +65,8 @@ void patch(const DriverPlatform& platform) {
 }
 
 void patch_installed_drivers() {
-  for (const std::string& icd : split(os::read_file(capture_folder() + "/drivers", SIZE_MAX), "\n")) {
+  for (const std::string& icd :
+       split(os::read_file(capture_folder() + "/drivers", SIZE_MAX), "\n")) {
     std::vector<DriverPlatform> platforms;
     try {
       add_icd_platforms(icd, platforms);
@@ -96,16 +100,18 @@ LAYER_ENTRY void* clGetExtensionFunctionAddress(const char* name) {
 
 LAYER_ENTRY cl_int clGetLayerInfo(cl_layer_info name, size_t size, void* value, size_t* size_ret) {
   constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  if (name != CL_LAYER_API_VERSION || (value != nullptr && size < sizeof version)) return CL_INVALID_VALUE;
+  if (name != CL_LAYER_API_VERSION || (value != nullptr && size < sizeof version))
+    return CL_INVALID_VALUE;
   if (value != nullptr) std::memcpy(value, &version, sizeof version);
   if (size_ret != nullptr) *size_ret = sizeof version;
   return CL_SUCCESS;
 }
 
-LAYER_ENTRY cl_int clInitLayer(cl_uint slot_count, const cl_icd_dispatch* target, cl_uint* slot_count_ret,
-                               const cl_icd_dispatch** table_ret) {
+LAYER_ENTRY cl_int clInitLayer(cl_uint slot_count, const cl_icd_dispatch* target,
+                               cl_uint* slot_count_ret, const cl_icd_dispatch** table_ret) {
   static std::array<void*, sizeof(cl_icd_dispatch) / sizeof(void*)> own_table{};
-  if (target == nullptr || slot_count_ret == nullptr || table_ret == nullptr) return CL_INVALID_VALUE;
+  if (target == nullptr || slot_count_ret == nullptr || table_ret == nullptr)
+    return CL_INVALID_VALUE;
   quietly([&] {
     // The Khronos loader takes us in both ways, drivers first.
     for (const PatchedDriver& driver : std::exchange(patched_drivers(), {})) {
@@ -120,7 +126,8 @@ LAYER_ENTRY cl_int clInitLayer(cl_uint slot_count, const cl_icd_dispatch* target
 }
 
 LAYER_ENTRY cl_int clInitLayerWithProperties(cl_uint slot_count, const cl_icd_dispatch* target,
-                                             cl_uint* slot_count_ret, const cl_icd_dispatch** table_ret,
+                                             cl_uint* slot_count_ret,
+                                             const cl_icd_dispatch** table_ret,
                                              const cl_properties* /*properties*/) {
   return clInitLayer(slot_count, target, slot_count_ret, table_ret);
 }

@@ -21,7 +21,8 @@ template <class Fill>
 void clear_on_own_queue(cl_context context, std::size_t size, const Fill& fill) {
   if (size > persona::most_launch_bytes) return;
   const auto& cl = next(context);
-  auto* const device = list_answer<cl_device_id>(cl.clGetContextInfo, context, CL_CONTEXT_DEVICES).at(0);
+  auto* const device =
+      list_answer<cl_device_id>(cl.clGetContextInfo, context, CL_CONTEXT_DEVICES).at(0);
   cl_command_queue queue = cl.clCreateCommandQueue(context, device, 0, nullptr);
   if (queue == nullptr) return;
   static constexpr cl_uint4 zeros{};
@@ -32,19 +33,23 @@ void clear_on_own_queue(cl_context context, std::size_t size, const Fill& fill) 
 
 void clear_memory(cl_context context, cl_mem memory) {
   const auto ask = next(context).clGetMemObjectInfo;
-  if ((answer<cl_mem_flags>(ask, memory, CL_MEM_FLAGS) & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0 ||
+  if ((answer<cl_mem_flags>(ask, memory, CL_MEM_FLAGS) &
+       (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0 ||
       answer<cl_mem>(ask, memory, CL_MEM_ASSOCIATED_MEMOBJECT) != nullptr) {
     return;
   }
   const auto size = answer<std::size_t>(ask, memory, CL_MEM_SIZE);
-  clear_on_own_queue(context, size, [&](const cl_icd_dispatch& cl, cl_command_queue queue, const void* zeros) {
-    if (answer<cl_mem_object_type>(ask, memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) {
-      cl.clEnqueueFillBuffer(queue, memory, zeros, size % 4 == 0 ? 4 : 1, 0, size, 0, nullptr, nullptr);
-    } else {
-      constexpr std::array<std::size_t, 3> origin{};
-      cl.clEnqueueFillImage(queue, memory, zeros, origin.data(), image_region(memory).data(), 0, nullptr, nullptr);
-    }
-  });
+  clear_on_own_queue(
+      context, size, [&](const cl_icd_dispatch& cl, cl_command_queue queue, const void* zeros) {
+        if (answer<cl_mem_object_type>(ask, memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) {
+          cl.clEnqueueFillBuffer(queue, memory, zeros, size % 4 == 0 ? 4 : 1, 0, size, 0, nullptr,
+                                 nullptr);
+        } else {
+          constexpr std::array<std::size_t, 3> origin{};
+          cl.clEnqueueFillImage(queue, memory, zeros, origin.data(), image_region(memory).data(), 0,
+                                nullptr, nullptr);
+        }
+      });
 }
 
 /// Any function that makes a memory object, by its member of the table.
@@ -59,13 +64,15 @@ void* allocate_cleared(cl_context context, cl_svm_mem_flags flags, size_t size, 
   auto* start = static_cast<std::byte*>(next(context).clSVMAlloc(context, flags, size, alignment));
   if (start == nullptr) return nullptr;
   quietly([&] {
-    clear_on_own_queue(context, size, [&](const cl_icd_dispatch& cl, cl_command_queue queue, const void* zeros) {
-      cl.clEnqueueSVMMemFill(queue, start, zeros, 1, size, 0, nullptr, nullptr);
-    });
+    clear_on_own_queue(context, size,
+                       [&](const cl_icd_dispatch& cl, cl_command_queue queue, const void* zeros) {
+                         cl.clEnqueueSVMMemFill(queue, start, zeros, 1, size, 0, nullptr, nullptr);
+                       });
     // Those that it overlaps have been freed.
     const std::span<std::byte> earlier = allocation_of(start);
     const std::scoped_lock held(tables_lock());
-    allocations().erase(allocations().lower_bound(earlier.empty() ? start : earlier.data()), allocations().lower_bound(start + size));
+    allocations().erase(allocations().lower_bound(earlier.empty() ? start : earlier.data()),
+                        allocations().lower_bound(start + size));
     allocations()[start] = size;
   });
   return start;
@@ -93,7 +100,8 @@ std::span<std::byte> allocation_of(const void* address) {
 std::array<std::size_t, 3> image_region(cl_mem image) {
   std::array<std::size_t, 3> region{1, 1, 1};
   std::size_t used = 0;
-  for (const cl_image_info id : {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE}) {
+  for (const cl_image_info id :
+       {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE}) {
     const auto size = answer<std::size_t>(next(image).clGetImageInfo, image, id);
     if (size != 0 && used < region.size()) region.at(used++) = size;
   }
@@ -103,11 +111,13 @@ std::array<std::size_t, 3> image_region(cl_mem image) {
 std::vector<Hook> fresh_memory_hooks() {
   return {
       HOOK(clCreateBuffer, create_cleared<&cl_icd_dispatch::clCreateBuffer>, 100),
-      HOOK(clCreateBufferWithProperties, create_cleared<&cl_icd_dispatch::clCreateBufferWithProperties>, 300),
+      HOOK(clCreateBufferWithProperties,
+           create_cleared<&cl_icd_dispatch::clCreateBufferWithProperties>, 300),
       HOOK(clCreateImage, create_cleared<&cl_icd_dispatch::clCreateImage>, 120),
       HOOK(clCreateImage2D, create_cleared<&cl_icd_dispatch::clCreateImage2D>, 100),
       HOOK(clCreateImage3D, create_cleared<&cl_icd_dispatch::clCreateImage3D>, 100),
-      HOOK(clCreateImageWithProperties, create_cleared<&cl_icd_dispatch::clCreateImageWithProperties>, 300),
+      HOOK(clCreateImageWithProperties,
+           create_cleared<&cl_icd_dispatch::clCreateImageWithProperties>, 300),
       HOOK(clSVMAlloc, allocate_cleared, 200),
       HOOK(clSVMFree, free_allocation, 200),
   };

@@ -19,10 +19,10 @@ struct Hook {
 };
 
 /// A row of a table of hooks. The cast checks the function's type.
-#define HOOK(name, function, since)                                                       \
-  Hook {                                                                                  \
-    offsetof(cl_icd_dispatch, name) / sizeof(void*),                                      \
-        reinterpret_cast<void*>(static_cast<decltype(&::name)>(function)), since          \
+#define HOOK(name, function, since)                                              \
+  Hook {                                                                         \
+    offsetof(cl_icd_dispatch, name) / sizeof(void*),                             \
+        reinterpret_cast<void*>(static_cast<decltype(&::name)>(function)), since \
   }
 
 std::vector<Hook> program_hooks();

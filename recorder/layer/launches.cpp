@@ -17,8 +17,9 @@ namespace {
 
 /// The codes that follow from the kernel and the launch's sizes. The others are of handles,
 /// unset arguments or free memory, which a persona judges for itself.
-constexpr cl_int refusals_of_shape[] = {CL_OUT_OF_RESOURCES, CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE,
-                                        CL_INVALID_GLOBAL_WORK_SIZE, CL_INVALID_VALUE};
+constexpr cl_int refusals_of_shape[] = {CL_OUT_OF_RESOURCES, CL_INVALID_WORK_GROUP_SIZE,
+                                        CL_INVALID_WORK_ITEM_SIZE, CL_INVALID_GLOBAL_WORK_SIZE,
+                                        CL_INVALID_VALUE};
 
 auto& set_arguments() {
   static auto& only = *new std::unordered_map<cl_kernel, SetArguments>;
@@ -45,9 +46,11 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* code) {
 
 cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count_ret) {
   cl_uint count = 0;
-  const cl_int code = next(program).clCreateKernelsInProgram(program, room, kernels, count_ret != nullptr ? count_ret : &count);
+  const cl_int code = next(program).clCreateKernelsInProgram(
+      program, room, kernels, count_ret != nullptr ? count_ret : &count);
   if (code != CL_SUCCESS || kernels == nullptr) return code;
-  std::for_each_n(kernels, std::min(room, count_ret != nullptr ? *count_ret : count), forget_arguments);
+  std::for_each_n(kernels, std::min(room, count_ret != nullptr ? *count_ret : count),
+                  forget_arguments);
   return code;
 }
 
@@ -61,7 +64,8 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
   const cl_int code = next(kernel).clSetKernelArg(kernel, index, size, value);
   if (code != CL_SUCCESS || (value != nullptr && !captures_results())) return code;
   change_arguments(kernel, [&](SetArguments& all) {
-    all.by_index[index] = {size, value != nullptr ? std::string(static_cast<const char*>(value), size) : ""};
+    all.by_index[index] = {
+        size, value != nullptr ? std::string(static_cast<const char*>(value), size) : ""};
   });
   return code;
 }
@@ -70,7 +74,8 @@ cl_int set_pointer(cl_kernel kernel, cl_uint index, const void* pointer) {
   const cl_int code = next(kernel).clSetKernelArgSVMPointer(kernel, index, pointer);
   if (code != CL_SUCCESS || !captures_results()) return code;
   change_arguments(kernel, [&](SetArguments& all) {
-    all.by_index[index] = {sizeof pointer, {reinterpret_cast<const char*>(&pointer), sizeof pointer}, true};
+    all.by_index[index] = {
+        sizeof pointer, {reinterpret_cast<const char*>(&pointer), sizeof pointer}, true};
   });
   return code;
 }
@@ -79,19 +84,25 @@ cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info id, size_t size, cons
   const cl_int code = next(kernel).clSetKernelExecInfo(kernel, id, size, value);
   if (code != CL_SUCCESS || id != CL_KERNEL_EXEC_INFO_SVM_PTRS) return code;
   const auto* pointers = static_cast<void* const*>(value);
-  change_arguments(kernel, [&](SetArguments& all) { all.indirect_pointers.assign(pointers, pointers + size / sizeof(void*)); });
+  change_arguments(kernel, [&](SetArguments& all) {
+    all.indirect_pointers.assign(pointers, pointers + size / sizeof(void*));
+  });
   return code;
 }
 
 void capture_refusal(const LaunchCall& call, cl_int code) {
   if (call.dimensions > 3 || call.global == nullptr) return;
   const LaunchSubject subject(call);
-  persona::RefusedLaunch refused{.global = {call.global, call.global + call.dimensions}, .code = code};
+  persona::RefusedLaunch refused{.global = {call.global, call.global + call.dimensions},
+                                 .code = code};
   if (call.group != nullptr) refused.group.assign(call.group, call.group + call.dimensions);
   for (const auto& [index, argument] : subject.arguments.by_index) {
-    if (subject.signature->parameters.at(index).kind == persona::Parameter::Kind::local) refused.local_bytes += argument.size;
+    if (subject.signature->parameters.at(index).kind == persona::Parameter::Kind::local)
+      refused.local_bytes += argument.size;
   }
-  capture_event({{"device", subject.device}, {"key", subject.recipe->key}, {"kernel", subject.signature->name},
+  capture_event({{"device", subject.device},
+                 {"key", subject.recipe->key},
+                 {"kernel", subject.signature->name},
                  {"refused", persona::refused_launch_json(refused)}});
 }
 
@@ -106,17 +117,22 @@ cl_int watched_launch(const LaunchCall& call, cl_event* event, const Enqueue& en
   return code;
 }
 
-cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
-                    const size_t* group, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  return watched_launch({queue, kernel, dimensions, offset, global, group, wait_count, wait_list}, event, [&](auto... events) {
-    return next(queue).clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, group, events...);
-  });
+cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                    const size_t* offset, const size_t* global, const size_t* group,
+                    cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return watched_launch({queue, kernel, dimensions, offset, global, group, wait_count, wait_list},
+                        event, [&](auto... events) {
+                          return next(queue).clEnqueueNDRangeKernel(
+                              queue, kernel, dimensions, offset, global, group, events...);
+                        });
 }
 
-cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                   const cl_event* wait_list, cl_event* event) {
   const std::size_t one = 1;
-  return watched_launch({queue, kernel, 1, nullptr, &one, &one, wait_count, wait_list}, event,
-                        [&](auto... events) { return next(queue).clEnqueueTask(queue, kernel, events...); });
+  return watched_launch(
+      {queue, kernel, 1, nullptr, &one, &one, wait_count, wait_list}, event,
+      [&](auto... events) { return next(queue).clEnqueueTask(queue, kernel, events...); });
 }
 
 }  // namespace
@@ -131,7 +147,8 @@ LaunchSubject::LaunchSubject(const LaunchCall& call) {
     program = captured_program(device, recipe->key);
   }
   for (std::size_t index = 0; program && index < program->kernels.size(); ++index) {
-    if (program->kernels[index].signature.name == name) signature = &program->kernels[index].signature;
+    if (program->kernels[index].signature.name == name)
+      signature = &program->kernels[index].signature;
   }
   if (signature == nullptr) fail("launches of {}: its program is not known", name);
   const std::scoped_lock held(tables_lock());

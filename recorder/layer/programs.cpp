@@ -31,19 +31,27 @@ void remember(cl_program program, std::shared_ptr<const Recipe> recipe) {
 
 /// Those that only say that the call was wrong are not the program's.
 bool is_verdict(cl_int code) {
-  constexpr cl_int verdicts[] = {CL_SUCCESS, CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE,
-                                 CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS, CL_INVALID_LINKER_OPTIONS, CL_OUT_OF_RESOURCES};
+  constexpr cl_int verdicts[] = {CL_SUCCESS,
+                                 CL_BUILD_PROGRAM_FAILURE,
+                                 CL_COMPILE_PROGRAM_FAILURE,
+                                 CL_LINK_PROGRAM_FAILURE,
+                                 CL_INVALID_BUILD_OPTIONS,
+                                 CL_INVALID_COMPILER_OPTIONS,
+                                 CL_INVALID_LINKER_OPTIONS,
+                                 CL_OUT_OF_RESOURCES};
   return std::ranges::count(verdicts, code) != 0;
 }
 
 /// `program` is null after a link that failed and gave none.
-void capture_outcome(cl_context context, cl_program program, Recipe recipe, std::span<const cl_device_id> named, cl_int code) {
+void capture_outcome(cl_context context, cl_program program, Recipe recipe,
+                     std::span<const cl_device_id> named, cl_int code) {
   if (!is_verdict(code) || recipe.key.empty()) return;
   const auto& cl = next(context);
   std::vector<cl_device_id> devices(named.begin(), named.end());
   if (devices.empty()) {
-    devices = program != nullptr ? list_answer<cl_device_id>(cl.clGetProgramInfo, program, CL_PROGRAM_DEVICES)
-                                 : list_answer<cl_device_id>(cl.clGetContextInfo, context, CL_CONTEXT_DEVICES);
+    devices = program != nullptr
+                  ? list_answer<cl_device_id>(cl.clGetProgramInfo, program, CL_PROGRAM_DEVICES)
+                  : list_answer<cl_device_id>(cl.clGetContextInfo, context, CL_CONTEXT_DEVICES);
   }
   const auto made = std::make_shared<const Recipe>(std::move(recipe));
   remember(program, made);
@@ -58,26 +66,34 @@ std::span<const cl_device_id> device_span(cl_uint count, const cl_device_id* dev
   return {devices, devices != nullptr ? count : 0};
 }
 
-void capture_build(cl_program program, BuildStep step, const char* options, std::vector<persona::Header> headers,
-                   std::span<const cl_device_id> devices, cl_int code) {
+void capture_build(cl_program program, BuildStep step, const char* options,
+                   std::vector<persona::Header> headers, std::span<const cl_device_id> devices,
+                   cl_int code) {
   const auto known = recipe_of(program);
   // A binary keeps the key of the program that gave it.
   if (!known || !is_verdict(code) || known->origin == Recipe::Origin::binary) return;
-  Recipe recipe{known->origin, known->text, known->constants, step, options != nullptr ? options : "", std::move(headers)};
-  auto* const context = answer<cl_context>(next(program).clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
-    recipe.key = persona::source_key(step, persona::with_constants(recipe.text, recipe.constants), recipe.options, recipe.headers);
-    capture_outcome(context, program, std::move(recipe), devices, code);
+  Recipe recipe{
+      known->origin,     known->text, known->constants, step, options != nullptr ? options : "",
+      std::move(headers)};
+  auto* const context =
+      answer<cl_context>(next(program).clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
+  recipe.key = persona::source_key(step, persona::with_constants(recipe.text, recipe.constants),
+                                   recipe.options, recipe.headers);
+  capture_outcome(context, program, std::move(recipe), devices, code);
 }
 
-cl_program create_with_source(cl_context context, cl_uint count, const char** strings, const size_t* lengths, cl_int* code) {
-  cl_program program = next(context).clCreateProgramWithSource(context, count, strings, lengths, code);
+cl_program create_with_source(cl_context context, cl_uint count, const char** strings,
+                              const size_t* lengths, cl_int* code) {
+  cl_program program =
+      next(context).clCreateProgramWithSource(context, count, strings, lengths, code);
   if (program == nullptr) return nullptr;
   quietly([&] {
     Recipe recipe;
     for (cl_uint index = 0; index < count; ++index) {
       if (strings[index] == nullptr) continue;
       const bool is_counted = lengths != nullptr && lengths[index] != 0;
-      recipe.text.append(strings[index], strnlen(strings[index], is_counted ? lengths[index] : SIZE_MAX >> 1));
+      recipe.text.append(strings[index],
+                         strnlen(strings[index], is_counted ? lengths[index] : SIZE_MAX >> 1));
     }
     remember(program, std::make_shared<Recipe>(std::move(recipe)));
   });
@@ -88,7 +104,8 @@ cl_program create_with_il(cl_context context, const void* il, size_t length, cl_
   cl_program program = next(context).clCreateProgramWithIL(context, il, length, code);
   if (program == nullptr) return nullptr;
   quietly([&] {
-    remember(program, std::make_shared<Recipe>(Recipe{Recipe::Origin::il, {static_cast<const char*>(il), length}}));
+    remember(program, std::make_shared<Recipe>(
+                          Recipe{Recipe::Origin::il, {static_cast<const char*>(il), length}}));
   });
   return program;
 }
@@ -107,17 +124,22 @@ cl_int set_constant(cl_program program, cl_uint id, size_t size, const void* val
 
 /// A binary from an earlier run has no source to key it on. Refusing it, as a replay would, makes
 /// the application build from source.
-cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id* devices, const size_t* lengths,
-                              const unsigned char** binaries, cl_int* statuses, cl_int* code) {
+cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id* devices,
+                              const size_t* lengths, const unsigned char** binaries,
+                              cl_int* statuses, cl_int* code) {
   const auto& cl = next(context);
-  cl_program program = cl.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, code);
+  cl_program program =
+      cl.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, code);
   if (program == nullptr) return nullptr;
   bool is_known = true;
   quietly([&] {
     const std::string key = key_of_binary({reinterpret_cast<const char*>(binaries[0]), lengths[0]});
-    remember(program, std::make_shared<Recipe>(Recipe{.origin = Recipe::Origin::binary, .key = key}));
+    remember(program,
+             std::make_shared<Recipe>(Recipe{.origin = Recipe::Origin::binary, .key = key}));
     is_known = !key.empty();
-    if (!is_known) capture_note("a program binary from before this run was refused, so that its source is built");
+    if (!is_known)
+      capture_note(
+          "a program binary from before this run was refused, so that its source is built");
   });
   if (is_known) return program;
   cl.clReleaseProgram(program);
@@ -126,21 +148,26 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
   return nullptr;
 }
 
-cl_program create_with_built_in(cl_context context, cl_uint count, const cl_device_id* devices, const char* names, cl_int* code) {
-  cl_program program = next(context).clCreateProgramWithBuiltInKernels(context, count, devices, names, code);
+cl_program create_with_built_in(cl_context context, cl_uint count, const cl_device_id* devices,
+                                const char* names, cl_int* code) {
+  cl_program program =
+      next(context).clCreateProgramWithBuiltInKernels(context, count, devices, names, code);
   quietly([&] { remember(program, nullptr); });
   return program;
 }
 
-cl_int program_info(cl_program program, cl_program_info id, size_t size, void* value, size_t* size_ret) {
+cl_int program_info(cl_program program, cl_program_info id, size_t size, void* value,
+                    size_t* size_ret) {
   const auto& cl = next(program);
   const cl_int code = cl.clGetProgramInfo(program, id, size, value, size_ret);
   if (code != CL_SUCCESS || id != CL_PROGRAM_BINARIES || value == nullptr) return code;
   quietly([&] {
     const auto recipe = recipe_of(program);
-    const auto sizes = list_answer<std::size_t>(cl.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    const auto sizes =
+        list_answer<std::size_t>(cl.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
     for (std::size_t index = 0; recipe && index < sizes.size(); ++index) {
-      if (const char* bytes = static_cast<char**>(value)[index]) capture_binary({bytes, sizes[index]}, recipe->key);
+      if (const char* bytes = static_cast<char**>(value)[index])
+        capture_binary({bytes, sizes[index]}, recipe->key);
     }
   });
   return code;
@@ -148,39 +175,51 @@ cl_int program_info(cl_program program, cl_program_info id, size_t size, void* v
 
 // These three build before they return, as a driver may, and then call the application back.
 
-cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options, Notify notify, void* data) {
-  const cl_int code = next(program).clBuildProgram(program, count, devices, options, nullptr, notify != nullptr ? nullptr : data);
-  quietly([&] { capture_build(program, BuildStep::build, options, {}, device_span(count, devices), code); });
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, Notify notify, void* data) {
+  const cl_int code = next(program).clBuildProgram(program, count, devices, options, nullptr,
+                                                   notify != nullptr ? nullptr : data);
+  quietly([&] {
+    capture_build(program, BuildStep::build, options, {}, device_span(count, devices), code);
+  });
   if (notify != nullptr && is_verdict(code)) notify(program, data);
   return code;
 }
 
-cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                       cl_uint header_count, const cl_program* headers, const char** names, Notify notify, void* data) {
-  const cl_int code = next(program).clCompileProgram(program, count, devices, options, header_count, headers, names,
-                                                     nullptr, notify != nullptr ? nullptr : data);
+cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                       const char* options, cl_uint header_count, const cl_program* headers,
+                       const char** names, Notify notify, void* data) {
+  const cl_int code =
+      next(program).clCompileProgram(program, count, devices, options, header_count, headers, names,
+                                     nullptr, notify != nullptr ? nullptr : data);
   if (!is_verdict(code)) return code;
   quietly([&] {
     std::vector<persona::Header> embedded;
     for (cl_uint index = 0; index < header_count; ++index) {
-      if (const auto header = recipe_of(headers[index])) embedded.push_back({names[index], header->text});
+      if (const auto header = recipe_of(headers[index]))
+        embedded.push_back({names[index], header->text});
     }
-    capture_build(program, BuildStep::compile, options, std::move(embedded), device_span(count, devices), code);
+    capture_build(program, BuildStep::compile, options, std::move(embedded),
+                  device_span(count, devices), code);
   });
   if (notify != nullptr) notify(program, data);
   return code;
 }
 
-cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
-                        cl_uint input_count, const cl_program* inputs, Notify notify, void* data, cl_int* code_ret) {
+cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices,
+                        const char* options, cl_uint input_count, const cl_program* inputs,
+                        Notify notify, void* data, cl_int* code_ret) {
   cl_int code = CL_SUCCESS;
-  cl_program program = next(context).clLinkProgram(context, count, devices, options, input_count, inputs, nullptr,
-                                                   notify != nullptr ? nullptr : data, &code);
+  cl_program program =
+      next(context).clLinkProgram(context, count, devices, options, input_count, inputs, nullptr,
+                                  notify != nullptr ? nullptr : data, &code);
   if (code_ret != nullptr) *code_ret = code;
   if (!is_verdict(code)) return program;
   quietly([&] {
     remember(program, nullptr);
-    Recipe recipe{.origin = Recipe::Origin::link, .step = BuildStep::link, .options = options != nullptr ? options : ""};
+    Recipe recipe{.origin = Recipe::Origin::link,
+                  .step = BuildStep::link,
+                  .options = options != nullptr ? options : ""};
     std::vector<std::string> keys;
     for (cl_program input : std::span(inputs, input_count)) {
       recipe.inputs.push_back(recipe_of(input));

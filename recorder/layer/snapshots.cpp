@@ -32,16 +32,22 @@ struct Watched {
 class Snapshots {
  public:
   /// Throws Error for a launch that cannot be recorded. It enqueues nothing yet.
-  explicit Snapshots(const LaunchCall& call) : cl_(next(call.queue)), queue_(call.queue), subject_(call) {
-    sizes_ = persona::sizes_words(std::min<cl_uint>(call.dimensions, 3), call.offset, call.global, call.group);
+  explicit Snapshots(const LaunchCall& call)
+      : cl_(next(call.queue)), queue_(call.queue), subject_(call) {
+    sizes_ = persona::sizes_words(std::min<cl_uint>(call.dimensions, 3), call.offset, call.global,
+                                  call.group);
     std::size_t total = 0;
     for (cl_uint index = 0; index < subject_.signature->parameters.size(); ++index) {
       const auto given = subject_.arguments.by_index.find(index);
-      if (given == subject_.arguments.by_index.end()) refuse("an argument was not set through the core API");
-      total += watched_.emplace_back(watch(subject_.signature->parameters[index], given->second)).size;
+      if (given == subject_.arguments.by_index.end())
+        refuse("an argument was not set through the core API");
+      total +=
+          watched_.emplace_back(watch(subject_.signature->parameters[index], given->second)).size;
     }
-    for (void* pointer : subject_.arguments.indirect_pointers) total += watched_.emplace_back(watch_pointer(pointer)).size;
-    if (total > persona::most_launch_bytes) refuse("its memory is over the limit of " + byte_size(persona::most_launch_bytes));
+    for (void* pointer : subject_.arguments.indirect_pointers)
+      total += watched_.emplace_back(watch_pointer(pointer)).size;
+    if (total > persona::most_launch_bytes)
+      refuse("its memory is over the limit of " + byte_size(persona::most_launch_bytes));
   }
 
   Snapshots(const Snapshots&) = delete;
@@ -69,7 +75,8 @@ class Snapshots {
   void discard() { is_wanted_ = false; }
 
   bool is_over() const {
-    return std::ranges::all_of(events_, [&](cl_event event) { return status_of(event) <= CL_COMPLETE; });
+    return std::ranges::all_of(events_,
+                               [&](cl_event event) { return status_of(event) <= CL_COMPLETE; });
   }
 
   void finish() {
@@ -78,15 +85,18 @@ class Snapshots {
       check(status_of(event));
     }
     if (!is_wanted_) return;
-    if (code_ != CL_SUCCESS) refuse("it or a read of its memory ended with " + persona::error_name(code_));
+    if (code_ != CL_SUCCESS)
+      refuse("it or a read of its memory ended with " + persona::error_name(code_));
     persona::LaunchKey key{subject_.recipe->key, subject_.signature->name, sizes_};
     std::vector<persona::MemoryView> views;
     persona::Writes writes;
     for (Watched& each : watched_) {
       each.view.contents = each.before;
-      key.arguments.push_back(each.size == 0 ? each.words : persona::memory_words(each.view, views));
+      key.arguments.push_back(each.size == 0 ? each.words
+                                             : persona::memory_words(each.view, views));
       for (std::size_t offset = 0; offset < each.size; offset += persona::chunk_bytes) {
-        const std::string_view chunk = std::string_view(each.after).substr(offset, persona::chunk_bytes);
+        const std::string_view chunk =
+            std::string_view(each.after).substr(offset, persona::chunk_bytes);
         if (chunk == each.view.contents.substr(offset, chunk.size())) continue;
         writes.push_back({views.size(), offset, capture_chunk(chunk)});
       }
@@ -97,13 +107,19 @@ class Snapshots {
       key.history = subject_.recipe->history;
       subject_.recipe->history = key.digest();
     }
-    capture_event({{"device", subject_.device}, {"process", os::process_number()}, {"launch", persona::launch_json(key, {writes})}});
+    capture_event({{"device", subject_.device},
+                   {"process", os::process_number()},
+                   {"launch", persona::launch_json(key, {writes})}});
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view cause) const { fail("the results of {}: {}", subject_.signature->name, cause); }
+  [[noreturn]] void refuse(std::string_view cause) const {
+    fail("the results of {}: {}", subject_.signature->name, cause);
+  }
 
-  cl_int status_of(cl_event event) const { return answer<cl_int>(cl_.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS); }
+  cl_int status_of(cl_event event) const {
+    return answer<cl_int>(cl_.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  }
 
   /// For the call whose code goes to check() next.
   cl_event* new_event() { return &events_.emplace_back(); }
@@ -120,27 +136,34 @@ class Snapshots {
       return {persona::value_words(value, parameter.is_vector_of_3)};
     }
     if (parameter.kind == ArgumentKind::local) return {persona::local_words(given.size)};
-    if (parameter.kind == ArgumentKind::pipe || parameter.kind == ArgumentKind::queue) refuse("it takes a pipe or a queue");
+    if (parameter.kind == ArgumentKind::pipe || parameter.kind == ArgumentKind::queue)
+      refuse("it takes a pipe or a queue");
     auto* const handle = reinterpret_cast<void*>(persona::bytes_number(given.bytes));
     if (given.is_pointer || handle == nullptr) return watch_pointer(handle);
     if (parameter.kind != ArgumentKind::sampler) return watch_memory(static_cast<cl_mem>(handle));
-    const auto mode = [&](cl_sampler_info id) { return answer<cl_uint>(cl_.clGetSamplerInfo, static_cast<cl_sampler>(handle), id); };
-    return {persona::sampler_words(mode(CL_SAMPLER_NORMALIZED_COORDS), mode(CL_SAMPLER_ADDRESSING_MODE), mode(CL_SAMPLER_FILTER_MODE))};
+    const auto mode = [&](cl_sampler_info id) {
+      return answer<cl_uint>(cl_.clGetSamplerInfo, static_cast<cl_sampler>(handle), id);
+    };
+    return {persona::sampler_words(mode(CL_SAMPLER_NORMALIZED_COORDS),
+                                   mode(CL_SAMPLER_ADDRESSING_MODE), mode(CL_SAMPLER_FILTER_MODE))};
   }
 
   Watched watch_pointer(void* pointer) const {
     if (pointer == nullptr) return {persona::null_words};
     const std::span<std::byte> whole = allocation_of(pointer);
     if (whole.empty()) refuse("it is given memory that OpenCL did not allocate");
-    return {.allocation = whole.data(),
-            .size = whole.size(),
-            .view = {.shape = persona::pointer_words(static_cast<std::byte*>(pointer) - whole.data()), .root = whole.data()}};
+    return {
+        .allocation = whole.data(),
+        .size = whole.size(),
+        .view = {.shape = persona::pointer_words(static_cast<std::byte*>(pointer) - whole.data()),
+                 .root = whole.data()}};
   }
 
   Watched watch_memory(cl_mem memory) const {
     const auto ask = cl_.clGetMemObjectInfo;
     Watched watched{.memory = memory, .size = answer<std::size_t>(ask, memory, CL_MEM_SIZE)};
-    for (cl_mem part = memory; part != nullptr; part = answer<cl_mem>(ask, part, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    for (cl_mem part = memory; part != nullptr;
+         part = answer<cl_mem>(ask, part, CL_MEM_ASSOCIATED_MEMOBJECT)) {
       watched.view.root = part;
       watched.view.root_offset += answer<std::size_t>(ask, part, CL_MEM_OFFSET);
     }
@@ -148,29 +171,36 @@ class Snapshots {
     if (type == CL_MEM_OBJECT_BUFFER) return watched;
     auto size = watched.region = image_region(memory);
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) std::swap(size[1], size[2]);
-    watched.size = size[0] * size[1] * size[2] * answer<std::size_t>(cl_.clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE);
-    watched.view.shape = persona::image_words(answer<cl_image_format>(cl_.clGetImageInfo, memory, CL_IMAGE_FORMAT), size);
+    watched.size = size[0] * size[1] * size[2] *
+                   answer<std::size_t>(cl_.clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE);
+    watched.view.shape = persona::image_words(
+        answer<cl_image_format>(cl_.clGetImageInfo, memory, CL_IMAGE_FORMAT), size);
     return watched;
   }
 
   void read_one(const Watched& each, char* into) {
     if (each.allocation != nullptr) {
-      return check(cl_.clEnqueueSVMMemcpy(queue_, CL_FALSE, into, each.allocation, each.size, 0, nullptr, new_event()));
+      return check(cl_.clEnqueueSVMMemcpy(queue_, CL_FALSE, into, each.allocation, each.size, 0,
+                                          nullptr, new_event()));
     }
     const bool is_image = each.region[0] != 0;
     const auto flags = answer<cl_mem_flags>(cl_.clGetMemObjectInfo, each.memory, CL_MEM_FLAGS);
     if (!is_image && (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0) {
-      return check(cl_.clEnqueueReadBuffer(queue_, each.memory, CL_FALSE, 0, each.size, into, 0, nullptr, new_event()));
+      return check(cl_.clEnqueueReadBuffer(queue_, each.memory, CL_FALSE, 0, each.size, into, 0,
+                                           nullptr, new_event()));
     }
     auto* const context = answer<cl_context>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
     cl_mem copy = cl_.clCreateBuffer(context, CL_MEM_READ_WRITE, each.size, nullptr, &code_);
     if (copy == nullptr) return;
     constexpr std::array<std::size_t, 3> origin{};
-    check(is_image ? cl_.clEnqueueCopyImageToBuffer(queue_, each.memory, copy, origin.data(), each.region.data(), 0, 0, nullptr, new_event())
-                   : cl_.clEnqueueCopyBuffer(queue_, each.memory, copy, 0, 0, each.size, 0, nullptr, new_event()));
+    check(is_image ? cl_.clEnqueueCopyImageToBuffer(queue_, each.memory, copy, origin.data(),
+                                                    each.region.data(), 0, 0, nullptr, new_event())
+                   : cl_.clEnqueueCopyBuffer(queue_, each.memory, copy, 0, 0, each.size, 0, nullptr,
+                                             new_event()));
     if (code_ == CL_SUCCESS) {
       cl_event copied = events_.back();
-      check(cl_.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, each.size, into, 1, &copied, new_event()));
+      check(cl_.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, each.size, into, 1, &copied,
+                                    new_event()));
     }
     cl_.clReleaseMemObject(copy);
   }
@@ -227,7 +257,8 @@ cl_int finish_queue(cl_command_queue queue) {
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
-  const cl_int code = next(count != 0 && events != nullptr ? events[0] : nullptr).clWaitForEvents(count, events);
+  const cl_int code =
+      next(count != 0 && events != nullptr ? events[0] : nullptr).clWaitForEvents(count, events);
   quietly(finish_pending);
   return code;
 }
@@ -237,16 +268,19 @@ cl_int release_queue(cl_command_queue queue) {
   return next(queue).clReleaseCommandQueue(queue);
 }
 
-cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, void* into,
-                   cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  const cl_int code = next(queue).clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into, wait_count, wait_list, event);
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                   size_t size, void* into, cl_uint wait_count, const cl_event* wait_list,
+                   cl_event* event) {
+  const cl_int code = next(queue).clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into,
+                                                      wait_count, wait_list, event);
   if (blocking != CL_FALSE) quietly(finish_pending);
   return code;
 }
 
 }  // namespace
 
-cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event, const EnqueueLaunch& enqueue) {
+cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
+                                const EnqueueLaunch& enqueue) {
   std::list<std::unique_ptr<Snapshots>> made;
   quietly([&] {
     made.push_back(std::make_unique<Snapshots>(call));

@@ -11,6 +11,7 @@ using EnqueueLaunch = std::function<cl_int(cl_uint, const cl_event*, cl_event*)>
 
 /// Reads a launch's memory before and after it, and captures what changed. It waits for the
 /// launch, unless a user event might be holding that up.
-cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event, const EnqueueLaunch& enqueue);
+cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
+                                const EnqueueLaunch& enqueue);
 
 }  // namespace clpersona::recorder::layer

@@ -38,16 +38,21 @@ std::string in_kernel(std::string_view above, std::string_view body) {
 
 void find_dialect(Bench& b) {
   built(b, trivial_source);
-  const bool is_ptx = builds(b, in_kernel("", R"(int id; asm("mov.u32 %0, %%laneid;" : "=r"(id)); out[0] = id;)"));
+  const bool is_ptx =
+      builds(b, in_kernel("", R"(int id; asm("mov.u32 %0, %%laneid;" : "=r"(id)); out[0] = id;)"));
   const bool is_amdgcn = builds(b, in_kernel("", "out[0] = __builtin_amdgcn_mbcnt_lo(~0u, 0u);"));
-  note_fact(b, CompilerFact::dialect, std::string(is_amdgcn ? "amdgcn" : is_ptx ? "ptx" : "generic"));
+  note_fact(b, CompilerFact::dialect,
+            std::string(is_amdgcn ? "amdgcn"
+                        : is_ptx  ? "ptx"
+                                  : "generic"));
   if (!is_amdgcn) note_fact(b, CompilerFact::processor, std::string());
 }
 
 void find_languages(Bench& b) {
   Words names;
   for (const persona::Language& language : persona::all_languages()) {
-    if (builds(b, trivial_source, format("-cl-std={}", language.name))) names.emplace_back(language.name);
+    if (builds(b, trivial_source, format("-cl-std={}", language.name)))
+      names.emplace_back(language.name);
   }
   require(!names.empty());
   note_fact(b, CompilerFact::languages, names);
@@ -63,7 +68,8 @@ void find_options(Bench& b) {
   Words refused;
   for (const persona::BuildOption& option : persona::all_build_options()) {
     if (option.since != 0 && takes_all_specified) continue;
-    const bool is_taken = builds(b, trivial_source, format("{}{}", option.spelling, option.example));
+    const bool is_taken =
+        builds(b, trivial_source, format("{}{}", option.spelling, option.example));
     if (option.since == 0 && is_taken) taken.emplace_back(option.spelling);
     if (option.since != 0 && !is_taken) refused.emplace_back(option.spelling);
   }
@@ -71,37 +77,50 @@ void find_options(Bench& b) {
   note_fact(b, CompilerFact::refused_options, refused);
 }
 
-constexpr std::string_view text_macro = "#define TEXT_OF(value) #value\n#define TEXT(name) TEXT_OF(name)\n";
+constexpr std::string_view text_macro =
+    "#define TEXT_OF(value) #value\n#define TEXT(name) TEXT_OF(name)\n";
 
 /// For each macro that is defined, [[NAME=VALUE]] as string literals within `before` and `after`.
 /// The marks are in two halves, since a log may quote the source too.
-std::string macro_listing(const std::set<std::string>& names, std::string_view before, std::string_view after) {
+std::string macro_listing(const std::set<std::string>& names, std::string_view before,
+                          std::string_view after) {
   std::string source;
   for (const std::string& name : names) {
-    source += format("#ifdef {0}\n{1}\"[\" \"[{0}=\" TEXT({0}) \"]\" \"]\"{2}\n#endif\n", name, before, after);
+    source += format("#ifdef {0}\n{1}\"[\" \"[{0}=\" TEXT({0}) \"]\" \"]\"{2}\n#endif\n", name,
+                     before, after);
   }
   return source;
 }
 
 /// Works where kernels do not run.
-std::string listing_from_log(Bench& b, const std::set<std::string>& names, const std::string& options) {
-  cl_program program = program_of(b, format("{}{}#error done\n", text_macro, macro_listing(names, "#pragma message(", ")")));
+std::string listing_from_log(Bench& b, const std::set<std::string>& names,
+                             const std::string& options) {
+  cl_program program = program_of(
+      b, format("{}{}#error done\n", text_macro, macro_listing(names, "#pragma message(", ")")));
   build(b, program, options);
   return build_log(b, program);
 }
 
 /// Works where the log holds no warnings.
-std::string listing_from_kernel(Bench& b, const std::set<std::string>& names, const std::string& options) {
+std::string listing_from_kernel(Bench& b, const std::set<std::string>& names,
+                                const std::string& options) {
   require(!b.settings.simulated);
   constexpr std::size_t room = 32768;
-  cl_kernel kernel = kernel_of(b, built(b, format("{}constant char text[] = \"\"\n{};\n"
-      "kernel void k(global char* out) {{ size_t at = get_global_id(0); out[at] = at < sizeof text ? text[at] : 0; }}",
-      text_macro, macro_listing(names, "", "")), options));
+  cl_kernel kernel =
+      kernel_of(b, built(b,
+                         format("{}constant char text[] = \"\"\n{};\n"
+                                "kernel void k(global char* out) {{ size_t at = get_global_id(0); "
+                                "out[at] = at < sizeof text ? text[at] : 0; }}",
+                                text_macro, macro_listing(names, "", "")),
+                         options));
   cl_mem out = b.buffer(CL_MEM_READ_WRITE, room);
   std::string text(room, '\0');
   b.prepare([&] { return b.cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out); });
   b.prepare([&] { return launch(b, kernel, 1, &room, nullptr); });
-  b.prepare([&] { return b.cl.clEnqueueReadBuffer(b.queue(), out, CL_TRUE, 0, room, text.data(), 0, nullptr, nullptr); });
+  b.prepare([&] {
+    return b.cl.clEnqueueReadBuffer(b.queue(), out, CL_TRUE, 0, room, text.data(), 0, nullptr,
+                                    nullptr);
+  });
   return text;
 }
 
@@ -115,7 +134,8 @@ persona::Macros predefined(Bench& b, const std::string& options) {
   for (std::size_t at = 0; (at = log.find("[[", at)) != std::string::npos; at += 2) {
     const std::string entry = log.substr(at + 2, log.find("]]", at) - at - 2);
     const std::size_t sign = entry.find('=');
-    if (names.contains(entry.substr(0, sign))) macros[entry.substr(0, sign)] = entry.substr(sign + 1);
+    if (names.contains(entry.substr(0, sign)))
+      macros[entry.substr(0, sign)] = entry.substr(sign + 1);
   }
   require(!macros.empty());
   return macros;
@@ -137,11 +157,14 @@ std::set<std::string> amendments(const persona::Macros& found, const persona::Ma
 void find_macros(Bench& b) {
   const persona::Macros by_default = predefined(b, "");
   const auto version = by_default.find("__OPENCL_C_VERSION__");
-  const std::uint64_t number = version != by_default.end() ? parse_unsigned(version->second).value_or(0) : 110;
-  const persona::Language* usual = persona::find_language(format("CL{}.{}", number / 100, number / 10 % 10));
+  const std::uint64_t number =
+      version != by_default.end() ? parse_unsigned(version->second).value_or(0) : 110;
+  const persona::Language* usual =
+      persona::find_language(format("CL{}.{}", number / 100, number / 10 % 10));
   require(usual != nullptr);
   std::map<CompilerFact, std::set<std::string>> lists{
-      {CompilerFact::macros_default, amendments(by_default, persona::specified_macros(b.recorded, usual->version))}};
+      {CompilerFact::macros_default,
+       amendments(by_default, persona::specified_macros(b.recorded, usual->version))}};
   std::set<std::string> common = lists.begin()->second;
   for (const persona::Language& language : persona::all_languages()) {
     if (language.is_cpp) continue;
@@ -170,11 +193,14 @@ constexpr const char* half_body = "half x = out[1]; out[0] = x * x;";
 /// Those that begin with __ are tried as OpenCL C 3.0.
 constexpr Feature feature_table[] = {
     {"cl_khr_fp16", "#pragma OPENCL EXTENSION cl_khr_fp16 : enable", half_body},
-    {"cl_khr_fp64", "#pragma OPENCL EXTENSION cl_khr_fp64 : enable", "double x = out[1]; out[0] = x * x;"},
-    {"cl_khr_int64_base_atomics", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable", "atom_add((global long*)out, 1L);"},
+    {"cl_khr_fp64", "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
+     "double x = out[1]; out[0] = x * x;"},
+    {"cl_khr_int64_base_atomics", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable",
+     "atom_add((global long*)out, 1L);"},
     {"cl_khr_3d_image_writes",
      "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n"
-     "kernel void w(write_only image3d_t image) { write_imagef(image, (int4)0, (float4)0); }", ""},
+     "kernel void w(write_only image3d_t image) { write_imagef(image, (int4)0, (float4)0); }",
+     ""},
     {"cl_amd_media_ops", "", "out[0] = amd_bitalign((uint)out[1], 1u, 2u);"},
     {"cl_amd_media_ops2", "", "out[0] = amd_bfe((uint)out[1], 1u, 2u);"},
     {"cl_intel_subgroups", "", "out[0] = intel_sub_group_shuffle(out[1], 0u);"},
@@ -193,7 +219,8 @@ void find_features(Bench& b) {
     if (is_of_3_0 && !takes_language(b, "CL3.0")) continue;
     const persona::Language* language = is_of_3_0 ? persona::find_language("CL3.0") : nullptr;
     if (persona::predefined_macros(b.recorded, facts, language).contains(feature.name)) continue;
-    if (builds(b, in_kernel(feature.above, feature.body), is_of_3_0 ? "-cl-std=CL3.0" : "")) names.emplace_back(feature.name);
+    if (builds(b, in_kernel(feature.above, feature.body), is_of_3_0 ? "-cl-std=CL3.0" : ""))
+      names.emplace_back(feature.name);
   }
   note_fact(b, CompilerFact::unadvertised, names);
   note_fact(b, CompilerFact::half_needs_pragma, !builds(b, in_kernel("", half_body)));
@@ -205,7 +232,8 @@ void find_local_array_limit(Bench& b) {
   const auto fits = [&](std::uint64_t kib) { return builds(b, local_array_source(kib << 10)); };
   std::uint64_t taken = reported + 1;
   std::uint64_t refused = 16 * reported;
-  if (!fits(taken) || fits(refused)) return note_fact(b, CompilerFact::local_array_limit, std::int64_t{0});
+  if (!fits(taken) || fits(refused))
+    return note_fact(b, CompilerFact::local_array_limit, std::int64_t{0});
   while (refused - taken > 1) {
     const std::uint64_t middle = (taken + refused) / 2;
     (fits(middle) ? taken : refused) = middle;
@@ -214,13 +242,16 @@ void find_local_array_limit(Bench& b) {
 }
 
 /// The line that names the culprit, without what is true only of this probe or this machine.
-void note_log_line(Bench& b, CompilerFact fact, const std::string& source, const std::string& options, const std::string& culprit) {
+void note_log_line(Bench& b, CompilerFact fact, const std::string& source,
+                   const std::string& options, const std::string& culprit) {
   cl_program program = program_of(b, source);
   if (build(b, program, options) == CL_SUCCESS) return;
   for (std::string line : split(build_log(b, program), "\n")) {
     line = line.substr(0, line.find(" (0x"));
     const std::size_t place = line.find(culprit);
-    if (place == std::string::npos || line.find_first_of("/0123456789;") != std::string::npos || lower_case(line).find("warning") != std::string::npos) continue;
+    if (place == std::string::npos || line.find_first_of("/0123456789;") != std::string::npos ||
+        lower_case(line).find("warning") != std::string::npos)
+      continue;
     return note_fact(b, fact, line.replace(place, culprit.size(), "{}"));
   }
 }
@@ -228,16 +259,19 @@ void note_log_line(Bench& b, CompilerFact fact, const std::string& source, const
 void find_logs(Bench& b) {
   const std::string clean = build_log(b, built(b, trivial_source));
   // Paths and numbers are true only of this probe.
-  if (clean.find_first_of("/0123456789") == std::string::npos) note_fact(b, CompilerFact::log_success, clean);
+  if (clean.find_first_of("/0123456789") == std::string::npos)
+    note_fact(b, CompilerFact::log_success, clean);
   cl_program broken = program_of(b, broken_source);
   build(b, broken);
   for (const std::string& line : split(build_log(b, broken), "\n")) {
     const std::size_t place = line.find(":1:");
     // Some drivers number their sources.
-    if (place == std::string::npos || std::isdigit(static_cast<unsigned char>(line[0])) != 0) continue;
+    if (place == std::string::npos || std::isdigit(static_cast<unsigned char>(line[0])) != 0)
+      continue;
     note_fact(b, CompilerFact::source_name, line.substr(0, place));
   }
-  note_log_line(b, CompilerFact::log_unknown_option, trivial_source, unknown_option, unknown_option);
+  note_log_line(b, CompilerFact::log_unknown_option, trivial_source, unknown_option,
+                unknown_option);
   note_log_line(b, CompilerFact::log_undefined_function, calling_source, "", "clpersona_far");
   note_log_line(b, CompilerFact::log_local_over_limit, local_array_source(oversized_local_bytes(b)),
                 "-Dk=clpersona_large", "clpersona_large");
@@ -246,16 +280,21 @@ void find_logs(Bench& b) {
 void find_failure_habits(Bench& b) {
   const auto ignore = [](cl_program, void*) {};
   note_fact(b, CompilerFact::callback_hides_failure,
-            b.cl.clBuildProgram(program_of(b, broken_source), 1, &b.device, "", ignore, nullptr) == CL_SUCCESS);
+            b.cl.clBuildProgram(program_of(b, broken_source), 1, &b.device, "", ignore, nullptr) ==
+                CL_SUCCESS);
   cl_program part = compiled(b, calling_source);
-  cl_program linked = b.cl.clLinkProgram(b.context(), 1, &b.device, "", 1, &part, nullptr, nullptr, &b.code);
-  if (b.code != CL_SUCCESS) note_fact(b, CompilerFact::failed_link_gives_program, linked != nullptr);
+  cl_program linked =
+      b.cl.clLinkProgram(b.context(), 1, &b.device, "", 1, &part, nullptr, nullptr, &b.code);
+  if (b.code != CL_SUCCESS)
+    note_fact(b, CompilerFact::failed_link_gives_program, linked != nullptr);
   b.spoil();  // the first build may still be going on
 }
 
 std::int64_t group_answer(Bench& b, cl_kernel kernel, cl_uint id) {
   std::int64_t value = 0;
-  b.prepare([&] { return b.cl.clGetKernelWorkGroupInfo(kernel, b.device, id, sizeof value, &value, nullptr); });
+  b.prepare([&] {
+    return b.cl.clGetKernelWorkGroupInfo(kernel, b.device, id, sizeof value, &value, nullptr);
+  });
   return value;
 }
 
@@ -263,24 +302,34 @@ void find_kernel_answers(Bench& b) {
   cl_kernel plain = common_kernel(b, "plain");
   cl_kernel fixed = common_kernel(b, "fixed");
   const std::int64_t limit = group_answer(b, plain, CL_KERNEL_WORK_GROUP_SIZE);
-  const bool is_of_device = static_cast<std::uint64_t>(limit) == b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const bool is_of_device =
+      static_cast<std::uint64_t>(limit) == b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   note_fact(b, CompilerFact::kernel_work_group_size, is_of_device ? 0 : limit);
-  note_fact(b, CompilerFact::kernel_size_follows_required, limit != 4 && group_answer(b, fixed, CL_KERNEL_WORK_GROUP_SIZE) == 4);
-  note_fact(b, CompilerFact::kernel_attributes_reported, !text_answer(b.cl.clGetKernelInfo, fixed, CL_KERNEL_ATTRIBUTES).empty());
-  note_fact(b, CompilerFact::kernel_work_group_multiple, group_answer(b, plain, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
-  note_fact(b, CompilerFact::kernel_private_bytes, group_answer(b, plain, CL_KERNEL_PRIVATE_MEM_SIZE));
+  note_fact(b, CompilerFact::kernel_size_follows_required,
+            limit != 4 && group_answer(b, fixed, CL_KERNEL_WORK_GROUP_SIZE) == 4);
+  note_fact(b, CompilerFact::kernel_attributes_reported,
+            !text_answer(b.cl.clGetKernelInfo, fixed, CL_KERNEL_ATTRIBUTES).empty());
+  note_fact(b, CompilerFact::kernel_work_group_multiple,
+            group_answer(b, plain, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
+  note_fact(b, CompilerFact::kernel_private_bytes,
+            group_answer(b, plain, CL_KERNEL_PRIVATE_MEM_SIZE));
 }
 
 void find_local_answers(Bench& b) {
   constexpr std::int64_t bytes = 1024;
   cl_kernel scratch = common_kernel(b, "scratch");
   b.prepare([&] { return b.cl.clSetKernelArg(scratch, 1, bytes, nullptr); });
-  const std::int64_t with_array = group_answer(b, kernel_of(b, built(b, local_array_source(bytes))), CL_KERNEL_LOCAL_MEM_SIZE);
-  note_fact(b, CompilerFact::kernel_local_bytes, group_answer(b, common_kernel(b, "plain"), CL_KERNEL_LOCAL_MEM_SIZE));
+  const std::int64_t with_array =
+      group_answer(b, kernel_of(b, built(b, local_array_source(bytes))), CL_KERNEL_LOCAL_MEM_SIZE);
+  note_fact(b, CompilerFact::kernel_local_bytes,
+            group_answer(b, common_kernel(b, "plain"), CL_KERNEL_LOCAL_MEM_SIZE));
   note_fact(b, CompilerFact::kernel_local_counts_arrays, with_array >= bytes);
-  note_fact(b, CompilerFact::kernel_local_counts_arguments, group_answer(b, scratch, CL_KERNEL_LOCAL_MEM_SIZE) >= bytes);
+  note_fact(b, CompilerFact::kernel_local_counts_arguments,
+            group_answer(b, scratch, CL_KERNEL_LOCAL_MEM_SIZE) >= bytes);
   // A driver that counts each array twice has no fixed overhead.
-  if (with_array < 2 * bytes) note_fact(b, CompilerFact::kernel_local_overhead, std::max<std::int64_t>(with_array - bytes, 0));
+  if (with_array < 2 * bytes)
+    note_fact(b, CompilerFact::kernel_local_overhead,
+              std::max<std::int64_t>(with_array - bytes, 0));
 }
 
 void find_sub_group_answers(Bench& b) {
@@ -289,7 +338,10 @@ void find_sub_group_answers(Bench& b) {
   const std::int64_t items = group_answer(b, plain, CL_KERNEL_WORK_GROUP_SIZE);
   const auto ask = [&](cl_uint id) {
     std::int64_t value = 0;
-    b.prepare([&] { return b.cl.clGetKernelSubGroupInfo(plain, b.device, id, sizeof items, &items, sizeof value, &value, nullptr); });
+    b.prepare([&] {
+      return b.cl.clGetKernelSubGroupInfo(plain, b.device, id, sizeof items, &items, sizeof value,
+                                          &value, nullptr);
+    });
     return value;
   };
   const std::int64_t width = ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);

@@ -51,7 +51,8 @@ std::vector<Probe> image_command_probes() {
        }},
       {Rule::image_zero_region_width,
        [](Bench& b) {
-         return b.cl.clEnqueueWriteImage(b.queue(), small_image(b), CL_FALSE, origin_zero, Triple(0, 8, 1), 0, 0, b.host(), 0, nullptr, b.event());
+         return b.cl.clEnqueueWriteImage(b.queue(), small_image(b), CL_FALSE, origin_zero,
+                                         Triple(0, 8, 1), 0, 0, b.host(), 0, nullptr, b.event());
        }},
       {Rule::image_unused_dimension,
        [](Bench& b) {

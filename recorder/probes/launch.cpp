@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::array<std::size_t, 8> all_ones{1, 1, 1, 1, 1, 1, 1, 1};
 
-cl_int launch_plain(Bench& b, cl_uint dimensions, const std::size_t* global, const std::size_t* group) {
+cl_int launch_plain(Bench& b, cl_uint dimensions, const std::size_t* global,
+                    const std::size_t* group) {
   return launch(b, common_kernel(b, "plain"), dimensions, global, group);
 }
 
@@ -22,7 +23,8 @@ std::size_t item_limit(const Bench& b, std::size_t axis) {
 
 cl_int launch_over_device(Bench& b) {
   const std::size_t wide = item_limit(b, 0);
-  const std::size_t rows = b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE) / std::max<std::size_t>(wide, 1) + 1;
+  const std::size_t rows =
+      b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE) / std::max<std::size_t>(wide, 1) + 1;
   require(rows <= item_limit(b, 1));
   return launch_group(b, {wide, rows, 1});
 }
@@ -30,8 +32,12 @@ cl_int launch_over_device(Bench& b) {
 cl_int launch_over_kernel(Bench& b) {
   std::size_t own = 0;
   cl_kernel kernel = common_kernel(b, "plain");
-  b.prepare([&] { return b.cl.clGetKernelWorkGroupInfo(kernel, b.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof own, &own, nullptr); });
-  const std::size_t most = std::min<std::size_t>(item_limit(b, 0), b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  b.prepare([&] {
+    return b.cl.clGetKernelWorkGroupInfo(kernel, b.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof own,
+                                         &own, nullptr);
+  });
+  const std::size_t most =
+      std::min<std::size_t>(item_limit(b, 0), b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
   require(own < most);
   return launch_group(b, {most, 1, 1});
 }
@@ -60,15 +66,20 @@ cl_int launch_on_foreign_queue(Bench& b) {
   cl_kernel kernel = common_kernel(b, "idle");
   b.prepare([&] { return b.cl.clSetKernelArg(kernel, 1, sizeof(cl_int), b.host()); });
   cl_context other = b.new_context();
-  cl_command_queue queue = b.prepared([&] { return b.cl.clCreateCommandQueue(other, b.device, 0, &b.code); });
-  return b.cl.clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, all_ones.data(), nullptr, 0, nullptr, nullptr);
+  cl_command_queue queue =
+      b.prepared([&] { return b.cl.clCreateCommandQueue(other, b.device, 0, &b.code); });
+  return b.cl.clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, all_ones.data(), nullptr, 0,
+                                     nullptr, nullptr);
 }
 
 void CL_CALLBACK do_nothing(void* /*arguments*/) {}
 
-cl_int launch_native(Bench& b, bool where_offered, void(CL_CALLBACK* function)(void*), void* arguments, cl_uint memories) {
-  require(((b.number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0) == where_offered);
-  return b.cl.clEnqueueNativeKernel(b.queue(), function, arguments, 16, memories, nullptr, nullptr, 0, nullptr, b.event());
+cl_int launch_native(Bench& b, bool where_offered, void(CL_CALLBACK* function)(void*),
+                     void* arguments, cl_uint memories) {
+  require(((b.number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0) ==
+          where_offered);
+  return b.cl.clEnqueueNativeKernel(b.queue(), function, arguments, 16, memories, nullptr, nullptr,
+                                    0, nullptr, b.event());
 }
 
 }  // namespace
@@ -76,8 +87,10 @@ cl_int launch_native(Bench& b, bool where_offered, void(CL_CALLBACK* function)(v
 std::vector<Probe> launch_probes() {
   return {
       {Rule::launch_foreign_queue, launch_on_foreign_queue},
-      {Rule::launch_unset_argument, [](Bench& b) { return launch(b, common_kernel(b, "idle"), 1, all_ones.data(), nullptr); }},
-      {Rule::launch_zero_dimensions, [](Bench& b) { return launch_plain(b, 0, all_ones.data(), nullptr); }},
+      {Rule::launch_unset_argument,
+       [](Bench& b) { return launch(b, common_kernel(b, "idle"), 1, all_ones.data(), nullptr); }},
+      {Rule::launch_zero_dimensions,
+       [](Bench& b) { return launch_plain(b, 0, all_ones.data(), nullptr); }},
       {Rule::launch_over_dimensions,
        [](Bench& b) {
          const std::uint64_t dimensions = b.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS) + 1;
@@ -108,12 +121,20 @@ std::vector<Probe> launch_probes() {
       {Rule::launch_offset_overflow,
        [](Bench& b) {
          require(b.version() >= 110);
-         return b.cl.clEnqueueNDRangeKernel(b.queue(), common_kernel(b, "plain"), 1, Triple(SIZE_MAX, 0, 0),
-                                            Triple(2, 1, 1), nullptr, 0, nullptr, b.event());
+         return b.cl.clEnqueueNDRangeKernel(b.queue(), common_kernel(b, "plain"), 1,
+                                            Triple(SIZE_MAX, 0, 0), Triple(2, 1, 1), nullptr, 0,
+                                            nullptr, b.event());
        }},
-      {Rule::launch_zero_group, [](Bench& b) { return launch_plain(b, 1, all_ones.data(), origin_zero); }},
-      {Rule::launch_group_over_first_dimension, [](Bench& b) { return launch_group(b, {item_limit(b, 0) + 1, 1, 1}); }},
-      {Rule::launch_group_over_third_dimension, [](Bench& b) { return launch_group(b, {1, 1, item_limit(b, 2) + 1}); }},
+      {Rule::launch_zero_group,
+       [](Bench& b) { return launch_plain(b, 1, all_ones.data(), origin_zero); }},
+      {Rule::launch_group_over_first_dimension,
+       [](Bench& b) {
+         return launch_group(b, {item_limit(b, 0) + 1, 1, 1});
+       }},
+      {Rule::launch_group_over_third_dimension,
+       [](Bench& b) {
+         return launch_group(b, {1, 1, item_limit(b, 2) + 1});
+       }},
       {Rule::launch_group_over_device, launch_over_device},
       {Rule::launch_group_over_kernel, launch_over_kernel},
       {Rule::launch_uneven_group, [](Bench& b) { return launch_unevenly(b, "CL1.1"); }},
@@ -124,16 +145,25 @@ std::vector<Probe> launch_probes() {
          return launch_unevenly(b, "CL3.0");
        }},
       {Rule::launch_required_group_mismatch,
-       [](Bench& b) { return launch(b, common_kernel(b, "fixed"), 2, Triple(4, 4, 1), Triple(4, 1, 1)); }},
-      {Rule::launch_required_group_omitted, [](Bench& b) { return launch(b, common_kernel(b, "fixed"), 2, Triple(4, 4, 1), nullptr); }},
+       [](Bench& b) {
+         return launch(b, common_kernel(b, "fixed"), 2, Triple(4, 4, 1), Triple(4, 1, 1));
+       }},
+      {Rule::launch_required_group_omitted,
+       [](Bench& b) { return launch(b, common_kernel(b, "fixed"), 2, Triple(4, 4, 1), nullptr); }},
       {Rule::launch_local_argument_over_limit,
-       [](Bench& b) { return launch_with_second(b, "scratch", 2 * b.number(CL_DEVICE_LOCAL_MEM_SIZE), nullptr); }},
+       [](Bench& b) {
+         return launch_with_second(b, "scratch", 2 * b.number(CL_DEVICE_LOCAL_MEM_SIZE), nullptr);
+       }},
       {Rule::launch_constant_buffer_over_limit, launch_with_large_table},
 
-      {Rule::native_kernel_unsupported, [](Bench& b) { return launch_native(b, false, do_nothing, b.host(), 0); }},
-      {Rule::native_kernel_null_function, [](Bench& b) { return launch_native(b, true, nullptr, b.host(), 0); }},
-      {Rule::native_kernel_arguments_mismatch, [](Bench& b) { return launch_native(b, true, do_nothing, nullptr, 0); }},
-      {Rule::native_kernel_memory_mismatch, [](Bench& b) { return launch_native(b, true, do_nothing, b.host(), 1); }},
+      {Rule::native_kernel_unsupported,
+       [](Bench& b) { return launch_native(b, false, do_nothing, b.host(), 0); }},
+      {Rule::native_kernel_null_function,
+       [](Bench& b) { return launch_native(b, true, nullptr, b.host(), 0); }},
+      {Rule::native_kernel_arguments_mismatch,
+       [](Bench& b) { return launch_native(b, true, do_nothing, nullptr, 0); }},
+      {Rule::native_kernel_memory_mismatch,
+       [](Bench& b) { return launch_native(b, true, do_nothing, b.host(), 1); }},
   };
 }
 

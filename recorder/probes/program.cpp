@@ -1,8 +1,7 @@
 // Making, building, compiling and linking programs.
 
-#include "recorder/probes/programs.hpp"
-
 #include "persona/language.hpp"
+#include "recorder/probes/programs.hpp"
 #include "support/os.hpp"
 #include "support/scratch.hpp"
 #include "support/text.hpp"
@@ -20,14 +19,17 @@ cl_int from_strings(Bench& b, cl_uint count, const char* first) {
 
 cl_int from_binary(Bench& b, const std::size_t* size) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(b.host());
-  return b.made(b.cl.clCreateProgramWithBinary(b.context(), 1, &b.device, size, &bytes, nullptr, &b.code));
+  return b.made(
+      b.cl.clCreateProgramWithBinary(b.context(), 1, &b.device, size, &bytes, nullptr, &b.code));
 }
 
 cl_int from_il(Bench& b, bool where_offered, std::size_t size) {
   require(b.version() >= 210 && offers_il(b) == where_offered);
   // A module that has only its header and its memory model.
-  constexpr std::uint32_t module[] = {0x07230203, 0x10000, 0, 1, 0, 0x20011, 4, 0x20011, 6, 0x3000E, 2, 2};
-  return b.made(b.cl.clCreateProgramWithIL(b.context(), module, std::min(size, sizeof module), &b.code));
+  constexpr std::uint32_t module[] = {0x07230203, 0x10000, 0, 1,       0, 0x20011,
+                                      4,          0x20011, 6, 0x3000E, 2, 2};
+  return b.made(
+      b.cl.clCreateProgramWithIL(b.context(), module, std::min(size, sizeof module), &b.code));
 }
 
 cl_int specialize_source(Bench& b, bool where_offered) {
@@ -63,7 +65,8 @@ cl_int compile_with_headers(Bench& b, cl_uint count, bool with_lists) {
   cl_program header = program_of(b, called_source);
   const char* name = "probe.h";
   return b.cl.clCompileProgram(program_of(b, trivial_source), 1, &b.device, "", count,
-                               with_lists ? &header : nullptr, with_lists ? &name : nullptr, nullptr, nullptr);
+                               with_lists ? &header : nullptr, with_lists ? &name : nullptr,
+                               nullptr, nullptr);
 }
 
 cl_int compile_binary(Bench& b) {
@@ -71,15 +74,19 @@ cl_int compile_binary(Bench& b) {
   const auto size = b.info<std::size_t>(b.cl.clGetProgramInfo, source, CL_PROGRAM_BINARY_SIZES);
   std::vector<unsigned char> binary(size);
   const unsigned char* bytes = binary.data();
-  b.prepare([&] { return b.cl.clGetProgramInfo(source, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr); });
+  b.prepare([&] {
+    return b.cl.clGetProgramInfo(source, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
+  });
   return compile(b, b.prepared([&] {
-    return b.cl.clCreateProgramWithBinary(b.context(), 1, &b.device, &size, &bytes, nullptr, &b.code);
+    return b.cl.clCreateProgramWithBinary(b.context(), 1, &b.device, &size, &bytes, nullptr,
+                                          &b.code);
   }));
 }
 
 cl_int link(Bench& b, const std::vector<cl_program>& inputs, const char* options = "") {
   require(b.version() >= 120 && b.number(CL_DEVICE_LINKER_AVAILABLE) != 0);
-  return b.made(b.cl.clLinkProgram(b.context(), 1, &b.device, options, inputs.size(), inputs.data(), nullptr, nullptr, &b.code));
+  return b.made(b.cl.clLinkProgram(b.context(), 1, &b.device, options, inputs.size(), inputs.data(),
+                                   nullptr, nullptr, &b.code));
 }
 
 }  // namespace
@@ -95,24 +102,30 @@ std::vector<Probe> program_probes() {
       {Rule::program_built_in_unknown,
        [](Bench& b) {
          require(b.version() >= 120);
-         return b.made(b.cl.clCreateProgramWithBuiltInKernels(b.context(), 1, &b.device, "no_such", &b.code));
+         return b.made(
+             b.cl.clCreateProgramWithBuiltInKernels(b.context(), 1, &b.device, "no_such", &b.code));
        }},
       {Rule::program_release_callback_unsupported,
        [](Bench& b) {
          require(b.version() >= 300);
-         return b.cl.clSetProgramReleaseCallback(program_of(b, trivial_source), ignore_program, nullptr);
+         return b.cl.clSetProgramReleaseCallback(program_of(b, trivial_source), ignore_program,
+                                                 nullptr);
        }},
       {Rule::program_kernels_query_unbuilt,
        [](Bench& b) {
          require(b.version() >= 120);
-         return b.cl.clGetProgramInfo(program_of(b, trivial_source), CL_PROGRAM_NUM_KERNELS, sizeof(std::size_t), b.host(), nullptr);
+         return b.cl.clGetProgramInfo(program_of(b, trivial_source), CL_PROGRAM_NUM_KERNELS,
+                                      sizeof(std::size_t), b.host(), nullptr);
        }},
       {Rule::specialization_unsupported, [](Bench& b) { return specialize_source(b, false); }},
       {Rule::specialization_of_source, [](Bench& b) { return specialize_source(b, true); }},
 
-      {Rule::build_device_count_without_list, [](Bench& b) { return build_for(b, 1, nullptr, nullptr); }},
-      {Rule::build_device_list_without_count, [](Bench& b) { return build_for(b, 0, &b.device, nullptr); }},
-      {Rule::build_user_data_without_callback, [](Bench& b) { return build_for(b, 1, &b.device, b.host()); }},
+      {Rule::build_device_count_without_list,
+       [](Bench& b) { return build_for(b, 1, nullptr, nullptr); }},
+      {Rule::build_device_list_without_count,
+       [](Bench& b) { return build_for(b, 0, &b.device, nullptr); }},
+      {Rule::build_user_data_without_callback,
+       [](Bench& b) { return build_for(b, 1, &b.device, b.host()); }},
       {Rule::build_with_kernels,
        [](Bench& b) {
          cl_program program = built(b, trivial_source);
@@ -126,21 +139,33 @@ std::vector<Probe> program_probes() {
       {Rule::build_refused_language, build_in_refused_language},
       {Rule::build_quoted_include, build_with_quoted_folder},
 
-      {Rule::compile_source_error, [](Bench& b) { return compile(b, program_of(b, broken_source)); }},
-      {Rule::compile_unknown_option, [](Bench& b) { return compile(b, program_of(b, trivial_source), unknown_option); }},
-      {Rule::compile_header_count_without_list, [](Bench& b) { return compile_with_headers(b, 1, false); }},
-      {Rule::compile_header_list_without_count, [](Bench& b) { return compile_with_headers(b, 0, true); }},
+      {Rule::compile_source_error,
+       [](Bench& b) { return compile(b, program_of(b, broken_source)); }},
+      {Rule::compile_unknown_option,
+       [](Bench& b) { return compile(b, program_of(b, trivial_source), unknown_option); }},
+      {Rule::compile_header_count_without_list,
+       [](Bench& b) { return compile_with_headers(b, 1, false); }},
+      {Rule::compile_header_list_without_count,
+       [](Bench& b) { return compile_with_headers(b, 0, true); }},
       {Rule::compile_without_source, compile_binary},
 
       {Rule::link_no_inputs, [](Bench& b) { return link(b, {}); }},
-      {Rule::link_uncompiled_input, [](Bench& b) { return link(b, {compiled(b, trivial_source), program_of(b, called_source)}); }},
-      {Rule::link_unknown_option, [](Bench& b) { return link(b, {compiled(b, trivial_source)}, unknown_option); }},
-      {Rule::link_compiler_option, [](Bench& b) { return link(b, {compiled(b, trivial_source)}, "-DNAME=1"); }},
-      {Rule::link_options_without_library, [](Bench& b) { return link(b, {compiled(b, trivial_source)}, "-enable-link-options"); }},
-      {Rule::link_undefined_function, [](Bench& b) { return link(b, {compiled(b, calling_source)}); }},
+      {Rule::link_uncompiled_input,
+       [](Bench& b) {
+         return link(b, {compiled(b, trivial_source), program_of(b, called_source)});
+       }},
+      {Rule::link_unknown_option,
+       [](Bench& b) { return link(b, {compiled(b, trivial_source)}, unknown_option); }},
+      {Rule::link_compiler_option,
+       [](Bench& b) { return link(b, {compiled(b, trivial_source)}, "-DNAME=1"); }},
+      {Rule::link_options_without_library,
+       [](Bench& b) { return link(b, {compiled(b, trivial_source)}, "-enable-link-options"); }},
+      {Rule::link_undefined_function,
+       [](Bench& b) { return link(b, {compiled(b, calling_source)}); }},
       {Rule::link_duplicate_function,
        [](Bench& b) {
-         return link(b, {compiled(b, calling_source), compiled(b, called_source), compiled(b, std::string(called_source) + "\n")});
+         return link(b, {compiled(b, calling_source), compiled(b, called_source),
+                         compiled(b, std::string(called_source) + "\n")});
        }},
   };
 }

@@ -32,7 +32,8 @@ kernel void picture(global int* out, read_only image2d_t image, sampler_t sample
 cl_program program_of(Bench& b, const std::string& source) {
   require(b.number(CL_DEVICE_COMPILER_AVAILABLE) != 0);
   const char* text = source.c_str();
-  return b.prepared([&] { return b.cl.clCreateProgramWithSource(b.context(), 1, &text, nullptr, &b.code); });
+  return b.prepared(
+      [&] { return b.cl.clCreateProgramWithSource(b.context(), 1, &text, nullptr, &b.code); });
 }
 
 cl_int build(Bench& b, cl_program program, const std::string& options) {
@@ -41,7 +42,8 @@ cl_int build(Bench& b, cl_program program, const std::string& options) {
 
 cl_int compile(Bench& b, cl_program program, const std::string& options) {
   require(b.version() >= 120);
-  return b.cl.clCompileProgram(program, 1, &b.device, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr);
+  return b.cl.clCompileProgram(program, 1, &b.device, options.c_str(), 0, nullptr, nullptr, nullptr,
+                               nullptr);
 }
 
 cl_program built(Bench& b, const std::string& source, const std::string& options) {
@@ -71,7 +73,8 @@ cl_kernel common_kernel(Bench& b, const char* name) {
   cl_program& program = b.common_program();
   if (program == nullptr) {
     program = built(b, common_source,
-                    format("-DVECTOR=int{} -DIMAGES={}", b.version() >= 110 ? 3 : 4, b.number(CL_DEVICE_IMAGE_SUPPORT)));
+                    format("-DVECTOR=int{} -DIMAGES={}", b.version() >= 110 ? 3 : 4,
+                           b.number(CL_DEVICE_IMAGE_SUPPORT)));
     b.cl.clRetainProgram(program);
   }
   return kernel_of(b, program, name);
@@ -80,17 +83,22 @@ cl_kernel common_kernel(Bench& b, const char* name) {
 std::string local_array_source(std::uint64_t bytes) {
   return format(
       "kernel void k(global int* out) {{\n  volatile local int all[{}];\n"
-      "  all[get_global_id(0)] = 1;\n  barrier(CLK_LOCAL_MEM_FENCE);\n  out[0] = all[out[0] & 1];\n}}",
+      "  all[get_global_id(0)] = 1;\n  barrier(CLK_LOCAL_MEM_FENCE);\n  out[0] = all[out[0] & "
+      "1];\n}}",
       bytes / sizeof(cl_int));
 }
 
 std::uint64_t oversized_local_bytes(const Bench& b) {
-  return 2 * std::max(b.number(CL_DEVICE_LOCAL_MEM_SIZE),
-                      persona::CompilerFacts(b.recorded).number(persona::CompilerFact::local_array_limit));
+  return 2 *
+         std::max(
+             b.number(CL_DEVICE_LOCAL_MEM_SIZE),
+             persona::CompilerFacts(b.recorded).number(persona::CompilerFact::local_array_limit));
 }
 
-cl_int launch(Bench& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global, const std::size_t* group) {
-  return b.cl.clEnqueueNDRangeKernel(b.queue(), kernel, dimensions, nullptr, global, group, 0, nullptr, b.event());
+cl_int launch(Bench& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
+              const std::size_t* group) {
+  return b.cl.clEnqueueNDRangeKernel(b.queue(), kernel, dimensions, nullptr, global, group, 0,
+                                     nullptr, b.event());
 }
 
 bool takes_language(const Bench& b, std::string_view name) {

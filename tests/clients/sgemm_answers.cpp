@@ -25,10 +25,12 @@ std::string text_of(Function function, Subjects... subjects) {
 void print_kernel(cl_kernel kernel) {
   cl_uint arguments = 0;
   clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof arguments, &arguments, nullptr);
-  std::printf("kernel %s, %u arguments:", text_of(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME).c_str(), arguments);
+  std::printf("kernel %s, %u arguments:",
+              text_of(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME).c_str(), arguments);
   for (cl_uint id = CL_KERNEL_WORK_GROUP_SIZE; id <= CL_KERNEL_GLOBAL_WORK_SIZE; ++id) {
     std::array<size_t, 3> value{};
-    const cl_int code = clGetKernelWorkGroupInfo(kernel, device, id, sizeof value, value.data(), nullptr);
+    const cl_int code =
+        clGetKernelWorkGroupInfo(kernel, device, id, sizeof value, value.data(), nullptr);
     std::printf(" [%d %zu %zu %zu]", code, value[0], value[1], value[2]);
   }
   std::puts("");
@@ -38,14 +40,17 @@ void print_kernel(cl_kernel kernel) {
 
 #pragma GCC visibility push(default)
 
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                      void (*notify)(cl_program, void*), void* data) {
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void (*notify)(cl_program, void*), void* data) {
   const auto real = reinterpret_cast<decltype(&clBuildProgram)>(dlsym(RTLD_NEXT, "clBuildProgram"));
   const cl_int code = real(program, count, devices, options, notify, data);
-  std::printf("build: %d\n%s\n", code, text_of(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG).c_str());
+  std::printf("build: %d\n%s\n", code,
+              text_of(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG).c_str());
   const std::string source = text_of(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
-  for (const char* path : {"SUBGROUP_SHUFFLING_NVIDIA_POST_VOLTA", "SUBGROUP_SHUFFLING_NVIDIA_PRE_VOLTA", "SUBGROUP_SHUFFLING_INTEL"}) {
-    if (source.find(std::string("#define ") + path + " 1") != std::string::npos) std::printf("path: %s\n", path);
+  for (const char* path : {"SUBGROUP_SHUFFLING_NVIDIA_POST_VOLTA",
+                           "SUBGROUP_SHUFFLING_NVIDIA_PRE_VOLTA", "SUBGROUP_SHUFFLING_INTEL"}) {
+    if (source.find(std::string("#define ") + path + " 1") != std::string::npos)
+      std::printf("path: %s\n", path);
   }
   std::array<cl_kernel, 64> kernels{};
   clCreateKernelsInProgram(program, kernels.size(), kernels.data(), nullptr);
@@ -58,12 +63,14 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
 }
 
 /// First tries a group that no device with a limit under 16384 takes.
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                              const size_t* global, const size_t* group, cl_uint wait_count,
-                              const cl_event* wait_list, cl_event* event) {
-  const auto real = reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, "clEnqueueNDRangeKernel"));
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* group,
+                              cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  const auto real = reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(
+      dlsym(RTLD_NEXT, "clEnqueueNDRangeKernel"));
   const std::array<size_t, 2> huge{128, 128};
-  std::printf("launch in groups of 128x128: %d\n", real(queue, kernel, 2, nullptr, huge.data(), huge.data(), 0, nullptr, nullptr));
+  std::printf("launch in groups of 128x128: %d\n",
+              real(queue, kernel, 2, nullptr, huge.data(), huge.data(), 0, nullptr, nullptr));
   return real(queue, kernel, dimensions, offset, global, group, wait_count, wait_list, event);
 }
 
@@ -79,9 +86,11 @@ int main() {
   std::vector<float> matrix(side * side, 2);
   const size_t bytes = matrix.size() * sizeof(float);
   std::array<cl_mem, 3> buffers{};
-  for (cl_mem& buffer : buffers) buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, matrix.data(), nullptr);
-  const CLBlastStatusCode status = CLBlastSgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, side, side, side, 1,
-                                                buffers[0], 0, side, buffers[1], 0, side, 0, buffers[2], 0, side, &queue, nullptr);
+  for (cl_mem& buffer : buffers)
+    buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, matrix.data(), nullptr);
+  const CLBlastStatusCode status = CLBlastSgemm(
+      CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, side, side, side, 1,
+      buffers[0], 0, side, buffers[1], 0, side, 0, buffers[2], 0, side, &queue, nullptr);
   clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, bytes, matrix.data(), 0, nullptr, nullptr);
   std::printf("status: %d, last element: %g\n", status, matrix.back());
   return status == CLBlastSuccess ? 0 : 1;

@@ -9,7 +9,9 @@ namespace clpersona {
 
 /// `INSTANTIATE_TEST_SUITE_P(Gpus, MyTest, clpersona::persona_values("type == gpu"),
 /// clpersona::persona_test_name);`
-inline auto persona_values(const std::string& where = {}) { return testing::ValuesIn(catalogue(where)); }
+inline auto persona_values(const std::string& where = {}) {
+  return testing::ValuesIn(catalogue(where));
+}
 
 inline std::string persona_test_name(const testing::TestParamInfo<std::string>& info) {
   std::string name = info.param;

@@ -13,7 +13,6 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-#pragma GCC visibility push(default)
 
 const char* clpersona_error(void);
 
@@ -100,7 +99,6 @@ typedef int32_t (*clpersona_kernel_function)(const clpersona_launch* launch, voi
 /// NULL for the function takes the stand-in away.
 int clpersona_stand_in(const char* kernel, clpersona_kernel_function function, void* user_data);
 
-#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -54,7 +54,8 @@ class ScopedPersona {
   ScopedPersona(const ScopedPersona&) = delete;
   ScopedPersona& operator=(const ScopedPersona&) = delete;
   ~ScopedPersona() {
-    if (is_entered_ && clpersona_leave() != 0) std::fprintf(stderr, "clpersona: %s\n", clpersona_error());
+    if (is_entered_ && clpersona_leave() != 0)
+      std::fprintf(stderr, "clpersona: %s\n", clpersona_error());
   }
 
   /// As the destructor, but objects that are still alive throw.
@@ -62,11 +63,21 @@ class ScopedPersona {
     if (std::exchange(is_entered_, false)) check(clpersona_leave());
   }
 
-  ScopedPersona& set(const std::string& assignment) { return check(clpersona_set(assignment.c_str())); }
-  ScopedPersona& set(std::uint32_t query, std::uint64_t value) { return check(clpersona_set_number(query, value)); }
-  ScopedPersona& set(std::uint32_t query, const std::string& value) { return check(clpersona_set_text(query, value.c_str())); }
-  ScopedPersona& without(const std::string& extension) { return check(clpersona_without(extension.c_str())); }
-  ScopedPersona& strict(bool is_strict = true) { return check(clpersona_set_strict(is_strict ? 1 : 0)); }
+  ScopedPersona& set(const std::string& assignment) {
+    return check(clpersona_set(assignment.c_str()));
+  }
+  ScopedPersona& set(std::uint32_t query, std::uint64_t value) {
+    return check(clpersona_set_number(query, value));
+  }
+  ScopedPersona& set(std::uint32_t query, const std::string& value) {
+    return check(clpersona_set_text(query, value.c_str()));
+  }
+  ScopedPersona& without(const std::string& extension) {
+    return check(clpersona_without(extension.c_str()));
+  }
+  ScopedPersona& strict(bool is_strict = true) {
+    return check(clpersona_set_strict(is_strict ? 1 : 0));
+  }
 
   ScopedPersona& fail(const std::string& rules) { return check(clpersona_fail(rules.c_str())); }
   ScopedPersona& fail(const Fault& fault) {
@@ -81,14 +92,28 @@ class ScopedPersona {
   std::size_t unfired_faults() const { return clpersona_unfired_faults(); }
 
   std::size_t device_count() const { return clpersona_device_count(); }
-  std::string text(std::uint32_t query, std::size_t device = 0) const { return or_empty(clpersona_text(device, query)); }
-  std::uint64_t number(std::uint32_t query, std::size_t device = 0) const { return clpersona_number(device, query); }
-  bool has_extension(const std::string& name, std::size_t device = 0) const { return clpersona_has_extension(device, name.c_str()) != 0; }
-  std::uint32_t extension_version(const std::string& name, std::size_t device = 0) const { return clpersona_extension_version(device, name.c_str()); }
-  std::string il_version(std::size_t device = 0) const { return or_empty(clpersona_il_version(device)); }
-  std::uint64_t parameter_size(std::size_t device = 0) const { return clpersona_parameter_size(device); }
+  std::string text(std::uint32_t query, std::size_t device = 0) const {
+    return or_empty(clpersona_text(device, query));
+  }
+  std::uint64_t number(std::uint32_t query, std::size_t device = 0) const {
+    return clpersona_number(device, query);
+  }
+  bool has_extension(const std::string& name, std::size_t device = 0) const {
+    return clpersona_has_extension(device, name.c_str()) != 0;
+  }
+  std::uint32_t extension_version(const std::string& name, std::size_t device = 0) const {
+    return clpersona_extension_version(device, name.c_str());
+  }
+  std::string il_version(std::size_t device = 0) const {
+    return or_empty(clpersona_il_version(device));
+  }
+  std::uint64_t parameter_size(std::size_t device = 0) const {
+    return clpersona_parameter_size(device);
+  }
 
-  std::size_t call_count(const char* function = nullptr) const { return clpersona_call_count(function); }
+  std::size_t call_count(const char* function = nullptr) const {
+    return clpersona_call_count(function);
+  }
   std::vector<std::string> calls() const {
     std::vector<std::string> lines;
     while (const char* line = clpersona_call(lines.size())) lines.emplace_back(line);
@@ -101,15 +126,19 @@ class ScopedPersona {
     }
     return all;
   }
-  std::size_t live_objects(const char* type = nullptr) const { return clpersona_live_objects(type); }
+  std::size_t live_objects(const char* type = nullptr) const {
+    return clpersona_live_objects(type);
+  }
 
   /// An exception from the function fails the launch.
-  ScopedPersona& stand_in(const std::string& kernel, std::function<void(const clpersona_launch&)> function) {
+  ScopedPersona& stand_in(const std::string& kernel,
+                          std::function<void(const clpersona_launch&)> function) {
     const auto call = [](const clpersona_launch* launch, void* kept) -> std::int32_t {
       (*static_cast<decltype(function)*>(kept))(*launch);
       return 0;
     };
-    return check(clpersona_stand_in(kernel.c_str(), call, &stand_ins_.emplace_back(std::move(function))));
+    return check(
+        clpersona_stand_in(kernel.c_str(), call, &stand_ins_.emplace_back(std::move(function))));
   }
 
  private:
