@@ -1,3 +1,20 @@
+clpersona_add_module(compiler
+  compiler/binary.cpp
+  compiler/cache.cpp
+  compiler/clang.cpp
+  compiler/compile.cpp
+  compiler/ir_signature.cpp
+  compiler/ir_text.cpp
+  compiler/linker.cpp
+  compiler/module.cpp
+  compiler/options.cpp
+  compiler/prelude.cpp
+  compiler/spirv.cpp
+  compiler/target.cpp
+  compiler/toolchain.cpp
+)
+target_link_libraries(clpersona_compiler PUBLIC clpersona_persona)
+
 # The runtime is compiled once, for the ICD and for the test kit.
 add_library(clpersona_runtime OBJECT
   api/buffer.cpp
@@ -31,19 +48,6 @@ add_library(clpersona_runtime OBJECT
   api/transfers.cpp
   api/unified_memory.cpp
   api/unmodelled.cpp
-  compiler/binary.cpp
-  compiler/cache.cpp
-  compiler/clang.cpp
-  compiler/compile.cpp
-  compiler/ir_signature.cpp
-  compiler/ir_text.cpp
-  compiler/linker.cpp
-  compiler/module.cpp
-  compiler/options.cpp
-  compiler/prelude.cpp
-  compiler/spirv.cpp
-  compiler/target.cpp
-  compiler/toolchain.cpp
   core/arguments.cpp
   core/budget.cpp
   core/build.cpp
@@ -78,7 +82,7 @@ add_library(clpersona_runtime OBJECT
   executor/replay.cpp
 )
 clpersona_configure_target(clpersona_runtime)
-target_link_libraries(clpersona_runtime PUBLIC clpersona_persona)
+target_link_libraries(clpersona_runtime PUBLIC clpersona_compiler)
 
 add_library(clpersona_icd MODULE icd.cpp)
 clpersona_configure_guest(clpersona_icd icd.map)

@@ -1,12 +1,16 @@
 """Runs the built command, and shows a program one real driver alone."""
+import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLPERSONA_BUILD_DIR", SOURCE / "build")).resolve()
 CLPERSONA = BUILD / "bin" / "clpersona"
 PROGRAMS = BUILD / "tests" / "bin"
+SAMPLES = SOURCE / "tests" / "samples"
+SHARED = SOURCE.parent / "shared"
 
 # The library of each real driver that the tests use, and the variables that it needs.
 DRIVERS = {
@@ -41,3 +45,16 @@ def only_driver(name, folder):
     vendors.mkdir(exist_ok=True)
     (vendors / f"{name}.icd").write_text(library + "\n")
     return {"OCL_ICD_VENDORS": f"{vendors}/", **variables}
+
+
+def client(name, *arguments):
+    """The command for a Python program of tests/clients."""
+    return [sys.executable, "-W", "ignore", SOURCE / "tests" / "clients" / f"{name}.py", *arguments]
+
+
+def catalogue(where=None):
+    return clpersona("list", "--names", *(["--where", where] if where else [])).stdout.split()
+
+
+def first_device(persona):
+    return json.loads(clpersona("show", persona, "--json").stdout)["platforms"][0]["devices"][0]

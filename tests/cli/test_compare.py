@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import CLPERSONA, PROGRAMS, SOURCE, clpersona, only_driver, run, under
+from harness import CLPERSONA, PROGRAMS, SAMPLES, SOURCE, clpersona, only_driver, run, under
 
 LOST = ("crashes", "hangs")
 TIME_LIMIT = "2"
@@ -89,8 +89,24 @@ def assert_same_outcomes(real, replayed):
 
 @pytest.mark.parametrize("name", ["pocl", "rusticl"])
 def test_boundary_cases_have_the_same_outcomes(drivers, name):
-    real, replayed = drivers(name).both(PROGRAMS / "boundary_cases", TIME_LIMIT, "objects")
+    real, replayed = drivers(name).both(PROGRAMS / "boundary_cases", TIME_LIMIT)
     assert_same_outcomes(table(real.stdout), replayed)
+
+
+def test_boundary_cases_have_the_outcomes_seen_on_the_h100():
+    card = table((SAMPLES / "h100" / "boundary_cases.txt").read_text())
+    replayed = under("nvidia-h100", PROGRAMS / "boundary_cases", TIME_LIMIT)
+    outcomes = table(replayed.stdout)
+    # The card gives "ok" or -30 for the first, from one run to the next, and crashed in the second.
+    assert {case for case in card if outcomes[case] != card[case]} <= {
+        "command's event set as a user's", "pixels of no width"}
+
+
+@pytest.mark.parametrize("name", ["pocl", "rusticl"])
+def test_clinfo_shows_the_same(drivers, name):
+    real, replayed = drivers(name).both("clinfo", "--raw", "-a")
+    assert "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE" in real.stdout
+    assert replayed.stdout == real.stdout
 
 
 def test_every_rule_and_trait_has_a_probe():

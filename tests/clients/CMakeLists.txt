@@ -2,8 +2,12 @@
 find_library(CLBlast_LIBRARY clblast REQUIRED)
 clpersona_add_test_program(sgemm_answers SOURCES sgemm_answers.cpp
   LIBRARIES ${CLBlast_LIBRARY} ${OpenCL_LIBRARY} ${CMAKE_DL_LIBS})
+clpersona_add_test_program(build_all SOURCES build_all.c LIBRARIES ${OpenCL_LIBRARY})
 foreach(source warp_sum.c boost_reduce.cpp)
   cmake_path(GET source STEM name)
   clpersona_add_test_program(${name} SOURCES ${PROJECT_SOURCE_DIR}/examples/recorded/${source}
     LIBRARIES ${OpenCL_LIBRARY})
 endforeach()
+clpersona_add_test_program(hostile_host SOURCES hostile_host.c
+  LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+clpersona_add_test_program(layerless_host SOURCES layerless_host.c LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,0 +1,102 @@
+"""--execute: real clients get true results from PoCL while they see the persona."""
+import glob
+import re
+
+import pytest
+
+from harness import PROGRAMS, client, clpersona, under
+
+GPUS = ["nvidia-h100", "amd-rx7900xtx", "intel-iris-xe"]
+# The programs of piglit's cl-api group that pass on a real H100.
+PIGLIT = """
+create-command-queue create-image create-kernel create-kernels-in-program
+create-program-with-source create-sampler enqueue-copy-buffer enqueue-copy-buffer-rect
+get-context-info get-event-info get-image-info get-kernel-info get-kernel-work-group-info
+get-mem-object-info get-platform-ids get-platform-info get-program-build-info get-program-info
+retain_release-command-queue retain_release-context retain_release-event retain_release-kernel
+retain_release-mem-object retain_release-program unload-compiler
+""".split()
+
+
+def executed(persona, *command, flags=(), **options):
+    return under(persona, *command, flags=["--execute", *flags], **options)
+
+
+@pytest.mark.parametrize("persona", GPUS)
+def test_pyopencl_sums(persona):
+    for _ in ("cold", "from pyopencl's cache"):
+        assert executed(persona, *client("array_sum")).stdout == "4851\n"
+
+
+@pytest.mark.parametrize("persona", GPUS)
+def test_opencv_blurs_on_the_device(persona):
+    assert executed(persona, *client("blur"), flags=["--expect-launches", 1]).stdout == "0\n"
+
+
+@pytest.mark.parametrize("persona", GPUS)
+def test_clblast_copies(persona):
+    output = executed(persona, "clblast_test_xcopy", "-q").stdout
+    assert set(re.findall(r"(\d+) test\(s\) failed", output)) == {"0"}
+    assert sum(map(int, re.findall(r"(\d+) test\(s\) passed", output))) >= 3 * 36
+
+
+@pytest.mark.parametrize("name", PIGLIT)
+def test_piglit_passes_what_the_h100_passes(name):
+    (program,) = glob.glob(f"/usr/lib/*/piglit/bin/cl-api-{name}")
+    assert '"result": "pass"' in executed("nvidia-h100", program).stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("flags", [[], ["--strict"]])
+def test_every_kind_of_argument_and_program(flags):
+    cases = ("sub_buffer fresh_memory unaligned_host_pointer images local_and_struct svm counter "
+             "linked reloaded after_user_event spirv chosen_group printf").split()
+    result = executed("intel-iris-xe", *client("kernels", *cases), flags=flags)
+    assert result.stdout == "kernel says 42\n"
+    assert "cannot model" not in result.stderr
+
+
+def test_amd_builtins_have_portable_definitions():
+    executed("amd-rx7900xtx", *client("kernels", "amd_branch"))
+
+
+@pytest.mark.parametrize("persona, case, cause", [
+    ("nvidia-h100", "inline_ptx", "inline assembly"),
+    ("intel-iris-xe", "sub_group_width", "sub-groups of 32"),
+    ("intel-beignet", "chosen_group", "32 address bits"),
+])
+def test_what_cannot_run_faithfully_fails_with_its_cause(persona, case, cause):
+    errors = executed(persona, *client("kernels", case), status=1).stderr
+    assert re.search(f"cannot model: .*{cause}.*record --results", errors)
+
+
+def test_strict_shows_as_wrong_numbers():
+    command = client("kernels", "stale_host_pointer", "uninitialised_sum")
+    assert executed("pocl", *command).stdout.split() == ["2", "1"]
+    assert executed("pocl", *command, flags=["--strict"]).stdout.split() == [
+        "1", str(0xDEADBEEF + 1 - 2**32)]
+
+
+def test_oclgrind_can_be_the_executor():
+    under("intel-iris-xe", *client("kernels", "local_and_struct", "images"),
+          flags=["--execute=oclgrind"])
+
+
+def test_the_application_sees_only_the_persona():
+    assert executed("nvidia-h100", "clinfo", "-l").stdout.count("Platform") == 1
+
+
+def test_a_missing_executor_is_said_before_the_command_starts():
+    result = clpersona("run", "-p", "pocl", "--execute=libnone.so", "--", "echo", "started",
+                       status=125)
+    assert "libnone.so" in result.stderr and result.stdout == ""
+
+
+def test_without_execute_the_run_says_once_that_kernels_did_not_run():
+    assert under("nvidia-h100", *client("array_sum"), status=None).stderr.count("did not run") == 1
+
+
+@pytest.mark.parametrize("way", ["sigchld", "fork", "dlclose", "signals", "destructor"])
+@pytest.mark.parametrize("flags", [[], ["--execute"]])
+def test_a_hostile_host(way, flags, tmp_path):
+    under("nvidia-h100", PROGRAMS / "hostile_host", way, flags=flags, timeout=60,
+          env={"XDG_CACHE_HOME": str(tmp_path)})

@@ -1,0 +1,15 @@
+# One program for all of libFuzzer's targets. scripts/fuzz runs it.
+if(NOT CLPERSONA_SANITIZE MATCHES fuzzer)
+  # Compiled all the same, so that it does not rot and the linters see it.
+  add_library(fuzz OBJECT calls.cpp targets.cpp)
+  clpersona_configure_target(fuzz)
+  target_compile_options(fuzz PRIVATE -O0)
+  target_link_libraries(fuzz PRIVATE clpersona_persona clpersona::testkit)
+  return()
+endif()
+
+add_executable(fuzz calls.cpp targets.cpp)
+clpersona_configure_target(fuzz)
+target_link_libraries(fuzz PRIVATE clpersona_compiler clpersona_import clpersona::testkit)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+add_dependencies(compiled_tests fuzz)

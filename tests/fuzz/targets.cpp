@@ -1,0 +1,112 @@
+// libFuzzer's entry point. FUZZ_TARGET names what reads the input. A refusal is fine; a crash, a
+// hang, an exception of another type or a broken round trip is not.
+
+#include <cstdlib>
+#include <map>
+
+#include "calls.hpp"
+#include "mockicd/compiler/binary.hpp"
+#include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/linker.hpp"
+#include "mockicd/compiler/prelude.hpp"
+#include "mockicd/compiler/spirv.hpp"
+#include "persona/checks.hpp"
+#include "persona/edits.hpp"
+#include "persona/fault_rules.hpp"
+#include "persona/filter.hpp"
+#include "persona/profile_file.hpp"
+#include "persona/results.hpp"
+#include "persona/results_layout.hpp"
+#include "recorder/import/import.hpp"
+#include "support/compression.hpp"
+#include "support/hash.hpp"
+#include "support/os.hpp"
+
+namespace {
+
+using namespace clpersona;
+namespace compiler = mockicd::compiler;
+
+const persona::Profile& card() {
+  static const persona::Profile profile = persona::load_profile("nvidia-h100");
+  return profile;
+}
+
+const compiler::Target& target() {
+  static const compiler::Target only(card().platforms[0].devices[0]);
+  return only;
+}
+
+void use_profile(const persona::Profile& profile) {
+  persona::check_profile(profile);
+  for (const persona::Platform& platform : profile.platforms) {
+    if (!platform.devices.empty()) compiler::Target{platform.devices[0]};
+  }
+  try {
+    persona::parse_profile(persona::profile_text(profile, persona::Borrowed::copy), "again.json");
+  } catch (const Error& error) {
+    os::write_standard_error(error.what());
+    std::abort();
+  }
+}
+
+std::string counted_part(std::string_view part) { return persona::number_bytes(part.size(), 8).append(part); }
+
+void read_options(std::string_view text) {
+  persona::link_key({"key"}, text);
+  for (const auto tool : {compiler::Tool::linker, compiler::Tool::compiler}) {
+    const compiler::Options options = compiler::parse_options(text, target(), tool, true);
+    for (const std::string& argument : compiler::language_arguments(target(), options, compiler::Declarations::all)) {
+      if (argument.starts_with('@') || argument.starts_with("-load") || argument == "-o") std::abort();
+    }
+  }
+  compiler::parse_options(text, target(), compiler::Tool::compiler);
+}
+
+// These two put a right checksum on the input, which would otherwise never get past it.
+
+void read_binary(std::string_view body) {
+  const std::string bytes = std::string(compiler::binary_magic) + "owner" + hash_bytes(body) + counted_part(body);
+  compiler::link_units(compiler::decode_binary(bytes, "owner").units);
+}
+
+void read_results(std::string_view input) {
+  const std::string_view index = input.substr(0, input.find('\0'));
+  const std::string body = counted_part(compress(index)).append(input.substr(std::min(index.size() + 1, input.size())));
+  const persona::Results results =
+      persona::parse_results(std::string(persona::results_magic) + hash_bytes(body) + counted_part(body));
+  for (const auto& chunk : results.chunks) results.chunk(chunk.first);
+  persona::parse_results(input);
+}
+
+void read_edit(std::string_view text) {
+  persona::Profile profile = card();
+  persona::set_answers(profile, {std::string(text)});
+}
+
+const std::map<std::string, void (*)(std::string_view)> targets{
+    {"profiles", [](std::string_view text) { use_profile(persona::parse_profile(text, "fuzz.json")); }},
+    {"reports", [](std::string_view text) { use_profile(recorder::import_report(text).profile); }},
+    {"options", read_options},
+    {"faults", [](std::string_view text) { persona::parse_fault_rules(text); }},
+    {"filters", [](std::string_view text) { persona::Filter(text).matches(card()); }},
+    {"edits", read_edit},
+    {"binaries", read_binary},
+    {"spirv", [](std::string_view bytes) { compiler::SpirvModule(bytes).check_against(target()); }},
+    {"results", read_results},
+    {"calls", fuzz_calls},
+};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const auto chosen = targets.at(os::environment("FUZZ_TARGET"));
+  try {
+    chosen({data, size});
+  } catch (const Error&) {
+    // Refused, with a message.
+  } catch (const compiler::Failure&) {
+    // Likewise.
+  }
+  return 0;
+}

@@ -1,0 +1,154 @@
+#include <clpersona/catch2.hpp>
+
+#include "bench.hpp"
+
+using clpersona::ScopedPersona;
+
+namespace {
+
+cl_uint platform_count() {
+  cl_uint count = 0;
+  clGetPlatformIDs(0, nullptr, &count);
+  return count;
+}
+
+cl_ulong asked_number(cl_device_info query) {
+  cl_device_id device = nullptr;
+  cl_ulong value = 0;
+  clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
+  REQUIRE(clGetDeviceInfo(device, query, sizeof value, &value, nullptr) == CL_SUCCESS);
+  return value;
+}
+
+}  // namespace
+
+TEST_CASE("one process goes from three platforms to one and back") {
+  const ScopedPersona three("machine-windows-laptop");
+  CHECK(platform_count() == 3);
+  {
+    const ScopedPersona one("nvidia-h100");
+    CHECK(platform_count() == 1);
+  }
+  CHECK(platform_count() == 3);
+}
+
+TEST_CASE("a persona comes from a name, a file or JSON") {
+  CHECK(ScopedPersona(CLPERSONA_TESTS_DIR "/samples/h100/sgemm.json").text(CL_DEVICE_VENDOR) == "NVIDIA Corporation");
+  const ScopedPersona inline_persona(R"({"extends": "pocl", "platforms": [{"devices": [{"info": {"CL_DEVICE_MAX_COMPUTE_UNITS": 77}}]}]})");
+  CHECK(asked_number(CL_DEVICE_MAX_COMPUTE_UNITS) == 77);
+  CHECK_THROWS_WITH(ScopedPersona("nvidia-h10"), mentions("did you mean nvidia-h100"));
+  CHECK_THROWS_WITH(ScopedPersona("{"), mentions("inline"));
+}
+
+TEST_CASE("switching and editing with objects alive are errors that name them") {
+  KitBench bench("nvidia-h100");
+  bench.buffer();
+  CHECK_THROWS_WITH(ScopedPersona("pocl"), mentions("1 cl_command_queue, 1 cl_context, 1 cl_mem"));
+  CHECK_THROWS_WITH(bench.persona.without("cl_khr_fp64"), mentions("objects are alive"));
+  CHECK(bench.persona.live_objects("cl_mem") == 1);
+  CHECK(bench.persona.live_objects() == 3);
+}
+
+TEST_CASE("a leak fails its own test and not the next") {
+  ScopedPersona leaky("nvidia-h100");
+  cl_context context = clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr);
+  CHECK_THROWS_WITH(leaky.leave(), mentions("1 cl_context"));
+  const ScopedPersona next("pocl");
+  CHECK(next.live_objects() == 0);
+  clReleaseContext(context);
+  CHECK(next.live_objects() == 0);
+}
+
+TEST_CASE("typed edits reach the API, and end with their scope") {
+  {
+    ScopedPersona persona("nvidia-h100");
+    persona.set(CL_DEVICE_LOCAL_MEM_SIZE, 1024).set(CL_DEVICE_NAME, "a \"name\"").set(CL_DEVICE_IMAGE_SUPPORT, 0).without("cl_khr_fp64");
+    CHECK(asked_number(CL_DEVICE_LOCAL_MEM_SIZE) == 1024);
+    CHECK(asked_number(CL_DEVICE_IMAGE_SUPPORT) == 0);
+    CHECK(asked_number(CL_DEVICE_DOUBLE_FP_CONFIG) == 0);
+    CHECK(persona.text(CL_DEVICE_NAME) == "a \"name\"");
+    CHECK_THROWS_WITH(persona.set("CL_DEVICE_NAM=x"), mentions("CL_DEVICE_NAME"));
+  }
+  const ScopedPersona again("nvidia-h100");
+  CHECK(asked_number(CL_DEVICE_LOCAL_MEM_SIZE) == 48 << 10);
+}
+
+TEST_CASE("capabilities are read without a call") {
+  const ScopedPersona persona("intel-iris-xe");
+  CHECK(persona.has_extension("cl_khr_fp16"));
+  CHECK_FALSE(persona.has_extension("cl_khr_fp1"));
+  CHECK(persona.extension_version("cl_khr_fp16") == CL_MAKE_VERSION(1, 0, 0));
+  CHECK_THAT(persona.il_version(), mentions("SPIR-V_1.2"));
+  CHECK(persona.parameter_size() == 2048);
+  CHECK(persona.device_count() == 1);
+  CHECK(persona.call_count() == 0);
+}
+
+TEST_CASE("a fault is narrowed by call and size") {
+  KitBench bench("nvidia-h100");
+  bench.persona.fail({.function = "clCreateBuffer", .error = CL_OUT_OF_RESOURCES, .nth = 2, .min_size = 1000});
+  CHECK(bench.buffer(1000) != nullptr);
+  CHECK(bench.buffer(10) != nullptr);
+  CHECK(bench.persona.unfired_faults() == 1);
+  CHECK(bench.buffer(1000) == nullptr);
+  CHECK(bench.code == CL_OUT_OF_RESOURCES);
+  CHECK(bench.buffer(1000) != nullptr);
+  CHECK(bench.persona.call_count("clCreateBuffer") == 4);
+  CHECK_THAT(bench.persona.calls().at(5), mentions("CL_OUT_OF_RESOURCES"));
+  CHECK_THROWS_WITH(bench.persona.fail("clCreateBufer=-5"), mentions("clCreateBuffer"));
+}
+
+TEST_CASE("a late fault shows in the event and in clFinish") {
+  KitBench bench("nvidia-h100");
+  bench.persona.fail("clEnqueueNDRangeKernel=CL_OUT_OF_RESOURCES,kernel=k,late");
+  cl_event event = nullptr;
+  REQUIRE(bench.launch(bench.kernel(plain_source), 1, &event) == CL_SUCCESS);
+  cl_int status = 0;
+  clGetEventInfo(bench.keep(event, clReleaseEvent), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  CHECK(status == CL_OUT_OF_RESOURCES);
+  CHECK(clFinish(bench.queue) == CL_OUT_OF_RESOURCES);
+}
+
+TEST_CASE("a lost device stays lost") {
+  KitBench bench("nvidia-h100");
+  bench.persona.fail("clFlush=CL_DEVICE_NOT_AVAILABLE,lost");
+  CHECK(clFinish(bench.queue) == CL_SUCCESS);
+  CHECK(clFlush(bench.queue) == CL_DEVICE_NOT_AVAILABLE);
+  CHECK(clFinish(bench.queue) == CL_DEVICE_NOT_AVAILABLE);
+}
+
+TEST_CASE("findings can be asserted on") {
+  KitBench bench("nvidia-h100");
+  bench.buffer(std::size_t{24} << 30);
+  bench.buffer(std::size_t{25} << 30);
+  const auto findings = bench.persona.findings();
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0].kind == "tolerated");
+  CHECK(findings[0].function == "clCreateBuffer");
+  CHECK(findings[0].count == 2);
+}
+
+TEST_CASE("a host function stands in for a kernel") {
+  KitBench bench("nvidia-h100");
+  bench.persona.stand_in("k", [](const clpersona_launch& launch) {
+    auto* numbers = static_cast<int*>(launch.arguments[0].data);
+    std::fill_n(numbers, launch.global[0], *static_cast<int*>(launch.arguments[1].data));
+  });
+  cl_kernel kernel = bench.kernel("kernel void k(global int* x, int value) {}");
+  const int value = 9;
+  clSetKernelArg(kernel, 1, sizeof value, &value);
+  REQUIRE(bench.launch(kernel, 2) == CL_SUCCESS);
+  std::vector<int> numbers(3);
+  clEnqueueReadBuffer(bench.queue, bench.first_argument, CL_TRUE, 0, 12, numbers.data(), 0, nullptr, nullptr);
+  CHECK(numbers == std::vector{9, 9, 0});
+
+  bench.persona.stand_in("k", [](const clpersona_launch&) { throw std::runtime_error("no"); });
+  bench.launch(kernel, 2);
+  CHECK(clFinish(bench.queue) == CL_OUT_OF_RESOURCES);
+}
+
+TEST_CASE("the generator gives the personas that meet a filter") {
+  const ScopedPersona persona(GENERATE(clpersona::personas("name == 'intel-*' and not cl_khr_fp64 and devices == 1 and platforms == 1")));
+  CHECK_FALSE(persona.has_extension("cl_khr_fp64"));
+  CHECK_THROWS_WITH(clpersona::catalogue("memory < 1"), mentions("no persona matches"));
+}
