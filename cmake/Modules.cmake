@@ -51,8 +51,10 @@ function(clpersona_configure_library target version_script folder)
   clpersona_configure_target(${target})
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
   target_link_options(${target} PRIVATE
-    LINKER:--version-script=${script} LINKER:-Bsymbolic LINKER:-z,nodelete
-    $<$<NOT:$<BOOL:${CLPERSONA_SANITIZE}>>:LINKER:--no-undefined>)
+    LINKER:--version-script=${script} LINKER:-Bsymbolic LINKER:-z,nodelete)
+  if(NOT CLPERSONA_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder} LINK_DEPENDS ${script})
 endfunction()

@@ -112,8 +112,14 @@ class Describer {
     if (recipe.origin == Recipe::Origin::link) {
       for (const auto& input : recipe.inputs)
         handles.push_back(parts.emplace_back(remade(*input)).get());
-      return owned(cl_.clLinkProgram(context_, 1, &device_, recipe.options.c_str(), handles.size(),
-                                     handles.data(), nullptr, nullptr, nullptr));
+      cl_int code = CL_SUCCESS;
+      const auto link = [&](const std::string& options) {
+        return cl_.clLinkProgram(context_, 1, &device_, options.c_str(), handles.size(), handles.data(), nullptr, nullptr, &code);
+      };
+      // PoCL needs the option here too, though it is none of a linker's.
+      cl_program linked = link(recipe.options + " -cl-kernel-arg-info");
+      if (code != CL_SUCCESS && linked != nullptr) cl_.clReleaseProgram(linked);
+      return owned(code == CL_SUCCESS ? linked : link(recipe.options));
     }
     if (recipe.origin != Recipe::Origin::source)
       fail("the driver does not tell the arguments of a program without source");

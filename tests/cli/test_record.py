@@ -64,7 +64,7 @@ def test_one_dying_driver_does_not_cost_the_others(tmp_path):
     result = clpersona("record", "--quick", env={**env, "UNRULY_DRIVER": "crash:start"})
     profile = json.loads(result.stdout)
     assert [each["info"]["CL_PLATFORM_NAME"] for each in profile["platforms"]] == ["Oclgrind"]
-    assert "libunruly_driver.so crashed" in profile["origin"]["notes"][0]
+    assert "unruly.icd crashed" in profile["origin"]["notes"][0]
 
 
 def test_a_crash_or_hang_costs_one_answer(tmp_path):

@@ -22,7 +22,7 @@ try:
                    else " ".join(arguments).encode())
     print(0, *(kernel.function_name for kernel in program.all_kernels()))
     if arguments[:1] == ["--save"]:
-        Path(arguments[1]).write_bytes(program.binaries[0])
+        Path(arguments[1]).write_bytes(program.get_info(cl.program_info.BINARIES)[0])
 except cl.Error as error:
     print(error.code)
 print(program.get_build_info(device, cl.program_build_info.LOG))
