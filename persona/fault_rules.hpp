@@ -1,6 +1,6 @@
 #pragma once
 
-// The rules of --fail: FUNCTION=ERROR[,CONDITION]... docs/testing.md describes them.
+// The rules of --fail: FUNCTION=ERROR[,CONDITION]... docs/commands.md describes them.
 
 #include <cstdint>
 #include <string>

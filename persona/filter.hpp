@@ -1,6 +1,6 @@
 #pragma once
 
-// The expressions of --where. docs/catalogue.md gives their grammar.
+// The expressions of --where. docs/commands.md gives their grammar.
 
 #include <functional>
 

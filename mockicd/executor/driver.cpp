@@ -6,6 +6,7 @@
 #include "persona/symbols.hpp"
 #include "support/error.hpp"
 #include "support/os.hpp"
+#include "support/signals.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {
@@ -55,6 +56,9 @@ Driver::Driver(bool after_fork) {
   const DriverPlatform platform = executor_platforms().front();
   cl = platform.cl;
   name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
+  if (name == "Portable Computing Language" && os::ignores_child_processes()) {
+    cannot_model(CL_OUT_OF_RESOURCES, "this process ignores SIGCHLD, and PoCL aborts when it cannot wait for its linker; --execute=oclgrind needs none");
+  }
   std::array<cl_device_id, 16> devices{};
   cl.clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
   for (cl_device_id candidate : devices) {

@@ -3,6 +3,7 @@
 #include "mockicd/core/kernel_answers.hpp"
 #include "mockicd/executor/driver_program.hpp"
 #include "persona/capabilities.hpp"
+#include "support/signals.hpp"
 
 namespace clpersona::mockicd::executor {
 namespace {
@@ -176,6 +177,7 @@ void run_on_driver(const Launch& launch, std::span<const Operand> operands, Prog
   const Sizes group = group_of(range, kernel);
   const std::size_t sub_group_size = kernel_sub_group_size(kernel.built, kernel.device);
   Call::current().unlocked([&] {
+    const os::LlvmHandlerGuard signals;
     Driver& driver = Driver::get();
     const std::scoped_lock turn(driver.turn);
     cl_kernel real = state.on_driver->kernel(driver, kernel.built.name(), sub_group_size);

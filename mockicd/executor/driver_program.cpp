@@ -190,18 +190,26 @@ Owned<cl_program> DriverProgram::translate(const Driver& driver, const compiler:
     if (given.has(option)) options.append(" ").append(option);
   }
   if (!compiles_extension(target_, "cl_khr_fp64")) options += " -cl-single-precision-constant";
-  const std::string source = portable_source(compiler::preprocessed_source(target_, unit), needs);
-  const char* text = source.c_str();
+  const std::string preprocessed = compiler::preprocessed_source(target_, unit);
+  std::vector<std::string> sources;
+  SourceNeeds plain = needs;
+  plain.half_arithmetic = false;
+  // A driver may have half functions that it does not list, and ours then clash with them.
+  if (needs.half_arithmetic && preprocessed.find("half") != std::string::npos) {
+    sources.push_back(portable_source(preprocessed, needs));
+  }
+  sources.push_back(portable_source(preprocessed, plain));
   std::string errors;
   for (const std::string& language : language_options(unit)) {
-    Owned<cl_program> program = driver.own(
-        [&](cl_int* code) {
-          return cl.clCreateProgramWithSource(driver.context, 1, &text, nullptr, code);
-        },
-        cl.clReleaseProgram, "take the source");
-    const cl_int code = attempt(program.get(), language + options);
-    if (code == CL_SUCCESS) return program;
-    if (errors.empty()) errors = build_errors(driver, program.get(), code);
+    for (const std::string& source : sources) {
+      const char* text = source.c_str();
+      Owned<cl_program> program = driver.own(
+          [&](cl_int* code) { return cl.clCreateProgramWithSource(driver.context, 1, &text, nullptr, code); },
+          cl.clReleaseProgram, "take the source");
+      const cl_int code = attempt(program.get(), language + options);
+      if (code == CL_SUCCESS) return program;
+      if (errors.empty()) errors = build_errors(driver, program.get(), code);
+    }
   }
   cannot_run(format("the executor, {}, cannot build the program: {}", driver.name, errors));
 }

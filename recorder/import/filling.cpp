@@ -66,6 +66,10 @@ void mark_partial_answers(ReportForm form, const Family& family, persona::Answer
       answer.inferred = "clinfo prints the width of 2D images here";
     } else if (id >= first_fp_atomics && id <= last_fp_atomics && bits <= UINT16_MAX) {
       answer.inferred = "clinfo shows only the flags of global memory";
+    } else if (id == CL_DEVICE_DOUBLE_FP_CONFIG && bits != 0 &&
+               (family.device.info.number(id) & ~bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+      answer.bytes = persona::number_bytes(bits | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, sizeof bits);
+      answer.inferred = "clinfo hides one flag, which is from " + family.lender;
     } else if (id == CL_DEVICE_SINGLE_FP_CONFIG && form == ReportForm::amd) {
       answer.bytes =
           persona::number_bytes(bits | (family.answers.number(id) & hidden_by_amd), sizeof bits);

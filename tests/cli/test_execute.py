@@ -95,8 +95,14 @@ def test_without_execute_the_run_says_once_that_kernels_did_not_run():
     assert under("nvidia-h100", *client("array_sum"), status=None).stderr.count("did not run") == 1
 
 
-@pytest.mark.parametrize("way", ["sigchld", "fork", "dlclose", "signals", "destructor"])
+@pytest.mark.parametrize("way", ["fork", "dlclose", "signals", "destructor"])
 @pytest.mark.parametrize("flags", [[], ["--execute"]])
 def test_a_hostile_host(way, flags, tmp_path):
     under("nvidia-h100", PROGRAMS / "hostile_host", way, flags=flags, timeout=60,
           env={"XDG_CACHE_HOME": str(tmp_path)})
+
+
+def test_a_host_that_ignores_sigchld_builds_and_is_told_that_pocl_cannot_run(tmp_path):
+    command = (PROGRAMS / "hostile_host", "sigchld")
+    under("nvidia-h100", *command, env={"XDG_CACHE_HOME": str(tmp_path)})
+    assert "ignores SIGCHLD" in executed("nvidia-h100", *command, status=1).stderr
