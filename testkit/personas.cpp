@@ -145,7 +145,8 @@ KIT_ENTRY int clpersona_set_number(uint32_t query, uint64_t value) {
 
 KIT_ENTRY int clpersona_set_text(uint32_t query, const char* value) {
   return assign([&] {
-    return format(R"({}={{"value": {}}})", device_query(query), persona::json_string(required(value, "the text")));
+    return format(R"({}={{"value": {}}})", device_query(query),
+                  persona::json_string(required(value, "the text")));
   });
 }
 

@@ -89,7 +89,8 @@ Schema text_like(const std::string& pattern) { return {{"type", "string"}, {"pat
 Schema constant_schema(persona::Symbols group) {
   Schema names = Schema::array();
   for (const persona::Symbol& symbol : symbols_of(group)) names.push_back(symbol.name);
-  return any_of({{"enum", names}}, text_like("^(0x[0-9A-Fa-f]+|[0-9]+)$"));
+  return any_of({{"enum", names}}, {{"type", Schema::array({"string", "integer"})},
+                                    {"pattern", "^(0x[0-9A-Fa-f]+|[0-9]+)$"}});
 }
 
 Schema value_schema(const persona::ValueType& type) {

@@ -57,7 +57,9 @@ Driver::Driver(bool after_fork) {
   cl = platform.cl;
   name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
   if (name == "Portable Computing Language" && os::ignores_child_processes()) {
-    cannot_model(CL_OUT_OF_RESOURCES, "this process ignores SIGCHLD, and PoCL aborts when it cannot wait for its linker; --execute=oclgrind needs none");
+    cannot_model(CL_OUT_OF_RESOURCES,
+                 "this process ignores SIGCHLD, and PoCL aborts when it cannot wait for its "
+                 "linker; --execute=oclgrind needs none");
   }
   std::array<cl_device_id, 16> devices{};
   cl.clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);

@@ -204,7 +204,9 @@ Owned<cl_program> DriverProgram::translate(const Driver& driver, const compiler:
     for (const std::string& source : sources) {
       const char* text = source.c_str();
       Owned<cl_program> program = driver.own(
-          [&](cl_int* code) { return cl.clCreateProgramWithSource(driver.context, 1, &text, nullptr, code); },
+          [&](cl_int* code) {
+            return cl.clCreateProgramWithSource(driver.context, 1, &text, nullptr, code);
+          },
           cl.clReleaseProgram, "take the source");
       const cl_int code = attempt(program.get(), language + options);
       if (code == CL_SUCCESS) return program;

@@ -114,7 +114,8 @@ class Describer {
         handles.push_back(parts.emplace_back(remade(*input)).get());
       cl_int code = CL_SUCCESS;
       const auto link = [&](const std::string& options) {
-        return cl_.clLinkProgram(context_, 1, &device_, options.c_str(), handles.size(), handles.data(), nullptr, nullptr, &code);
+        return cl_.clLinkProgram(context_, 1, &device_, options.c_str(), handles.size(),
+                                 handles.data(), nullptr, nullptr, &code);
       };
       // PoCL needs the option here too, though it is none of a linker's.
       cl_program linked = link(recipe.options + " -cl-kernel-arg-info");

@@ -29,7 +29,8 @@ def authored(folder, info, base="nvidia-h100", **members):
     (H100.replace('"format": 1', '"format": 99'), r"\$\.format.*newer"),
     (H100.replace('UNITS": 132', 'UNITS": 1e30'), r"devices\[0\].*CL_DEVICE_MAX_COMPUTE_UNITS"),
     (H100.replace('UNITS": 132', 'UNITS": true'), r"CL_DEVICE_MAX_COMPUTE_UNITS.*expected"),
-    (H100.replace("MAX_COMPUTE_UNITS", "MAX_COMPUTE_UNIT"), "did you mean CL_DEVICE_MAX_COMPUTE_UNITS"),
+    (H100.replace("MAX_COMPUTE_UNITS", "MAX_COMPUTE_UNIT"),
+     "did you mean CL_DEVICE_MAX_COMPUTE_UNITS"),
     (H100.replace('"conduct"', '"conduit"'), "did you mean conduct"),
     ('{"extends": "bad.json"}', "refers back to itself"),
     ('{"format": 1, "name": ' + "[" * 100000, "limit of 32"),
@@ -51,7 +52,8 @@ def test_the_icd_alone_explains_a_bad_profile():
 
 @pytest.mark.parametrize("saved", [
     lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: f"Mine:\n```json\n{text}```\n",
-    lambda text: json.dumps(json.loads(text)), lambda text: text.replace('"CL_DEVICE_', '"cl_device_')])
+    lambda text: json.dumps(json.loads(text)),
+    lambda text: text.replace('"CL_DEVICE_', '"cl_device_')])
 def test_a_profile_as_people_save_it_reads_the_same(saved, tmp_path):
     (tmp_path / "saved.json").write_text(saved(H100))
     clpersona("diff", "nvidia-h100", tmp_path / "saved.json")
@@ -85,7 +87,8 @@ def test_where_filters_on_extensions_and_answers():
     def names(where):
         return clpersona("list", "--names", "--where", where).stdout.split()
 
-    assert "nvidia-h100" in names("not cl_khr_fp16") and "intel-iris-xe" not in names("not cl_khr_fp16")
+    assert "nvidia-h100" in names("not cl_khr_fp16")
+    assert "intel-iris-xe" not in names("not cl_khr_fp16")
     small = names("CL_DEVICE_LOCAL_MEM_SIZE < 48KiB")
     assert "nvidia-geforce310m" in small and "nvidia-h100" not in small
     assert "did you mean" in clpersona("list", "--where", "local_mem_siz < 1", status=1).stderr
@@ -110,7 +113,8 @@ def test_without_fp64_no_answer_mentions_it(persona):
 def test_set_extends_and_several_personas(tmp_path):
     path = authored(tmp_path, {"CL_DEVICE_MAX_WORK_GROUP_SIZE": 64})
     assert first_device(path)["info"]["CL_DEVICE_MAX_WORK_ITEM_SIZES"]["value"] == [64, 64, 64]
-    listing = under(path, "clinfo", "-l", flags=["-p", "pocl", "--set", "1:CL_DEVICE_NAME=second"]).stdout
+    listing = under(path, "clinfo", "-l",
+                    flags=["-p", "pocl", "--set", "1:CL_DEVICE_NAME=second"]).stdout
     assert re.search("(?s)#0: NVIDIA.*H100.*#1: Portable.*second", listing)
 
 
@@ -143,8 +147,10 @@ def test_trace_and_report_cover_children_and_survive_a_crash(tmp_path):
 
 
 def test_diff_shows_only_what_a_program_asked_about(tmp_path):
-    under("nvidia-h100", PROGRAMS / "narrow_memory_size", flags=["--trace", tmp_path / "t"], status=1)
-    used = clpersona("diff", "nvidia-h100", "nvidia-h200", "--used", tmp_path / "t", status=1).stdout
+    under("nvidia-h100", PROGRAMS / "narrow_memory_size", flags=["--trace", tmp_path / "t"],
+          status=1)
+    used = clpersona("diff", "nvidia-h100", "nvidia-h200", "--used", tmp_path / "t",
+                     status=1).stdout
     assert "CL_DEVICE_GLOBAL_MEM_SIZE" in used and "MAX_MEM_ALLOC_SIZE" not in used
 
 
@@ -158,17 +164,21 @@ def test_demands_fail_a_command_that_exits_with_0():
 
 def test_the_matrix_tells_what_the_failing_share(tmp_path):
     junit, markdown = tmp_path / "junit.xml", tmp_path / "summary.md"
-    result = clpersona("matrix", "-p", "nvidia-*", "-p", "amd-rx7900*", "-p", "pocl", "--junit", junit,
-                       "--markdown", markdown, "--logs", tmp_path / "logs", "--", LAUNCHER, status=1)
+    result = clpersona("matrix", "-p", "nvidia-*", "-p", "amd-rx7900*", "-p", "pocl", "--junit",
+                       junit,
+                       "--markdown", markdown, "--logs", tmp_path / "logs", "--", LAUNCHER,
+                       status=1)
     assert "cl_nv_compiler_options" in result.stdout
-    cases = {case.get("name"): case.find("failure") is None for case in xml.parse(junit).iter("testcase")}
+    cases = {case.get("name"): case.find("failure") is None
+             for case in xml.parse(junit).iter("testcase")}
     assert cases == {name: name.startswith("nvidia") for name in cases} and len(cases) > 8
     assert "amd-rx7900xtx" in markdown.read_text()
     assert "undeclared identifier 'asm'" in (tmp_path / "logs" / "pocl.log").read_text()
 
 
 def test_shards_cover_the_catalogue_once():
-    shards = [re.findall(r"pass (\S+)", clpersona("matrix", "--shard", f"{part}/3", "--", "true").stderr)
+    shards = [re.findall(r"pass (\S+)",
+                         clpersona("matrix", "--shard", f"{part}/3", "--", "true").stderr)
               for part in (1, 2, 3)]
     assert sorted(sum(shards, [])) == sorted(clpersona("list", "--names").stdout.split())
 
@@ -180,10 +190,12 @@ def test_the_matrix_has_a_time_limit(tmp_path):
 
 def test_a_hostile_name_stays_text(tmp_path):
     path = authored(tmp_path, {"CL_DEVICE_NAME": HOSTILE}, name=HOSTILE)
-    named = run("sh", "-c", clpersona("env", "-p", path).stdout + 'echo "$CLPERSONA_NAME"', cwd=tmp_path)
+    named = run("sh", "-c", clpersona("env", "-p", path).stdout + 'echo "$CLPERSONA_NAME"',
+                cwd=tmp_path)
     assert "$(touch made)" in named.stdout
     junit, markdown = tmp_path / "junit.xml", tmp_path / "summary.md"
-    results = [clpersona("matrix", "-p", path, "--junit", junit, "--markdown", markdown, "--logs", "logs",
+    results = [clpersona("matrix", "-p", path, "--junit", junit, "--markdown", markdown, "--logs",
+                         "logs",
                          "--", "sh", "-c", "clinfo -l; false", status=1, cwd=tmp_path),
                clpersona("show", path), clpersona("diff", path, "pocl", status=1),
                clpersona("check", path), clpersona("list", env={"CLPERSONA_PATH": str(tmp_path)})]
@@ -201,7 +213,8 @@ def test_ctrl_c_leaves_no_child_and_no_temporary_file(verb, tmp_path):
     pid = tmp_path / "pid"
     process = subprocess.Popen(
         ["env", f"TMPDIR={tmp_path}/tmp", CLPERSONA, *verb, "--", "sh", "-c",
-         "echo $$ >pid.new; mv pid.new pid; exec sleep 600"], cwd=tmp_path, stderr=subprocess.DEVNULL,
+         "echo $$ >pid.new; mv pid.new pid; exec sleep 600"], cwd=tmp_path,
+        stderr=subprocess.DEVNULL,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     while not pid.exists():
         assert process.poll() is None

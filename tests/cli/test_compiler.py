@@ -80,7 +80,8 @@ def test_a_dialect_builds_on_its_vendor_and_nowhere_else(body, owner):
 
 def test_clangs_own_macros_do_not_leak():
     source = "".join(f"#ifdef {name}\n#error {name}\n#endif\n" for name in
-                     ["__SPIR__", "__clang__", "cl_khr_fp16", "cl_khr_subgroups", "__opencl_c_pipes"])
+                     ["__SPIR__", "__clang__", "cl_khr_fp16", "cl_khr_subgroups",
+                      "__opencl_c_pipes"])
     assert build("minimum-3.0", source + TRIVIAL, "-cl-std=CL3.0")[0] == 0
 
 
@@ -176,7 +177,8 @@ def test_a_build_has_a_time_limit(tmp_path):
     "-DA=1;touch {0}", "-I -o{0}", "-Wno-x,-MD,{0}"])
 def test_options_reach_no_shell_plugin_or_file(options, tmp_path):
     permissive = ["--set", "build_unknown_option=accepted"]
-    assert build("mesa-rusticl", TRIVIAL, options.format(tmp_path / "made"), flags=permissive)[0] == 0
+    assert build("mesa-rusticl", TRIVIAL, options.format(tmp_path / "made"),
+                 flags=permissive)[0] == 0
     assert not list(tmp_path.iterdir())
 
 
@@ -184,7 +186,8 @@ def test_applications_get_a_cache_folder_of_each_persona():
     def folder(*arguments):
         return clpersona("run", *arguments, "--", "sh", "-c", "echo $XDG_CACHE_HOME").stdout
 
-    assert len({os.environ["XDG_CACHE_HOME"] + "\n", folder("-p", "pocl"), folder("-p", "intel-cpu"),
+    assert len({os.environ["XDG_CACHE_HOME"] + "\n", folder("-p", "pocl"),
+                folder("-p", "intel-cpu"),
                 folder("-p", "pocl", "--without", "cl_khr_fp64")}) == 4
 
 
@@ -199,7 +202,8 @@ def test_clblast_builds_sgemm_on_the_vendors_path(persona, path):
 def test_hashcat_builds_md5_on_the_vendors_path(persona, vendor, tmp_path):
     trace, report = tmp_path / "trace", tmp_path / "report"
     result = under(
-        persona, "hashcat", "-m0", "-a3", "-O", "--force", "--potfile-disable", "-n1", "-u1", "-T32",
+        persona, "hashcat", "-m0", "-a3", "-O", "--force", "--potfile-disable", "-n1", "-u1",
+        "-T32",
         "--backend-ignore-cuda", "0cc175b9c0f1b6a831c399e269772661", "?l", status=None,
         flags=["--trace", trace, "--report", report], env={"HOME": str(tmp_path)},
         stdin=subprocess.DEVNULL)

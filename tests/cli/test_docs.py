@@ -20,7 +20,8 @@ def test_each_command_prints_what_the_page_shows(page, tmp_path):
     for name in ("examples", "tests"):
         (tmp_path / name).symlink_to(SOURCE / name)
     (tmp_path / "app").symlink_to(PROGRAMS / "build_all")
-    env = {"PATH": f"{BUILD / 'bin'}:{PROGRAMS}:/usr/bin:{os.environ['PATH']}", "TMPDIR": str(tmp_path),
+    env = {"PATH": f"{BUILD / 'bin'}:{PROGRAMS}:/usr/bin:{os.environ['PATH']}",
+           "TMPDIR": str(tmp_path),
            **only_driver("pocl", tmp_path)}
     for step in re.split(r"^\$ ", "".join(transcripts(page)), flags=re.MULTILINE)[1:]:
         command, *shown = step.splitlines()

@@ -49,7 +49,7 @@ def report():
 
 
 PASTINGS = {
-    "fence and prompt": lambda text: f"It fails here:\n\n```console\n$ clinfo\n{text}```\nThanks!\n",
+    "fence and prompt": lambda text: f"It fails:\n\n```console\n$ clinfo\n{text}```\nThanks!\n",
     "CRLF and BOM": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "indented": lambda text: "".join("    " + line for line in text.splitlines(True)),
     "quoted": lambda text: "".join("> " + line for line in text.splitlines(True)),
@@ -69,7 +69,8 @@ def test_a_pasted_report_reads_as_a_clean_one(report, pasting):
 
 def test_a_cut_report_and_a_strange_line_are_told(report):
     text = report[:report.index("  Max work group size")].replace(
-        "  Max compute units", "  Flux capacity                                   88\n  Max compute units")
+        "  Max compute units",
+        "  Flux capacity                                   88\n  Max compute units")
     errors = imported(text).stderr
     assert "cut short" in errors and re.search(r"not understood: line \d+: +Flux capacity", errors)
 
@@ -136,7 +137,8 @@ def test_real_reports_come_back_under_clinfo(tmp_path):
         if row["format"] != "clinfo":
             continue
         labels = {label for label, _ in replayed}
-        reported = [pair for pair in labelled_lines((REPORTS / row["file"]).read_text(errors="replace"))
+        reported = [pair
+                    for pair in labelled_lines((REPORTS / row["file"]).read_text(errors="replace"))
                     if pair[0] in labels and not re.search("UUID|LUID|Topology|PCI", pair[0])]
         missing = [pair for pair in reported if pair not in replayed]
         shares[row["file"]] = (1 - len(missing) / len(reported), missing)
@@ -153,4 +155,5 @@ def test_one_machine_in_two_formats_agrees():
         for path in sorted(REPORTS.glob("amd-rx6600xt-*")))
     both = first.keys() & second.keys()
     assert len(both) > 50
-    assert {name: plain(first[name]) for name in both} == {name: plain(second[name]) for name in both}
+    assert {name: plain(first[name]) for name in both} == {name: plain(second[name])
+                                                           for name in both}

@@ -32,7 +32,8 @@ def test_the_tarball_works_wherever_it_is_and_needs_nothing_of_the_checkout(pref
     (tmp_path / "clpersona.icd").write_text(f"{icd}\n")
     alone = {"OCL_ICD_VENDORS": f"{tmp_path}/"}
     assert run("clinfo", "-l", env=alone).stdout == ""
-    assert "gfx1100" in run("clinfo", "-l", env={**alone, "CLPERSONA_PROFILE": "amd-rx7900xtx"}).stdout
+    assert "gfx1100" in run("clinfo", "-l",
+                            env={**alone, "CLPERSONA_PROFILE": "amd-rx7900xtx"}).stdout
 
 
 def test_the_recorder_needs_only_the_c_library_and_the_driver(prefix):
@@ -46,11 +47,13 @@ def test_the_recorder_needs_only_the_c_library_and_the_driver(prefix):
 def test_the_deb_has_its_manual_and_leaves_the_machines_opencl_alone(packages, tmp_path):
     (deb,) = packages.glob("*.deb")
     run("dpkg", "-x", deb, tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["usr"] and not list(tmp_path.rglob("*.icd"))
+    assert [path.name
+            for path in tmp_path.iterdir()] == ["usr"] and not list(tmp_path.rglob("*.icd"))
     assert "matrix" in (tmp_path / "usr/share/man/man1/clpersona.1").read_text()
     completed = run("bash", "-c", ". usr/share/bash-completion/completions/clpersona\n"
                     "COMP_WORDS=(clpersona run -p nvidia-h1); COMP_CWORD=3\n"
-                    "$(complete -p clpersona | grep -o '_clp[a-z_]*'); echo ${COMPREPLY[@]}",
+                    "$(complete -p clpersona | grep -o '_clp[a-z_]*') clpersona\n"
+                    "echo ${COMPREPLY[@]}",
                     cwd=tmp_path, env={"PATH": f"{tmp_path}/usr/bin:{os.environ['PATH']}"})
     assert completed.stdout == "nvidia-h100\n"
 
@@ -94,7 +97,8 @@ def test_pkg_config_gives_the_c_api(prefix, tmp_path):
     link.symlink_to(prefix)
     (description,) = link.glob("lib*/**/clpersona.pc")
     flags = run("pkg-config", "--cflags", "--libs", description).stdout.split()
-    run("cc", "-std=c99", "-w", "-include", "CL/cl_gl.h", "-x", "c", "-", "-o", tmp_path / "test", *flags,
+    run("cc", "-std=c99", "-w", "-include", "CL/cl_gl.h", "-x", "c", "-", "-o", tmp_path / "test",
+        *flags,
         input=C_TEST)
     run(tmp_path / "test", env={"LD_LIBRARY_PATH": str(description.parents[1])})
 

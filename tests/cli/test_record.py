@@ -1,4 +1,4 @@
-"""`record` on machines that make it hard: no driver, or one that crashes, hangs or tells too much."""
+"""`record` where it is hard: with no driver, or one that crashes, hangs or tells too much."""
 import json
 import os
 import pty

@@ -127,8 +127,12 @@ int main(int count, char** arguments) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } ways[] = {{"sigchld", ignore_children}, {"fork", fork_beside_threads}, {"dlclose", unload},
-              {"signals", keep_signals},    {"cycles", cycle},             {"destructor", be_late}};
+  } ways[] = {{"sigchld", ignore_children},
+              {"fork", fork_beside_threads},
+              {"dlclose", unload},
+              {"signals", keep_signals},
+              {"cycles", cycle},
+              {"destructor", be_late}};
   for (size_t index = 0; count == 2 && index < sizeof ways / sizeof ways[0]; ++index) {
     if (strcmp(ways[index].name, arguments[1]) != 0) continue;
     start();

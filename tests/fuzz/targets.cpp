@@ -50,14 +50,18 @@ void use_profile(const persona::Profile& profile) {
   }
 }
 
-std::string counted_part(std::string_view part) { return persona::number_bytes(part.size(), 8).append(part); }
+std::string counted_part(std::string_view part) {
+  return persona::number_bytes(part.size(), 8).append(part);
+}
 
 void read_options(std::string_view text) {
   persona::link_key({"key"}, text);
   for (const auto tool : {compiler::Tool::linker, compiler::Tool::compiler}) {
     const compiler::Options options = compiler::parse_options(text, target(), tool, true);
-    for (const std::string& argument : compiler::language_arguments(target(), options, compiler::Declarations::all)) {
-      if (argument.starts_with('@') || argument.starts_with("-load") || argument == "-o") std::abort();
+    for (const std::string& argument :
+         compiler::language_arguments(target(), options, compiler::Declarations::all)) {
+      if (argument.starts_with('@') || argument.starts_with("-load") || argument == "-o")
+        std::abort();
     }
   }
   compiler::parse_options(text, target(), compiler::Tool::compiler);
@@ -66,15 +70,17 @@ void read_options(std::string_view text) {
 // These two put a right checksum on the input, which would otherwise never get past it.
 
 void read_binary(std::string_view body) {
-  const std::string bytes = std::string(compiler::binary_magic) + "owner" + hash_bytes(body) + counted_part(body);
+  const std::string bytes =
+      std::string(compiler::binary_magic) + "owner" + hash_bytes(body) + counted_part(body);
   compiler::link_units(compiler::decode_binary(bytes, "owner").units);
 }
 
 void read_results(std::string_view input) {
   const std::string_view index = input.substr(0, input.find('\0'));
-  const std::string body = counted_part(compress(index)).append(input.substr(std::min(index.size() + 1, input.size())));
-  const persona::Results results =
-      persona::parse_results(std::string(persona::results_magic) + hash_bytes(body) + counted_part(body));
+  const std::string body =
+      counted_part(compress(index)).append(input.substr(std::min(index.size() + 1, input.size())));
+  const persona::Results results = persona::parse_results(std::string(persona::results_magic) +
+                                                          hash_bytes(body) + counted_part(body));
   for (const auto& chunk : results.chunks) results.chunk(chunk.first);
   persona::parse_results(input);
 }
@@ -85,7 +91,8 @@ void read_edit(std::string_view text) {
 }
 
 const std::map<std::string, void (*)(std::string_view)> targets{
-    {"profiles", [](std::string_view text) { use_profile(persona::parse_profile(text, "fuzz.json")); }},
+    {"profiles",
+     [](std::string_view text) { use_profile(persona::parse_profile(text, "fuzz.json")); }},
     {"reports", [](std::string_view text) { use_profile(recorder::import_report(text).profile); }},
     {"options", read_options},
     {"faults", [](std::string_view text) { persona::parse_fault_rules(text); }},

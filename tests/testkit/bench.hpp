@@ -10,11 +10,14 @@
 /// A persona, and a context and queue on its first device. It releases what it makes.
 class KitBench {
  public:
-  explicit KitBench(const std::string& name, const std::vector<std::string>& edits = {}) : persona(name) {
+  explicit KitBench(const std::string& name, const std::vector<std::string>& edits = {})
+      : persona(name) {
     for (const std::string& edit : edits) persona.set(edit);
     clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
-    context = keep(clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr), clReleaseContext);
-    queue = keep(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, nullptr), clReleaseCommandQueue);
+    context =
+        keep(clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr), clReleaseContext);
+    queue = keep(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, nullptr),
+                 clReleaseCommandQueue);
   }
 
   template <class Handle>
@@ -23,7 +26,9 @@ class KitBench {
     return handle;
   }
 
-  cl_mem buffer(std::size_t size = 64) { return keep(clCreateBuffer(context, 0, size, nullptr, &code), clReleaseMemObject); }
+  cl_mem buffer(std::size_t size = 64) {
+    return keep(clCreateBuffer(context, 0, size, nullptr, &code), clReleaseMemObject);
+  }
 
   cl_program program(const char* source) {
     return keep(clCreateProgramWithSource(context, 1, &source, nullptr, &code), clReleaseProgram);

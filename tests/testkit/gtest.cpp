@@ -12,4 +12,5 @@ TEST_P(NvidiaCards, AreSeenThroughTheApi) {
   EXPECT_EQ(vendor, 0x10DEU);
 }
 
-INSTANTIATE_TEST_SUITE_P(Catalogue, NvidiaCards, clpersona::persona_values("name == 'nvidia-*'"), clpersona::persona_test_name);
+INSTANTIATE_TEST_SUITE_P(Catalogue, NvidiaCards, clpersona::persona_values("name == 'nvidia-*'"),
+                         clpersona::persona_test_name);

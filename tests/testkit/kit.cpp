@@ -33,8 +33,10 @@ TEST_CASE("one process goes from three platforms to one and back") {
 }
 
 TEST_CASE("a persona comes from a name, a file or JSON") {
-  CHECK(ScopedPersona(CLPERSONA_TESTS_DIR "/samples/h100/sgemm.json").text(CL_DEVICE_VENDOR) == "NVIDIA Corporation");
-  const ScopedPersona inline_persona(R"({"extends": "pocl", "platforms": [{"devices": [{"info": {"CL_DEVICE_MAX_COMPUTE_UNITS": 77}}]}]})");
+  CHECK(ScopedPersona(CLPERSONA_TESTS_DIR "/samples/h100/sgemm.json").text(CL_DEVICE_VENDOR) ==
+        "NVIDIA Corporation");
+  const ScopedPersona inline_persona(
+      R"({"extends": "pocl", "platforms": [{"devices": [{"info": {"CL_DEVICE_MAX_COMPUTE_UNITS": 77}}]}]})");
   CHECK(asked_number(CL_DEVICE_MAX_COMPUTE_UNITS) == 77);
   CHECK_THROWS_WITH(ScopedPersona("nvidia-h10"), mentions("did you mean nvidia-h100"));
   CHECK_THROWS_WITH(ScopedPersona("{"), mentions("inline"));
@@ -51,7 +53,8 @@ TEST_CASE("switching and editing with objects alive are errors that name them") 
 
 TEST_CASE("a leak fails its own test and not the next") {
   ScopedPersona leaky("nvidia-h100");
-  cl_context context = clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr);
+  cl_context context =
+      clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr);
   CHECK_THROWS_WITH(leaky.leave(), mentions("1 cl_context"));
   const ScopedPersona next("pocl");
   CHECK(next.live_objects() == 0);
@@ -62,7 +65,10 @@ TEST_CASE("a leak fails its own test and not the next") {
 TEST_CASE("typed edits reach the API, and end with their scope") {
   {
     ScopedPersona persona("nvidia-h100");
-    persona.set(CL_DEVICE_LOCAL_MEM_SIZE, 1024).set(CL_DEVICE_NAME, "a \"name\"").set(CL_DEVICE_IMAGE_SUPPORT, 0).without("cl_khr_fp64");
+    persona.set(CL_DEVICE_LOCAL_MEM_SIZE, 1024)
+        .set(CL_DEVICE_NAME, "a \"name\"")
+        .set(CL_DEVICE_IMAGE_SUPPORT, 0)
+        .without("cl_khr_fp64");
     CHECK(asked_number(CL_DEVICE_LOCAL_MEM_SIZE) == 1024);
     CHECK(asked_number(CL_DEVICE_IMAGE_SUPPORT) == 0);
     CHECK(asked_number(CL_DEVICE_DOUBLE_FP_CONFIG) == 0);
@@ -86,7 +92,8 @@ TEST_CASE("capabilities are read without a call") {
 
 TEST_CASE("a fault is narrowed by call and size") {
   KitBench bench("nvidia-h100");
-  bench.persona.fail({.function = "clCreateBuffer", .error = CL_OUT_OF_RESOURCES, .nth = 2, .min_size = 1000});
+  bench.persona.fail(
+      {.function = "clCreateBuffer", .error = CL_OUT_OF_RESOURCES, .nth = 2, .min_size = 1000});
   CHECK(bench.buffer(1000) != nullptr);
   CHECK(bench.buffer(10) != nullptr);
   CHECK(bench.persona.unfired_faults() == 1);
@@ -104,7 +111,8 @@ TEST_CASE("a late fault shows in the event and in clFinish") {
   cl_event event = nullptr;
   REQUIRE(bench.launch(bench.kernel(plain_source), 1, &event) == CL_SUCCESS);
   cl_int status = 0;
-  clGetEventInfo(bench.keep(event, clReleaseEvent), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  clGetEventInfo(bench.keep(event, clReleaseEvent), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                 sizeof status, &status, nullptr);
   CHECK(status == CL_OUT_OF_RESOURCES);
   CHECK(clFinish(bench.queue) == CL_OUT_OF_RESOURCES);
 }
@@ -139,7 +147,8 @@ TEST_CASE("a host function stands in for a kernel") {
   clSetKernelArg(kernel, 1, sizeof value, &value);
   REQUIRE(bench.launch(kernel, 2) == CL_SUCCESS);
   std::vector<int> numbers(3);
-  clEnqueueReadBuffer(bench.queue, bench.first_argument, CL_TRUE, 0, 12, numbers.data(), 0, nullptr, nullptr);
+  clEnqueueReadBuffer(bench.queue, bench.first_argument, CL_TRUE, 0, 12, numbers.data(), 0, nullptr,
+                      nullptr);
   CHECK(numbers == std::vector{9, 9, 0});
 
   bench.persona.stand_in("k", [](const clpersona_launch&) { throw std::runtime_error("no"); });
@@ -148,7 +157,8 @@ TEST_CASE("a host function stands in for a kernel") {
 }
 
 TEST_CASE("the generator gives the personas that meet a filter") {
-  const ScopedPersona persona(GENERATE(clpersona::personas("name == 'intel-*' and not cl_khr_fp64 and devices == 1 and platforms == 1")));
+  const ScopedPersona persona(GENERATE(clpersona::personas(
+      "name == 'intel-*' and not cl_khr_fp64 and devices == 1 and platforms == 1")));
   CHECK_FALSE(persona.has_extension("cl_khr_fp64"));
   CHECK_THROWS_WITH(clpersona::catalogue("memory < 1"), mentions("no persona matches"));
 }

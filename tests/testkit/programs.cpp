@@ -38,10 +38,13 @@ TEST_CASE("a kernel's signature is that after preprocessing") {
       #endif)",
                                   "-DREAL=double -cl-kernel-arg-info");
   CHECK(number_answer(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) == 3);
-  CHECK(text_answer(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES) == "reqd_work_group_size(8,1,1)");
+  CHECK(text_answer(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES) ==
+        "reqd_work_group_size(8,1,1)");
   CHECK(text_answer(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_NAME) == "double*");
-  CHECK(number_answer(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER) == (CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT));
-  const cl_ulong local_bytes = number_answer(clGetKernelWorkGroupInfo, kernel, bench.device, CL_KERNEL_LOCAL_MEM_SIZE);
+  CHECK(number_answer(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER) ==
+        (CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT));
+  const cl_ulong local_bytes =
+      number_answer(clGetKernelWorkGroupInfo, kernel, bench.device, CL_KERNEL_LOCAL_MEM_SIZE);
   CHECK((local_bytes >= 256 && local_bytes < 512));
   const std::array<char, 16> bytes{};
   CHECK(clSetKernelArg(kernel, 1, 9, bytes.data()) == CL_INVALID_ARG_SIZE);
@@ -58,13 +61,16 @@ TEST_CASE("a build calls back, and its log has the user's line numbers") {
   const auto count = [](cl_program, void* counter) { ++*static_cast<int*>(counter); };
   CHECK(clBuildProgram(program, 0, nullptr, "", count, &calls) == CL_BUILD_PROGRAM_FAILURE);
   CHECK(calls == 1);
-  CHECK_THAT(text_answer(clGetProgramBuildInfo, program, bench.device, CL_PROGRAM_BUILD_LOG), mentions(":3:22: error"));
+  CHECK_THAT(text_answer(clGetProgramBuildInfo, program, bench.device, CL_PROGRAM_BUILD_LOG),
+             mentions(":3:22: error"));
 }
 
 TEST_CASE("one kernel's limit and its code can be overridden") {
-  KitBench bench("nvidia-h100", {"k:CL_KERNEL_WORK_GROUP_SIZE=64", "k:launch_group_over_kernel=CL_OUT_OF_RESOURCES"});
+  KitBench bench("nvidia-h100", {"k:CL_KERNEL_WORK_GROUP_SIZE=64",
+                                 "k:launch_group_over_kernel=CL_OUT_OF_RESOURCES"});
   cl_kernel kernel = bench.kernel(plain_source);
-  CHECK(number_answer(clGetKernelWorkGroupInfo, kernel, bench.device, CL_KERNEL_WORK_GROUP_SIZE) == 64);
+  CHECK(number_answer(clGetKernelWorkGroupInfo, kernel, bench.device, CL_KERNEL_WORK_GROUP_SIZE) ==
+        64);
   CHECK(bench.launch(kernel, 64) == CL_SUCCESS);
   CHECK(bench.launch(kernel, 128) == CL_OUT_OF_RESOURCES);
 }
@@ -75,7 +81,8 @@ TEST_CASE("a launch is timed, and does not keep a released argument") {
   cl_event event = nullptr;
   REQUIRE(bench.launch(kernel, 1, &event) == CL_SUCCESS);
   bench.keep(event, clReleaseEvent);
-  CHECK(number_answer(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START) < number_answer(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END));
+  CHECK(number_answer(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START) <
+        number_answer(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END));
   cl_mem brief = clCreateBuffer(bench.context, 0, 4, nullptr, nullptr);
   clSetKernelArg(kernel, 0, sizeof(cl_mem), &brief);
   clReleaseMemObject(brief);
@@ -85,16 +92,20 @@ TEST_CASE("a launch is timed, and does not keep a released argument") {
 TEST_CASE("built-in and native kernels are as the persona offers them") {
   KitBench bench("pocl");
   const auto built_in = [&](const char* name) {
-    return bench.keep(clCreateProgramWithBuiltInKernels(bench.context, 1, &bench.device, name, &bench.code), clReleaseProgram);
+    return bench.keep(
+        clCreateProgramWithBuiltInKernels(bench.context, 1, &bench.device, name, &bench.code),
+        clReleaseProgram);
   };
   CHECK(built_in("no_such") == nullptr);
-  CHECK(bench.keep(clCreateKernel(built_in("pocl.add.i8"), "pocl.add.i8", nullptr), clReleaseKernel) != nullptr);
+  CHECK(bench.keep(clCreateKernel(built_in("pocl.add.i8"), "pocl.add.i8", nullptr),
+                   clReleaseKernel) != nullptr);
 
   cl_mem buffer = bench.buffer();
   void* argument = buffer;
   const void* place = &argument;
   const auto set_seven = [](void* arguments) { **static_cast<int**>(arguments) = 7; };
-  REQUIRE(clEnqueueNativeKernel(bench.queue, set_seven, &argument, sizeof argument, 1, &buffer, &place, 0, nullptr, nullptr) == CL_SUCCESS);
+  REQUIRE(clEnqueueNativeKernel(bench.queue, set_seven, &argument, sizeof argument, 1, &buffer,
+                                &place, 0, nullptr, nullptr) == CL_SUCCESS);
   int result = 0;
   clEnqueueReadBuffer(bench.queue, buffer, CL_TRUE, 0, sizeof result, &result, 0, nullptr, nullptr);
   CHECK(result == 7);
@@ -102,8 +113,12 @@ TEST_CASE("built-in and native kernels are as the persona offers them") {
 
 TEST_CASE("sub-groups divide a group") {
   KitBench bench("intel-iris-xe");
-  cl_kernel kernel = bench.kernel("kernel __attribute__((intel_reqd_sub_group_size(16))) void k(global int* x) { x[0] = intel_sub_group_shuffle(x[1], 0u); }");
+  cl_kernel kernel = bench.kernel(
+      "kernel __attribute__((intel_reqd_sub_group_size(16))) void k(global int* x) { x[0] = "
+      "intel_sub_group_shuffle(x[1], 0u); }");
   const std::size_t items = 40;
-  CHECK(number_answer(clGetKernelSubGroupInfo, kernel, bench.device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof items, &items) == 16);
-  CHECK(number_answer(clGetKernelSubGroupInfo, kernel, bench.device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof items, &items) == 3);
+  CHECK(number_answer(clGetKernelSubGroupInfo, kernel, bench.device,
+                      CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof items, &items) == 16);
+  CHECK(number_answer(clGetKernelSubGroupInfo, kernel, bench.device,
+                      CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof items, &items) == 3);
 }
