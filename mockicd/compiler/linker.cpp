@@ -97,6 +97,15 @@ const LinkedKernel* Executable::find(std::string_view name) const {
   return found != kernels.end() ? &*found : nullptr;
 }
 
+bool exports_plain_function(const Units& units) {
+  return std::ranges::any_of(units, [](const auto& unit) {
+    const auto functions = std::ranges::count_if(unit->module.symbols, [](const Symbol& symbol) {
+      return symbol.place == Symbol::Place::code && symbol.linkage == Symbol::Linkage::exported;
+    });
+    return functions > std::ssize(unit->module.kernels);
+  });
+}
+
 Executable link_units(const Units& units) {
   const SymbolsByName exports = exported_symbols(units);
   Executable executable{.units = units};

@@ -29,6 +29,8 @@ struct Executable {
   std::uint64_t global_variable_bytes = 0;
 };
 
+bool exports_plain_function(const Units& units);
+
 /// Throws Failure for a symbol that is defined twice.
 Executable link_units(const Units& units);
 

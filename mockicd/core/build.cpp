@@ -117,6 +117,9 @@ class Builder {
     if (!take_recording()) {
       options(compiler::Tool::linker);
       compile_the_rest();
+      if (inputs.size() > 1 && compiler::exports_plain_function(build_.binary.units)) {
+        meet(Rule::link_plain_function, device_, "an input defines a function that is no kernel");
+      }
     }
     const bool is_library =
         compiler::parse_options(build_.options, target_, compiler::Tool::linker, true)

@@ -119,10 +119,17 @@ def rows_of_sources():
 
 
 def labelled_lines(text):
-    """The devices' lines of clinfo's human form, as pairs of label and value."""
-    text = re.split("NULL platform behavior", html.unescape(text))[0]
-    pairs = (re.fullmatch(r"\s*(\S.*?)\s{2,}(\S.*)", line.rstrip()) for line in text.splitlines())
-    return [(pair[1], " ".join(pair[2].split())) for pair in pairs if pair]
+    """The lines of clinfo's human form, as heading, label and value.
+
+    What clinfo adds in parentheses is left out: it varies with clinfo's version and the time zone.
+    """
+    heading = None
+    for line in re.split("NULL platform behavior", html.unescape(text))[0].splitlines():
+        if "Floating-point support" in line:
+            heading = line.split()[0]
+        if pair := re.fullmatch(r"\s*(\S.*?)\s{2,}(\S.*)", line.rstrip()):
+            value = re.sub(r"(?<=\d)(ns)? \([^)]*\)$", "", " ".join(pair[2].split()))
+            yield (heading if pair[1].startswith("Correctly") else "", pair[1]), value
 
 
 @needs_reports
@@ -133,19 +140,19 @@ def test_real_reports_come_back_under_clinfo(tmp_path):
             continue
         path = tmp_path / "user.json"
         clpersona("import", REPORTS / row["file"], "-o", path)
-        replayed = labelled_lines(under(path, "clinfo").stdout)
+        replayed = list(labelled_lines(under(path, "clinfo").stdout))
         if row["format"] != "clinfo":
             continue
         labels = {label for label, _ in replayed}
         reported = [pair
                     for pair in labelled_lines((REPORTS / row["file"]).read_text(errors="replace"))
-                    if pair[0] in labels and not re.search("UUID|LUID|Topology|PCI", pair[0])]
+                    if pair[0] in labels and not re.search("UUID|LUID|Topology|PCI", pair[0][1])]
         missing = [pair for pair in reported if pair not in replayed]
         shares[row["file"]] = (1 - len(missing) / len(reported), missing)
     print("lowest share:", min(share for share, _ in shares.values()), "of", len(shares))
     assert {name: missing for name, (share, missing) in shares.items() if share < 0.97} == {}
     assert [pair for _, missing in shares.values() for pair in missing
-            if re.match("Max |(Global|Local) memory size", pair[0])] == []
+            if re.match("Max |(Global|Local) memory size", pair[0][1])] == []
 
 
 @needs_reports
