@@ -163,7 +163,7 @@ std::string feature_name(const Profile& profile, const std::string& typed) {
   for (const std::string& name : offered) {
     if (equal_ignoring_case(name, typed)) return name;
   }
-  const std::string lowered = lower_case(typed);
+  std::string lowered = lower_case(typed);
   const bool is_plausible = lowered.starts_with("cl") || lowered.starts_with("__opencl_c_");
   if (is_known_feature(lowered) || (is_plausible && catalogue_mentions(typed))) return lowered;
   fail("no persona has an extension or feature \"{}\"{}", typed,

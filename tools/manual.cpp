@@ -34,7 +34,7 @@ std::string roff_item(std::string_view tag, std::string_view text) {
 }
 
 std::string option_tag(const Option& option) {
-  const std::string names = join(split(option.names, ","), ", ");
+  std::string names = join(split(option.names, ","), ", ");
   if (option.value_name.empty()) return names;
   return option.bare_value.empty() ? names + " " + option.value_name
                                    : format("{}[={}]", names, option.value_name);

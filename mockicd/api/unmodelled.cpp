@@ -96,7 +96,7 @@ void* stub_of() {
 
 template <std::size_t... index>
 void* stub_at(std::size_t wanted, std::index_sequence<index...> /*all*/) {
-  static const std::array stubs{stub_of<index>()...};
+  static const std::array<void*, sizeof...(index)> stubs{stub_of<index>()...};
   return stubs.at(wanted);
 }
 

@@ -15,8 +15,9 @@ constexpr std::align_val_t heap_alignment{128};
 constexpr std::size_t fill_block = 4096;
 
 std::string rotated(std::string pattern, std::size_t distance) {
-  std::ranges::rotate(pattern,
-                      pattern.begin() + static_cast<std::ptrdiff_t>(distance % pattern.size()));
+  std::rotate(pattern.begin(),
+              pattern.begin() + static_cast<std::ptrdiff_t>(distance % pattern.size()),
+              pattern.end());
   return pattern;
 }
 

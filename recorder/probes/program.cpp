@@ -161,7 +161,9 @@ std::vector<Probe> program_probes() {
       {Rule::link_options_without_library,
        [](Bench& b) { return link(b, {compiled(b, trivial_source)}, "-enable-link-options"); }},
       {Rule::link_plain_function,
-       [](Bench& b) { return link(b, {compiled(b, calling_source), compiled(b, called_source)}); }},
+       [](Bench& b) {
+         return link(b, {compiled(b, calling_source), compiled(b, called_source)});
+       }},
       {Rule::link_undefined_function,
        [](Bench& b) { return link(b, {compiled(b, calling_source)}); }},
       {Rule::link_duplicate_function,
