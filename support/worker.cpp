@@ -79,9 +79,10 @@ std::vector<std::string> counted_items(std::string_view packet) {
 }
 
 [[noreturn]] void become_worker(const std::function<void(WorkerLink&)>& work, WorkerBoard& board,
-                                const Spool& messages, const Spool& output) noexcept {
+                                const Spool& messages, const Spool& output, pid_t parent) noexcept {
   ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);  // it died before the signal was asked for
   // 1 rather than 0: it also stops core dumps that go to a program.
   const rlimit no_core{1, 1};
   ::setrlimit(RLIMIT_CORE, &no_core);
@@ -155,9 +156,10 @@ WorkerResult run_worker(const std::function<void(WorkerLink&)>& work,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) fail_to_fork();
   WorkerBoard& board = *new (page) WorkerBoard;
+  const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0) fail_to_fork();
-  if (child == 0) become_worker(work, board, messages, output);
+  if (child == 0) become_worker(work, board, messages, output, parent);
   ::setpgid(child, child);
 
   std::string shown;
