@@ -83,10 +83,13 @@ std::string image_format_text(ImageFormat image_format) {
 }
 
 ImageFormat parse_image_format(std::string_view text) {
-  const std::vector<std::string> words = split(text);
-  if (words.size() != 2) fail("\"{}\" is no image format such as \"CL_RGBA CL_FLOAT\"", text);
-  return {static_cast<cl_channel_order>(parse_symbol(Symbols::channel_order, words[0])),
-          static_cast<cl_channel_type>(parse_symbol(Symbols::channel_type, words[1]))};
+  text = trim(text);
+  const std::size_t gap = text.find_first_of(" \t");
+  if (gap == std::string_view::npos) {
+    fail("\"{}\" is no image format such as \"CL_RGBA CL_FLOAT\"", text);
+  }
+  return {static_cast<cl_channel_order>(parse_symbol(Symbols::channel_order, text.substr(0, gap))),
+          static_cast<cl_channel_type>(parse_symbol(Symbols::channel_type, text.substr(gap)))};
 }
 
 }  // namespace clpersona::persona

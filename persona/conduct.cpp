@@ -49,18 +49,20 @@ std::string outcome_text(const Outcome& outcome) {
 }
 
 Outcome parse_outcome(std::string_view text) {
-  const std::string words = lower_case(join(split(text), " "));
+  text = trim(text);
   for (std::size_t kind = 0; kind < outcome_words.size(); ++kind) {
-    if (!words.empty() && words == outcome_words.at(kind)) {
+    if (!text.empty() && equal_ignoring_case(text, outcome_words.at(kind))) {
       return {static_cast<Outcome::Kind>(kind)};
     }
   }
-  const std::size_t code_end = std::min(words.find(' '), words.size());
-  const auto* stage = std::ranges::find(stage_words, words.substr(code_end));
+  const std::size_t code_end = std::min(text.find_first_of(" \t"), text.size());
+  std::string words;
+  for (const std::string& word : split(text.substr(code_end))) words += ' ' + lower_case(word);
+  const auto* stage = std::ranges::find(stage_words, words);
   if (stage == stage_words.end()) {
     fail(R"("{}" is no outcome such as "accepted" or "CL_OUT_OF_RESOURCES at first use")", text);
   }
-  return Outcome::of(parse_error_code(trim(text).substr(0, code_end)),
+  return Outcome::of(parse_error_code(text.substr(0, code_end)),
                      static_cast<Outcome::Stage>(stage - stage_words.begin()));
 }
 

@@ -6,6 +6,27 @@
 #include "support/text.hpp"
 
 namespace clpersona::persona {
+namespace {
+
+/// Searched for only when reading fails: a path for every value would slow each start.
+std::optional<std::string> path_within(const Json& owner, const Json* value) {
+  if (&owner == value) return "";
+  if (!owner.is_structured()) return std::nullopt;
+  for (auto item = owner.begin(); item != owner.end(); ++item) {
+    if (const auto rest = path_within(*item, value)) {
+      return (owner.is_object() ? '.' + item.key() : format("[{}]", item - owner.begin())) + *rest;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Node Node::inner(const Json& value) const {
+  Node node = *this;
+  node.value_ = &value;
+  return node;
+}
 
 bool Node::is_null() const { return value_->is_null(); }
 bool Node::is_text() const { return value_->is_string(); }
@@ -42,7 +63,7 @@ std::vector<Node> Node::items() const {
   if (!is_list()) expected("a list");
   std::vector<Node> nodes;
   nodes.reserve(value_->size());
-  for (const Json& item : *value_) nodes.emplace_back(item, format("{}[{}]", path_, nodes.size()));
+  for (const Json& item : *value_) nodes.push_back(inner(item));
   return nodes;
 }
 
@@ -57,7 +78,7 @@ std::vector<std::pair<std::string, Node>> Node::members() const {
   std::vector<std::pair<std::string, Node>> nodes;
   nodes.reserve(value_->size());
   for (auto member = value_->begin(); member != value_->end(); ++member) {
-    nodes.emplace_back(member.key(), Node(*member, path_ + '.' + member.key()));
+    nodes.emplace_back(member.key(), inner(*member));
   }
   return nodes;
 }
@@ -68,7 +89,7 @@ std::optional<Node> Node::find(std::string_view key) const {
   for (auto member = value_->begin(); member != value_->end(); ++member) {
     if (!equal_ignoring_case(member.key(), key)) continue;
     if (found) found->refuse("this key stands twice");
-    found = Node(*member, path_ + '.' + member.key());
+    found = inner(*member);
   }
   return found;
 }
@@ -93,7 +114,9 @@ std::size_t Node::one_of(const std::vector<std::string>& names) const {
   return static_cast<std::size_t>(found - names.begin());
 }
 
-void Node::refuse(std::string_view cause) const { fail("{}: {}", path_, cause); }
+void Node::refuse(std::string_view cause) const {
+  fail("{}{}: {}", root_name_, path_within(*root_, value_).value_or(""), cause);
+}
 
 void Node::expected(std::string_view what) const {
   constexpr std::size_t longest_quote = 60;

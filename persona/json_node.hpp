@@ -14,8 +14,8 @@ namespace clpersona::persona {
 /// A place in a JSON document. Every reader throws Error with its path and the cause.
 class Node {
  public:
-  explicit Node(const Json& value, std::string path = "$")
-      : value_(&value), path_(std::move(path)) {}
+  explicit Node(const Json& root, const char* root_name = "$")
+      : value_(&root), root_(&root), root_name_(root_name) {}
 
   const Json& json() const { return *value_; }
   bool is_null() const;
@@ -61,8 +61,11 @@ class Node {
   }
 
  private:
+  Node inner(const Json& value) const;
+
   const Json* value_;
-  std::string path_;
+  const Json* root_;
+  const char* root_name_;
 };
 
 }  // namespace clpersona::persona

@@ -12,11 +12,6 @@
 namespace clpersona {
 namespace {
 
-// Not std::tolower: the host application chooses the locale.
-char lower_letter(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -52,11 +47,6 @@ std::string lower_case(std::string_view text) {
   std::string lowered(text);
   for (char& letter : lowered) letter = lower_letter(letter);
   return lowered;
-}
-
-bool equal_ignoring_case(std::string_view left, std::string_view right) {
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                    [](char one, char other) { return lower_letter(one) == lower_letter(other); });
 }
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {

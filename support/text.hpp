@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,7 +11,17 @@ namespace clpersona {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
-bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// Not std::tolower: the host application chooses the locale.
+constexpr char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+/// Inline, and from the end: each start searches tables of names that share their beginnings.
+constexpr bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::equal(left.rbegin(), left.rend(), right.rbegin(), right.rend(),
+                    [](char one, char other) { return lower_letter(one) == lower_letter(other); });
+}
 
 /// The non-empty runs of `text` between any of the separator characters.
 std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n");

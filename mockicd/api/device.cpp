@@ -43,6 +43,21 @@ bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoSink& sink) 
   return true;
 }
 
+namespace locked {
+
+/// Apart, so that an answer without the lock does not pay for this frame.
+[[gnu::noinline]] cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
+                                         size_t param_value_size, void* param_value,
+                                         size_t* param_value_size_ret) {
+  return CL_CALL(device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
+    const auto& asked = from_handle<Device>(device);
+    return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(
+        asked.answers[param_name], asked.profile.info.buffers, asked.strict, persona::Scope::device,
+        param_name);
+  });
+}
+
+}  // namespace locked
 }  // namespace
 
 CL_ENTRY cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
@@ -75,12 +90,8 @@ CL_ENTRY cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
   if (answer_without_lock(device, param_name,
                           {param_value_size, param_value, param_value_size_ret}))
     return CL_SUCCESS;
-  return CL_CALL(device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
-    const auto& asked = from_handle<Device>(device);
-    return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(
-        asked.answers[param_name], asked.profile.info.buffers, asked.strict, persona::Scope::device,
-        param_name);
-  });
+  return locked::clGetDeviceInfo(device, param_name, param_value_size, param_value,
+                                 param_value_size_ret);
 }
 
 CL_ENTRY cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device_timestamp,
