@@ -152,7 +152,7 @@ BENCHMARK(cold_build)->Iterations(3);
 BENCHMARK(launch);
 BENCHMARK(long_kernel)->Iterations(3);
 BENCHMARK(changing_launches)->Arg(200)->Arg(2000)->Iterations(1);
-BENCHMARK(live_buffers)->Arg(1000)->Arg(10000);
+BENCHMARK(live_buffers)->Arg(1000)->Arg(10000)->Arg(100000);
 BENCHMARK(queued_events)->Arg(1000)->Arg(10000);
 
 }  // namespace
