@@ -87,13 +87,19 @@ void seen_build(benchmark::State& state) {
   while (state.KeepRunning()) clReleaseProgram(rig().build(trivial));
 }
 
+/// Cold only as the first build of its process.
 void cold_build(benchmark::State& state) {
-  clReleaseProgram(rig().build(trivial));
+  const Rig& it = rig();
   while (state.KeepRunning()) {
     const auto now = std::chrono::system_clock::now().time_since_epoch().count();
     clReleaseProgram(
-        rig().build("kernel void k(global long* out) { *out = " + std::to_string(now) + "; }"));
+        it.build("kernel void k(global long* out) { *out = " + std::to_string(now) + "; }"));
   }
+}
+
+void further_build(benchmark::State& state) {
+  clReleaseProgram(rig().build(trivial));
+  cold_build(state);
 }
 
 void launch(benchmark::State& state) { rig().time_launches(state, trivial, 1, 1); }
@@ -148,7 +154,8 @@ BENCHMARK(device_info);
 BENCHMARK(create_buffer);
 BENCHMARK(small_write);
 BENCHMARK(seen_build);
-BENCHMARK(cold_build)->Iterations(3);
+BENCHMARK(cold_build)->Iterations(1);
+BENCHMARK(further_build)->Iterations(3);
 BENCHMARK(launch);
 BENCHMARK(long_kernel)->Iterations(3);
 BENCHMARK(changing_launches)->Arg(200)->Arg(2000)->Iterations(1);
