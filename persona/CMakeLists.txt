@@ -32,6 +32,7 @@ clpersona_add_module(persona
   results.cpp
   results_writer.cpp
   selection.cpp
+  signature.cpp
   stand_ins.cpp
   summary.cpp
   symbols.cpp

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "support/error.hpp"
+#include "support/host.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 
@@ -16,11 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view shared_folder = "shared";
 
 fs::path shipped_directory() { return installed_path(CLPERSONA_PROFILES_DIR); }
-
-std::vector<fs::path> directory_entries(const fs::path& directory) {
-  std::error_code missing;
-  return {fs::directory_iterator(directory, missing), fs::directory_iterator()};
-}
 
 }  // namespace
 
@@ -39,14 +35,14 @@ std::string installed_path(std::string_view below_prefix) {
 }
 
 std::vector<CatalogueEntry> catalogue() {
-  std::vector<fs::path> directories = directory_entries(shipped_directory());
-  std::erase(directories, shipped_directory() / shared_folder);
+  std::vector<std::string> directories = os::folder_entries(shipped_directory());
+  std::erase(directories, (shipped_directory() / shared_folder).string());
   for (const std::string& directory : split(os::environment("CLPERSONA_PATH"), ":")) {
     directories.emplace_back(directory);
   }
   std::map<std::string, std::string> paths;
-  for (const fs::path& directory : directories) {
-    for (const fs::path& file : directory_entries(directory)) {
+  for (const std::string& directory : directories) {
+    for (const fs::path file : os::folder_entries(directory)) {
       if (file.extension() == ".json") paths.emplace(file.stem(), file);
     }
   }

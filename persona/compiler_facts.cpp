@@ -71,8 +71,6 @@ void check_fact_text(FactKind kind, const std::string& text) {
 
 }  // namespace
 
-std::span<const CompilerFactInfo> all_compiler_facts() { return compiler_fact_table; }
-
 std::string_view compiler_fact_name(CompilerFact fact) {
   return compiler_fact_table[static_cast<std::size_t>(fact)].name;
 }

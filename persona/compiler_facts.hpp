@@ -38,7 +38,6 @@ struct CompilerFactInfo {
   std::string_view meaning;
 };
 
-std::span<const CompilerFactInfo> all_compiler_facts();
 std::string_view compiler_fact_name(CompilerFact fact);
 
 /// Whether it holds for a driver on any device. Only such facts are borrowed with "from".

@@ -206,8 +206,6 @@ void remove_extensions(Profile& profile, const std::vector<std::string>& names) 
   if (unwanted.empty()) fail("the name of the extension to take away is empty");
   for (Platform& platform : profile.platforms) {
     keep_in_step(Platform(platform), platform, {}, unwanted);
-    // They were built with what is now gone.
-    for (Device& device : platform.devices) device.programs.clear();
   }
   profile.origin.notes.push_back("without " + join({unwanted.begin(), unwanted.end()}, ", "));
 }

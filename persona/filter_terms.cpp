@@ -6,6 +6,7 @@
 #include "persona/capabilities.hpp"
 #include "persona/queries.hpp"
 #include "persona/summary.hpp"
+#include "persona/value_text.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -186,12 +187,7 @@ std::uint64_t filter_constants(Symbols group, const std::string& value) {
 std::uint64_t filter_number(const ValueType& type, const std::string& value) {
   if (type.symbols != Symbols::none) return filter_constants(type.symbols, value);
   if (type.form == Form::boolean) {
-    for (const std::string_view word : {"true", "yes", "CL_TRUE", "1"}) {
-      if (equal_ignoring_case(value, word)) return CL_TRUE;
-    }
-    for (const std::string_view word : {"false", "no", "CL_FALSE", "0"}) {
-      if (equal_ignoring_case(value, word)) return CL_FALSE;
-    }
+    if (const auto truth = parse_truth(value)) return *truth ? CL_TRUE : CL_FALSE;
     fail("expected true or false, not \"{}\"", value);
   }
   const auto number = parse_size(value);

@@ -55,11 +55,6 @@ const Language* find_language(std::string_view name) {
   return found != std::end(language_table) ? found : nullptr;
 }
 
-const BuildOption* find_build_option(std::string_view spelling) {
-  const auto* found = std::ranges::find(option_table, spelling, &BuildOption::spelling);
-  return found != std::end(option_table) ? found : nullptr;
-}
-
 bool is_identifier(std::string_view text) {
   constexpr std::string_view letters =
       "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";

@@ -35,7 +35,6 @@ struct BuildOption {
 };
 
 std::span<const BuildOption> all_build_options();
-const BuildOption* find_build_option(std::string_view spelling);
 
 using Macros = std::map<std::string, std::string, std::less<>>;
 

@@ -260,6 +260,7 @@ class ProfileReader {
     node.allow_only({"info", "conduct"});
     read_info(node, Scope::work_group, kernel.info);
     if (const auto facts = node.find("conduct")) {
+      if (const auto from = facts->find("from")) from->refuse("a kernel cannot borrow conduct");
       read_own_facts(*facts, kernel.conduct, check_conduct_fact);
     }
   }
@@ -335,11 +336,12 @@ class ProfileReader {
   void read_own_facts(const Node& node, Facts& facts,
                       void (*check)(std::string_view, const Fact::Value&)) {
     for (const auto& member : node.members()) {
-      if (equal_ignoring_case(member.first, "from")) continue;
+      const std::string name = lower_case(member.first);
+      if (name == "from") continue;
       Fact fact = read_fact(member.second);
-      member.second.located([&] { check(member.first, fact.value); });
+      member.second.located([&] { check(name, fact.value); });
       if (fact.inferred.empty()) fact.inferred = own_mark_;
-      facts.entries[member.first] = std::move(fact);
+      facts.entries[name] = std::move(fact);
     }
   }
 

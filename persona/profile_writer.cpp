@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "persona/answer_json.hpp"
@@ -196,8 +195,7 @@ Block device_block(const Device& device, Borrowed borrowed) {
     programs.add_item(program_block(program_json(key, program)));
   }
   block.add_unless_empty("programs", programs);
-  const std::filesystem::path results = device.results;
-  block.add_text("results", borrowed == Borrowed::refer ? results.filename() : results);
+  block.add_text("results", device.results);
   return block;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "persona/option_words.hpp"
@@ -55,13 +56,23 @@ class KeyMaker {
       const std::filesystem::path path = std::move(unread_.back());
       unread_.pop_back();
       const std::string content = os::read_file(path, most_keyed_file_bytes);
-      contents_.insert(hash_bytes(content));
+      seen_[path] = hash_bytes(content);
       add_included(content, path.parent_path());
     }
   }
 
   std::string key() const {
-    return to_hex(hash_bytes(hashes_ + join({contents_.begin(), contents_.end()}, "")));
+    std::set<std::string> contents;
+    for (const auto& [path, hash] : seen_) contents.insert(hash);
+    // Where files of one name differ, the order of the folders decides which one is read.
+    for (const std::vector<std::string>& paths : namesakes_) {
+      std::vector<std::string> order;
+      for (const std::string& path : paths) {
+        if (std::ranges::count(order, seen_.at(path)) == 0) order.push_back(seen_.at(path));
+      }
+      contents.insert(join(order, ""));
+    }
+    return to_hex(hash_bytes(hashes_ + join({contents.begin(), contents.end()}, "")));
   }
 
  private:
@@ -96,22 +107,25 @@ class KeyMaker {
   }
 
   void look_for(const std::string& name, const std::string& home) {
+    std::vector<std::string> found;
     const auto try_in = [&](const std::string& folder) {
       std::error_code absent;
       const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, absent);
-      if (!absent && os::is_regular_file(path) && seen_.insert(path).second)
-        unread_.push_back(path);
+      if (absent || !os::is_regular_file(path)) return;
+      found.push_back(path);
+      if (seen_.try_emplace(path).second) unread_.push_back(path);
     };
     try_in(home);
     std::ranges::for_each(folders_, try_in);
+    if (found.size() > 1) namesakes_.insert(std::move(found));
   }
 
   std::string hashes_;
   std::vector<std::string> folders_{"."};
   std::vector<std::string> defined_words_;
-  std::set<std::string> seen_;
+  std::map<std::string, std::string> seen_;  ///< the hashes of files, by path
   std::vector<std::string> unread_;
-  std::set<std::string> contents_;
+  std::set<std::vector<std::string>> namesakes_;
 };
 
 }  // namespace

@@ -167,6 +167,26 @@ void drop_outdated_facts(const Device& before, Device& device) {
   }
 }
 
+/// The card built its programs, and ran them, under the answers that it had then.
+void drop_outdated_recording(const Device& before, Device& device) {
+  constexpr cl_uint bearing_on_builds[] = {CL_DEVICE_VERSION,
+                                           CL_DEVICE_OPENCL_C_VERSION,
+                                           CL_DEVICE_EXTENSIONS,
+                                           CL_DEVICE_OPENCL_C_FEATURES,
+                                           CL_DEVICE_ADDRESS_BITS,
+                                           CL_DEVICE_IMAGE_SUPPORT,
+                                           CL_DEVICE_LOCAL_MEM_SIZE,
+                                           CL_DEVICE_MAX_WORK_GROUP_SIZE,
+                                           CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,
+                                           CL_DEVICE_MAX_PARAMETER_SIZE};
+  for (const cl_uint id : bearing_on_builds) {
+    if (before.info[id].bytes == device.info[id].bytes) continue;
+    for (const auto& [key, program] : before.programs) device.programs.erase(key);
+    if (device.results == before.results) device.results.clear();
+    return;
+  }
+}
+
 void drop_image_formats(Device& device, const std::set<std::string>& gone) {
   ImageFormats& formats = device.image_formats;
   for (auto& [use, list] : formats.lists) {
@@ -193,6 +213,7 @@ std::set<std::string> follow_device(const Device& before, Device& device, const 
   std::set<std::string> gone = follow_features(editor, unwanted);
   drop_macros(device.compiler, gone);
   drop_outdated_facts(before, device);
+  drop_outdated_recording(before, device);
   drop_image_formats(device, gone);
   return gone;
 }

@@ -1,6 +1,7 @@
 #include "persona/results.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "persona/answers.hpp"
 #include "persona/results_layout.hpp"
@@ -92,8 +93,14 @@ Results parse_results(std::string_view bytes) {
 
 Results load_results(const std::string& path) { return from_results_file(path, parse_results); }
 
-void check_results(const std::string& path) {
-  from_results_file(path, [](std::string_view bytes) { checked_body(bytes); });
+void check_results(const Profile& profile) {
+  std::set<std::string> seen{""};
+  for (const Platform& platform : profile.platforms) {
+    for (const Device& device : platform.devices) {
+      if (seen.insert(device.results).second)
+        from_results_file(device.results, [](std::string_view bytes) { checked_body(bytes); });
+    }
+  }
 }
 
 }  // namespace clpersona::persona

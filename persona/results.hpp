@@ -7,6 +7,7 @@
 
 #include "persona/json_node.hpp"
 #include "persona/launch_key.hpp"
+#include "persona/profile.hpp"
 
 namespace clpersona::persona {
 
@@ -41,8 +42,8 @@ struct Results {
 Results load_results(const std::string& path);
 Results parse_results(std::string_view bytes);
 
-/// The same checks of the whole file, without reading the launches.
-void check_results(const std::string& path);
+/// The same checks of each file that the profile names, without reading the launches.
+void check_results(const Profile& profile);
 
 /// With only the chunks that a launch names. Throws Error past the limit.
 std::string results_bytes(const Results& results);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "persona/opencl.hpp"
@@ -25,12 +26,6 @@ struct Parameter {
 
   bool is_by_value() const { return kind == Kind::scalar || kind == Kind::structure; }
 
-  /// Whether the kernel's text promises not to write to the memory behind it.
-  bool is_read_only() const {
-    return address == CL_KERNEL_ARG_ADDRESS_CONSTANT || access == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
-           (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
-  }
-
   Kind kind = Kind::scalar;
   std::string name;
   std::string type_name;
@@ -44,6 +39,9 @@ struct Parameter {
 
   bool operator==(const Parameter&) const = default;
 };
+
+/// For a type's name such as "image2d_array_t"; 0 if it is no image's.
+cl_mem_object_type image_type_named(std::string_view type_name);
 
 struct KernelSignature {
   std::string name;

@@ -15,11 +15,7 @@ Json typed_word(const ValueType& type, std::string_view word) {
   if (type.form == Form::text) return word;
   word = trim(word);
   if (type.form == Form::boolean) {
-    const std::string lowered = lower_case(word);
-    if (lowered == "true" || lowered == "cl_true" || lowered == "yes" || lowered == "1")
-      return true;
-    if (lowered == "false" || lowered == "cl_false" || lowered == "no" || lowered == "0")
-      return false;
+    if (const auto truth = parse_truth(word)) return *truth;
   }
   if (type.form == Form::number) {
     if (const auto size = parse_size(word)) return *size;
@@ -53,6 +49,14 @@ Json typed_value(const ValueType& type, std::string_view text) {
 }
 
 }  // namespace
+
+std::optional<bool> parse_truth(std::string_view word) {
+  const std::string lowered = lower_case(word);
+  if (lowered == "true" || lowered == "cl_true" || lowered == "yes" || lowered == "1") return true;
+  if (lowered == "false" || lowered == "cl_false" || lowered == "no" || lowered == "0")
+    return false;
+  return std::nullopt;
+}
 
 Answer parse_answer(const ValueType& type, std::string_view text) {
   const Json value = typed_value(type, text);

@@ -7,6 +7,8 @@
 
 namespace clpersona::persona {
 
+std::optional<bool> parse_truth(std::string_view word);
+
 /// Reads "256", "2GiB", "true", "64,64,1", "A|B", bare text, an error's name, or the answer's JSON
 /// form. Throws Error.
 Answer parse_answer(const ValueType& type, std::string_view text);

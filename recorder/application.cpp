@@ -1,7 +1,9 @@
 #include "recorder/application.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "persona/catalogue.hpp"
 #include "persona/program_json.hpp"
@@ -21,8 +23,10 @@ std::string put_first(const std::string& item, const char* variable) {
 
 class Harvesting {
  public:
-  Harvesting(std::string folder, persona::Profile& profile)
-      : folder_(std::move(folder)), profile_(profile) {}
+  Harvesting(std::string folder, persona::Profile& profile, const std::string& output)
+      : folder_(std::move(folder)),
+        profile_(profile),
+        stem_(std::filesystem::path(output).replace_extension()) {}
 
   void add_programs() {
     for (const std::string& path : os::folder_entries(folder_)) {
@@ -40,7 +44,7 @@ class Harvesting {
     }
   }
 
-  void add_events(persona::Results& results, const std::string& results_path) {
+  void add_events() {
     const std::string path = folder_ + "/events";
     std::string text = os::is_regular_file(path) ? os::read_file(path, SIZE_MAX) : "";
     text.resize(text.rfind('\n') + 1);
@@ -53,14 +57,13 @@ class Harvesting {
       } else if (node.find("refused")) {
         add_refusal(node);
       } else {
-        add_launch(node, results);
-        for (persona::Device* device : devices(node)) device->results = results_path;
+        add_launch(node);
       }
     }
     for (auto& [key, seen] : outcomes_) {
       auto& all = seen.second;
       if (std::ranges::count(all, all.front()) == std::ssize(all)) all.resize(1);
-      results.launches[key] = std::move(all);
+      harvest.results[key.first].launches[key.second] = std::move(all);
     }
   }
 
@@ -114,23 +117,53 @@ class Harvesting {
     }
   }
 
+  /// The first of NAME.results, NAME-2.results and so on that no device names.
+  std::string free_results_path() const {
+    std::set<std::string> taken;
+    for (const persona::Platform& platform : profile_.platforms) {
+      for (const persona::Device& device : platform.devices)
+        taken.insert(std::filesystem::path(device.results).lexically_normal());
+    }
+    std::string path = stem_ + ".results";
+    for (int number = 2; taken.contains(path); ++number)
+      path = format("{}-{}.results", stem_, number);
+    return path;
+  }
+
+  /// Each kind of device has a file of its own, so that none answers with another's results.
+  const std::string& results_path(const persona::Node& event) {
+    const std::vector<persona::Device*> alike = devices(event);
+    const std::string former = alike.front()->results;
+    if (!harvest.results.contains(former)) {
+      for (persona::Device* device : alike) device->results.clear();
+      const std::string path = free_results_path();
+      harvest.results[path] = former.empty() ? persona::Results() : persona::load_results(former);
+      for (persona::Device* device : alike) device->results = path;
+    }
+    return alike.front()->results;
+  }
+
   /// Replay counts equal launches within one process, so those of one process are kept.
-  void add_launch(const persona::Node& event, persona::Results& results) {
+  void add_launch(const persona::Node& event) {
+    const std::string& path = results_path(event);
     auto [key, outcomes] = persona::read_launch(event.at("launch"));
     ++harvest.launches;
     for (const persona::Write& write : outcomes.front()) {
-      std::string& frame = results.chunks[write.chunk];
+      std::string& frame = harvest.results[path].chunks[write.chunk];
       if (frame.empty()) frame = os::read_file(folder_ + "/chunk-" + write.chunk, SIZE_MAX);
     }
     const std::uint64_t process = event.at("process").number(UINT64_MAX);
-    auto& [owner, all] = outcomes_[key];
+    auto& [owner, all] = outcomes_[{path, key}];
     if (all.empty()) owner = process;
     if (owner == process) all.push_back(std::move(outcomes.front()));
   }
 
   std::string folder_;
   persona::Profile& profile_;
-  std::map<persona::LaunchKey, std::pair<std::uint64_t, std::vector<persona::Writes>>> outcomes_;
+  std::string stem_;
+  std::map<std::pair<std::string, persona::LaunchKey>,
+           std::pair<std::uint64_t, std::vector<persona::Writes>>>
+      outcomes_;
 };
 
 }  // namespace
@@ -170,11 +203,10 @@ os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds,
   return changes;
 }
 
-Harvest Capture::add_to(persona::Profile& profile, persona::Results& results,
-                        const std::string& results_path) const {
-  Harvesting harvesting(folder_.path(), profile);
+Harvest Capture::add_to(persona::Profile& profile, const std::string& output) const {
+  Harvesting harvesting(folder_.path(), profile, output);
   harvesting.add_programs();
-  harvesting.add_events(results, results_path);
+  harvesting.add_events();
   return std::move(harvesting.harvest);
 }
 

@@ -14,7 +14,8 @@ struct Harvest {
   std::size_t kernels = 0;
   std::size_t refusals = 0;
   std::size_t launches = 0;
-  std::vector<std::string> notes;  ///< on what could not be recorded
+  std::vector<std::string> notes;                   ///< on what could not be recorded
+  std::map<std::string, persona::Results> results;  ///< to be written, by path
 };
 
 class Capture {
@@ -22,10 +23,9 @@ class Capture {
   /// The variables for the application. `icds`, if any, are the only drivers that it will see.
   os::EnvironmentChanges variables(const std::vector<std::string>& icds, bool with_results) const;
 
-  /// Devices that have results get `results_path`. Throws Error for a device that the profile
-  /// lacks.
-  Harvest add_to(persona::Profile& profile, persona::Results& results,
-                 const std::string& results_path) const;
+  /// A device with new results names a file beside `output`, which is the profile's whole path.
+  /// Throws Error for a device that the profile lacks.
+  Harvest add_to(persona::Profile& profile, const std::string& output) const;
 
  private:
   os::ScratchDirectory folder_;

@@ -11,8 +11,6 @@
 #include <ctime>
 #include <filesystem>
 
-#include "support/error.hpp"
-
 namespace clpersona::os {
 
 std::string system_name() {
@@ -48,18 +46,6 @@ std::vector<std::string> folder_entries(const std::string& folder) {
   }
   std::ranges::sort(paths);
   return paths;
-}
-
-void check_writable(const std::string& path) {
-  std::error_code missing;
-  const std::filesystem::file_status status = std::filesystem::status(path, missing);
-  if (std::filesystem::is_directory(status)) fail("{}: cannot write: it is a folder", path);
-  const std::string place = std::filesystem::is_other(status)
-                                ? path
-                                : (std::filesystem::path(path).parent_path() / ".").string();
-  if (::access(place.c_str(), W_OK) != 0) {
-    fail("{}: cannot write: {}", path, std::generic_category().message(errno));
-  }
 }
 
 void* link_library(const char* name) { return ::dlopen(name, RTLD_LAZY | RTLD_GLOBAL); }

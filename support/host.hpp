@@ -23,9 +23,6 @@ std::size_t error_terminal_columns();
 /// The paths of a folder's entries, sorted. None when it cannot be read.
 std::vector<std::string> folder_entries(const std::string& folder);
 
-/// Throws Error when write_file() is bound to fail.
-void check_writable(const std::string& path);
-
 /// Loads a library so that its symbols come first, as when a program links it. Null if absent.
 void* link_library(const char* name);
 

@@ -5,7 +5,6 @@
 #include "support/error.hpp"
 #include "support/host.hpp"
 #include "support/os.hpp"
-#include "support/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona {
@@ -14,19 +13,6 @@ namespace {
 using PlatformLister = decltype(&clGetPlatformIDs);
 using FunctionFinder = void*(CL_API_CALL*)(const char*);
 using PlatformFunctionFinder = void*(CL_API_CALL*)(cl_platform_id, const char*);
-
-constexpr const char* system_vendors = "/etc/OpenCL/vendors";
-
-struct KnownExecutor {
-  std::string_view name;
-  std::string_view library;
-  std::string_view package;
-};
-
-constexpr KnownExecutor known_executors[] = {
-    {"pocl", "libpocl.so.2", "pocl-opencl-icd"},
-    {"oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so", "oclgrind"},
-};
 
 /// CL_ICD2_TAG_KHR, which older headers lack.
 constexpr auto icd2_tag =
@@ -129,25 +115,6 @@ void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& plat
   void* list = find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr;
   if (list == nullptr) fail("{}: not an OpenCL driver: it has no clIcdGetPlatformIDsKHR", icd);
   add_listed_platforms(reinterpret_cast<PlatformLister>(list), platforms);
-}
-
-std::vector<DriverPlatform> load_executor(const std::string& name) {
-  std::string icd = name;
-  std::string advice = "name a driver's library or .icd file";
-  for (const KnownExecutor& known : known_executors) {
-    if (!equal_ignoring_case(name, known.name)) continue;
-    icd = known.library;
-    advice = format("install the package {}, or {}", known.package, advice);
-  }
-  const std::string installed = format("{}/{}.icd", system_vendors, name);
-  std::vector<DriverPlatform> platforms;
-  try {
-    add_icd_platforms(os::is_regular_file(installed) ? installed : icd, platforms);
-  } catch (const Error& error) {
-    fail("the executor cannot be loaded: {}; {}", error.what(), advice);
-  }
-  if (platforms.empty()) fail("the executor {} offers no platform; {}", name, advice);
-  return platforms;
 }
 
 std::vector<std::string> installed_icds() {

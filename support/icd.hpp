@@ -11,6 +11,7 @@
 namespace clpersona {
 
 inline constexpr std::size_t most_driver_platforms = 64;
+inline constexpr const char* system_vendors = "/etc/OpenCL/vendors";
 
 struct DriverPlatform {
   cl_platform_id handle = nullptr;
@@ -25,10 +26,6 @@ std::string library_named_by(const std::string& icd);
 
 /// `icd` is a library or an .icd file. Throws Error when it is no OpenCL driver.
 void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& platforms);
-
-/// The platforms, at least one, of what --execute names: a library, an .icd file, or the short name
-/// of an installed driver. Throws Error, saying what to install.
-std::vector<DriverPlatform> load_executor(const std::string& name);
 
 /// The drivers that a loader would try.
 std::vector<std::string> installed_icds();

@@ -25,10 +25,18 @@ namespace {
   fail("{}: cannot {}: {}", path, action, std::generic_category().message(errno));
 }
 
+/// Opening a standard stream by its name fails for a socket, and starts a file anew.
+int open_descriptor(const std::string& path, int flags) {
+  constexpr std::string_view streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+  for (int number = 0; number < std::ssize(streams); ++number) {
+    if (path == streams[number]) return ::fcntl(number, F_DUPFD_CLOEXEC, 0);
+  }
+  return ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+}
+
 class OpenFile {
  public:
-  OpenFile(const std::string& path, int flags)
-      : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  OpenFile(const std::string& path, int flags) : descriptor_(open_descriptor(path, flags)) {}
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile() {
@@ -72,10 +80,14 @@ std::string read_file(const std::string& path, std::size_t limit) {
   }
 }
 
+bool names_descriptor(std::string_view path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
 void write_file(const std::string& path, std::string_view content) {
   struct stat existing {};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) {
+  if (exists && (!S_ISREG(existing.st_mode) || names_descriptor(path))) {
     append_to_file(path, content);
     return;
   }
@@ -144,7 +156,8 @@ void clear_pages(std::byte* start, std::size_t size) {
   const std::size_t head = std::min(size, -reinterpret_cast<std::uintptr_t>(start) % page);
   const std::size_t whole = (size - head) / page * page;
   std::memset(start, 0, head);
-  ::madvise(start + head, whole, MADV_DONTNEED);
+  // Pages that the application has locked cannot be given back.
+  if (::madvise(start + head, whole, MADV_DONTNEED) != 0) std::memset(start + head, 0, whole);
   std::memset(start + head + whole, 0, size - head - whole);
 }
 

@@ -16,7 +16,10 @@ void set_default_environment(const char* name, const char* value);
 /// Throws Error, naming the file, when it cannot be read or is longer than `limit`.
 std::string read_file(const std::string& path, std::size_t limit);
 
-/// Replaces the file whole or not at all. Devices and pipes are written in place.
+/// Whether it is a name such as /dev/stdout, which means another file in each process.
+bool names_descriptor(std::string_view path);
+
+/// Replaces the file whole or not at all. Devices, pipes and descriptors are appended to.
 void write_file(const std::string& path, std::string_view content);
 
 /// Appends with one write, so that records of parallel processes do not interleave.

@@ -1,5 +1,7 @@
 #include "support/scratch.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -29,11 +31,18 @@ bool can_write(const std::string& path) { return ::access(path.c_str(), W_OK) ==
 void check_can_write_file(const std::string& path) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(path, unreadable)) fail("{}: cannot write: is a folder", path);
-  const bool is_device = std::filesystem::is_other(path, unreadable);
+  const bool is_device = std::filesystem::is_other(path, unreadable) || names_descriptor(path);
   if (!can_write(is_device ? path : std::filesystem::absolute(path).parent_path().string())) {
     fail("{}: cannot write: {}", path, std::generic_category().message(errno));
   }
 }
+
+FolderLock::FolderLock(const std::string& folder)
+    : descriptor_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX));
+}
+
+FolderLock::~FolderLock() { ::close(descriptor_); }
 
 ScratchDirectory::ScratchDirectory() {
   const std::string chosen = environment("TMPDIR");

@@ -16,6 +16,18 @@ bool can_write(const std::string& path);
 /// Throws, before a long job, the Error that writing its result would.
 void check_can_write_file(const std::string& path);
 
+/// Waits until no other process holds one on this folder, where the file system has such locks.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::string& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
 /// A private folder under $TMPDIR, removed with all that it holds.
 class ScratchDirectory {
  public:

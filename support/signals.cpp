@@ -12,6 +12,8 @@ bool ignores_child_processes() {
   return action.sa_handler == SIG_IGN || (action.sa_flags & SA_NOCLDWAIT) != 0;
 }
 
+void attend_to_child_processes() { std::signal(SIGCHLD, SIG_DFL); }
+
 LlvmHandlerGuard::LlvmHandlerGuard() {
   for (int number = 1; number < std::ssize(before_); ++number) {
     ::sigaction(number, nullptr, &before_[number]);

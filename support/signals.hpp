@@ -10,6 +10,9 @@ namespace clpersona::os {
 /// Whether the host has its children reaped unseen, so that nobody can wait for one.
 bool ignores_child_processes();
 
+/// For our own command alone: it may have inherited that setting.
+void attend_to_child_processes();
+
 /// At its end, takes out the handlers that LLVM has put in since its start.
 class LlvmHandlerGuard {
  public:

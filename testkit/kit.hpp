@@ -33,6 +33,8 @@ const char* lent_text(std::string_view text, std::size_t place = 0);
 /// Forgets faults, stand-ins, calls and findings, and watches from now on.
 void start_observing();
 
+bool has_live_objects();
+
 /// Throws Error, naming them, if there are any.
 void require_no_live_objects(std::string_view action);
 

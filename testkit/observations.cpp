@@ -5,6 +5,8 @@
 #include "mockicd/core/journal.hpp"
 #include "mockicd/core/watch.hpp"
 #include "mockicd/executor/launch.hpp"
+#include "mockicd/executor/replay.hpp"
+#include "persona/functions.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "testkit/kit.hpp"
@@ -64,8 +66,11 @@ void start_observing() {
   observations().lines.clear();
   observations().counts.clear();
   mockicd::executor::stand_ins().clear();
+  mockicd::executor::rewind_results();
   mockicd::close_findings();
 }
+
+bool has_live_objects() { return count_of(own_live_objects(), nullptr) != 0; }
 
 void require_no_live_objects(std::string_view action) {
   std::vector<std::string> alive;
@@ -78,7 +83,13 @@ void require_no_live_objects(std::string_view action) {
 void write_off_live_objects() { observations().written_off = all_live_objects(); }
 
 KIT_ENTRY size_t clpersona_call_count(const char* function) {
-  return guarded_value([&] { return count_of(observations().counts, function); });
+  std::size_t count = SIZE_MAX;
+  guarded([&] {
+    if (function != nullptr && persona::find_function(function) == nullptr)
+      fail("\"{}\" is no OpenCL function", function);
+    count = count_of(observations().counts, function);
+  });
+  return count;
 }
 
 KIT_ENTRY const char* clpersona_call(size_t index) {
@@ -102,7 +113,13 @@ KIT_ENTRY int clpersona_get_finding(size_t index, clpersona_finding* finding) {
 }
 
 KIT_ENTRY size_t clpersona_live_objects(const char* type) {
-  return guarded_value([&] { return count_of(own_live_objects(), type); });
+  std::size_t count = SIZE_MAX;
+  guarded([&] {
+    const auto counts = own_live_objects();
+    if (type != nullptr && !counts.contains(type)) fail("\"{}\" is no type of object", type);
+    count = count_of(counts, type);
+  });
+  return count;
 }
 
 }  // namespace clpersona::testkit

@@ -99,6 +99,11 @@ KIT_ENTRY int clpersona_enter(const char* persona) {
 KIT_ENTRY int clpersona_leave() {
   const int result = guarded([] {
     require_scope();
+    // What a test leaks stays charged to its machine, so later tests get another.
+    if (has_live_objects()) {
+      std::erase_if(scopes().machines,
+                    [](const auto& entry) { return entry.second == &mockicd::current_machine(); });
+    }
     mockicd::set_current_machine(*scopes().outer.back());
     scopes().outer.pop_back();
     start_observing();

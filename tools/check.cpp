@@ -3,6 +3,7 @@
 
 #include "persona/checks.hpp"
 #include "persona/profile_file.hpp"
+#include "persona/results.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
@@ -38,7 +39,9 @@ int check_personas(const CheckRequest& request) {
   int status = 0;
   for (const std::string& name : request.personas) {
     try {
-      if (print_problems(name, loader.load(name), request.strict)) status = std::max(status, 1);
+      const persona::Profile profile = loader.load(name);
+      persona::check_results(profile);
+      if (print_problems(name, profile, request.strict)) status = std::max(status, 1);
     } catch (const Error& error) {
       std::cerr << "clpersona: " << printable(error.what()) << '\n';
       status = check_bad_input;

@@ -21,7 +21,8 @@ Entry count_entry(const char* name, std::size_t count) {
 bool can_be_clue(const Entry& entry) {
   if (entry.query != nullptr) return entry.query->nature == persona::Nature::fixed;
   if (entry.part == Entry::Part::conduct) return departs_from_specification(entry);
-  return entry.part != Entry::Part::habit && entry.part != Entry::Part::answer;
+  return entry.part != Entry::Part::habit && entry.part != Entry::Part::program &&
+         entry.part != Entry::Part::answer;
 }
 
 Survey survey_of(const persona::Profile& profile) {

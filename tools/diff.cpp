@@ -143,7 +143,8 @@ class Comparison {
   /// Narrows an entry to what was asked about. False when nothing of it was.
   bool keep_asked(Entry& entry) const {
     if (!asked_) return true;
-    if (entry.part == Entry::Part::kernel) return asked_->contains(split(entry.name).back());
+    if (entry.part == Entry::Part::kernel || entry.part == Entry::Part::program)
+      return asked_->contains(split(entry.name).back());
     if (entry.part != Entry::Part::functions) return asked_->contains(entry.name);
     std::erase_if(*entry.items, [&](const std::string& item) { return !asked_->contains(item); });
     entry.exact = join(*entry.items, " ");
@@ -158,6 +159,7 @@ class Comparison {
     std::ranges::stable_sort(first, {}, &Entry::part);
     // Many lists of image formats change alike; their names share one set of lines.
     std::vector<std::pair<std::string, std::string>> blocks;
+    std::map<std::string, std::size_t> format_blocks;
     for (Entry& entry : first) {
       if (!keep_asked(entry)) continue;
       Entry from = from_side.counterpart(entry);
@@ -166,12 +168,11 @@ class Comparison {
       keep_asked(to);
       if (from.exact == to.exact) continue;
       const std::string lines = change_lines(from, to);
-      auto block = std::ranges::find(blocks, lines, &std::pair<std::string, std::string>::second);
-      if (block == blocks.end() || entry.part != Entry::Part::formats ||
-          !block->first.starts_with("  formats")) {
-        block = blocks.insert(blocks.end(), {"", lines});
-      }
-      block->first += format("  {}\n", printable_line(entry.name));
+      const std::size_t block = entry.part == Entry::Part::formats
+                                    ? format_blocks.try_emplace(lines, blocks.size()).first->second
+                                    : blocks.size();
+      if (block == blocks.size()) blocks.emplace_back("", lines);
+      blocks[block].first += format("  {}\n", printable_line(entry.name));
     }
     std::string text;
     for (const auto& [names, lines] : blocks) text += names + lines;

@@ -1,7 +1,6 @@
 #include "tools/launch.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "persona/catalogue.hpp"
 #include "persona/edits.hpp"
@@ -9,8 +8,8 @@
 #include "persona/profile_file.hpp"
 #include "persona/results.hpp"
 #include "support/error.hpp"
+#include "support/executors.hpp"
 #include "support/hash.hpp"
-#include "support/icd.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 #include "support/worker.hpp"
@@ -52,13 +51,11 @@ std::string executor_setting(const std::string& typed) {
   return name;
 }
 
-void check_recorded_results(const persona::Profile& profile) {
-  std::set<std::string> paths;
-  for (const persona::Platform& platform : profile.platforms) {
-    for (const persona::Device& device : platform.devices) paths.insert(device.results);
-  }
-  paths.erase("");
-  std::ranges::for_each(paths, persona::check_results);
+/// CLPERSONA_PATH must hold wherever the command changes to.
+std::string absolute_persona_path() {
+  std::vector<std::string> folders = split(os::environment("CLPERSONA_PATH"), ":");
+  std::ranges::transform(folders, folders.begin(), os::absolute_path);
+  return join(folders, ":");
 }
 
 }  // namespace
@@ -68,6 +65,11 @@ std::vector<Option> Edits::options() {
       {"--set", &assignments, "Change an answer, and those that follow from it", "QUERY=VALUE"},
       {"--without", &unwanted, "Take away an extension or OpenCL C feature", "EXTENSION"},
   };
+}
+
+void Edits::apply(persona::Profile& profile) const {
+  persona::remove_extensions(profile, unwanted);
+  persona::set_answers(profile, assignments);
 }
 
 std::vector<Option> LaunchSettings::options() {
@@ -102,15 +104,12 @@ Machine load_machine(const std::vector<std::string>& personas, const Edits& edit
 
 Machine edited_machine(persona::Profile profile, const std::string& path, const Edits& edits) {
   Machine machine{std::move(profile)};
-  check_recorded_results(machine.profile);
-  persona::remove_extensions(machine.profile, edits.unwanted);
-  persona::set_answers(machine.profile, edits.assignments);
+  edits.apply(machine.profile);
+  persona::check_results(machine.profile);
   if (path.empty() || !edits.unwanted.empty() || !edits.assignments.empty()) return machine;
-  // A pipe can be read only once, and /dev/stdin is another file in each process.
+  // A pipe can be read only once.
   const std::string file = os::absolute_path(path);
-  if (os::is_regular_file(file) && !file.starts_with("/dev/") && !file.starts_with("/proc/")) {
-    machine.file = file;
-  }
+  if (os::is_regular_file(file) && !os::names_descriptor(file)) machine.file = file;
   return machine;
 }
 
@@ -125,6 +124,12 @@ Launcher::Launcher(LaunchSettings settings) : settings_(std::move(settings)) {
 
 os::EnvironmentChanges Launcher::variables(const Machine& machine, const std::string& trace) {
   os::EnvironmentChanges changes = cached_variables(machine);
+  if (const std::string path = absolute_persona_path(); !path.empty())
+    changes["CLPERSONA_PATH"] = path;
+  // The driver would set them itself, which is not safe beside the application's threads.
+  for (const auto& [name, value] : executor_variables) {
+    if (!settings_.executor.empty() && os::environment(name).empty()) changes[name] = value;
+  }
   if (!trace.empty()) os::write_file(trace, "");
   changes["CLPERSONA_TRACE"] = unless_empty(trace.empty() ? "" : os::absolute_path(trace));
   return changes;

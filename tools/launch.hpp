@@ -17,6 +17,7 @@ struct Edits {
   std::vector<std::string> unwanted;
 
   std::vector<Option> options();
+  void apply(persona::Profile& profile) const;
 };
 
 /// The options that the driver acts on.

@@ -2,10 +2,10 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 
 #include "support/error.hpp"
+#include "support/signals.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
 
@@ -152,7 +152,6 @@ std::vector<Command> all_commands() {
 }  // namespace clpersona::tools
 
 int main(int count, char** arguments) {
-  // An ignored SIGCHLD is inherited, and would lose the exit status of what we run.
-  std::signal(SIGCHLD, SIG_DFL);
+  clpersona::os::attend_to_child_processes();
   return clpersona::tools::run_command_line({arguments + 1, arguments + count});
 }

@@ -6,7 +6,9 @@
 #include "persona/answer_json.hpp"
 #include "persona/capabilities.hpp"
 #include "persona/conduct.hpp"
+#include "persona/program_json.hpp"
 #include "persona/value_text.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 #include "tools/escaping.hpp"
 
@@ -68,6 +70,33 @@ void add_facts(Part part, const std::string& prefix, const persona::Facts& facts
     entries.push_back(plain_entry(part, prefix + name,
                                   value.is_string() ? value.get<std::string>() : value.dump(),
                                   fact.inferred));
+  }
+}
+
+void add_kernel_answers(Part part, const std::string& prefix,
+                        const std::map<cl_uint, persona::Answer>& info,
+                        std::vector<Entry>& entries) {
+  for (const auto& [id, answer] : info) {
+    Entry& entry = entries.emplace_back(answer_entry(Scope::work_group, id, answer));
+    entry.part = part;
+    entry.name.insert(0, prefix);
+  }
+}
+
+void add_recording(const persona::Device& device, std::vector<Entry>& entries) {
+  if (device.programs.empty()) return;
+  entries.push_back(plain_entry(Part::recording, "recorded",
+                                counted(device.programs.size(), "program") +
+                                    (device.results.empty() ? "" : ", with results")));
+  for (const auto& [key, program] : device.programs) {
+    const std::string digest = to_hex(hash_bytes(persona::json_line(program_json(key, program))));
+    entries.push_back(plain_entry(Part::program, "program " + key,
+                                  format("{}, {}, digest {:.8}", persona::error_name(program.code),
+                                         counted(program.kernels.size(), "kernel"), digest)));
+    for (const persona::RecordedKernel& kernel : program.kernels) {
+      add_kernel_answers(Part::program, format("program {} kernel {} ", key, kernel.signature.name),
+                         kernel.info, entries);
+    }
   }
 }
 
@@ -138,13 +167,10 @@ std::vector<Entry> outline(const persona::Device& device) {
   add_facts(Part::conduct, "conduct ", device.conduct, entries);
   for (const auto& [name, kernel] : device.kernels) {
     const std::string prefix = format("kernel {} ", name);
-    for (const auto& [id, answer] : kernel.info) {
-      Entry& entry = entries.emplace_back(answer_entry(Scope::work_group, id, answer));
-      entry.part = Part::kernel;
-      entry.name.insert(0, prefix);
-    }
+    add_kernel_answers(Part::kernel, prefix, kernel.info, entries);
     add_facts(Part::kernel, prefix, kernel.conduct, entries);
   }
+  add_recording(device, entries);
   return entries;
 }
 

@@ -16,7 +16,9 @@ struct Entry {
     formats,
     compiler,
     conduct,
-    kernel
+    kernel,
+    recording,
+    program,
   };
 
   Part part = Part::answer;

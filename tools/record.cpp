@@ -82,19 +82,38 @@ persona::Profile named_recording(const RecordArguments& arguments) {
   return profile;
 }
 
+bool has_content(const std::string& path) {
+  return os::is_regular_file(path) && std::filesystem::file_size(path) != 0;
+}
+
+void write_recording(persona::Profile profile, const recorder::Harvest& harvest,
+                     const std::filesystem::path& output) {
+  for (persona::Platform& platform : profile.platforms) {
+    for (persona::Device& device : platform.devices) {
+      device.results = std::filesystem::path(device.results)
+                           .lexically_normal()
+                           .lexically_relative(output.parent_path());
+    }
+  }
+  const std::string text = persona::profile_text(profile);
+  if (text.size() > persona::most_profile_bytes) {
+    fail("{}: the profile would be over the limit of {}", output.string(),
+         byte_size(persona::most_profile_bytes));
+  }
+  for (const auto& [path, results] : harvest.results)
+    os::write_file(path, persona::results_bytes(results));
+  os::write_file(output, text);
+}
+
 /// Adds to the output file, and records the machine only if there is none yet.
 int record_application(const RecordArguments& arguments) {
-  const bool adds =
-      os::is_regular_file(arguments.output) && std::filesystem::file_size(arguments.output) != 0;
-  const std::string results_path =
-      std::filesystem::path(arguments.output).replace_extension(".results");
+  const auto output = std::filesystem::absolute(arguments.output).lexically_normal();
+  const bool adds = has_content(output);
   if (os::find_program(arguments.command[0]).empty())
     fail("{}: there is no such command", arguments.command[0]);
-  persona::Profile profile = adds ? persona::load_profile(os::absolute_path(arguments.output))
-                                  : named_recording(arguments);
-  persona::Results results;
-  if (adds && arguments.results && os::is_regular_file(results_path))
-    results = persona::load_results(results_path);
+  persona::Profile profile =
+      adds ? persona::load_profile(output.string()) : named_recording(arguments);
+  if (arguments.results) persona::check_results(profile);
 
   os::relay_interruptions();
   const recorder::Capture capture;
@@ -105,7 +124,12 @@ int record_application(const RecordArguments& arguments) {
                        .errors = {os::Stream::Kind::inherited},
                        .foreground = true,
                        .signal_target = &os::relay_slot(0)});
-  const recorder::Harvest harvest = capture.add_to(profile, results, results_path);
+  // Another recording may have added to the file while the command ran.
+  const os::FolderLock lock(output.parent_path());
+  if (has_content(output)) profile = persona::load_profile(output.string());
+  if (!arguments.name.empty()) profile.name = arguments.name;
+  if (!arguments.description.empty()) profile.description = arguments.description;
+  const recorder::Harvest harvest = capture.add_to(profile, output);
   std::string summary = adds ? "" : recording_summary(profile);
   for (const std::string& note : harvest.notes) summary += printable("note: " + note + '\n');
   os::write_standard_error(summary);
@@ -113,13 +137,7 @@ int record_application(const RecordArguments& arguments) {
     fail("nothing was recorded: {} built no OpenCL program, and ended with {}",
          arguments.command[0], ending.ending());
   }
-  const std::string text = persona::profile_text(profile);
-  if (text.size() > persona::most_profile_bytes) {
-    fail("{}: the profile would be over the limit of {}", arguments.output,
-         byte_size(persona::most_profile_bytes));
-  }
-  if (harvest.launches != 0) os::write_file(results_path, persona::results_bytes(results));
-  os::write_file(arguments.output, text);
+  write_recording(std::move(profile), harvest, output);
   os::write_standard_error(
       format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
              counted(harvest.programs, "program"), counted(harvest.kernels, "kernel"),
@@ -135,7 +153,7 @@ int run_record(RecordArguments arguments) {
   if (arguments.settings.quick && arguments.settings.fill_memory) {
     fail("--fill-memory adds probes, and --quick runs none: give one of them");
   }
-  if (to_file) os::check_writable(arguments.output);
+  if (to_file) os::check_can_write_file(arguments.output);
   arguments.settings.time_limit = std::chrono::seconds(arguments.time_limit);
   if (!arguments.command.empty()) {
     if (!to_file) fail("recording a command needs -o FILE");

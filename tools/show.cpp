@@ -36,7 +36,7 @@ void show_entry(const Entry& entry) {
   std::cout << format("{:{}}{}\n", "", list_column, wrapped(*entry.items, ", ", list_column));
 }
 
-/// Without `all`, image formats and ordinary conduct are only counted.
+/// Without `all`, image formats, ordinary conduct and recorded programs are only counted.
 void show_entries(const std::vector<Entry>& entries, bool all) {
   std::set<std::string> formats;
   Entry formats_entry{.name = "image formats"};
@@ -47,7 +47,8 @@ void show_entries(const std::vector<Entry>& entries, bool all) {
       formats_entry.inferred = entry.inferred;
     } else if (!all && entry.part == Part::conduct && !departs_from_specification(entry)) {
       ++ordinary_rules;
-    } else if (all || (entry.part != Part::habit && entry.part != Part::device_list)) {
+    } else if (all || (entry.part != Part::habit && entry.part != Part::device_list &&
+                       entry.part != Part::program)) {
       show_entry(entry);
     }
   }
@@ -128,7 +129,8 @@ int show_query(const persona::Profile& profile, const ShowRequest& show) {
 }
 
 int show_persona(const ShowRequest& show) {
-  const persona::Profile profile = load_machine({show.persona}, show.edits).profile;
+  persona::Profile profile = persona::load_profile(show.persona);
+  show.edits.apply(profile);
   if (!show.query.empty()) return show_query(profile, show);
   if (show.json) {
     std::cout << persona::profile_text(profile, persona::Borrowed::copy);
@@ -142,18 +144,19 @@ int show_persona(const ShowRequest& show) {
 
 Command show_command() {
   const auto show = std::make_shared<ShowRequest>();
-  return {.name = "show",
-          .summary = "Print a persona, or one of its answers",
-          .examples = {"clpersona show nvidia-h100",
-                       "clpersona show nvidia-h100 CL_DEVICE_LOCAL_MEM_SIZE",
-                       "clpersona show nvidia-h100 --without cl_khr_fp64 --json > no-doubles.json"},
-          .options =
-              joined({{{"PERSONA", &show->persona, "A name or a file", "", true},
-                       {"QUERY", &show->query, "Print this answer alone; 1:QUERY for device 1"},
-                       {"--json", &show->json, "As a profile that refers to no other file"},
-                       {"--all", &show->all, "Also image formats, device lists and all conduct"}},
-                      show->edits.options()}),
-          .run = [show] { return show_persona(*show); }};
+  return {
+      .name = "show",
+      .summary = "Print a persona, or one of its answers",
+      .examples = {"clpersona show nvidia-h100",
+                   "clpersona show nvidia-h100 CL_DEVICE_LOCAL_MEM_SIZE",
+                   "clpersona show nvidia-h100 --without cl_khr_fp64 --json > no-doubles.json"},
+      .options = joined(
+          {{{"PERSONA", &show->persona, "A name or a file", "", true},
+            {"QUERY", &show->query, "Print this answer alone; 1:QUERY for device 1"},
+            {"--json", &show->json, "As a profile that refers to no other profile"},
+            {"--all", &show->all, "Also image formats, device lists, all conduct and programs"}},
+           show->edits.options()}),
+      .run = [show] { return show_persona(*show); }};
 }
 
 }  // namespace clpersona::tools

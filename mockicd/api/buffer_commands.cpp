@@ -121,16 +121,15 @@ CL_ENTRY void* clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer,
                                   cl_map_flags map_flags, size_t offset, size_t size,
                                   cl_uint num_events, const cl_event* wait_list, cl_event* event,
                                   cl_int* errcode_ret) {
-  void* pointer = nullptr;
-  const cl_int code = CL_CALL(command_queue, buffer, blocking, map_flags, offset, size, num_events,
-                              wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    const Place place = buffer_range(command, buffer, offset, size, Rule::map_out_of_range);
-    check_not_empty(command, size, Rule::map_zero_size);
-    return submit_map(command, CL_COMMAND_MAP_BUFFER, blocking, map_flags, place, {size}, pointer);
-  });
-  if (errcode_ret != nullptr) *errcode_ret = code;
-  return pointer;
+  return CL_CALL(command_queue, buffer, blocking, map_flags, offset, size, num_events, wait_list,
+                 event)
+      .with_result(errcode_ret, [&](void*& pointer) {
+        Submission command(command_queue, num_events, wait_list, event);
+        const Place place = buffer_range(command, buffer, offset, size, Rule::map_out_of_range);
+        check_not_empty(command, size, Rule::map_zero_size);
+        return submit_map(command, CL_COMMAND_MAP_BUFFER, blocking, map_flags, place, {size},
+                          pointer);
+      });
 }
 
 CL_ENTRY cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer,

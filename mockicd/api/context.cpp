@@ -100,8 +100,7 @@ CL_ENTRY cl_context clCreateContext(const cl_context_properties* properties, cl_
 CL_ENTRY cl_context clCreateContextFromType(const cl_context_properties* properties,
                                             cl_device_type device_type, Context::Notify pfn_notify,
                                             void* user_data, cl_int* errcode_ret) {
-  cl_context context = nullptr;
-  const cl_int code = CL_CALL(properties, device_type, pfn_notify, user_data)([&] {
+  const auto body = [&](void*& context) {
     const Platform* named = platform_property(property_list(properties));
     const Platform& platform = named != nullptr ? *named : platform_or_first(nullptr);
     persona::DeviceList list = persona::devices_of_type(platform.profile, device_type);
@@ -118,9 +117,9 @@ CL_ENTRY cl_context clCreateContextFromType(const cl_context_properties* propert
     }
     context = make_context(properties, members, pfn_notify, user_data);
     return CL_SUCCESS;
-  });
-  if (errcode_ret != nullptr) *errcode_ret = code;
-  return context;
+  };
+  return static_cast<cl_context>(
+      CL_CALL(properties, device_type, pfn_notify, user_data).with_result(errcode_ret, body));
 }
 
 CL_ENTRY cl_int clRetainContext(cl_context context) {

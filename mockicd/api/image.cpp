@@ -2,6 +2,7 @@
 #include "mockicd/api/image_types.hpp"
 #include "mockicd/api/info.hpp"
 #include "mockicd/api/memory_flags.hpp"
+#include "mockicd/core/journal.hpp"
 #include "mockicd/core/pixels.hpp"
 
 namespace clpersona::mockicd {
@@ -159,6 +160,12 @@ cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, c
   image->image = std::move(shape);
   image->properties = std::move(properties);
   if (source != nullptr) image->place_within(*source, 0);
+  if (source == nullptr && image->size > context.max_allocation()) {
+    report_finding(
+        FindingKind::unmodelled, Call::current().function(),
+        over_limit(image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
+            "; the driver may refuse such an image");
+  }
   image->finish_creation(host_data, outside);
   return image->publish();
 }

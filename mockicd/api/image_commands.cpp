@@ -192,10 +192,9 @@ CL_ENTRY void* clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, c
                                  size_t* image_row_pitch, size_t* image_slice_pitch,
                                  cl_uint num_events, const cl_event* wait_list, cl_event* event,
                                  cl_int* errcode_ret) {
-  void* pointer = nullptr;
-  const cl_int code =
-      CL_CALL(command_queue, image, blocking, map_flags, origin, region, image_row_pitch,
-              image_slice_pitch, num_events, wait_list, event)([&] {
+  return CL_CALL(command_queue, image, blocking, map_flags, origin, region, image_row_pitch,
+                 image_slice_pitch, num_events, wait_list, event)
+      .with_result(errcode_ret, [&](void*& pointer) {
         Submission command(command_queue, num_events, wait_list, event);
         const ImageBox box = image_box(command, image, origin, region);
         if (image_row_pitch == nullptr) {
@@ -211,8 +210,6 @@ CL_ENTRY void* clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, c
         return submit_map(command, CL_COMMAND_MAP_IMAGE, blocking, map_flags, box.place, box.extent,
                           pointer);
       });
-  if (errcode_ret != nullptr) *errcode_ret = code;
-  return pointer;
 }
 
 }  // namespace clpersona::mockicd

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "mockicd/api/memory_flags.hpp"
+#include "mockicd/core/shared_memory.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -26,7 +27,9 @@ cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, 
   if (host == nullptr) command.void_by(Rule::read_null_pointer, "ptr is NULL");
   check_host_access(command, from.memory, no_host_reads, Rule::read_forbidden_to_host);
   return command.submit(type, blocking,
-                        [=] { from.memory.read(from.layout, extent, host, host_layout); });
+                        [=, kept = find_shared_allocation(*command.queue.context, host)] {
+                          from.memory.read(from.layout, extent, host, host_layout);
+                        });
 }
 
 cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking, const Place& to,
@@ -34,7 +37,9 @@ cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
   if (host == nullptr) command.void_by(Rule::write_null_pointer, "ptr is NULL");
   check_host_access(command, to.memory, no_host_writes, Rule::write_forbidden_to_host);
   return command.submit(type, blocking,
-                        [=] { to.memory.write(to.layout, extent, host, host_layout); });
+                        [=, kept = find_shared_allocation(*command.queue.context, host)] {
+                          to.memory.write(to.layout, extent, host, host_layout);
+                        });
 }
 
 cl_int submit_copy(Submission& command, cl_command_type type, const Place& from, const Place& to,

@@ -25,15 +25,6 @@ constexpr Spelling<cl_uint> qualifier_spellings[] = {{"const", CL_KERNEL_ARG_TYP
                                                      {"volatile", CL_KERNEL_ARG_TYPE_VOLATILE},
                                                      {"pipe", CL_KERNEL_ARG_TYPE_PIPE}};
 
-/// By how the type's name starts; the first that fits counts.
-constexpr Spelling<cl_mem_object_type> image_spellings[] = {
-    {"image1d_array", CL_MEM_OBJECT_IMAGE1D_ARRAY},
-    {"image1d_buffer", CL_MEM_OBJECT_IMAGE1D_BUFFER},
-    {"image1d", CL_MEM_OBJECT_IMAGE1D},
-    {"image2d_array", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image2d", CL_MEM_OBJECT_IMAGE2D},
-    {"image3d", CL_MEM_OBJECT_IMAGE3D}};
-
 constexpr Spelling<std::string_view> integer_spellings[] = {
     {"i8", "char"}, {"i16", "short"}, {"i32", "int"}, {"i64", "long"}};
 
@@ -126,7 +117,7 @@ std::vector<Parameter> read_parameters(const std::vector<std::string_view>& decl
     parameter.size = types.layout(parameter.is_by_value() ? ir_type : "ptr").size;
     parameter.is_vector_of_3 = parameter.is_by_value() && ir_type.starts_with("<3 x ");
     if (parameter.kind == Parameter::Kind::image) {
-      parameter.image_type = spelt<cl_mem_object_type>(image_spellings, base_types[index], 0);
+      parameter.image_type = persona::image_type_named(base_types[index]);
     }
   }
   return parameters;

@@ -40,6 +40,10 @@ cl_int Call::run(const Signature& signature, Body body, void* state) noexcept {
   try {
     try {
       code = may_be_watched ? run_watched(call, signature, body, state) : body(state);
+      if (call.delayed && code == CL_SUCCESS) {
+        report_finding(FindingKind::unmodelled, signature.function,
+                       call.delayed->rejection.sentence + "; no later call can carry that error");
+      }
     } catch (...) {
       const Rejection rejection = current_rejection();
       code = rejection.code;
@@ -48,7 +52,7 @@ cl_int Call::run(const Signature& signature, Body body, void* state) noexcept {
     call.context_ = nullptr;
     while (!call.deferred_.empty()) call.run_deferred();
   } catch (...) {
-    // No memory for the report, or a callback threw. The code is all that we can give.
+    // No memory for the report. The code is all that we can give.
   }
   return code;
 }
@@ -66,9 +70,19 @@ void Call::report(const Rejection& rejection, const char* function, Context* con
 
 void Call::run_deferred() {
   const auto callbacks = std::exchange(deferred_, {});
+  bool one_threw = false;
   unlocked([&] {
-    for (const auto& callback : callbacks) callback();
+    for (const auto& callback : callbacks) {
+      try {
+        callback();
+      } catch (...) {
+        one_threw = true;
+      }
+    }
   });
+  if (!one_threw) return;
+  report_finding(FindingKind::unmodelled, function(),
+                 "a callback threw an exception, which may end the process on a real driver");
 }
 
 void Call::unlocked(const std::function<void()>& work) {

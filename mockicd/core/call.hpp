@@ -94,10 +94,17 @@ class Entry {
   /// For a function that returns what the body does, or NULL and a code.
   template <class Body>
   auto operator()(cl_int* errcode_ret, Body body) const {
+    return static_cast<std::invoke_result_t<Body>>(
+        with_result(errcode_ret, [&](void*& result) { result = body(); }));
+  }
+
+  /// The same where the body stores the result, since it has a code to return too.
+  template <class Body>
+  void* with_result(cl_int* errcode_ret, Body body) const {
     void* result = nullptr;
-    const cl_int code = run([&] { result = body(); }, &result);
+    const cl_int code = run([&] { return body(result); }, &result);
     if (errcode_ret != nullptr) *errcode_ret = code;
-    return static_cast<std::invoke_result_t<Body>>(result);
+    return result;
   }
 
  private:

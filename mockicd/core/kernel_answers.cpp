@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/compiler/target.hpp"
+#include "mockicd/core/range.hpp"
 #include "mockicd/core/region.hpp"
 #include "persona/kernel_overrides.hpp"
 
@@ -49,7 +50,7 @@ std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device) 
   const std::size_t of_device = device.number(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   std::size_t limit = facts.number(CompilerFact::kernel_work_group_size);
   if (required[0] != 0 && facts.flag(CompilerFact::kernel_size_follows_required)) {
-    limit = capped_product(capped_product(required[0], required[1]), required[2]);
+    limit = item_count(required);
   }
   return limit != 0 ? std::min(limit, of_device) : of_device;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/compiler/target.hpp"
+#include "mockicd/core/range.hpp"
 #include "mockicd/core/region.hpp"
 #include "persona/kernel_overrides.hpp"
 
@@ -82,8 +83,7 @@ class ExcessSearch {
   }
 
   void check_required_group() {
-    const auto& group = code_.signature.required_group;
-    const std::size_t items = capped_product(capped_product(group[0], group[1]), group[2]);
+    const std::size_t items = item_count(code_.signature.required_group);
     if (items <= device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)) return;
     add(Rule::required_group_over_limit,
         format("its reqd_work_group_size of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,

@@ -5,6 +5,7 @@
 
 #include "persona/symbols.hpp"
 #include "support/error.hpp"
+#include "support/executors.hpp"
 #include "support/os.hpp"
 #include "support/signals.hpp"
 #include "support/text.hpp"
@@ -17,10 +18,7 @@ constinit bool forked_since_loading = false;
 constinit std::mutex loading_lock;
 
 std::vector<DriverPlatform> executor_platforms() {
-  // A guest installs no signal handler. PoCL's threads do not survive a fork, and its basic device
-  // has none.
-  os::set_default_environment("POCL_SIGFPE_HANDLER", "0");
-  os::set_default_environment("POCL_DEVICES", "pthread basic");
+  for (const auto& [name, value] : executor_variables) os::set_default_environment(name, value);
   try {
     return load_executor(os::environment("CLPERSONA_EXECUTE"));
   } catch (const Error& error) {
@@ -56,10 +54,12 @@ Driver::Driver(bool after_fork) {
   const DriverPlatform platform = executor_platforms().front();
   cl = platform.cl;
   name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
-  if (name == "Portable Computing Language" && os::ignores_child_processes()) {
-    cannot_model(CL_OUT_OF_RESOURCES,
-                 "this process ignores SIGCHLD, and PoCL aborts when it cannot wait for its "
-                 "linker; --execute=oclgrind needs none");
+  if (waits_for_linker(name) && os::ignores_child_processes()) {
+    cannot_model(
+        CL_OUT_OF_RESOURCES,
+        "this process ignores SIGCHLD, and the executor, {}, aborts when it cannot wait for its "
+        "linker; --execute=oclgrind needs none",
+        name);
   }
   std::array<cl_device_id, 16> devices{};
   cl.clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);

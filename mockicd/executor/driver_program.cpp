@@ -94,6 +94,15 @@ cl_kernel DriverProgram::kernel(const Driver& driver, const std::string& name,
     if (linked == nullptr) cannot_run(format("clang finds no kernel {} in the program", name));
     check_faithful(driver, *linked);
     const SourceNeeds needs = needs_of(driver, *linked, sub_group_size);
+    if (linked->uses_global_variables) {
+      if (home_of_variables_.value_or(needs.sub_group_size) != needs.sub_group_size) {
+        cannot_run(
+            format("kernel {} shares program-scope variables with a kernel of other sub-groups, "
+                   "and the executor builds those apart",
+                   name));
+      }
+      home_of_variables_ = needs.sub_group_size;
+    }
     Owned<cl_program>& program = programs_[needs.sub_group_size];
     if (!program) program = build(driver, needs);
     auto made = driver.own(

@@ -33,6 +33,7 @@ class DriverProgram {
   std::map<std::size_t, Owned<cl_program>> programs_;  ///< by the size of their sub-groups
   std::map<std::string, Owned<cl_kernel>> kernels_;
   std::string user_of_variables_;
+  std::optional<std::size_t> home_of_variables_;  ///< a key of programs_
 };
 
 }  // namespace clpersona::mockicd::executor

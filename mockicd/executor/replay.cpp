@@ -16,9 +16,13 @@ struct Library {
   std::map<const LaunchKey*, std::size_t> turns;
 };
 
+std::map<std::string, Library>& libraries() {
+  static auto& all = *new std::map<std::string, Library>;
+  return all;
+}
+
 Library& library_at(const std::string& path) {
-  static auto& libraries = *new std::map<std::string, Library>;
-  const auto [entry, is_new] = libraries.try_emplace(path);
+  const auto [entry, is_new] = libraries().try_emplace(path);
   try {
     if (is_new) entry->second.results = persona::load_results(path);
   } catch (const Error& error) {
@@ -128,6 +132,10 @@ std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
 }
 
 }  // namespace
+
+void rewind_results() {
+  for (auto& [path, library] : libraries()) library.turns.clear();
+}
 
 bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state,
                     bool may_decline) {

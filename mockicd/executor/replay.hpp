@@ -9,4 +9,7 @@ namespace clpersona::mockicd::executor {
 bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state,
                     bool may_decline);
 
+/// Launches that gave other results each time start again with their first.
+void rewind_results();
+
 }  // namespace clpersona::mockicd::executor

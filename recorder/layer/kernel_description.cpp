@@ -20,14 +20,6 @@ constexpr std::pair<std::string_view, std::uint64_t> scalar_sizes[] = {
     {"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
     {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
 
-constexpr std::pair<std::string_view, cl_mem_object_type> image_type_starts[] = {
-    {"image1d_array", CL_MEM_OBJECT_IMAGE1D_ARRAY},
-    {"image1d_buffer", CL_MEM_OBJECT_IMAGE1D_BUFFER},
-    {"image1d", CL_MEM_OBJECT_IMAGE1D},
-    {"image2d_array", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image2d", CL_MEM_OBJECT_IMAGE2D},
-    {"image3d", CL_MEM_OBJECT_IMAGE3D}};
-
 /// 0 for a type that is not one of the language's.
 std::uint64_t size_of_type(std::string_view name) {
   const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
@@ -194,13 +186,12 @@ class Describer {
         .address = answer<cl_uint>(ask, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
         .access = answer<cl_uint>(ask, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
         .qualifiers = answer<cl_bitfield>(ask, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};
-    const auto* image = std::ranges::find_if(
-        image_type_starts, [&](const auto& row) { return it.type_name.starts_with(row.first); });
+    const cl_mem_object_type image = persona::image_type_named(it.type_name);
     if ((it.qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0) {
       it.kind = Parameter::Kind::pipe;
-    } else if (image != std::end(image_type_starts) && it.type_name.ends_with("_t")) {
+    } else if (image != 0 && it.type_name.ends_with("_t")) {
       it.kind = Parameter::Kind::image;
-      it.image_type = image->second;
+      it.image_type = image;
     } else if (it.type_name == "sampler_t") {
       it.kind = Parameter::Kind::sampler;
     } else if (it.type_name == "queue_t") {

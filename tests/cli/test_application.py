@@ -2,6 +2,7 @@
 import json
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -9,6 +10,15 @@ from harness import PROGRAMS, SAMPLES, SOURCE, client, clpersona, only_driver, u
 
 EXAMPLE = SOURCE / "examples" / "recorded" / "app.json"
 NO_CLANG = {"CLPERSONA_CLANG": "/none"}
+ON_DEVICE = """
+import numpy, pyopencl as cl, sys
+context = cl.Context([cl.get_platforms()[0].get_devices()[int(sys.argv[1])]])
+queue, out, word = cl.CommandQueue(context), cl.Buffer(context, 0, 4), numpy.zeros(1, "i")
+program = cl.Program(context, "kernel void k(global int* x, int n) { *x = n; }").build()
+program.k(queue, (1,), None, out, numpy.int32(sys.argv[2]))
+cl.enqueue_copy(queue, word, out)
+print(word[0])
+"""
 
 
 def record(path, *command, flags=("--results",), env=None, **options):
@@ -59,6 +69,62 @@ def test_further_runs_add_to_the_recording(copy):
     assert replay(copy, *client("array_sum")).stdout == "4851\n"
 
 
+def test_parallel_runs_all_add_to_the_recording(tmp_path):
+    path, sizes = tmp_path / "app.json", (10, 20, 30)
+    env = only_driver("pocl", tmp_path)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda size: clpersona("record", "--quick", "-o", path, "--results", "--",
+                                             *client("array_sum", size), env=env), sizes))
+    for size in sizes:
+        assert replay(path, *client("array_sum", size)).stdout == f"{sum(range(size))}\n"
+
+
+def test_a_moved_profile_keeps_the_results_that_it_names(copy):
+    moved = copy.parent / "below" / "moved.json"
+    moved.parent.mkdir()
+    moved.write_text(copy.read_text().replace('"app.results"', '"../app.results"'))
+    for flags in ([], ["--results"]):
+        record(moved, *client("array_sum", 10), flags=flags)
+        assert replay(moved, *client("array_sum")).stdout == "4851\n"
+    assert '"moved.results"' in moved.read_text()
+
+
+def test_a_device_never_answers_with_the_results_of_another(tmp_path):
+    path = tmp_path / "app.json"
+    for device, size in (("0", 10), ("1", 20)):
+        record(path, sys.executable, "-c", ON_DEVICE, device, size,
+               env={"POCL_DEVICES": "pthread basic"})
+    assert replay(path, sys.executable, "-c", ON_DEVICE, 0, 10).stdout == "10\n"
+    assert replay(path, sys.executable, "-c", ON_DEVICE, 1, 20).stdout == "20\n"
+    assert "no recorded results" in replay(path, sys.executable, "-c", ON_DEVICE, 1, 10,
+                                           status=1).stderr
+
+
+def test_an_edit_that_bears_on_builds_sets_the_recording_aside(summed):
+    def holds(*edit):
+        return "with results" in clpersona("show", summed, *edit).stdout
+
+    assert holds() and holds("--set", "CL_DEVICE_NAME=Other")
+    assert not holds("--set", "CL_DEVICE_MAX_WORK_GROUP_SIZE=64")
+    assert not holds("--without", "cl_khr_fp64")
+
+
+def test_diff_sees_a_recorded_kernels_answer(copy):
+    profile = json.loads(copy.read_text())
+    kernel = profile["platforms"][0]["devices"][0]["programs"][0]["kernels"][0]
+    kernel["info"]["CL_KERNEL_WORK_GROUP_SIZE"] = 3
+    other = copy.with_name("other.json")
+    other.write_text(json.dumps(profile))
+    assert f"kernel {kernel['name']} CL_KERNEL_WORK_GROUP_SIZE" in clpersona(
+        "diff", copy, other, status=1).stdout
+
+
+def test_a_profile_without_its_results_can_be_shown_but_fails_the_check(copy):
+    copy.with_suffix(".results").unlink()
+    assert clpersona("show", copy, "CL_DEVICE_TYPE").stdout == "CL_DEVICE_TYPE_CPU\n"
+    assert "results is missing" in clpersona("check", copy, status=2).stderr
+
+
 @pytest.mark.parametrize("damage, cause", [
     (lambda data: data[:-9], "cut short"),
     (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "altered")])
@@ -94,6 +160,19 @@ def test_an_included_file_is_part_of_the_key_but_its_place_is_not(tmp_path):
     (tmp_path / "ci" / "k.h").write_text("kernel void other(global int* x) {}")
     assert replay(path, *moved, input=source).stdout.startswith("-11")
     assert under(path, *moved, input=source).stdout.startswith("0 other")
+
+
+def test_the_order_of_folders_counts_where_it_picks_the_file(tmp_path):
+    path, orders = tmp_path / "app.json", (("fast", "base"), ("base", "fast"))
+    for name in orders[0]:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "k.h").write_text(f"kernel void {name}(global int* x) {{}}")
+    builds = {first: client("build", "-I", tmp_path / first, "-I", tmp_path / second)
+              for first, second in orders}
+    for build in builds.values():
+        record(path, *build, input='#include "k.h"\n', flags=[])
+    for first, build in builds.items():
+        assert replay(path, *build, input='#include "k.h"\n').stdout.startswith(f"0 {first}")
 
 
 def test_a_failed_build_replays_with_the_drivers_log(tmp_path):

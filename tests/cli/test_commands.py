@@ -146,6 +146,27 @@ def test_trace_and_report_cover_children_and_survive_a_crash(tmp_path):
     assert trace.read_text() == first
 
 
+def test_a_report_to_standard_output_joins_a_redirected_log(tmp_path):
+    run("sh", "-c", '{ echo before; "$0" run -p pocl --report /dev/stdout -- true; echo after; } '
+        ">log", CLPERSONA, cwd=tmp_path)
+    first, *report, last = (tmp_path / "log").read_text().splitlines()
+    assert (first, last) == ("before", "after") and json.loads("".join(report))["persona"] == "pocl"
+
+
+def test_a_relative_persona_path_holds_when_the_command_changes_folder(tmp_path):
+    (tmp_path / "personas").mkdir()
+    authored(tmp_path / "personas", {"CL_DEVICE_NAME": "Mine"})
+    (tmp_path / "small.json").write_text('{"extends": "mine"}')
+    assert "Mine" in under("small.json", "sh", "-c", "cd / && clinfo -l", cwd=tmp_path,
+                           env={"CLPERSONA_PATH": "personas"}).stdout
+
+
+def test_an_error_that_no_later_call_can_carry_is_a_finding():
+    flags = ["--set", "build_source_error=CL_BUILD_PROGRAM_FAILURE at enqueue"]
+    assert "no later call can carry" in under("pocl", *client("build"), input="broken",
+                                              flags=flags, status=None).stderr
+
+
 def test_diff_shows_only_what_a_program_asked_about(tmp_path):
     under("nvidia-h100", PROGRAMS / "narrow_memory_size", flags=["--trace", tmp_path / "t"],
           status=1)

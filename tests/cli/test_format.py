@@ -3,9 +3,11 @@ import json
 import struct
 import sys
 
-from harness import SOURCE, clpersona, under
+import pytest
 
-SAMPLE = SOURCE / "tests" / "samples" / "format-1.json"
+from harness import SAMPLES, clpersona, under
+
+SAMPLE = SAMPLES / "format-1.json"
 
 ASK = """
 import ctypes as c, json, sys
@@ -37,7 +39,8 @@ def test_format_1_replays_as_it_is_documented():
     assert "hangs when it is asked for CL_DEVICE_MAX_CLOCK_FREQUENCY" in result.stderr
 
 
-def test_format_1_loses_nothing():
+@pytest.mark.parametrize("sample", [SAMPLE, SAMPLES / "h100" / "sgemm.json"])
+def test_format_1_loses_nothing(sample):
     def holds(whole, part):
         if isinstance(part, dict):
             return all(key in whole and holds(whole[key], part[key]) for key in part)
@@ -45,5 +48,12 @@ def test_format_1_loses_nothing():
             return len(whole) == len(part) and all(map(holds, whole, part))
         return whole == part
 
-    assert holds(json.loads(clpersona("show", SAMPLE, "--json").stdout),
-                 json.loads(SAMPLE.read_text()))
+    shown = clpersona("show", sample, "--json").stdout.replace(f"{sample.parent}/", "")
+    assert holds(json.loads(shown), json.loads(sample.read_text()))
+    clpersona("env", "-p", sample)  # opens its results
+
+
+def test_a_trace_of_format_1_opens():
+    used = clpersona("diff", "nvidia-h100", "nvidia-h200", "--used", SAMPLES / "format-1.jsonl",
+                     status=1).stdout
+    assert "CL_DEVICE_GLOBAL_MEM_SIZE" in used and "MAX_MEM_ALLOC_SIZE" not in used

@@ -62,6 +62,60 @@ TEST_CASE("a leak fails its own test and not the next") {
   CHECK(next.live_objects() == 0);
 }
 
+TEST_CASE("leaked memory is not charged to the next test") {
+  const std::string small = R"({"extends": "nvidia-h100", "platforms": [{"devices": [{"info":
+      {"CL_DEVICE_GLOBAL_MEM_SIZE": 3000000, "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 2500000}}]}]})";
+  std::vector<cl_mem> leaked;
+  for (int test = 0; test < 2; ++test) {
+    KitBench bench(small);
+    leaked.push_back(bench.buffer(2000000));
+    clRetainMemObject(leaked.back());
+    CHECK(clEnqueueWriteBuffer(bench.queue, leaked.back(), CL_TRUE, 0, 1, "x", 0, nullptr,
+                               nullptr) == CL_SUCCESS);
+  }
+  for (cl_mem memory : leaked) clReleaseMemObject(memory);
+}
+
+TEST_CASE("a misspelt name is an error, and no count of 0") {
+  const ScopedPersona persona("pocl");
+  CHECK_THROWS_WITH(persona.call_count("clCreateBufer"), mentions("clCreateBufer"));
+  CHECK_THROWS_WITH(persona.live_objects("cl_buffer"), mentions("cl_buffer"));
+}
+
+TEST_CASE("a callback that throws is a finding, and the next one still runs") {
+  KitBench bench("nvidia-h100");
+  bool ran = false;
+  cl_mem memory = clCreateBuffer(bench.context, 0, 4, nullptr, nullptr);
+  // They run in the reverse order.
+  clSetMemObjectDestructorCallback(
+      memory, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &ran);
+  clSetMemObjectDestructorCallback(
+      memory, [](cl_mem, void*) { throw std::runtime_error("out of a callback"); }, nullptr);
+  clReleaseMemObject(memory);
+  CHECK(ran);
+  CHECK_THAT(bench.persona.findings().at(0).message, mentions("a callback threw"));
+}
+
+TEST_CASE("an image over the largest allocation is a finding") {
+  KitBench bench("nvidia-h100", {"CL_DEVICE_MAX_MEM_ALLOC_SIZE=1MiB"});
+  const cl_image_format pixels{CL_RGBA, CL_FLOAT};
+  bench.keep(clCreateImage2D(bench.context, 0, &pixels, 1024, 1024, 0, nullptr, nullptr),
+             clReleaseMemObject);
+  CHECK_THAT(bench.persona.findings().at(0).message, mentions("CL_DEVICE_MAX_MEM_ALLOC_SIZE"));
+}
+
+TEST_CASE("a read keeps the shared memory that it writes to") {
+  KitBench bench("nvidia-h100");
+  constexpr std::size_t size = 1 << 20;
+  void* shared = clSVMAlloc(bench.context, CL_MEM_READ_WRITE, size, 0);
+  cl_event gate = bench.keep(clCreateUserEvent(bench.context, nullptr), clReleaseEvent);
+  REQUIRE(clEnqueueReadBuffer(bench.queue, bench.buffer(size), CL_FALSE, 0, size, shared, 1, &gate,
+                              nullptr) == CL_SUCCESS);
+  clSVMFree(bench.context, shared);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  CHECK(clFinish(bench.queue) == CL_SUCCESS);
+}
+
 TEST_CASE("typed edits reach the API, and end with their scope") {
   {
     ScopedPersona persona("nvidia-h100");

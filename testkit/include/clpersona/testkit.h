@@ -58,7 +58,7 @@ uint64_t clpersona_parameter_size(size_t device);
 
 // What has happened since the persona was entered.
 
-/// Of one function, or of all for NULL.
+/// Of one function, or of all for NULL. SIZE_MAX for an unknown name.
 size_t clpersona_call_count(const char* function);
 /// A call as a line of --trace. NULL past the last, and past the first 100000.
 const char* clpersona_call(size_t index);
@@ -73,7 +73,7 @@ typedef struct clpersona_finding {
 size_t clpersona_finding_count(void);
 int clpersona_get_finding(size_t index, clpersona_finding* finding);
 
-/// Of one type, such as "cl_mem", or of all for NULL.
+/// Of one type, such as "cl_mem", or of all for NULL. SIZE_MAX for an unknown name.
 size_t clpersona_live_objects(const char* type);
 
 // Host functions in place of kernels.

@@ -112,7 +112,7 @@ class ScopedPersona {
   }
 
   std::size_t call_count(const char* function = nullptr) const {
-    return clpersona_call_count(function);
+    return checked(clpersona_call_count(function));
   }
   std::vector<std::string> calls() const {
     std::vector<std::string> lines;
@@ -127,7 +127,7 @@ class ScopedPersona {
     return all;
   }
   std::size_t live_objects(const char* type = nullptr) const {
-    return clpersona_live_objects(type);
+    return checked(clpersona_live_objects(type));
   }
 
   /// An exception from the function fails the launch.
@@ -143,6 +143,11 @@ class ScopedPersona {
 
  private:
   static std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+  static std::size_t checked(std::size_t count) {
+    if (count == SIZE_MAX) throw TestkitError();
+    return count;
+  }
 
   ScopedPersona& check(int result) {
     if (result != 0) throw TestkitError();

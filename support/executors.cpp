@@ -1,0 +1,46 @@
+#include "support/executors.hpp"
+
+#include "support/error.hpp"
+#include "support/scratch.hpp"
+#include "support/text.hpp"
+
+namespace clpersona {
+namespace {
+
+struct KnownExecutor {
+  std::string_view name;
+  std::string_view library;
+  std::string_view package;
+};
+
+constexpr KnownExecutor known_executors[] = {
+    {"pocl", "libpocl.so.2", "pocl-opencl-icd"},
+    {"oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so", "oclgrind"},
+};
+
+}  // namespace
+
+std::vector<DriverPlatform> load_executor(const std::string& name) {
+  std::string icd = name;
+  std::string advice = "name a driver's library or .icd file";
+  for (const KnownExecutor& known : known_executors) {
+    if (!equal_ignoring_case(name, known.name)) continue;
+    icd = known.library;
+    advice = format("install the package {}, or {}", known.package, advice);
+  }
+  const std::string installed = format("{}/{}.icd", system_vendors, name);
+  std::vector<DriverPlatform> platforms;
+  try {
+    add_icd_platforms(os::is_regular_file(installed) ? installed : icd, platforms);
+  } catch (const Error& error) {
+    fail("the executor cannot be loaded: {}; {}", error.what(), advice);
+  }
+  if (platforms.empty()) fail("the executor {} offers no platform; {}", name, advice);
+  return platforms;
+}
+
+bool waits_for_linker(std::string_view platform_name) {
+  return platform_name == "Portable Computing Language";
+}
+
+}  // namespace clpersona
