@@ -77,14 +77,17 @@ void Queue::flush() {
 cl_int Queue::fail(const char* function) {
   const Rejection rejection = current_rejection();
   Call::current().report(rejection, function, context.get());
-  if (failure_ == CL_SUCCESS) failure_ = rejection.code;
+  if (failure_ == CL_SUCCESS) {
+    failure_ = rejection.code;
+    failure_is_unmodelled_ = rejection.kind == FindingKind::unmodelled;
+  }
   return rejection.code;
 }
 
 cl_int Queue::finish() {
   const Ref<Queue> alive = this;
   for (const Ref<Event>& command : std::vector(pending_.begin(), pending_.end())) command->wait();
-  return std::exchange(failure_, CL_SUCCESS);
+  return take_failure();
 }
 
 Event::Event(Queue& its_queue, cl_command_type its_type, std::function<void()> work)

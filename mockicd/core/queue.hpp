@@ -36,6 +36,10 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   /// Waits for all commands so far. Gives the code of the first that failed since the last time.
   cl_int finish();
 
+  /// Whether a command could not be modelled, and no call has returned that yet.
+  bool has_unmodelled_failure() const { return failure_ != CL_SUCCESS && failure_is_unmodelled_; }
+  cl_int take_failure() { return std::exchange(failure_, CL_SUCCESS); }
+
   const Ref<Device> device;
   cl_command_queue_properties flags;
   std::vector<cl_queue_properties> properties;
@@ -51,6 +55,7 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   Event* barrier_ = nullptr;  ///< the last one that is pending
   std::vector<Event*> unflushed_;
   cl_int failure_ = CL_SUCCESS;
+  bool failure_is_unmodelled_ = false;
 };
 
 /// A command, or a user event.

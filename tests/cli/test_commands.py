@@ -161,12 +161,6 @@ def test_a_relative_persona_path_holds_when_the_command_changes_folder(tmp_path)
                            env={"CLPERSONA_PATH": "personas"}).stdout
 
 
-def test_an_error_that_no_later_call_can_carry_is_a_finding():
-    flags = ["--set", "build_source_error=CL_BUILD_PROGRAM_FAILURE at enqueue"]
-    assert "no later call can carry" in under("pocl", *client("build"), input="broken",
-                                              flags=flags, status=None).stderr
-
-
 def test_diff_shows_only_what_a_program_asked_about(tmp_path):
     under("nvidia-h100", PROGRAMS / "narrow_memory_size", flags=["--trace", tmp_path / "t"],
           status=1)

@@ -96,6 +96,13 @@ TEST_CASE("a callback that throws is a finding, and the next one still runs") {
   CHECK_THAT(bench.persona.findings().at(0).message, mentions("a callback threw"));
 }
 
+TEST_CASE("an error that no later call can carry is a finding") {
+  KitBench bench("nvidia-h100", {"argument_value_too_small=CL_INVALID_ARG_SIZE at enqueue"});
+  CHECK(clSetKernelArg(bench.kernel("kernel void k(global int* x, int n) {}"), 1, 1, "x") ==
+        CL_SUCCESS);
+  CHECK_THAT(bench.persona.findings().at(0).message, mentions("no later call can carry"));
+}
+
 TEST_CASE("an image over the largest allocation is a finding") {
   KitBench bench("nvidia-h100", {"CL_DEVICE_MAX_MEM_ALLOC_SIZE=1MiB"});
   const cl_image_format pixels{CL_RGBA, CL_FLOAT};
