@@ -60,6 +60,11 @@ CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 2) CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 3)
 #define __builtin_amdgcn_sbfe(a, b, c) ((uint)amd_bfe((int)(a), (uint)(b), (uint)(c)))
 )";
 
+/// They are renamed, since Intel's CPU runtime declares functions of these names.
+constexpr std::string_view media_operation_names[] = {
+    "bitalign", "bytealign", "lerp", "sad",  "sadhi",   "msad",    "sadw",    "sadd",    "sad4",
+    "bfe",      "bfm",       "min3", "max3", "median3", "unpack0", "unpack1", "unpack2", "unpack3"};
+
 /// `begin` makes clang take the extension as supported. The executor has no half functions, so the
 /// common ones go through float.
 constexpr std::string_view half_arithmetic = R"(
@@ -102,7 +107,11 @@ enum { clpersona_asm };
 
 std::string portable_source(std::string_view preprocessed, const SourceNeeds& needs) {
   std::string text(function_macros);
-  if (needs.media_operations) text += media_operations;
+  if (needs.media_operations) {
+    for (const std::string_view name : media_operation_names)
+      text += format("#define amd_{0} clpersona_amd_{0}\n", name);
+    text += media_operations;
+  }
   if (needs.half_arithmetic) text += half_arithmetic;
   if (needs.drops_assembly) text += dropped_assembly;
   if (needs.sub_group_size != 0) {
