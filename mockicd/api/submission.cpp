@@ -51,7 +51,8 @@ Memory& Submission::use_image(cl_mem handle) {
 bool Submission::prepare() {
   for (Memory* memory : memories_) memory->prepare_for(device);
   return may_run_at_once_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
-         !device.strict && !voided_ && !Call::current().delayed && !queue.has_unmodelled_failure();
+         !device.strict && !voided_ && !Call::current().delayed &&
+         queue.unmodelled_failure() == CL_SUCCESS;
 }
 
 cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<void()> work) {
@@ -70,7 +71,8 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
   if (blocking) {
     command->wait();
     // Many programs wait only by reading, and would take stale bytes for a kernel's results.
-    if (queue.has_unmodelled_failure()) return queue.take_failure();
+    // It lasts until clFinish, since pyopencl tries again after this code.
+    if (const cl_int code = queue.unmodelled_failure(); code != CL_SUCCESS) return code;
     if (command->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
       meet(Rule::blocking_after_failed_event, device, "an event in the wait list has failed");
     } else if (command->status() != CL_COMPLETE) {

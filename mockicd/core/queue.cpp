@@ -87,7 +87,7 @@ cl_int Queue::fail(const char* function) {
 cl_int Queue::finish() {
   const Ref<Queue> alive = this;
   for (const Ref<Event>& command : std::vector(pending_.begin(), pending_.end())) command->wait();
-  return take_failure();
+  return std::exchange(failure_, CL_SUCCESS);
 }
 
 Event::Event(Queue& its_queue, cl_command_type its_type, std::function<void()> work)

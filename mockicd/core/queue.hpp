@@ -36,9 +36,8 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   /// Waits for all commands so far. Gives the code of the first that failed since the last time.
   cl_int finish();
 
-  /// Whether a command could not be modelled, and no call has returned that yet.
-  bool has_unmodelled_failure() const { return failure_ != CL_SUCCESS && failure_is_unmodelled_; }
-  cl_int take_failure() { return std::exchange(failure_, CL_SUCCESS); }
+  /// That code, if its command could not be modelled; else CL_SUCCESS.
+  cl_int unmodelled_failure() const { return failure_is_unmodelled_ ? failure_ : CL_SUCCESS; }
 
   const Ref<Device> device;
   cl_command_queue_properties flags;
