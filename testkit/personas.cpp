@@ -25,6 +25,7 @@ struct Scopes {
   /// By what they were made from, and how: null and a persona, or a machine and an edit.
   std::map<std::pair<const Machine*, std::string>, Machine*> machines;
   std::vector<Machine*> outer;
+  std::vector<Machine*> retired;  ///< kept for the handles that a test leaked
 };
 
 Scopes& scopes() {
@@ -101,6 +102,7 @@ KIT_ENTRY int clpersona_leave() {
     require_scope();
     // What a test leaks stays charged to its machine, so later tests get another.
     if (has_live_objects()) {
+      scopes().retired.push_back(&mockicd::current_machine());
       std::erase_if(scopes().machines,
                     [](const auto& entry) { return entry.second == &mockicd::current_machine(); });
     }
