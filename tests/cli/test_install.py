@@ -77,7 +77,7 @@ def test_the_example_takes_the_project_by_fetchcontent(tmp_path):
     if not commit:
         pytest.skip("this is no git checkout")
     built_example(tmp_path, f"-DCLPERSONA_GIT_URL=file://{SOURCE}", f"-DCLPERSONA_GIT_TAG={commit}",
-                  "-DCMAKE_UNITY_BUILD=ON")
+                  "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_CXX_COMPILER=clang++")
 
 
 C_TEST = """
