@@ -221,5 +221,8 @@ TEST_CASE("the generator gives the personas that meet a filter") {
   const ScopedPersona persona(GENERATE(clpersona::personas(
       "name == 'intel-*' and not cl_khr_fp64 and devices == 1 and platforms == 1")));
   CHECK_FALSE(persona.has_extension("cl_khr_fp64"));
+}
+
+TEST_CASE("a filter that no persona meets is an error") {
   CHECK_THROWS_WITH(clpersona::catalogue("memory < 1"), mentions("no persona matches"));
 }
