@@ -30,10 +30,18 @@ function(clpersona_configure_target target)
   endif()
 endfunction()
 
+# Intel's Skylake family decodes a jump that crosses 32 bytes anew each time (the JCC erratum).
+include(CheckCompilerFlag)
+set(CLPERSONA_JUMP_PADDING -Wa,-mbranches-within-32B-boundaries)
+check_compiler_flag(CXX ${CLPERSONA_JUMP_PADDING} CLPERSONA_HAS_JUMP_PADDING)
+
 # A part of the product, as the static library clpersona_<name>.
 function(clpersona_add_module name)
   add_library(clpersona_${name} STATIC ${ARGN})
   clpersona_configure_target(clpersona_${name})
+  if(CLPERSONA_HAS_JUMP_PADDING)
+    target_compile_options(clpersona_${name} PRIVATE $<$<CONFIG:Release>:${CLPERSONA_JUMP_PADDING}>)
+  endif()
 endfunction()
 
 # What we ship then needs no libstdc++ of our age, and does not wait for one to load.
