@@ -16,7 +16,6 @@ clpersona_add_module(persona
   functions.cpp
   journal_format.cpp
   json_node.cpp
-  json_text.cpp
   kernel_overrides.cpp
   language.cpp
   launch_key.cpp

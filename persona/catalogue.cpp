@@ -4,8 +4,8 @@
 #include <map>
 
 #include "support/error.hpp"
-#include "support/host.hpp"
-#include "support/os.hpp"
+#include "support/os/host.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

@@ -9,8 +9,8 @@
 #include "persona/stand_ins.hpp"
 #include "persona/value_text.hpp"
 #include "support/error.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "persona/json_text.hpp"
 #include "support/error.hpp"
+#include "support/json_text.hpp"
 
 namespace clpersona::persona {
 

@@ -12,7 +12,7 @@
 #include "persona/profile_file.hpp"
 #include "persona/program_json.hpp"
 #include "persona/related_answers.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

@@ -8,8 +8,8 @@
 #include "persona/option_words.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

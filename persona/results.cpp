@@ -7,8 +7,8 @@
 #include "persona/results_layout.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

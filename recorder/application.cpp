@@ -8,9 +8,9 @@
 #include "persona/catalogue.hpp"
 #include "persona/program_json.hpp"
 #include "recorder/capture_format.hpp"
-#include "support/host.hpp"
-#include "support/icd.hpp"
-#include "support/os.hpp"
+#include "support/opencl/icd.hpp"
+#include "support/os/host.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {

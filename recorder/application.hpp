@@ -4,8 +4,8 @@
 
 #include "persona/profile.hpp"
 #include "persona/results.hpp"
-#include "support/process.hpp"
-#include "support/scratch.hpp"
+#include "support/os/process.hpp"
+#include "support/os/scratch.hpp"
 
 namespace clpersona::recorder {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "persona/profile.hpp"
-#include "support/host.hpp"
+#include "support/os/host.hpp"
 
 namespace clpersona::recorder {
 namespace {

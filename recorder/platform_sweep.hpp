@@ -1,7 +1,7 @@
 #pragma once
 
 #include "recorder/steps.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder {
 

@@ -2,8 +2,8 @@
 
 #include "persona/stand_ins.hpp"
 #include "recorder/sweep.hpp"
-#include "support/host.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
+#include "support/os/host.hpp"
 
 namespace clpersona::recorder {
 

@@ -4,7 +4,7 @@
 
 #include "persona/answers.hpp"
 #include "recorder/record.hpp"
-#include "support/worker.hpp"
+#include "support/os/worker.hpp"
 
 namespace clpersona::recorder {
 

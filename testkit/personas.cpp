@@ -6,13 +6,13 @@
 #include <list>
 
 #include "persona/edits.hpp"
-#include "persona/json_text.hpp"
 #include "persona/profile_file.hpp"
 #include "persona/selection.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/json_text.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 #include "testkit/kit.hpp"
 

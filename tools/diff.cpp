@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "persona/json_text.hpp"
 #include "persona/profile_file.hpp"
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/json_text.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
 #include "tools/escaping.hpp"

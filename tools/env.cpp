@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/escaping.hpp"
 #include "tools/launch.hpp"

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "persona/json_text.hpp"
 #include "support/format.hpp"
+#include "support/json_text.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::tools {

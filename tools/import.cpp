@@ -8,7 +8,7 @@
 #include "persona/queries.hpp"
 #include "persona/summary.hpp"
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
 

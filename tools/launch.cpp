@@ -8,11 +8,11 @@
 #include "persona/profile_file.hpp"
 #include "persona/results.hpp"
 #include "support/error.hpp"
-#include "support/executors.hpp"
 #include "support/hash.hpp"
-#include "support/os.hpp"
+#include "support/opencl/executors.hpp"
+#include "support/os/os.hpp"
+#include "support/os/worker.hpp"
 #include "support/text.hpp"
-#include "support/worker.hpp"
 #include "tools/escaping.hpp"
 
 namespace clpersona::tools {

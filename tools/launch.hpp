@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "persona/profile.hpp"
-#include "support/process.hpp"
-#include "support/scratch.hpp"
+#include "support/os/process.hpp"
+#include "support/os/scratch.hpp"
 #include "tools/command.hpp"
 
 namespace clpersona::tools {

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "persona/capabilities.hpp"
-#include "persona/json_text.hpp"
 #include "persona/selection.hpp"
 #include "persona/summary.hpp"
 #include "support/format.hpp"
+#include "support/json_text.hpp"
 #include "support/text.hpp"
 #include "tools/columns.hpp"
 #include "tools/command.hpp"

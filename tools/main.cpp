@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "support/error.hpp"
-#include "support/signals.hpp"
+#include "support/os/signals.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
 

@@ -7,9 +7,9 @@
 
 #include "persona/profile_file.hpp"
 #include "persona/selection.hpp"
-#include "support/host.hpp"
-#include "support/interruption.hpp"
-#include "support/os.hpp"
+#include "support/os/host.hpp"
+#include "support/os/interruption.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/escaping.hpp"
 #include "tools/matrix_results.hpp"

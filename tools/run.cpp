@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "support/error.hpp"
-#include "support/interruption.hpp"
-#include "support/os.hpp"
+#include "support/os/interruption.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/launch.hpp"
 #include "tools/verdict.hpp"

@@ -6,10 +6,10 @@
 
 #include "persona/fault_rules.hpp"
 #include "persona/functions.hpp"
-#include "persona/json_text.hpp"
 #include "support/error.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/json_text.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::tools {

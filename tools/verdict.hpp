@@ -5,7 +5,7 @@
 #include <map>
 
 #include "persona/journal_format.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 #include "tools/command.hpp"
 
 namespace clpersona::tools {

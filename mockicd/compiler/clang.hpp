@@ -4,8 +4,8 @@
 
 #include "mockicd/compiler/prelude.hpp"
 #include "mockicd/compiler/unit.hpp"
-#include "support/process.hpp"
-#include "support/scratch.hpp"
+#include "support/os/process.hpp"
+#include "support/os/scratch.hpp"
 
 namespace clpersona::mockicd::compiler {
 

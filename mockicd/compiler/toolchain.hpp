@@ -2,7 +2,7 @@
 
 // The programs that do the compiling. Everything here throws Failure.
 
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 namespace clpersona::mockicd::compiler {
 

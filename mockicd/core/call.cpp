@@ -7,7 +7,7 @@
 #include "mockicd/core/journal.hpp"
 #include "mockicd/core/watch.hpp"
 #include "persona/symbols.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "mockicd/core/object.hpp"
 #include "mockicd/core/shared_memory.hpp"
-#include "persona/json_text.hpp"
 #include "support/error.hpp"
-#include "support/introspection.hpp"
-#include "support/os.hpp"
+#include "support/json_text.hpp"
+#include "support/os/introspection.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

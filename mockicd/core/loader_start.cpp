@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/introspection.hpp"
+#include "support/os/introspection.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "persona/profile_file.hpp"
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

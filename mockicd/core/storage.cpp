@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "persona/capabilities.hpp"
-#include "persona/json_text.hpp"
 #include "persona/value_text.hpp"
+#include "support/json_text.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

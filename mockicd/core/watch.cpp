@@ -6,7 +6,7 @@
 #include "mockicd/core/loader_start.hpp"
 #include "persona/functions.hpp"
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

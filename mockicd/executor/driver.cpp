@@ -5,9 +5,9 @@
 
 #include "persona/symbols.hpp"
 #include "support/error.hpp"
-#include "support/executors.hpp"
-#include "support/os.hpp"
-#include "support/signals.hpp"
+#include "support/opencl/executors.hpp"
+#include "support/os/os.hpp"
+#include "support/os/signals.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {

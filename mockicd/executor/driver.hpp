@@ -8,7 +8,7 @@
 #include <set>
 
 #include "mockicd/core/rejection.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 namespace clpersona::mockicd::executor {
 

@@ -3,7 +3,7 @@
 #include "mockicd/core/kernel_answers.hpp"
 #include "mockicd/executor/driver_program.hpp"
 #include "persona/capabilities.hpp"
-#include "support/signals.hpp"
+#include "support/os/signals.hpp"
 
 namespace clpersona::mockicd::executor {
 namespace {

@@ -3,7 +3,7 @@
 #include "mockicd/core/journal.hpp"
 #include "mockicd/executor/driver_launch.hpp"
 #include "mockicd/executor/replay.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 namespace clpersona::mockicd::executor {
 namespace {

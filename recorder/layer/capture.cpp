@@ -7,9 +7,9 @@
 #include "recorder/layer/hooks.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
-#include "support/icd.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/opencl/icd.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <mutex>
 
-#include "persona/json_text.hpp"
 #include "persona/recorded_program.hpp"
+#include "support/json_text.hpp"
 
 namespace clpersona::recorder::layer {
 

@@ -11,9 +11,9 @@
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "support/error.hpp"
-#include "support/icd.hpp"
-#include "support/introspection.hpp"
-#include "support/os.hpp"
+#include "support/opencl/icd.hpp"
+#include "support/os/introspection.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 #define LAYER_ENTRY extern "C" __attribute__((visibility("default")))

@@ -6,7 +6,7 @@
 #include "persona/queries.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "support/error.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {

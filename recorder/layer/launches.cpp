@@ -10,7 +10,7 @@
 #include "recorder/layer/hooks.hpp"
 #include "recorder/layer/snapshots.hpp"
 #include "support/error.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder::layer {
 namespace {

@@ -11,7 +11,7 @@
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "recorder/layer/kernel_description.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder::layer {
 namespace {

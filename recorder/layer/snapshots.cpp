@@ -9,7 +9,7 @@
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/fresh_memory.hpp"
 #include "recorder/layer/hooks.hpp"
-#include "support/introspection.hpp"
+#include "support/os/introspection.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {

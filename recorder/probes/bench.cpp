@@ -1,7 +1,7 @@
 #include "recorder/probes/bench.hpp"
 
 #include "persona/capabilities.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 namespace clpersona::recorder {
 

@@ -8,7 +8,7 @@
 
 #include "persona/conduct.hpp"
 #include "recorder/record.hpp"
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder {
 

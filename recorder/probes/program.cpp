@@ -2,8 +2,8 @@
 
 #include "persona/language.hpp"
 #include "recorder/probes/programs.hpp"
-#include "support/os.hpp"
-#include "support/scratch.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {

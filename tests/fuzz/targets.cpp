@@ -20,7 +20,7 @@
 #include "recorder/import/import.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 namespace {
 

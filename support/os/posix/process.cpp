@@ -1,4 +1,4 @@
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -18,7 +18,7 @@
 #include <utility>
 
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::os {

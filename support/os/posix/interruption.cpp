@@ -1,4 +1,4 @@
-#include "support/interruption.hpp"
+#include "support/os/interruption.hpp"
 
 #include <sys/resource.h>
 

@@ -1,4 +1,4 @@
-#include "support/introspection.hpp"
+#include "support/os/introspection.hpp"
 
 #include <dlfcn.h>
 #include <execinfo.h>

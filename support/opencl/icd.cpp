@@ -1,10 +1,10 @@
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 #include <cstring>
 
 #include "support/error.hpp"
-#include "support/host.hpp"
-#include "support/os.hpp"
+#include "support/os/host.hpp"
+#include "support/os/os.hpp"
 #include "support/text.hpp"
 
 namespace clpersona {

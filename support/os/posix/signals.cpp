@@ -1,4 +1,4 @@
-#include "support/signals.hpp"
+#include "support/os/signals.hpp"
 
 #include <dlfcn.h>
 

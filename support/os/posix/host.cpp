@@ -1,4 +1,4 @@
-#include "support/host.hpp"
+#include "support/os/host.hpp"
 
 #include <dlfcn.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,4 @@
-#include "support/worker.hpp"
+#include "support/os/worker.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>

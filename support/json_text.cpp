@@ -1,4 +1,4 @@
-#include "persona/json_text.hpp"
+#include "support/json_text.hpp"
 
 #include <nlohmann/json.hpp>
 

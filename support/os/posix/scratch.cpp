@@ -1,4 +1,4 @@
-#include "support/scratch.hpp"
+#include "support/os/scratch.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "support/error.hpp"
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 namespace clpersona::os {
 

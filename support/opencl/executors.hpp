@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "support/icd.hpp"
+#include "support/opencl/icd.hpp"
 
 namespace clpersona {
 

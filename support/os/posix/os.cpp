@@ -1,4 +1,4 @@
-#include "support/os.hpp"
+#include "support/os/os.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
