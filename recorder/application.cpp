@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "persona/catalogue.hpp"
-#include "persona/program_json.hpp"
+#include "persona/catalogue/catalogue.hpp"
+#include "persona/json/program_json.hpp"
 #include "recorder/capture_format.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/os/host.hpp"

@@ -2,8 +2,8 @@
 
 // Runs an application under the recording layer, and adds what that saw to a profile.
 
-#include "persona/profile.hpp"
-#include "persona/results.hpp"
+#include "persona/exchange/results.hpp"
+#include "persona/model/profile.hpp"
 #include "support/os/process.hpp"
 #include "support/os/scratch.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "persona/profile.hpp"
+#include "persona/model/profile.hpp"
 #include "support/os/host.hpp"
 
 namespace clpersona::recorder {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <span>
 
-#include "persona/answers.hpp"
-#include "persona/queries.hpp"
+#include "persona/model/answers.hpp"
+#include "persona/spec/queries.hpp"
 
 namespace clpersona::recorder {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "persona/capabilities.hpp"
-#include "persona/functions.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/spec/functions.hpp"
 #include "recorder/answer_sweep.hpp"
 #include "support/format.hpp"
 

@@ -1,6 +1,6 @@
 #include "recorder/record.hpp"
 
-#include "persona/stand_ins.hpp"
+#include "persona/edit/anonymise.hpp"
 #include "recorder/sweep.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/os/host.hpp"

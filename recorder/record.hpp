@@ -5,7 +5,7 @@
 #include <chrono>
 #include <functional>
 
-#include "persona/profile.hpp"
+#include "persona/model/profile.hpp"
 
 namespace clpersona::recorder {
 

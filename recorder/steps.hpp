@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "persona/answers.hpp"
+#include "persona/model/answers.hpp"
 #include "recorder/record.hpp"
 #include "support/os/worker.hpp"
 

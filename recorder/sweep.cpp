@@ -1,6 +1,6 @@
 #include "recorder/sweep.hpp"
 
-#include "persona/profile_file.hpp"
+#include "persona/catalogue/profile_file.hpp"
 #include "recorder/platform_sweep.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "persona/profile.hpp"
+#include "persona/model/profile.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -6,7 +6,7 @@
 #include "mockicd/core/watch.hpp"
 #include "mockicd/executor/launch.hpp"
 #include "mockicd/executor/replay.hpp"
-#include "persona/functions.hpp"
+#include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "testkit/kit.hpp"

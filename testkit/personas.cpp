@@ -5,9 +5,9 @@
 
 #include <list>
 
-#include "persona/edits.hpp"
-#include "persona/profile_file.hpp"
-#include "persona/selection.hpp"
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/selection.hpp"
+#include "persona/edit/edits.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/json_text.hpp"

@@ -1,9 +1,9 @@
 #include <iostream>
 #include <memory>
 
-#include "persona/checks.hpp"
-#include "persona/profile_file.hpp"
-#include "persona/results.hpp"
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/edit/checks.hpp"
+#include "persona/exchange/results.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"

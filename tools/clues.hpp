@@ -2,8 +2,8 @@
 
 // What all the failing personas of a matrix share, and no passing one has.
 
-#include "persona/journal_format.hpp"
-#include "persona/profile.hpp"
+#include "persona/exchange/journal_format.hpp"
+#include "persona/model/profile.hpp"
 
 namespace clpersona::tools {
 

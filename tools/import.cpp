@@ -4,9 +4,9 @@
 #include <iostream>
 #include <memory>
 
-#include "persona/profile_file.hpp"
-#include "persona/queries.hpp"
-#include "persona/summary.hpp"
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/model/summary.hpp"
+#include "persona/spec/queries.hpp"
 #include "support/error.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "persona/catalogue.hpp"
-#include "persona/edits.hpp"
-#include "persona/fault_rules.hpp"
-#include "persona/profile_file.hpp"
-#include "persona/results.hpp"
+#include "persona/catalogue/catalogue.hpp"
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/edit/edits.hpp"
+#include "persona/exchange/fault_rules.hpp"
+#include "persona/exchange/results.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/opencl/executors.hpp"

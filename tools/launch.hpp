@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "persona/profile.hpp"
+#include "persona/model/profile.hpp"
 #include "support/os/process.hpp"
 #include "support/os/scratch.hpp"
 #include "tools/command.hpp"

@@ -3,9 +3,9 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "persona/capabilities.hpp"
-#include "persona/selection.hpp"
-#include "persona/summary.hpp"
+#include "persona/catalogue/selection.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/model/summary.hpp"
 #include "support/format.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"

@@ -5,8 +5,8 @@
 #include <set>
 #include <thread>
 
-#include "persona/profile_file.hpp"
-#include "persona/selection.hpp"
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/selection.hpp"
 #include "support/os/host.hpp"
 #include "support/os/interruption.hpp"
 #include "support/os/os.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "persona/summary.hpp"
+#include "persona/model/summary.hpp"
 #include "support/text.hpp"
 #include "tools/columns.hpp"
 #include "tools/escaping.hpp"

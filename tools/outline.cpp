@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "persona/answer_json.hpp"
-#include "persona/capabilities.hpp"
-#include "persona/conduct.hpp"
-#include "persona/program_json.hpp"
-#include "persona/value_text.hpp"
+#include "persona/json/answer_json.hpp"
+#include "persona/json/program_json.hpp"
+#include "persona/json/value_text.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/model/conduct.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "tools/escaping.hpp"

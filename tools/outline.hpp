@@ -2,8 +2,8 @@
 
 // A profile as named entries, which `show` lists, `diff` compares and `matrix` searches.
 
-#include "persona/profile.hpp"
-#include "persona/queries.hpp"
+#include "persona/model/profile.hpp"
+#include "persona/spec/queries.hpp"
 
 namespace clpersona::tools {
 

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <memory>
 
-#include "persona/profile_file.hpp"
+#include "persona/catalogue/profile_file.hpp"
 #include "recorder/application.hpp"
 #include "support/error.hpp"
 #include "support/os/host.hpp"

@@ -1,8 +1,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "persona/answer_json.hpp"
-#include "persona/profile.hpp"
+#include "persona/json/answer_json.hpp"
+#include "persona/model/profile.hpp"
 #include "support/text.hpp"
 #include "tools/command.hpp"
 

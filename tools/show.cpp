@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "persona/answer_json.hpp"
-#include "persona/profile_file.hpp"
-#include "persona/value_text.hpp"
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/json/answer_json.hpp"
+#include "persona/json/value_text.hpp"
 #include "support/text.hpp"
 #include "tools/escaping.hpp"
 #include "tools/launch.hpp"

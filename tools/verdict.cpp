@@ -4,8 +4,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "persona/fault_rules.hpp"
-#include "persona/functions.hpp"
+#include "persona/exchange/fault_rules.hpp"
+#include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/json_text.hpp"
 #include "support/os/os.hpp"

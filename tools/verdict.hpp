@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "persona/journal_format.hpp"
+#include "persona/exchange/journal_format.hpp"
 #include "support/os/process.hpp"
 #include "tools/command.hpp"
 

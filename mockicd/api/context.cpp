@@ -4,7 +4,7 @@
 #include "mockicd/api/platform.hpp"
 #include "mockicd/api/properties.hpp"
 #include "mockicd/core/call.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -3,7 +3,7 @@
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/queue.hpp"
 #include "mockicd/core/watch.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -1,7 +1,7 @@
 #include "mockicd/api/image_types.hpp"
 #include "mockicd/api/transfers.hpp"
 #include "mockicd/core/pixels.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -3,7 +3,7 @@
 #include "mockicd/api/info.hpp"
 #include "mockicd/api/memory_flags.hpp"
 #include "mockicd/core/pixels.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -5,7 +5,7 @@
 #include "mockicd/core/memory.hpp"
 #include "mockicd/core/queue.hpp"
 #include "mockicd/core/sampler.hpp"
-#include "persona/symbols.hpp"
+#include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {
 namespace {

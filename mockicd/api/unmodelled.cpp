@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "mockicd/core/call.hpp"
-#include "persona/functions.hpp"
+#include "persona/spec/functions.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
 constexpr persona::Function every_function[] = {
 #define FUNCTION(name, since, extension) {name, since, extension},
-#include "persona/tables/functions.def"
+#include "persona/spec/tables/functions.def"
 #undef FUNCTION
     {"an unknown function", 0, ""},
 };

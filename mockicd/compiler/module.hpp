@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "persona/signature.hpp"
+#include "persona/model/signature.hpp"
 
 namespace clpersona::mockicd::compiler {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/compiler/failure.hpp"
-#include "persona/option_words.hpp"
+#include "persona/spec/option_words.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::mockicd::compiler {

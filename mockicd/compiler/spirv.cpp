@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "mockicd/compiler/failure.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "persona/language.hpp"
+#include "persona/model/language.hpp"
 
 namespace clpersona::mockicd::compiler {
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "mockicd/compiler/module.hpp"
-#include "persona/program_key.hpp"
+#include "persona/exchange/program_key.hpp"
 
 namespace clpersona::mockicd::compiler {
 

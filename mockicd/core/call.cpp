@@ -6,7 +6,7 @@
 #include "mockicd/core/context.hpp"
 #include "mockicd/core/journal.hpp"
 #include "mockicd/core/watch.hpp"
-#include "persona/symbols.hpp"
+#include "persona/spec/symbols.hpp"
 #include "support/os/os.hpp"
 
 namespace clpersona::mockicd {

@@ -12,7 +12,7 @@
 
 #include "mockicd/core/object.hpp"
 #include "mockicd/core/rejection.hpp"
-#include "persona/conduct.hpp"
+#include "persona/model/conduct.hpp"
 
 namespace clpersona::mockicd {
 

@@ -2,7 +2,7 @@
 
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/journal.hpp"
-#include "persona/symbols.hpp"
+#include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {
 namespace {

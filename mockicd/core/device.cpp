@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/core/machine.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
 namespace {

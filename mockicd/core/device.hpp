@@ -8,8 +8,8 @@
 
 #include "mockicd/compiler/target.hpp"
 #include "mockicd/core/object.hpp"
-#include "persona/conduct.hpp"
-#include "persona/queries.hpp"
+#include "persona/model/conduct.hpp"
+#include "persona/spec/queries.hpp"
 
 namespace clpersona::mockicd {
 

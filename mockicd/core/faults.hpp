@@ -3,7 +3,7 @@
 #include <map>
 
 #include "mockicd/core/arguments.hpp"
-#include "persona/fault_rules.hpp"
+#include "persona/exchange/fault_rules.hpp"
 
 namespace clpersona::mockicd {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "mockicd/core/rejection.hpp"
-#include "persona/journal_format.hpp"
+#include "persona/exchange/journal_format.hpp"
 
 namespace clpersona::mockicd {
 

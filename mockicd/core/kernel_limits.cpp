@@ -5,7 +5,7 @@
 #include "mockicd/compiler/target.hpp"
 #include "mockicd/core/range.hpp"
 #include "mockicd/core/region.hpp"
-#include "persona/kernel_overrides.hpp"
+#include "persona/model/kernel_overrides.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "persona/opencl.hpp"
+#include "persona/spec/opencl.hpp"
 
 namespace clpersona::mockicd {
 

@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "mockicd/core/rejection.hpp"
-#include "persona/answers.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/answers.hpp"
+#include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
 namespace {

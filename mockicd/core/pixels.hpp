@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "persona/opencl.hpp"
+#include "persona/spec/opencl.hpp"
 
 namespace clpersona::mockicd {
 

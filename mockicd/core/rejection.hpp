@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "persona/opencl.hpp"
+#include "persona/spec/opencl.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::mockicd {

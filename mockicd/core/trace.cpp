@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "persona/capabilities.hpp"
-#include "persona/value_text.hpp"
+#include "persona/json/value_text.hpp"
+#include "persona/model/capabilities.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "mockicd/core/journal.hpp"
 #include "mockicd/core/loader_start.hpp"
-#include "persona/functions.hpp"
+#include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"

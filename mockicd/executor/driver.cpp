@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "persona/symbols.hpp"
+#include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 #include "support/opencl/executors.hpp"
 #include "support/os/os.hpp"

@@ -2,7 +2,7 @@
 
 #include "mockicd/core/kernel_answers.hpp"
 #include "mockicd/executor/driver_program.hpp"
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 #include "support/os/signals.hpp"
 
 namespace clpersona::mockicd::executor {

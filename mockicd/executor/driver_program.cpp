@@ -5,7 +5,7 @@
 #include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/compiler/toolchain.hpp"
-#include "persona/symbols.hpp"
+#include "persona/spec/symbols.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {

@@ -1,6 +1,6 @@
 #include "mockicd/executor/replay.hpp"
 
-#include "persona/results.hpp"
+#include "persona/exchange/results.hpp"
 #include "support/error.hpp"
 
 namespace clpersona::mockicd::executor {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "persona/capabilities.hpp"
-#include "persona/minimums.hpp"
-#include "persona/summary.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/model/minimums.hpp"
+#include "persona/model/summary.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -63,7 +63,7 @@ std::vector<std::string> evident_features(const persona::Device& device) {
   };
   constexpr Row rows[] = {
 #define FEATURE(feature, extension, id) {feature, extension, id},
-#include "persona/tables/features.def"
+#include "persona/spec/tables/features.def"
 #undef FEATURE
   };
   std::vector<std::string> names;

@@ -2,7 +2,7 @@
 
 // Answers that follow from other answers of the same report.
 
-#include "persona/queries.hpp"
+#include "persona/spec/queries.hpp"
 #include "recorder/import/report.hpp"
 
 namespace clpersona::recorder {

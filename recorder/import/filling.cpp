@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "persona/capabilities.hpp"
-#include "persona/functions.hpp"
-#include "persona/minimums.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/model/minimums.hpp"
+#include "persona/spec/functions.hpp"
 #include "recorder/import/borrowing.hpp"
 #include "recorder/import/derived_answers.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "persona/stand_ins.hpp"
+#include "persona/edit/anonymise.hpp"
 #include "recorder/import/filling.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 // From a clinfo report to a profile. docs/import.md states the rules.
 
-#include "persona/profile.hpp"
+#include "persona/model/profile.hpp"
 
 namespace clpersona::recorder {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "persona/queries.hpp"
+#include "persona/spec/queries.hpp"
 #include "recorder/import/report.hpp"
 
 namespace clpersona::recorder {

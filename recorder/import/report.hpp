@@ -2,7 +2,7 @@
 
 // What a report says, before anything is inferred.
 
-#include "persona/profile.hpp"
+#include "persona/model/profile.hpp"
 #include "recorder/import/pasted_text.hpp"
 
 namespace clpersona::recorder {

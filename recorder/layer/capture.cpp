@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "persona/program_json.hpp"
+#include "persona/json/program_json.hpp"
 #include "recorder/capture_format.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "support/compression.hpp"

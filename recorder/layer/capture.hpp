@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "persona/recorded_program.hpp"
+#include "persona/model/recorded_program.hpp"
 #include "support/json_text.hpp"
 
 namespace clpersona::recorder::layer {

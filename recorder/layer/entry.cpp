@@ -7,7 +7,7 @@
 #include <array>
 #include <cstring>
 
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "support/error.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "persona/results.hpp"
+#include "persona/exchange/results.hpp"
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/hooks.hpp"
 

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <span>
 
-#include "persona/opencl.hpp"
+#include "persona/spec/opencl.hpp"
 
 namespace clpersona::recorder::layer {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "persona/capabilities.hpp"
-#include "persona/queries.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/spec/queries.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "persona/recorded_program.hpp"
+#include "persona/model/recorded_program.hpp"
 #include "recorder/layer/programs.hpp"
 
 namespace clpersona::recorder::layer {

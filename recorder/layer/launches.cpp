@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "persona/program_json.hpp"
+#include "persona/json/program_json.hpp"
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/hooks.hpp"
 #include "recorder/layer/snapshots.hpp"

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "persona/recorded_program.hpp"
+#include "persona/model/recorded_program.hpp"
 #include "recorder/layer/programs.hpp"
 
 namespace clpersona::recorder::layer {

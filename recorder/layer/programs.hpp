@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "persona/opencl.hpp"
-#include "persona/program_key.hpp"
+#include "persona/exchange/program_key.hpp"
+#include "persona/spec/opencl.hpp"
 
 namespace clpersona::recorder::layer {
 

@@ -4,8 +4,8 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "persona/results.hpp"
-#include "persona/symbols.hpp"
+#include "persona/exchange/results.hpp"
+#include "persona/spec/symbols.hpp"
 #include "recorder/layer/capture.hpp"
 #include "recorder/layer/fresh_memory.hpp"
 #include "recorder/layer/hooks.hpp"

@@ -1,6 +1,6 @@
 #include "recorder/probes/bench.hpp"
 
-#include "persona/capabilities.hpp"
+#include "persona/model/capabilities.hpp"
 #include "support/os/os.hpp"
 
 namespace clpersona::recorder {

@@ -6,7 +6,7 @@
 
 #include <deque>
 
-#include "persona/conduct.hpp"
+#include "persona/model/conduct.hpp"
 #include "recorder/record.hpp"
 #include "support/opencl/icd.hpp"
 

@@ -3,8 +3,8 @@
 #include <cctype>
 #include <set>
 
-#include "persona/capabilities.hpp"
-#include "persona/language.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/model/language.hpp"
 #include "recorder/probes/programs.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 // Kernels, their queries and their arguments.
 
-#include "persona/compiler_facts.hpp"
+#include "persona/model/compiler_facts.hpp"
 #include "recorder/probes/programs.hpp"
 
 namespace clpersona::recorder {

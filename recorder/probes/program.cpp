@@ -1,6 +1,6 @@
 // Making, building, compiling and linking programs.
 
-#include "persona/language.hpp"
+#include "persona/model/language.hpp"
 #include "recorder/probes/programs.hpp"
 #include "support/os/os.hpp"
 #include "support/os/scratch.hpp"

@@ -1,6 +1,6 @@
 #include "recorder/probes/programs.hpp"
 
-#include "persona/compiler_facts.hpp"
+#include "persona/model/compiler_facts.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::recorder {

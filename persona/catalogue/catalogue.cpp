@@ -1,0 +1,74 @@
+#include "persona/catalogue/catalogue.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "support/error.hpp"
+#include "support/os/host.hpp"
+#include "support/os/os.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Data that personas borrow. It describes no machine, so it is not listed.
+constexpr std::string_view shared_folder = "shared";
+
+fs::path shipped_directory() { return installed_path(CLPERSONA_PROFILES_DIR); }
+
+}  // namespace
+
+std::string installed_path(std::string_view below_prefix) {
+  // This code is in the command, the ICD or a library, each at its own depth below the prefix.
+  static const fs::path prefix = [] {
+    const fs::path module = os::own_module_path();
+    for (fs::path above = module.parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+      std::error_code unreadable;
+      if (fs::exists(above / CLPERSONA_PROFILES_DIR, unreadable)) return above;
+    }
+    return module.root_path();
+  }();
+  return prefix / below_prefix;
+}
+
+std::vector<CatalogueEntry> catalogue() {
+  std::vector<std::string> directories = os::folder_entries(shipped_directory());
+  std::erase(directories, (shipped_directory() / shared_folder).string());
+  for (const std::string& directory : split(os::environment("CLPERSONA_PATH"), ":")) {
+    directories.emplace_back(directory);
+  }
+  std::map<std::string, std::string> paths;
+  for (const std::string& directory : directories) {
+    for (const fs::path file : os::folder_entries(directory)) {
+      if (file.extension() == ".json") paths.emplace(file.stem(), file);
+    }
+  }
+  std::vector<CatalogueEntry> entries;
+  entries.reserve(paths.size());
+  for (const auto& [name, path] : paths) entries.push_back({name, path});
+  return entries;
+}
+
+std::string find_persona(std::string_view persona, const std::string& directory) {
+  std::error_code unreadable;
+  const fs::path file = fs::path(directory) / persona;
+  if (fs::path(persona).parent_path() == shared_folder) {
+    const fs::path shared = (shipped_directory() / persona).concat(".json");
+    if (fs::exists(shared, unreadable)) return shared;
+  }
+  if (persona.find('/') != std::string_view::npos) return file;
+  std::vector<std::string> names;
+  for (const CatalogueEntry& entry : catalogue()) {
+    if (equal_ignoring_case(entry.name, trim(persona))) return entry.path;
+    names.push_back(entry.name);
+  }
+  if (persona.ends_with(".json") || (!persona.empty() && fs::exists(file, unreadable))) return file;
+  const std::string near = suggestion(persona, names);
+  fail("no persona or file is named \"{}\"{}", persona,
+       near.empty() ? "; `clpersona list` shows the catalogue" : near);
+}
+
+}  // namespace clpersona::persona

@@ -1,0 +1,135 @@
+#include "persona/catalogue/filter.hpp"
+
+#include <algorithm>
+
+#include "persona/catalogue/filter_terms.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+constexpr std::size_t most_expression_bytes = 16384;
+
+// Longer spellings come before those that they start with.
+constexpr std::pair<std::string_view, Comparison> comparison_spellings[] = {
+    {"==", Comparison::equal},    {"!=", Comparison::unequal}, {"<=", Comparison::at_most},
+    {">=", Comparison::at_least}, {"=", Comparison::equal},    {"<", Comparison::less},
+    {">", Comparison::more},      {"~", Comparison::has},      {"has", Comparison::has},
+    {"contains", Comparison::has}};
+
+class ExpressionParser {
+ public:
+  ExpressionParser(std::string_view text, std::vector<std::string>& extension_names)
+      : rest_(trim(text)), extension_names_(extension_names) {}
+
+  DeviceTest parse() {
+    DeviceTest test = any_of_terms(0);
+    if (!rest_.empty()) expected(R"("and", "or" or a comparison)");
+    return test;
+  }
+
+ private:
+  DeviceTest any_of_terms(std::size_t depth) {
+    std::vector<DeviceTest> tests{all_of_terms(depth)};
+    while (take("or") || take("||")) tests.push_back(all_of_terms(depth));
+    return [tests](const Candidate& candidate) {
+      return std::ranges::any_of(tests, [&](const DeviceTest& test) { return test(candidate); });
+    };
+  }
+
+  DeviceTest all_of_terms(std::size_t depth) {
+    std::vector<DeviceTest> tests{term(depth)};
+    while (take("and") || take("&&") || take(",")) tests.push_back(term(depth));
+    return [tests](const Candidate& candidate) {
+      return std::ranges::all_of(tests, [&](const DeviceTest& test) { return test(candidate); });
+    };
+  }
+
+  DeviceTest term(std::size_t depth) {
+    if (depth > most_nesting) fail("nested deeper than the limit of {}", most_nesting);
+    if (take("not") || take("!")) {
+      return [test = term(depth + 1)](const Candidate& candidate) { return !test(candidate); };
+    }
+    if (take("(")) {
+      DeviceTest test = any_of_terms(depth + 1);
+      if (!take(")")) expected("\")\"");
+      return test;
+    }
+    const std::string name = take_word("an extension or a query");
+    for (const auto& [spelling, comparison] : comparison_spellings) {
+      if (take(spelling)) return comparison_test(name, comparison, take_value());
+    }
+    if (names_extension(name)) extension_names_.push_back(name);
+    return presence_test(name);
+  }
+
+  std::string take_value() {
+    if (rest_.starts_with('"') || rest_.starts_with('\'')) {
+      const std::size_t end = rest_.find(rest_[0], 1);
+      if (end == std::string_view::npos) fail("the quotation {} is not closed", rest_);
+      std::string value(rest_.substr(1, end - 1));
+      advance(end + 1);
+      return value;
+    }
+    std::string value = take_word("a value");
+    const bool unit_follows = !next_word().empty() && parse_size(value + " " + next_word());
+    return unit_follows ? value + take_word("a unit") : value;
+  }
+
+  std::string next_word() const {
+    return std::string(rest_.substr(0, rest_.find_first_of(" \t\r\n()<>=!~&|,\"'")));
+  }
+
+  std::string take_word(std::string_view wanted) {
+    std::string word = next_word();
+    if (word.empty()) expected(wanted);
+    advance(word.size());
+    return word;
+  }
+
+  bool take(std::string_view token) {
+    const bool is_word = token[0] >= 'a' && token[0] <= 'z';
+    const bool found = is_word ? equal_ignoring_case(next_word(), token) : rest_.starts_with(token);
+    if (found) advance(token.size());
+    return found;
+  }
+
+  void advance(std::size_t length) { rest_ = trim(rest_.substr(length)); }
+
+  [[noreturn]] void expected(std::string_view what) const {
+    fail("expected {} {}", what, rest_.empty() ? "at the end" : format("at \"{}\"", rest_));
+  }
+
+  std::string_view rest_;
+  std::vector<std::string>& extension_names_;
+};
+
+}  // namespace
+
+Filter::Filter(std::string_view expression) {
+  if (expression.size() > most_expression_bytes) {
+    fail("the filter is longer than the limit of {}", byte_size(most_expression_bytes));
+  }
+  if (trim(expression).empty()) return;
+  try {
+    test_ = ExpressionParser(expression, extension_names_).parse();
+  } catch (const Error& error) {
+    fail("filter \"{}\": {}", expression, error.what());
+  }
+}
+
+bool Filter::matches(const Profile& profile) const {
+  for (const Platform& platform : profile.platforms) {
+    for (const Device& device : platform.devices) {
+      if (matches(profile, platform, device)) return true;
+    }
+  }
+  return !test_;
+}
+
+bool Filter::matches(const Profile& profile, const Platform& platform, const Device& device) const {
+  return !test_ || test_({profile, platform, device});
+}
+
+}  // namespace clpersona::persona

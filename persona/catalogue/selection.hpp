@@ -1,0 +1,25 @@
+#pragma once
+
+#include "persona/catalogue/catalogue.hpp"
+#include "persona/catalogue/filter.hpp"
+
+namespace clpersona::persona {
+
+struct SelectedPersona {
+  CatalogueEntry entry;
+  Profile profile;
+};
+
+struct Selection {
+  std::vector<SelectedPersona> personas;
+  /// Files that could not be loaded, and names in the filter that no persona offers.
+  std::vector<std::string> warnings;
+};
+
+/// One expression for several --where.
+std::string all_of_conditions(const std::vector<std::string>& conditions);
+
+/// The personas of catalogue() that the filter lets through.
+Selection select_personas(const Filter& filter);
+
+}  // namespace clpersona::persona

@@ -1,0 +1,268 @@
+#include "persona/edit/checks.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "persona/catalogue/profile_file.hpp"
+#include "persona/model/capabilities.hpp"
+#include "persona/model/minimums.hpp"
+#include "persona/model/summary.hpp"
+#include "persona/spec/queries.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+/// Collects the problems of one platform's or device's answers.
+class Examiner {
+ public:
+  Examiner(const Profile& profile, Scope scope, const Answers& info, std::string place,
+           std::vector<Problem>& problems)
+      : profile_(profile),
+        scope_(scope),
+        info_(info),
+        place_(std::move(place)),
+        problems_(problems) {}
+
+  std::string name(cl_uint id) const { return query_name(scope_, id); }
+
+  /// Whether somebody wrote a value with this mark, and named no source for it.
+  bool is_authored(const std::string& mark) const {
+    const Origin& origin = profile_.origin;
+    const bool extends = !origin.notes.empty() && origin.notes.back().starts_with("extends ");
+    return mark == "authored" || (origin.kind == OriginKind::authored && !extends && mark.empty());
+  }
+
+  void report(const std::vector<cl_uint>& involved, std::string text, bool is_fault = false) const {
+    for (const cl_uint id : involved) is_fault = is_fault || is_authored(info_[id].inferred);
+    problems_.push_back({place_, std::move(text), is_fault});
+  }
+
+  /// Gives the OpenCL version.
+  int check_required_answers(cl_uint version_id) const {
+    const int version = version_number(info_.text(version_id));
+    if (info_.has(version_id) && (version == 0 || !info_.text(version_id).starts_with("OpenCL "))) {
+      report({version_id}, format(R"({} is "{}", which does not start as "OpenCL 1.2" does)",
+                                  name(version_id), info_.text(version_id)));
+    }
+    for (const Query& query : queries_of(scope_)) {
+      if (query.since == 0 || query.since > std::max(version, 100) || info_.has(query.id)) continue;
+      report({version_id, query.id},
+             format("{} gives {}, though it is part of OpenCL {}", query.name,
+                    error_name(info_[query.id].error), version_title(query.since)));
+    }
+    return version;
+  }
+
+  void check_numeric_version(cl_uint version_id, cl_uint numeric_id) const {
+    const auto numeric = static_cast<cl_version>(info_.number(numeric_id));
+    if (info_.has(numeric_id) &&
+        version_number(version_text(numeric)) != version_number(info_.text(version_id))) {
+      report({version_id, numeric_id},
+             format("{} is {}, but {} is \"{}\"", name(numeric_id), version_text(numeric),
+                    name(version_id), info_.text(version_id)));
+    }
+  }
+
+  void check_lists_in_step(cl_uint text_id, cl_uint versioned_id,
+                           std::string_view separators) const {
+    if (!info_.has(text_id) || !info_.has(versioned_id)) return;
+    std::set<std::string> plain;
+    std::set<std::string> versioned;
+    for (const std::string& item : split(info_.text(text_id), separators)) plain.insert(item);
+    for (const NameVersion& item : info_.name_versions(versioned_id)) versioned.insert(item.name);
+    report_missing(text_id, plain, versioned_id, versioned);
+    report_missing(versioned_id, versioned, text_id, plain);
+  }
+
+ private:
+  void report_missing(cl_uint id, const std::set<std::string>& listed, cl_uint other_id,
+                      const std::set<std::string>& other) const {
+    std::vector<std::string> missing;
+    std::ranges::set_difference(listed, other, std::back_inserter(missing));
+    if (missing.empty()) return;
+    report({id, other_id},
+           format("{} lists {}, but {} does not", name(id), join(missing, ", "), name(other_id)));
+  }
+
+  const Profile& profile_;
+  Scope scope_;
+  const Answers& info_;
+  std::string place_;
+  std::vector<Problem>& problems_;
+};
+
+void check_minimums(const Device& device, const Examiner& examiner) {
+  for (const auto& [id, answer] : device.info.listed) {
+    const auto least = specified_minimum(device, id);
+    if (!least || !answer.ok()) continue;
+    const ValueType type = query_type(Scope::device, id);
+    std::uint64_t number = device.info.number(id);
+    if (type.is_list) {
+      for (const std::uint64_t item : device.info.numbers(id)) number = std::min(number, item);
+    }
+    if (meets_minimum(device, id, number)) continue;
+    std::vector<cl_uint> involved = minimum_depends_on(id);
+    involved.push_back(id);
+    const std::string shortfall =
+        type.form == Form::flags
+            ? "lacks " + flags_text(type.symbols, *least & ~number) + ", part of the minimum"
+            : format("{} {}, under the minimum of {}", type.is_list ? "holds" : "is", number,
+                     *least);
+    examiner.report(involved, format("{} {} for OpenCL {}{}", examiner.name(id), shortfall,
+                                     version_title(opencl_version(device)),
+                                     is_embedded(device) ? " embedded" : ""));
+  }
+  for (const std::string& extension : required_extensions(device)) {
+    if (has_extension(device, extension)) continue;
+    examiner.report({CL_DEVICE_VERSION, CL_DEVICE_EXTENSIONS},
+                    format("CL_DEVICE_EXTENSIONS lacks {}, which OpenCL {} requires", extension,
+                           version_title(opencl_version(device))));
+  }
+}
+
+void check_bounds(const Device& device, const Examiner& examiner) {
+  constexpr std::pair<cl_uint, cl_uint> part_and_whole[] = {
+      {CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_GLOBAL_MEM_SIZE},
+      {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, CL_DEVICE_GLOBAL_MEM_SIZE},
+      {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE}};
+  const Answers& info = device.info;
+  for (const auto& [part, whole] : part_and_whole) {
+    if (!info.has(whole) || info.number(part) <= info.number(whole)) continue;
+    examiner.report({part, whole},
+                    format("{} is {}, more than {}, which is {}", examiner.name(part),
+                           info.number(part), examiner.name(whole), info.number(whole)));
+  }
+  const std::size_t sizes = info.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES).size();
+  if (sizes != info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)) {
+    examiner.report({CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS},
+                    format("CL_DEVICE_MAX_WORK_ITEM_SIZES has {} sizes for {} dimensions", sizes,
+                           info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)));
+  }
+}
+
+/// What one answer says of a feature.
+struct Claim {
+  cl_uint id;
+  bool offered;
+  std::string words;
+};
+
+Claim listing_claim(cl_uint id, std::string_view item, bool listed) {
+  return {id, listed,
+          format("{} {} {}", query_name(Scope::device, id), listed ? "lists" : "lacks", item)};
+}
+
+Claim number_claim(const Device& device, cl_uint id) {
+  const bool set = device.info.number(id) != 0;
+  const std::string_view state = !device.info.has(id) ? "has no answer" : set ? "is not 0" : "is 0";
+  return {id, set, format("{} {}", query_name(Scope::device, id), state)};
+}
+
+void check_agreement(const std::vector<Claim>& claims, const Examiner& examiner) {
+  for (const Claim& claim : claims) {
+    if (claim.offered == claims[0].offered) continue;
+    examiner.report({claims[0].id, claim.id}, claims[0].words + ", but " + claim.words);
+  }
+}
+
+void check_features(const Device& device, const Examiner& examiner) {
+  struct FeatureRow {
+    std::string_view feature;
+    std::string_view extension;
+    cl_uint id;
+  };
+  constexpr FeatureRow rows[] = {
+#define FEATURE(feature, extension, id) {feature, extension, id},
+#include "persona/spec/tables/features.def"
+#undef FEATURE
+  };
+  const std::vector<NameVersion> features = device.info.name_versions(CL_DEVICE_OPENCL_C_FEATURES);
+  for (const FeatureRow& row : rows) {
+    std::vector<Claim> claims;
+    if (!row.extension.empty()) {
+      claims.push_back(
+          listing_claim(CL_DEVICE_EXTENSIONS, row.extension, has_extension(device, row.extension)));
+    }
+    if (row.id != 0) claims.push_back(number_claim(device, row.id));
+    if (opencl_version(device) >= 300 && device.info.has(CL_DEVICE_OPENCL_C_FEATURES)) {
+      const bool listed = std::ranges::count(features, row.feature, &NameVersion::name) != 0;
+      claims.push_back(listing_claim(CL_DEVICE_OPENCL_C_FEATURES, row.feature, listed));
+    }
+    check_agreement(claims, examiner);
+  }
+  constexpr std::pair<std::string_view, cl_uint> vector_widths[] = {
+      {"cl_khr_fp64", CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE},
+      {"cl_khr_fp16", CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF}};
+  for (const auto& [extension, id] : vector_widths) {
+    if (!device.info.has(id)) continue;
+    check_agreement(
+        {listing_claim(CL_DEVICE_EXTENSIONS, extension, has_extension(device, extension)),
+         number_claim(device, id)},
+        examiner);
+  }
+}
+
+void check_image_formats(const Device& device, const Examiner& examiner, ProfileLoader& loader) {
+  const std::string file = minimum_formats_file(device);
+  if (file.empty() || device.image_formats.from == file) return;
+  const Profile required = loader.load(file);
+  const ImageUse use{CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY};
+  const auto listed = device.image_formats.lists.find(use);
+  std::vector<std::string> missing;
+  for (const ImageFormat item :
+       required.platforms.at(0).devices.at(0).image_formats.lists.at(use).formats) {
+    if (listed == device.image_formats.lists.end() ||
+        std::ranges::count(listed->second.formats, item) == 0) {
+      missing.push_back(image_format_text(item));
+    }
+  }
+  if (missing.empty()) return;
+  examiner.report({CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_VERSION},
+                  "the formats of read-only 2D images lack the required " + join(missing, ", "),
+                  examiner.is_authored(device.image_formats.inferred));
+}
+
+void check_device(const Platform& platform, const Device& device, const Examiner& examiner,
+                  ProfileLoader& loader) {
+  const int version = examiner.check_required_answers(CL_DEVICE_VERSION);
+  if (version > opencl_version(platform)) {
+    examiner.report({CL_DEVICE_VERSION},
+                    format("the device is of OpenCL {}, but its platform of OpenCL {}",
+                           version_title(version), version_title(opencl_version(platform))),
+                    examiner.is_authored(platform.info[CL_PLATFORM_VERSION].inferred));
+  }
+  examiner.check_numeric_version(CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION);
+  examiner.check_lists_in_step(CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION, " ");
+  examiner.check_lists_in_step(CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION,
+                               "; ");
+  check_features(device, examiner);
+  check_bounds(device, examiner);
+  check_minimums(device, examiner);
+  check_image_formats(device, examiner, loader);
+}
+
+}  // namespace
+
+std::vector<Problem> check_profile(const Profile& profile) {
+  std::vector<Problem> problems;
+  ProfileLoader loader;
+  for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
+    const Platform& platform = profile.platforms[at];
+    const std::string place = format("platform {}", at);
+    const Examiner examiner(profile, Scope::platform, platform.info, place, problems);
+    examiner.check_required_answers(CL_PLATFORM_VERSION);
+    examiner.check_numeric_version(CL_PLATFORM_VERSION, CL_PLATFORM_NUMERIC_VERSION);
+    examiner.check_lists_in_step(CL_PLATFORM_EXTENSIONS, CL_PLATFORM_EXTENSIONS_WITH_VERSION, " ");
+    for (std::size_t position = 0; position < platform.devices.size(); ++position) {
+      const Device& device = platform.devices[position];
+      const std::string device_place = format("{}, device {}", place, position);
+      check_device(platform, device, {profile, Scope::device, device.info, device_place, problems},
+                   loader);
+    }
+  }
+  return problems;
+}
+
+}  // namespace clpersona::persona

@@ -1,0 +1,236 @@
+#include "persona/edit/edits.hpp"
+
+#include <algorithm>
+
+#include "persona/catalogue/catalogue.hpp"
+#include "persona/edit/anonymise.hpp"
+#include "persona/edit/related_answers.hpp"
+#include "persona/edit/related_features.hpp"
+#include "persona/json/value_text.hpp"
+#include "persona/model/conduct.hpp"
+#include "support/error.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+constexpr const char* edit_mark = "edited";
+
+struct Assignment {
+  std::optional<std::uint64_t> position;
+  std::string kernel;
+  std::string name;
+  bool appends = false;
+  std::string value;
+
+  bool covers(std::size_t index) const { return !position || *position == index; }
+};
+
+Assignment parse_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  Assignment assignment;
+  std::string_view target = trim(text.substr(0, equals));
+  assignment.appends = target.ends_with('+');
+  if (assignment.appends) target.remove_suffix(1);
+  std::vector<std::string> words = split(target, ": ");
+  if (words.size() > 1 && (assignment.position = parse_unsigned(words[0])))
+    words.erase(words.begin());
+  if (equals == std::string_view::npos || words.empty() || words.size() > 2) {
+    fail("expected NAME=VALUE, such as CL_DEVICE_MAX_WORK_GROUP_SIZE=64");
+  }
+  if (words.size() == 2) assignment.kernel = words[0];
+  assignment.name = words.back();
+  assignment.value = text.substr(equals + 1);
+  return assignment;
+}
+
+/// Nothing for a rule or trait of conduct. Throws Error for an unknown name.
+std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assignment) {
+  std::vector<std::string> names;
+  for (const Scope scope : {Scope::device, Scope::platform, Scope::work_group}) {
+    if (const Query* query = find_query(scope, assignment.name)) return {{scope, query->id}};
+    for (const Query& query : queries_of(scope)) names.emplace_back(query.name);
+  }
+  if (parse_unsigned(assignment.name)) {
+    const Scope scope = assignment.kernel.empty() ? Scope::device : Scope::work_group;
+    return {{scope, parse_query(scope, assignment.name)}};
+  }
+  for (const RuleInfo& rule : all_rules()) names.emplace_back(rule.name);
+  for (const TraitInfo& trait : all_traits()) names.emplace_back(trait.name);
+  if (std::ranges::count(names, lower_case(assignment.name)) != 0) return std::nullopt;
+  fail("unknown query or rule \"{}\"{}", assignment.name, suggestion(assignment.name, names));
+}
+
+Answer assigned_answer(const Assignment& assignment, const ValueType& type, const Answer& former) {
+  if (type.form == Form::platform || type.form == Form::device) {
+    fail("{} holds handles, which only a profile can change", assignment.name);
+  }
+  Answer answer = parse_answer(type, assignment.value);
+  if (answer.bytes.size() > most_answer_bytes)
+    fail("over the limit of {}", byte_size(most_answer_bytes));
+  answer.inferred = edit_mark;
+  if (!answer.buffers) answer.buffers = former.buffers;
+  if (!assignment.appends) return answer;
+  if (!type.is_list && type.form != Form::text && type.form != Form::flags) {
+    fail("+= adds to a list, to text or to flags, and {} is none", assignment.name);
+  }
+  if (!former.ok() || !answer.ok()) return answer;
+  if (type.is_list) {
+    answer.bytes.insert(0, former.bytes);
+  } else if (type.form == Form::flags) {
+    answer.bytes =
+        number_bytes(bytes_number(former.bytes) | bytes_number(answer.bytes), type.width);
+  } else {
+    const std::string_view text = bytes_text(former.bytes);
+    const std::string_view added = trim(bytes_text(answer.bytes));
+    if (std::ranges::count(split(text), added) != 0) return former;
+    answer.bytes =
+        text_bytes(text.ends_with(' ') ? format("{}{} ", text, added)
+                                       : std::string(trim(format("{} {}", text, added))));
+  }
+  return answer;
+}
+
+void assign_conduct(const Assignment& assignment, Device& device) {
+  const std::string name = lower_case(assignment.name);
+  Fact fact{std::string(trim(assignment.value)), edit_mark};
+  if (find_rule(name) == nullptr) {
+    if (!assignment.kernel.empty()) fail("{} is no property of a kernel", name);
+    const Answer truth = parse_answer({Form::boolean, sizeof(cl_bool)}, assignment.value);
+    fact.value = bytes_number(truth.bytes) != 0;
+  }
+  check_conduct_fact(name, fact.value);
+  (assignment.kernel.empty() ? device.conduct : device.kernels[assignment.kernel].conduct)
+      .entries[name] = fact;
+}
+
+void assign(const Assignment& assignment, Profile& profile, std::vector<GivenAnswers>& given) {
+  const auto query = assigned_query(assignment);
+  const auto [scope, id] = query.value_or(std::pair(Scope::device, 0));
+  if (query && scope != Scope::work_group && !assignment.kernel.empty()) {
+    fail("\"{}\" is no {} number", assignment.kernel,
+         scope == Scope::device ? "device" : "platform");
+  }
+  const ValueType type = query_type(scope, id);
+  if (query) assigned_answer(assignment, type, {});  // refused even where it covers nothing
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
+    Platform& platform = profile.platforms[at];
+    if (scope == Scope::platform) {
+      if (!assignment.covers(count++)) continue;
+      platform.info.listed[id] = assigned_answer(assignment, type, platform.info[id]);
+      given[at].platform.insert(id);
+      continue;
+    }
+    for (std::size_t index = 0; index < platform.devices.size(); ++index) {
+      Device& device = platform.devices[index];
+      if (!assignment.covers(count++)) continue;
+      if (!query) {
+        assign_conduct(assignment, device);
+      } else if (scope == Scope::work_group) {
+        device.kernels[assignment.kernel.empty() ? "*" : assignment.kernel].info[id] =
+            assigned_answer(assignment, type, {});
+      } else {
+        device.info.listed[id] = assigned_answer(assignment, type, device.info[id]);
+        given[at].devices[index].insert(id);
+      }
+    }
+  }
+  if (assignment.position && *assignment.position >= count) {
+    fail("{} has {} {}{}, counted from 0", profile.name, count,
+         scope == Scope::platform ? "platform" : "device", count == 1 ? "" : "s");
+  }
+}
+
+bool catalogue_mentions(const std::string& name) {
+  return std::ranges::any_of(catalogue(), [&](const CatalogueEntry& entry) {
+    return os::is_regular_file(entry.path) &&
+           std::ranges::count(split(os::read_file(entry.path, most_profile_bytes), " \""), name) !=
+               0;
+  });
+}
+
+/// The profile's own spelling of an extension or feature.
+std::string feature_name(const Profile& profile, const std::string& typed) {
+  std::set<std::string> offered;
+  for (const Platform& platform : profile.platforms) {
+    offered.merge(offered_names(Scope::platform, platform.info));
+    for (const Device& device : platform.devices)
+      offered.merge(offered_names(Scope::device, device.info));
+  }
+  for (const std::string& name : offered) {
+    if (equal_ignoring_case(name, typed)) return name;
+  }
+  std::string lowered = lower_case(typed);
+  const bool is_plausible = lowered.starts_with("cl") || lowered.starts_with("__opencl_c_");
+  if (is_known_feature(lowered) || (is_plausible && catalogue_mentions(typed))) return lowered;
+  fail("no persona has an extension or feature \"{}\"{}", typed,
+       suggestion(typed, {offered.begin(), offered.end()}));
+}
+
+void move_platform_handles(Answers& info, std::size_t distance) {
+  const auto answer = info.listed.find(CL_DEVICE_PLATFORM);
+  if (answer == info.listed.end() || info.number(CL_DEVICE_PLATFORM) == 0) return;
+  answer->second.bytes =
+      number_bytes(info.number(CL_DEVICE_PLATFORM) + distance, answer->second.bytes.size());
+}
+
+}  // namespace
+
+void set_answers(Profile& profile, const std::vector<std::string>& assignments) {
+  if (assignments.empty()) return;
+  Profile edited = profile;
+  std::vector<GivenAnswers> given(profile.platforms.size());
+  for (const std::string& text : assignments) {
+    try {
+      assign(parse_assignment(text), edited, given);
+    } catch (const Error& error) {
+      fail("cannot set {}: {}", text.substr(0, 200), error.what());
+    }
+    edited.origin.notes.push_back("set " + text);
+  }
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    keep_in_step(profile.platforms[index], edited.platforms[index], given[index]);
+  }
+  profile = std::move(edited);
+}
+
+void remove_extensions(Profile& profile, const std::vector<std::string>& names) {
+  if (names.empty()) return;
+  std::set<std::string> unwanted;
+  for (const std::string& name : split(join(names, ","), ", ")) {
+    unwanted.insert(feature_name(profile, name));
+  }
+  if (unwanted.empty()) fail("the name of the extension to take away is empty");
+  for (Platform& platform : profile.platforms) {
+    keep_in_step(Platform(platform), platform, {}, unwanted);
+  }
+  profile.origin.notes.push_back("without " + join({unwanted.begin(), unwanted.end()}, ", "));
+}
+
+Profile combine_profiles(std::vector<Profile> profiles) {
+  if (profiles.size() == 1) return std::move(profiles[0]);
+  replace_identifiers(profiles);
+  Profile machine;
+  std::vector<std::string> names;
+  std::size_t device_count = 0;
+  for (Profile& part : profiles) {
+    names.push_back(part.name);
+    const std::size_t first = machine.platforms.size();
+    for (Platform& platform : part.platforms) {
+      for (Device& device : platform.devices) move_platform_handles(device.info, first);
+      device_count += platform.devices.size();
+      machine.platforms.push_back(std::move(platform));
+    }
+  }
+  if (machine.platforms.size() > most_platforms || device_count > most_devices) {
+    fail("a machine has at most {} platforms and {} devices", most_platforms, most_devices);
+  }
+  machine.name = join(names, "+");
+  machine.origin.notes.push_back("the platforms of " + join(names, ", "));
+  return machine;
+}
+
+}  // namespace clpersona::persona

@@ -1,0 +1,159 @@
+#include "persona/exchange/program_key.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "persona/spec/option_words.hpp"
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+constexpr std::size_t most_keyed_file_bytes = std::size_t{64} << 20;
+
+/// pyopencl ends each source with a random name, to defeat the driver's cache.
+std::string_view without_random_tail(std::string_view text) {
+  const std::size_t tail = text.rfind("\n\n__constant int pyopencl_defeat_cache_");
+  const bool is_last_line = text.find('\n', tail + 2) == std::string_view::npos;
+  return tail != std::string_view::npos && is_last_line ? text.substr(0, tail) : text;
+}
+
+/// Without a preprocessor it follows the #include lines of all branches, and tries each file name
+/// in every folder that the options name.
+class KeyMaker {
+ public:
+  void add(std::string_view part) { hashes_ += hash_bytes(part); }
+
+  void add_options(std::string_view options) {
+    const std::vector<std::string> words = option_words(options);
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      std::string word = words[at];
+      if ((word == "-I" || word == "-D") && at + 1 < words.size()) word += words[++at];
+      const std::size_t sign = word.find('=');
+      const std::string value = sign == std::string::npos ? "" : word.substr(sign + 1);
+      if (word.starts_with("-I")) {
+        folders_.push_back(word.substr(2));
+      } else if (word.starts_with("-D") && is_folder(value)) {
+        folders_.push_back(value);
+        add(word.substr(0, sign));
+      } else {
+        if (word.starts_with("-D")) defined_words_.push_back(value);
+        add(word);
+      }
+    }
+  }
+
+  void add_text(std::string_view text) {
+    add(text);
+    add_included(text, ".");
+    while (!unread_.empty()) {
+      const std::filesystem::path path = std::move(unread_.back());
+      unread_.pop_back();
+      const std::string content = os::read_file(path, most_keyed_file_bytes);
+      seen_[path] = hash_bytes(content);
+      add_included(content, path.parent_path());
+    }
+  }
+
+  std::string key() const {
+    std::set<std::string> contents;
+    for (const auto& [path, hash] : seen_) contents.insert(hash);
+    // Where files of one name differ, the order of the folders decides which one is read.
+    for (const std::vector<std::string>& paths : namesakes_) {
+      std::vector<std::string> order;
+      for (const std::string& path : paths) {
+        if (std::ranges::count(order, seen_.at(path)) == 0) order.push_back(seen_.at(path));
+      }
+      contents.insert(join(order, ""));
+    }
+    return to_hex(hash_bytes(hashes_ + join({contents.begin(), contents.end()}, "")));
+  }
+
+ private:
+  static bool is_folder(const std::string& value) {
+    std::error_code absent;
+    return value.starts_with('/') && value.size() > 1 &&
+           std::filesystem::is_directory(value, absent);
+  }
+
+  void add_included(std::string_view text, const std::string& home) {
+    constexpr std::string_view directive = "include";
+    for (std::size_t at = 0; (at = text.find('#', at)) != std::string_view::npos; ++at) {
+      const std::size_t word = std::min(text.find_first_not_of(" \t", at + 1), text.size());
+      if (!text.substr(word).starts_with(directive)) continue;
+      std::string_view line = text.substr(word + directive.size(), 4096);
+      line = trim(line.substr(0, line.find('\n')));
+      if (line.starts_with('"') || line.starts_with('<')) {
+        look_for(std::string(line.substr(1, line.find_first_of("\">", 1) - 1)), home);
+      } else {
+        look_for_computed(line, home);
+      }
+    }
+  }
+
+  /// As in `#include QUOTED(FOLDER/name.h)` or `#include NAME`.
+  void look_for_computed(std::string_view line, const std::string& home) {
+    for (const std::string& word :
+         split(join(defined_words_, " ").append(" ").append(line), " \t()\",<>")) {
+      look_for(word, home);
+      look_for(word.substr(word.find('/') + 1), home);
+    }
+  }
+
+  void look_for(const std::string& name, const std::string& home) {
+    std::vector<std::string> found;
+    const auto try_in = [&](const std::string& folder) {
+      std::error_code absent;
+      const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, absent);
+      if (absent || !os::is_regular_file(path)) return;
+      found.push_back(path);
+      if (seen_.try_emplace(path).second) unread_.push_back(path);
+    };
+    try_in(home);
+    std::ranges::for_each(folders_, try_in);
+    if (found.size() > 1) namesakes_.insert(std::move(found));
+  }
+
+  std::string hashes_;
+  std::vector<std::string> folders_{"."};
+  std::vector<std::string> defined_words_;
+  std::map<std::string, std::string> seen_;  ///< the hashes of files, by path
+  std::vector<std::string> unread_;
+  std::set<std::vector<std::string>> namesakes_;
+};
+
+}  // namespace
+
+std::string with_constants(std::string text, const Constants& constants) {
+  for (const auto& [id, value] : constants) text += format("\n{}={}", id, to_hex(value));
+  return text;
+}
+
+std::string source_key(BuildStep step, std::string_view text, std::string_view options,
+                       const std::vector<Header>& headers) {
+  KeyMaker maker;
+  maker.add(step == BuildStep::build ? "build" : "compile");
+  maker.add_options(options);
+  maker.add_text(without_random_tail(text));
+  for (const Header& header : headers) {
+    maker.add(header.name);
+    maker.add_text(header.text);
+  }
+  return maker.key();
+}
+
+std::string link_key(const std::vector<std::string>& input_keys, std::string_view options) {
+  if (std::ranges::count(input_keys, "") != 0) return {};
+  KeyMaker maker;
+  maker.add("link " + join(input_keys, " "));
+  maker.add_options(options);
+  return maker.key();
+}
+
+}  // namespace clpersona::persona

@@ -1,0 +1,31 @@
+#pragma once
+
+// The JSON form of one answer: typed where that gives back the driver's bytes, else the bytes.
+
+#include "persona/json/json_node.hpp"
+#include "persona/model/answers.hpp"
+#include "persona/spec/queries.hpp"
+
+namespace clpersona::persona {
+
+inline const std::vector<std::string>& loss_names() {
+  static const std::vector<std::string> names{"no", "crashed", "hung"};
+  return names;
+}
+
+inline const std::vector<std::string>& short_size_names() {
+  static const std::vector<std::string> names{"untouched", "needed", "given", "zero"};
+  return names;
+}
+
+/// The bytes of a typed value.
+std::string read_value(const ValueType& type, const Node& node);
+Answer read_answer(const ValueType& type, const Node& node);
+BufferHabits read_buffer_habits(const Node& node);
+cl_int read_error_code(const Node& node);
+Loss read_loss(const Node& owner);
+
+OrderedJson answer_json(const ValueType& type, const Answer& answer);
+OrderedJson buffer_habits_json(const BufferHabits& habits);
+
+}  // namespace clpersona::persona

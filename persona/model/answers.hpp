@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "persona/spec/opencl.hpp"
+
+namespace clpersona::persona {
+
+/// What a driver does with a caller's buffer that is not of the answer's size.
+struct BufferHabits {
+  enum class Size : std::uint8_t { untouched, needed, given, zero };
+
+  cl_int short_code = CL_INVALID_VALUE;  ///< CL_SUCCESS: it cuts the answer short
+  Size short_size = Size::untouched;     ///< what it then stores in param_value_size_ret
+  bool short_filled = false;             ///< it copies as much as fits
+  bool long_zeroed = false;              ///< it clears a longer buffer behind the answer
+  cl_int empty_code = CL_SUCCESS;        ///< for a buffer of 0 bytes and an answer of 0 bytes
+
+  bool operator==(const BufferHabits&) const = default;
+};
+
+/// Why a question got no answer.
+enum class Loss : std::uint8_t { none, crashed, hung };
+
+/// What one query gave: a value or an error.
+struct Answer {
+  cl_int error = CL_SUCCESS;
+  /// The value (see Form for handles and pointers); with an error, what was written all the same.
+  std::string bytes;
+  /// With an error, what the driver stored in param_value_size_ret, if anything.
+  std::optional<std::size_t> size_on_error;
+  /// Where this query differs from its platform's or device's.
+  std::optional<BufferHabits> buffers;
+  Loss loss = Loss::none;
+  /// How the value was come by. Empty when it was observed.
+  std::string inferred;
+
+  bool ok() const { return error == CL_SUCCESS; }
+  bool operator==(const Answer&) const = default;
+};
+
+inline Answer value_answer(std::string bytes, std::string inferred = {}) {
+  return {.bytes = std::move(bytes), .inferred = std::move(inferred)};
+}
+
+struct NameVersion {
+  std::string name;
+  cl_version version = 0;
+
+  bool operator==(const NameVersion&) const = default;
+};
+
+/// Every answer of one platform or device. The typed readers give zero or nothing for an error.
+struct Answers {
+  std::map<cl_uint, Answer> listed;
+  Answer others{.error = CL_INVALID_VALUE};  ///< for every id not listed
+  BufferHabits buffers;
+
+  const Answer& operator[](cl_uint id) const;
+  bool has(cl_uint id) const { return (*this)[id].ok(); }
+  std::uint64_t number(cl_uint id) const;
+  std::vector<std::uint64_t> numbers(cl_uint id, std::size_t width = sizeof(std::size_t)) const;
+  std::string_view text(cl_uint id) const;
+  std::vector<NameVersion> name_versions(cl_uint id) const;
+
+  bool operator==(const Answers&) const = default;
+};
+
+// Between values and the bytes of an answer.
+std::uint64_t bytes_number(std::string_view bytes);
+std::string_view bytes_text(std::string_view bytes);
+NameVersion bytes_name_version(std::string_view bytes);
+std::string number_bytes(std::uint64_t number, std::size_t width);
+std::string text_bytes(std::string_view text);
+std::string name_version_bytes(const NameVersion& item);
+
+/// "3.0.1". Parsing also takes "3.0", and throws Error.
+std::string version_text(cl_version version);
+cl_version parse_version(std::string_view text);
+
+}  // namespace clpersona::persona

@@ -1,0 +1,148 @@
+#include "persona/model/compiler_facts.hpp"
+
+#include <algorithm>
+
+#include "persona/model/capabilities.hpp"
+#include "persona/model/compiler_inference.hpp"
+#include "persona/model/language.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+using FactKind = CompilerFactInfo::Kind;
+
+constexpr CompilerFactInfo compiler_fact_table[] = {
+#define FACT(name, kind, meaning) {CompilerFact::name, #name, FactKind::kind, meaning},
+#include "persona/model/tables/compiler_facts.def"
+#undef FACT
+};
+
+constexpr std::size_t most_fact_items = 1024;
+constexpr std::size_t most_fact_letters = 1024;
+
+bool holds_only(std::string_view text, std::string_view punctuation) {
+  return std::ranges::all_of(text, [&](char letter) {
+    return is_identifier(std::string{'_', letter}) ||
+           punctuation.find(letter) != std::string_view::npos;
+  });
+}
+
+/// The value becomes the rest of a #define line, and must do nothing but that.
+bool is_macro_entry(std::string_view entry) {
+  if (entry.starts_with('-')) return is_identifier(entry.substr(1));
+  const std::size_t sign = entry.find('=');
+  if (sign == std::string_view::npos || !is_identifier(entry.substr(0, sign))) return false;
+  const std::string_view value = entry.substr(sign + 1);
+  return holds_only(value, " \"()+,-./:@~") && std::ranges::count(value, '"') % 2 == 0 &&
+         value.find("_Pragma") == std::string_view::npos;
+}
+
+bool is_processor(std::string_view text) {
+  return text.empty() || (text.starts_with("gfx") && text.size() >= 6 && text.size() <= 7 &&
+                          text.find_first_not_of("0123456789abcdef", 3) == std::string_view::npos);
+}
+
+void check_fact_text(FactKind kind, const std::string& text) {
+  if (text.size() > most_fact_letters) fail("over the limit of {} letters", most_fact_letters);
+  const auto expect = [&](bool holds, std::string_view what) {
+    if (!holds) fail("\"{}\" is not {}", printable(text), what);
+  };
+  if (kind == FactKind::dialect) {
+    expect(text == "generic" || text == "ptx" || text == "amdgcn", "generic, ptx or amdgcn");
+  } else if (kind == FactKind::processor) {
+    expect(is_processor(text), "a processor such as gfx1100");
+  } else if (kind == FactKind::language || kind == FactKind::languages) {
+    const Language* language = find_language(text);
+    expect(language != nullptr && language->name == text, "a language such as CL1.2");
+  } else if (kind == FactKind::file_name) {
+    expect(!text.empty() && holds_only(text, "<>.-"), "a plain file name");
+  } else if (kind == FactKind::log) {
+    expect(printable(text) == text, "free of control characters");
+  } else if (kind == FactKind::options) {
+    expect(text.starts_with('-') && holds_only(text, "-"), "an option's name");
+  } else if (kind == FactKind::names) {
+    expect(is_identifier(text), "the name of an extension or feature");
+  } else {
+    expect(is_macro_entry(text), "NAME=VALUE, with a plain value, or -NAME");
+  }
+}
+
+}  // namespace
+
+std::string_view compiler_fact_name(CompilerFact fact) {
+  return compiler_fact_table[static_cast<std::size_t>(fact)].name;
+}
+
+bool is_driver_wide(std::string_view name) {
+  using enum CompilerFact;
+  constexpr CompilerFact driver_wide[] = {options,
+                                          half_needs_pragma,
+                                          source_name,
+                                          log_success,
+                                          log_unknown_option,
+                                          log_undefined_function,
+                                          log_local_over_limit,
+                                          callback_hides_failure,
+                                          failed_link_gives_program,
+                                          kernel_size_follows_required,
+                                          kernel_local_bytes,
+                                          kernel_local_overhead,
+                                          kernel_local_counts_arrays,
+                                          kernel_local_counts_arguments,
+                                          kernel_attributes_reported};
+  return std::ranges::count(driver_wide, name, compiler_fact_name) != 0;
+}
+
+void check_compiler_fact(std::string_view name, const Fact::Value& value) {
+  const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
+  if (info == std::end(compiler_fact_table)) {
+    std::vector<std::string> names;
+    for (const CompilerFactInfo& row : compiler_fact_table) names.emplace_back(row.name);
+    fail("unknown compiler fact \"{}\"{}", name, suggestion(name, names));
+  }
+  if (info->kind == FactKind::flag) {
+    if (!std::holds_alternative<bool>(value)) fail("expected true or false");
+  } else if (info->kind == FactKind::number) {
+    const auto* number = std::get_if<std::int64_t>(&value);
+    if (number == nullptr || *number < 0) fail("expected a number, 0 or more");
+  } else if (info->kind < FactKind::languages) {
+    if (!std::holds_alternative<std::string>(value)) fail("expected a string");
+    check_fact_text(info->kind, std::get<std::string>(value));
+  } else {
+    const auto* items = std::get_if<std::vector<std::string>>(&value);
+    if (items == nullptr) fail("expected a list of strings");
+    if (items->size() > most_fact_items) fail("over the limit of {} entries", most_fact_items);
+    for (const std::string& item : *items) check_fact_text(info->kind, item);
+  }
+}
+
+CompilerFacts::CompilerFacts(const Device& device) : facts_(device.compiler) {
+  for (const CompilerFactInfo& info : compiler_fact_table) {
+    if (facts_.entries.contains(info.name)) continue;
+    facts_.entries[std::string(info.name)] = {infer_compiler_fact(device, info),
+                                              "from the device's answers"};
+  }
+}
+
+bool CompilerFacts::lists(CompilerFact fact, std::string_view item) const {
+  return std::ranges::count(list(fact), item) != 0;
+}
+
+const Fact::Value& CompilerFacts::value(CompilerFact fact) const {
+  return facts_.entries.find(compiler_fact_name(fact))->second.value;
+}
+
+bool has_sub_groups(const Device& device) {
+  return device.info.number(CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0 ||
+         has_extension(device, "cl_khr_subgroups") || has_extension(device, "cl_intel_subgroups");
+}
+
+bool has_non_uniform_groups(const Device& device) {
+  const int version = opencl_version(device);
+  return version >= 300 ? device.info.number(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
+                        : version >= 200;
+}
+
+}  // namespace clpersona::persona

@@ -1,0 +1,72 @@
+#pragma once
+
+// What is known of a device's compiler. Profiles come from strangers: each fact has a closed form,
+// and none is ever given to a compiler as an argument of its own.
+
+#include <span>
+
+#include "persona/model/profile.hpp"
+
+namespace clpersona::persona {
+
+enum class CompilerFact : std::uint8_t {
+#define FACT(name, kind, meaning) name,
+#include "persona/model/tables/compiler_facts.def"
+#undef FACT
+};
+
+struct CompilerFactInfo {
+  enum class Kind : std::uint8_t {
+    flag,
+    number,
+    // Strings
+    dialect,
+    processor,
+    language,
+    file_name,
+    log,
+    // Lists of strings
+    languages,
+    options,
+    names,
+    macros,
+  };
+
+  CompilerFact fact;
+  std::string_view name;
+  Kind kind;
+  std::string_view meaning;
+};
+
+std::string_view compiler_fact_name(CompilerFact fact);
+
+/// Whether it holds for a driver on any device. Only such facts are borrowed with "from".
+bool is_driver_wide(std::string_view name);
+
+/// Throws Error unless the "compiler" section can hold this.
+void check_compiler_fact(std::string_view name, const Fact::Value& value);
+
+/// Every fact: the device's own, and for the rest what its answers suggest, marked as inferred.
+class CompilerFacts {
+ public:
+  explicit CompilerFacts(const Device& device);
+
+  const Facts& all() const { return facts_; }
+  bool flag(CompilerFact fact) const { return std::get<bool>(value(fact)); }
+  std::uint64_t number(CompilerFact fact) const { return std::get<std::int64_t>(value(fact)); }
+  const std::string& text(CompilerFact fact) const { return std::get<std::string>(value(fact)); }
+  const std::vector<std::string>& list(CompilerFact fact) const {
+    return std::get<std::vector<std::string>>(value(fact));
+  }
+  bool lists(CompilerFact fact, std::string_view item) const;
+
+ private:
+  const Fact::Value& value(CompilerFact fact) const;
+
+  Facts facts_;
+};
+
+bool has_sub_groups(const Device& device);
+bool has_non_uniform_groups(const Device& device);
+
+}  // namespace clpersona::persona

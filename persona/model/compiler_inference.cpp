@@ -1,0 +1,156 @@
+#include "persona/model/compiler_inference.hpp"
+
+#include <algorithm>
+
+#include "persona/model/capabilities.hpp"
+#include "persona/model/language.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::persona {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr cl_uint warp_size_nv = 0x4003;
+constexpr cl_uint wavefront_width_amd = 0x4043;
+constexpr cl_uint sub_group_sizes_intel = 0x4108;
+
+/// The options that come with an extension, by how they start.
+constexpr std::pair<std::string_view, std::string_view> options_by_extension[] = {
+    {"cl_nv_compiler_options", "-cl-nv-"}, {"cl_amd_media_ops", "-O -fno-bin- -fbin- -m"},
+    {"cl_intel_subgroups", "-cl-intel-"},  {"cl_arm_non_uniform_work_group_size", "-cl-arm-"},
+    {"cl_qcom_ext_host_ptr", "-qcom-"},
+};
+
+/// AMD's LLVM-based drivers name a device by its processor: "gfx90a:sramecc+:xnack-".
+std::string inferred_processor(const Device& device) {
+  const std::string_view name = device.info.text(CL_DEVICE_NAME);
+  if (!has_extension(device, "cl_amd_media_ops") || !name.starts_with("gfx")) return "";
+  const std::string_view processor = name.substr(0, name.find_first_not_of("0123456789abcdef", 3));
+  return std::string(processor.size() == 6 || processor.size() == 7 ? processor : "");
+}
+
+std::string inferred_dialect(const Device& device) {
+  if (has_extension(device, "cl_nv_compiler_options")) return "ptx";
+  return inferred_processor(device).empty() ? "generic" : "amdgcn";
+}
+
+Words inferred_languages(const Device& device) {
+  const int highest = std::max(version_number(device.info.text(CL_DEVICE_OPENCL_C_VERSION)), 100);
+  const auto listed = device.info.name_versions(CL_DEVICE_OPENCL_C_ALL_VERSIONS);
+  Words names;
+  for (const Language& language : all_languages()) {
+    const bool is_listed = std::ranges::any_of(listed, [&](const NameVersion& item) {
+      return version_number(version_text(item.version)) == language.version;
+    });
+    const bool offered =
+        language.is_cpp ? language.version == 200 && has_extension(device, "cl_ext_cxx_for_opencl")
+                        : is_listed || language.version <= std::min(highest, 120) ||
+                              language.version == highest;
+    if (offered) names.emplace_back(language.name);
+  }
+  return names;
+}
+
+/// The specification: the highest OpenCL C 1.x.
+std::string inferred_default_language(const Device& device) {
+  Words names = inferred_languages(device);
+  std::erase_if(names, [](const std::string& name) { return !name.starts_with("CL1"); });
+  return names.back();
+}
+
+Words inferred_options(const Device& device) {
+  Words options;
+  for (const auto& [extension, starts] : options_by_extension) {
+    if (!has_extension(device, extension)) continue;
+    for (const std::string& start : split(starts)) {
+      for (const BuildOption& option : all_build_options()) {
+        if (option.spelling.starts_with(start)) options.emplace_back(option.spelling);
+      }
+    }
+  }
+  return options;
+}
+
+Words inferred_refused_options(const Device& device) {
+  Words options;
+  for (const BuildOption& option : all_build_options()) {
+    if (option.since > opencl_version(device)) options.emplace_back(option.spelling);
+  }
+  return options;
+}
+
+std::int64_t inferred_sub_group_size(const Device& device) {
+  for (const cl_uint id : {warp_size_nv, wavefront_width_amd}) {
+    if (device.info.number(id) != 0) return static_cast<cl_uint>(device.info.number(id));
+  }
+  const auto sizes = device.info.numbers(sub_group_sizes_intel);
+  if (!sizes.empty()) return static_cast<cl_uint>(*std::ranges::max_element(sizes));
+  const std::uint64_t groups = device.info.number(CL_DEVICE_MAX_NUM_SUB_GROUPS);
+  if (groups == 0) return 0;
+  return static_cast<cl_uint>(device.info.number(CL_DEVICE_MAX_WORK_GROUP_SIZE) / groups);
+}
+
+std::int64_t inferred_multiple(const Device& device) {
+  const auto listed =
+      static_cast<cl_uint>(device.info.number(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
+  return listed != 0 ? listed : std::max<std::int64_t>(inferred_sub_group_size(device), 1);
+}
+
+/// For amdgcn, what clang defines for that target: it is AMD's compiler too.
+Words inferred_macros(const Device& device) {
+  if (inferred_dialect(device) == "ptx") {
+    return {
+        format("__NV_CL_C_VERSION={}", find_language(inferred_default_language(device))->version)};
+  }
+  const std::string processor = inferred_processor(device);
+  if (processor.empty()) return {};
+  return {"__AMD__=1",
+          "__AMDGCN__=1",
+          "__AMDGPU__=1",
+          "__clang__=1",
+          format("__{}__=1", processor),
+          format("__GFX{}__=1", processor.substr(3, processor.size() - 5)),
+          format("__amdgcn_processor__=\"{}\"", processor),
+          format("__AMDGCN_WAVEFRONT_SIZE={}", inferred_sub_group_size(device))};
+}
+
+}  // namespace
+
+Fact::Value infer_compiler_fact(const Device& device, const CompilerFactInfo& info) {
+  using enum CompilerFact;
+  switch (info.fact) {
+    case dialect:
+      return inferred_dialect(device);
+    case processor:
+      return inferred_processor(device);
+    case default_language:
+      return inferred_default_language(device);
+    case languages:
+      return inferred_languages(device);
+    case options:
+      return inferred_options(device);
+    case refused_options:
+      return inferred_refused_options(device);
+    case macros:
+      return inferred_macros(device);
+    case source_name:
+      return std::string("<source>");
+    case kernel_work_group_multiple:
+      return inferred_multiple(device);
+    case kernel_sub_group_size:
+      return inferred_sub_group_size(device);
+    case callback_hides_failure:
+    case kernel_size_follows_required:
+      return false;
+    default:
+      break;
+  }
+  if (info.kind == CompilerFactInfo::Kind::flag) return true;
+  if (info.kind == CompilerFactInfo::Kind::number) return std::int64_t{0};
+  if (info.kind == CompilerFactInfo::Kind::log) return std::string();
+  return Words();
+}
+
+}  // namespace clpersona::persona

@@ -1,0 +1,56 @@
+#pragma once
+
+// The languages, options and predefined macros of OpenCL compilers: what the recorder asks a
+// driver about, and what the mock's compiler understands.
+
+#include <span>
+
+#include "persona/model/compiler_facts.hpp"
+
+namespace clpersona::persona {
+
+/// A value of -cl-std.
+struct Language {
+  std::string_view name;
+  int version;  ///< of OpenCL C, or the one that C++ for OpenCL is based on: 120 for 1.2
+  CompilerFact macros;
+  bool is_cpp = false;
+};
+
+std::span<const Language> all_languages();
+const Language* find_language(std::string_view name);
+
+/// A row of tables/options.def.
+struct BuildOption {
+  enum class Use : std::uint8_t {
+    ignored,  ///< it changes nothing that we model
+    clang,    ///< clang takes it under the same spelling
+  };
+
+  std::string_view spelling;
+  int since;                 ///< 120 for OpenCL 1.2; 0 for a vendor's
+  std::string_view example;  ///< of its value, with what joins the two; empty if it takes none
+  Use use;
+  bool for_linker;
+};
+
+std::span<const BuildOption> all_build_options();
+
+using Macros = std::map<std::string, std::string, std::less<>>;
+
+bool is_identifier(std::string_view text);
+
+/// The macros that some compiler predefines, clang's own among them.
+std::vector<std::string> known_macros();
+
+/// What the specification makes of the device's answers.
+Macros specified_macros(const Device& device, int language_version);
+
+/// The same, amended by the facts. `language` is null for a build with no -cl-std.
+Macros predefined_macros(const Device& device, const CompilerFacts& facts,
+                         const Language* language);
+
+/// The feature that OpenCL C 3.0 ties to an extension, or the reverse. Empty when there is none.
+std::string_view tied_name(std::string_view name);
+
+}  // namespace clpersona::persona

@@ -1,0 +1,56 @@
+#pragma once
+
+// What a kernel looks like from outside.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "persona/spec/opencl.hpp"
+
+namespace clpersona::persona {
+
+struct Parameter {
+  enum class Kind : std::uint8_t {
+    scalar,  ///< or a vector
+    structure,
+    buffer,  ///< a global or constant pointer
+    local,
+    image,
+    pipe,
+    sampler,
+    queue,
+  };
+
+  bool is_by_value() const { return kind == Kind::scalar || kind == Kind::structure; }
+
+  Kind kind = Kind::scalar;
+  std::string name;
+  std::string type_name;
+  cl_kernel_arg_address_qualifier address = CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
+  cl_kernel_arg_type_qualifier qualifiers = CL_KERNEL_ARG_TYPE_NONE;
+  /// On the device; a pointer's for what is not passed by value. 0 where a driver would not tell.
+  std::uint64_t size = 0;
+  bool is_vector_of_3 = false;
+  cl_mem_object_type image_type = 0;
+
+  bool operator==(const Parameter&) const = default;
+};
+
+/// For a type's name such as "image2d_array_t"; 0 if it is no image's.
+cl_mem_object_type image_type_named(std::string_view type_name);
+
+struct KernelSignature {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::string attributes;                       ///< as CL_KERNEL_ATTRIBUTES gives them
+  std::array<std::size_t, 3> required_group{};  ///< zeros without reqd_work_group_size
+  std::size_t required_sub_group = 0;
+
+  bool operator==(const KernelSignature&) const = default;
+};
+
+}  // namespace clpersona::persona
