@@ -1,9 +1,5 @@
 clpersona_add_module(recorder
-  answer_sweep.cpp
-  application.cpp
-  asking.cpp
-  platform_sweep.cpp
-  probes/bench.cpp
+  capture/application.cpp
   probes/buffer.cpp
   probes/buffer_command.cpp
   probes/compiler.cpp
@@ -17,15 +13,19 @@ clpersona_add_module(recorder
   probes/memory.cpp
   probes/objects.cpp
   probes/pipe.cpp
+  probes/probe_context.cpp
+  probes/probing.cpp
   probes/program.cpp
   probes/programs.cpp
   probes/queue.cpp
   probes/sampler.cpp
   probes/svm.cpp
-  probing.cpp
   record.cpp
-  sweep.cpp
+  sweep/answer_sweep.cpp
+  sweep/asking.cpp
+  sweep/platform_sweep.cpp
+  sweep/sweep.cpp
 )
 target_link_libraries(clpersona_recorder PUBLIC clpersona_persona)
 add_subdirectory(import)
-add_subdirectory(layer)
+add_subdirectory(capture/layer)

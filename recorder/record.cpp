@@ -1,7 +1,7 @@
 #include "recorder/record.hpp"
 
 #include "persona/edit/anonymise.hpp"
-#include "recorder/sweep.hpp"
+#include "recorder/sweep/sweep.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/os/host.hpp"
 

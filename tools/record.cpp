@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "persona/catalogue/profile_file.hpp"
-#include "recorder/application.hpp"
+#include "recorder/capture/application.hpp"
 #include "support/error.hpp"
 #include "support/os/host.hpp"
 #include "support/os/interruption.hpp"

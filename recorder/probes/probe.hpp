@@ -3,7 +3,7 @@
 #include <span>
 #include <variant>
 
-#include "recorder/probes/bench.hpp"
+#include "recorder/probes/probe_context.hpp"
 
 namespace clpersona::recorder {
 

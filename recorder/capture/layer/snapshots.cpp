@@ -1,4 +1,4 @@
-#include "recorder/layer/snapshots.hpp"
+#include "recorder/capture/layer/snapshots.hpp"
 
 #include <atomic>
 #include <list>
@@ -6,9 +6,9 @@
 
 #include "persona/exchange/results.hpp"
 #include "persona/spec/symbols.hpp"
-#include "recorder/layer/capture.hpp"
-#include "recorder/layer/fresh_memory.hpp"
-#include "recorder/layer/hooks.hpp"
+#include "recorder/capture/layer/capture.hpp"
+#include "recorder/capture/layer/fresh_memory.hpp"
+#include "recorder/capture/layer/hooks.hpp"
 #include "support/os/introspection.hpp"
 #include "support/text.hpp"
 

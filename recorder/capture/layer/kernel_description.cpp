@@ -1,10 +1,10 @@
-#include "recorder/layer/kernel_description.hpp"
+#include "recorder/capture/layer/kernel_description.hpp"
 
 #include <algorithm>
 
 #include "persona/model/capabilities.hpp"
 #include "persona/spec/queries.hpp"
-#include "recorder/layer/hooks.hpp"
+#include "recorder/capture/layer/hooks.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/text.hpp"

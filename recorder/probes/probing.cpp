@@ -1,7 +1,7 @@
 // Runs the probes on each device, in as many workers as it takes.
 
-#include "recorder/platform_sweep.hpp"
 #include "recorder/probes/probe.hpp"
+#include "recorder/sweep/platform_sweep.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::recorder {

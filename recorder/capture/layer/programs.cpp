@@ -1,16 +1,16 @@
 // Follows programs from their source to their build. A handle's entry stays until the driver gives
 // the same handle out again.
 
-#include "recorder/layer/programs.hpp"
+#include "recorder/capture/layer/programs.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <span>
 #include <unordered_map>
 
-#include "recorder/layer/capture.hpp"
-#include "recorder/layer/hooks.hpp"
-#include "recorder/layer/kernel_description.hpp"
+#include "recorder/capture/layer/capture.hpp"
+#include "recorder/capture/layer/hooks.hpp"
+#include "recorder/capture/layer/kernel_description.hpp"
 #include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder::layer {

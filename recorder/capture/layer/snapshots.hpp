@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "recorder/layer/launches.hpp"
+#include "recorder/capture/layer/launches.hpp"
 
 namespace clpersona::recorder::layer {
 

@@ -1,14 +1,14 @@
 // Follows kernels' arguments, and keeps the launches that the driver refuses.
 
-#include "recorder/layer/launches.hpp"
+#include "recorder/capture/layer/launches.hpp"
 
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "persona/json/program_json.hpp"
-#include "recorder/layer/capture.hpp"
-#include "recorder/layer/hooks.hpp"
-#include "recorder/layer/snapshots.hpp"
+#include "recorder/capture/layer/capture.hpp"
+#include "recorder/capture/layer/hooks.hpp"
+#include "recorder/capture/layer/snapshots.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"
 

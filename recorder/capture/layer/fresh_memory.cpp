@@ -1,11 +1,11 @@
-#include "recorder/layer/fresh_memory.hpp"
+#include "recorder/capture/layer/fresh_memory.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "persona/exchange/results.hpp"
-#include "recorder/layer/capture.hpp"
-#include "recorder/layer/hooks.hpp"
+#include "recorder/capture/layer/capture.hpp"
+#include "recorder/capture/layer/hooks.hpp"
 
 namespace clpersona::recorder::layer {
 namespace {

@@ -1,10 +1,10 @@
-#include "recorder/platform_sweep.hpp"
+#include "recorder/sweep/platform_sweep.hpp"
 
 #include <algorithm>
 
 #include "persona/model/capabilities.hpp"
 #include "persona/spec/functions.hpp"
-#include "recorder/answer_sweep.hpp"
+#include "recorder/sweep/answer_sweep.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::recorder {

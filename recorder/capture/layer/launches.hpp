@@ -3,7 +3,7 @@
 #include <map>
 
 #include "persona/model/recorded_program.hpp"
-#include "recorder/layer/programs.hpp"
+#include "recorder/capture/layer/programs.hpp"
 
 namespace clpersona::recorder::layer {
 

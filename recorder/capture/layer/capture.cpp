@@ -1,10 +1,10 @@
-#include "recorder/layer/capture.hpp"
+#include "recorder/capture/layer/capture.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "persona/json/program_json.hpp"
-#include "recorder/capture_format.hpp"
-#include "recorder/layer/hooks.hpp"
+#include "recorder/capture/capture_format.hpp"
+#include "recorder/capture/layer/hooks.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
 #include "support/opencl/icd.hpp"

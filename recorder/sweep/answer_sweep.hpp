@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recorder/asking.hpp"
-#include "recorder/steps.hpp"
+#include "recorder/sweep/asking.hpp"
+#include "recorder/sweep/steps.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "persona/model/recorded_program.hpp"
-#include "recorder/layer/programs.hpp"
+#include "recorder/capture/layer/programs.hpp"
 
 namespace clpersona::recorder::layer {
 

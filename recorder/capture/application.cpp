@@ -1,4 +1,4 @@
-#include "recorder/application.hpp"
+#include "recorder/capture/application.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,7 +7,7 @@
 
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/json/program_json.hpp"
-#include "recorder/capture_format.hpp"
+#include "recorder/capture/capture_format.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/os/host.hpp"
 #include "support/os/os.hpp"

@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "persona/model/capabilities.hpp"
-#include "recorder/layer/capture.hpp"
-#include "recorder/layer/hooks.hpp"
+#include "recorder/capture/layer/capture.hpp"
+#include "recorder/capture/layer/hooks.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/os/introspection.hpp"

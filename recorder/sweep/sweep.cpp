@@ -1,7 +1,7 @@
-#include "recorder/sweep.hpp"
+#include "recorder/sweep/sweep.hpp"
 
 #include "persona/catalogue/profile_file.hpp"
-#include "recorder/platform_sweep.hpp"
+#include "recorder/sweep/platform_sweep.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "recorder/answer_sweep.hpp"
+#include "recorder/sweep/answer_sweep.hpp"
 
 #include <algorithm>
 

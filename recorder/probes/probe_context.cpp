@@ -1,4 +1,4 @@
-#include "recorder/probes/bench.hpp"
+#include "recorder/probes/probe_context.hpp"
 
 #include "persona/model/capabilities.hpp"
 #include "support/os/os.hpp"

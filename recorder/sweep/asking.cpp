@@ -1,4 +1,4 @@
-#include "recorder/asking.hpp"
+#include "recorder/sweep/asking.hpp"
 
 #include <algorithm>
 #include <array>
