@@ -19,67 +19,67 @@ target_link_libraries(clpersona_compiler PUBLIC clpersona_persona)
 add_library(clpersona_runtime OBJECT
   api/buffer.cpp
   api/buffer_commands.cpp
+  api/common/info.cpp
+  api/common/memory_flags.cpp
+  api/common/pointer_commands.cpp
+  api/common/submission.cpp
+  api/common/transfers.cpp
   api/context.cpp
   api/device.cpp
   api/dispatch.cpp
   api/event.cpp
+  api/ext/unified_memory.cpp
+  api/ext/unmodelled.cpp
   api/image.cpp
   api/image_commands.cpp
   api/image_formats.cpp
-  api/info.cpp
   api/kernel.cpp
   api/kernel_arguments.cpp
   api/kernel_groups.cpp
   api/launch.cpp
   api/memory.cpp
-  api/memory_flags.cpp
   api/native_kernel.cpp
   api/pipe.cpp
   api/platform.cpp
-  api/pointer_commands.cpp
   api/program.cpp
   api/program_build.cpp
   api/queue.cpp
-  api/range_checks.cpp
   api/sampler.cpp
   api/sub_device.cpp
-  api/submission.cpp
   api/svm.cpp
-  api/transfers.cpp
-  api/unified_memory.cpp
-  api/unmodelled.cpp
-  core/arguments.cpp
-  core/budget.cpp
-  core/build.cpp
   core/call.cpp
   core/conduct.cpp
   core/context.cpp
   core/device.cpp
-  core/faults.cpp
-  core/journal.cpp
-  core/kernel.cpp
-  core/kernel_answers.cpp
-  core/kernel_limits.cpp
-  core/loader_start.cpp
   core/machine.cpp
-  core/memory.cpp
+  core/memory/budget.cpp
+  core/memory/memory.cpp
+  core/memory/pixels.cpp
+  core/memory/region.cpp
+  core/memory/shared_memory.cpp
+  core/memory/storage.cpp
   core/object.cpp
-  core/pixels.cpp
-  core/program.cpp
   core/queue.cpp
-  core/range.cpp
-  core/region.cpp
   core/rejection.cpp
-  core/shared_memory.cpp
-  core/storage.cpp
-  core/trace.cpp
-  core/watch.cpp
-  executor/driver.cpp
-  executor/driver_launch.cpp
-  executor/driver_program.cpp
+  executor/driver/driver.cpp
+  executor/driver/driver_launch.cpp
+  executor/driver/driver_program.cpp
+  executor/driver/portable_source.cpp
   executor/launch.cpp
-  executor/portable_source.cpp
   executor/replay.cpp
+  observe/arguments.cpp
+  observe/faults.cpp
+  observe/journal.cpp
+  observe/loader_start.cpp
+  observe/trace.cpp
+  observe/watch.cpp
+  program/build.cpp
+  program/kernel.cpp
+  program/kernel_answers.cpp
+  program/kernel_limits.cpp
+  program/program.cpp
+  program/range.cpp
+  program/range_checks.cpp
 )
 clpersona_configure_target(clpersona_runtime)
 target_link_libraries(clpersona_runtime PUBLIC clpersona_compiler)

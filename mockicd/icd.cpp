@@ -1,7 +1,7 @@
 // What a loader needs of us beyond the API. Its calls here are not the application's.
 
+#include "mockicd/api/common/info.hpp"
 #include "mockicd/api/dispatch.hpp"
-#include "mockicd/api/info.hpp"
 #include "mockicd/api/platform.hpp"
 #include "mockicd/core/call.hpp"
 

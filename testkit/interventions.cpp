@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "mockicd/core/watch.hpp"
 #include "mockicd/executor/launch.hpp"
+#include "mockicd/observe/watch.hpp"
 #include "testkit/kit.hpp"
 
 namespace clpersona::testkit {

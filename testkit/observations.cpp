@@ -2,10 +2,10 @@
 
 #include <clpersona/testkit.h>
 
-#include "mockicd/core/journal.hpp"
-#include "mockicd/core/watch.hpp"
 #include "mockicd/executor/launch.hpp"
 #include "mockicd/executor/replay.hpp"
+#include "mockicd/observe/journal.hpp"
+#include "mockicd/observe/watch.hpp"
 #include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "mockicd/api/memory_flags.hpp"
+#include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/core/conduct.hpp"
 
 namespace clpersona::mockicd {

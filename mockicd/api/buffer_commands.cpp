@@ -1,4 +1,4 @@
-#include "mockicd/api/transfers.hpp"
+#include "mockicd/api/common/transfers.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -1,8 +1,8 @@
 #include "mockicd/core/context.hpp"
 
-#include "mockicd/api/info.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/properties.hpp"
 #include "mockicd/api/platform.hpp"
-#include "mockicd/api/properties.hpp"
 #include "mockicd/core/call.hpp"
 #include "persona/model/capabilities.hpp"
 

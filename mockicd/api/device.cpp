@@ -1,8 +1,8 @@
-#include "mockicd/api/info.hpp"
+#include "mockicd/api/common/info.hpp"
 #include "mockicd/api/platform.hpp"
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/queue.hpp"
-#include "mockicd/core/watch.hpp"
+#include "mockicd/observe/watch.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {

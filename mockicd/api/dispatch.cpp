@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "mockicd/api/unmodelled.hpp"
+#include "mockicd/api/ext/unmodelled.hpp"
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/machine.hpp"
 

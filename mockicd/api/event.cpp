@@ -1,5 +1,5 @@
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/submission.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/submission.hpp"
 
 namespace clpersona::mockicd {
 namespace {

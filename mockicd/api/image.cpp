@@ -1,9 +1,9 @@
+#include "mockicd/api/common/image_types.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/api/image_formats.hpp"
-#include "mockicd/api/image_types.hpp"
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/memory_flags.hpp"
-#include "mockicd/core/journal.hpp"
-#include "mockicd/core/pixels.hpp"
+#include "mockicd/core/memory/pixels.hpp"
+#include "mockicd/observe/journal.hpp"
 
 namespace clpersona::mockicd {
 namespace {

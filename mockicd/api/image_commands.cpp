@@ -1,6 +1,6 @@
-#include "mockicd/api/image_types.hpp"
-#include "mockicd/api/transfers.hpp"
-#include "mockicd/core/pixels.hpp"
+#include "mockicd/api/common/image_types.hpp"
+#include "mockicd/api/common/transfers.hpp"
+#include "mockicd/core/memory/pixels.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {

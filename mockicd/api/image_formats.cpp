@@ -1,8 +1,8 @@
 #include "mockicd/api/image_formats.hpp"
 
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/memory_flags.hpp"
-#include "mockicd/core/pixels.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/memory_flags.hpp"
+#include "mockicd/core/memory/pixels.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {

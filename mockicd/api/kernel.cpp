@@ -1,10 +1,10 @@
 // Making kernels, and the queries of kernels and their arguments.
 
-#include "mockicd/core/kernel.hpp"
+#include "mockicd/program/kernel.hpp"
 
-#include "mockicd/api/info.hpp"
+#include "mockicd/api/common/info.hpp"
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/kernel_limits.hpp"
+#include "mockicd/program/kernel_limits.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

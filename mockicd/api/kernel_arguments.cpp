@@ -1,10 +1,10 @@
 // Setting a kernel's arguments.
 
 #include "mockicd/api/svm.hpp"
-#include "mockicd/core/kernel.hpp"
-#include "mockicd/core/memory.hpp"
+#include "mockicd/core/memory/memory.hpp"
 #include "mockicd/core/queue.hpp"
 #include "mockicd/core/sampler.hpp"
+#include "mockicd/program/kernel.hpp"
 #include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {

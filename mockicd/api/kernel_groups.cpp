@@ -1,9 +1,9 @@
 // What a kernel says of its work-groups and sub-groups.
 
-#include "mockicd/api/info.hpp"
+#include "mockicd/api/common/info.hpp"
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/kernel_answers.hpp"
-#include "mockicd/core/range.hpp"
+#include "mockicd/program/kernel_answers.hpp"
+#include "mockicd/program/range.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -2,11 +2,11 @@
 
 #include "mockicd/executor/launch.hpp"
 
-#include "mockicd/api/range_checks.hpp"
-#include "mockicd/api/submission.hpp"
-#include "mockicd/core/journal.hpp"
-#include "mockicd/core/kernel_answers.hpp"
-#include "mockicd/core/kernel_limits.hpp"
+#include "mockicd/api/common/submission.hpp"
+#include "mockicd/observe/journal.hpp"
+#include "mockicd/program/kernel_answers.hpp"
+#include "mockicd/program/kernel_limits.hpp"
+#include "mockicd/program/range_checks.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -1,9 +1,9 @@
 // What buffers, images and pipes have in common.
 
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/memory_flags.hpp"
-#include "mockicd/api/submission.hpp"
-#include "mockicd/core/shared_memory.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/memory_flags.hpp"
+#include "mockicd/api/common/submission.hpp"
+#include "mockicd/core/memory/shared_memory.hpp"
 
 namespace clpersona::mockicd {
 namespace {

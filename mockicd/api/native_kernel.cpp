@@ -1,6 +1,6 @@
 // A native kernel is the application's own function, so it always runs.
 
-#include "mockicd/api/submission.hpp"
+#include "mockicd/api/common/submission.hpp"
 
 namespace clpersona::mockicd {
 

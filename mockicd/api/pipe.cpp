@@ -1,5 +1,5 @@
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/memory_flags.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/memory_flags.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -1,6 +1,6 @@
 #include "mockicd/api/platform.hpp"
 
-#include "mockicd/api/info.hpp"
+#include "mockicd/api/common/info.hpp"
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/machine.hpp"
 

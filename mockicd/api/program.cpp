@@ -1,9 +1,9 @@
 // Making programs, and their queries. program_build.cpp builds them.
 
-#include "mockicd/core/program.hpp"
+#include "mockicd/program/program.hpp"
 
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/program_devices.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/program_devices.hpp"
 #include "mockicd/core/call.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

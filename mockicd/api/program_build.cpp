@@ -1,8 +1,8 @@
 // Building, compiling and linking. Each is over when its call returns.
 
-#include "mockicd/api/program_devices.hpp"
+#include "mockicd/api/common/program_devices.hpp"
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/program.hpp"
+#include "mockicd/program/program.hpp"
 
 namespace clpersona::mockicd {
 namespace {

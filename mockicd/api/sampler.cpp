@@ -1,7 +1,7 @@
 #include "mockicd/core/sampler.hpp"
 
-#include "mockicd/api/info.hpp"
-#include "mockicd/api/properties.hpp"
+#include "mockicd/api/common/info.hpp"
+#include "mockicd/api/common/properties.hpp"
 #include "mockicd/core/call.hpp"
 
 namespace clpersona::mockicd {

@@ -1,6 +1,6 @@
-#include "mockicd/api/info.hpp"
+#include "mockicd/api/common/info.hpp"
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/region.hpp"
+#include "mockicd/core/memory/region.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "mockicd/api/memory_flags.hpp"
-#include "mockicd/api/pointer_commands.hpp"
-#include "mockicd/api/transfers.hpp"
-#include "mockicd/core/shared_memory.hpp"
+#include "mockicd/api/common/memory_flags.hpp"
+#include "mockicd/api/common/pointer_commands.hpp"
+#include "mockicd/api/common/transfers.hpp"
+#include "mockicd/core/memory/shared_memory.hpp"
 
 namespace clpersona::mockicd {
 namespace {

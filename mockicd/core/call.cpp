@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "mockicd/core/context.hpp"
-#include "mockicd/core/journal.hpp"
-#include "mockicd/core/watch.hpp"
+#include "mockicd/observe/journal.hpp"
+#include "mockicd/observe/watch.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/os/os.hpp"
 

@@ -1,7 +1,7 @@
 #include "mockicd/core/conduct.hpp"
 
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/journal.hpp"
+#include "mockicd/observe/journal.hpp"
 #include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {

@@ -1,8 +1,8 @@
 #include "mockicd/executor/launch.hpp"
 
-#include "mockicd/core/journal.hpp"
-#include "mockicd/executor/driver_launch.hpp"
+#include "mockicd/executor/driver/driver_launch.hpp"
 #include "mockicd/executor/replay.hpp"
+#include "mockicd/observe/journal.hpp"
 #include "support/os/os.hpp"
 
 namespace clpersona::mockicd::executor {

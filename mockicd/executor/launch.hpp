@@ -2,10 +2,10 @@
 
 // What a launch does: nothing, a test's host function, the recorded results, or a real driver.
 
-#include "mockicd/core/memory.hpp"
-#include "mockicd/core/range.hpp"
+#include "mockicd/core/memory/memory.hpp"
+#include "mockicd/core/memory/shared_memory.hpp"
 #include "mockicd/core/sampler.hpp"
-#include "mockicd/core/shared_memory.hpp"
+#include "mockicd/program/range.hpp"
 
 namespace clpersona::mockicd::executor {
 

@@ -1,0 +1,89 @@
+#include "mockicd/api/common/info.hpp"
+
+#include "mockicd/core/call.hpp"
+#include "mockicd/observe/journal.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+using persona::BufferHabits;
+
+constexpr BufferHabits specified_habits;
+
+std::string name_of_query(cl_uint id, std::optional<persona::Scope> scope) {
+  return scope ? persona::query_name(*scope, id)
+               : persona::symbol_name(persona::Symbols::object_query, id);
+}
+
+void give_short(const InfoSink& sink, std::string_view bytes, const BufferHabits& habits,
+                const std::string& query) {
+  if (habits.short_filled) std::memcpy(sink.value, bytes.data(), sink.size);
+  if (sink.size_ret != nullptr && habits.short_size != BufferHabits::Size::untouched) {
+    *sink.size_ret = habits.short_size == BufferHabits::Size::needed  ? bytes.size()
+                     : habits.short_size == BufferHabits::Size::given ? sink.size
+                                                                      : 0;
+  }
+  const std::string sentence =
+      format("{} takes {} bytes, and the buffer has {}", query, bytes.size(), sink.size);
+  if (habits.short_code != CL_SUCCESS) reject(habits.short_code, "{}", sentence);
+  report_finding(FindingKind::tolerated, Call::current().function(),
+                 sentence + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
+}
+
+}  // namespace
+
+void InfoSink::give(std::string_view bytes, const BufferHabits& habits, cl_uint id,
+                    std::optional<persona::Scope> scope) const {
+  if (value != nullptr) {
+    if (size < bytes.size()) return give_short(*this, bytes, habits, name_of_query(id, scope));
+    if (size == 0 && habits.empty_code != CL_SUCCESS) {
+      reject(habits.empty_code, "this driver takes no buffer of 0 bytes for {}",
+             name_of_query(id, scope));
+    }
+    bytes.copy(static_cast<char*>(value), bytes.size());
+    if (habits.long_zeroed) {
+      std::memset(static_cast<char*>(value) + bytes.size(), 0, size - bytes.size());
+    }
+  }
+  if (size_ret != nullptr) *size_ret = bytes.size();
+}
+
+void InfoSink::give(std::string_view bytes, const Device& device, cl_uint id) const {
+  BufferHabits habits = device.strict ? specified_habits : device.profile.info.buffers;
+  // Only seen of device queries, and an overstated size must not cost the caller its stack.
+  habits.long_zeroed = false;
+  habits.empty_code = CL_SUCCESS;
+  give(bytes, habits, id);
+}
+
+cl_int InfoSink::replay(const persona::Answer& answer, const BufferHabits& habits, bool strict,
+                        persona::Scope scope, cl_uint id) const {
+  if (answer.ok()) {
+    give(answer.bytes, strict ? specified_habits : answer.buffers.value_or(habits), id, scope);
+    return CL_SUCCESS;
+  }
+  if (answer.loss != persona::Loss::none) report_loss(answer.loss, name_of_query(id, scope));
+  if (strict) return answer.error;
+  if (value != nullptr) answer.bytes.copy(static_cast<char*>(value), size);
+  if (size_ret != nullptr && answer.size_on_error) *size_ret = *answer.size_on_error;
+  return answer.error;
+}
+
+void report_loss(persona::Loss loss, std::string_view question) {
+  report_finding(FindingKind::unmodelled, Call::current().function(),
+                 format("the real driver {} when it is asked for {}",
+                        loss == persona::Loss::hung ? "hangs" : "crashes", question));
+}
+
+std::string device_list_bytes(const std::vector<Ref<Device>>& devices) {
+  std::string bytes;
+  for (const Ref<Device>& device : devices) bytes += handle_bytes(device.get());
+  return bytes;
+}
+
+void meet_unknown_query(const Device& device, cl_uint id) {
+  meet(Rule::object_query_unknown, device, "{} is no query of this function in OpenCL {}.{}",
+       name_of_query(id, std::nullopt), device.api_version / 100, device.api_version / 10 % 10);
+}
+
+}  // namespace clpersona::mockicd

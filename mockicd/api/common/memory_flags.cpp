@@ -1,0 +1,121 @@
+#include "mockicd/api/common/memory_flags.hpp"
+
+#include "mockicd/api/common/properties.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+struct VendorFlag {
+  cl_mem_flags flag;
+  std::string_view extension;
+};
+
+constexpr VendorFlag placement_hints[] = {
+    {1U << 6, "cl_amd_device_attribute_query"},  // CL_MEM_USE_PERSISTENT_MEM_AMD
+    {1U << 20, "cl_intel_mem_force_host_memory"},
+    {1U << 24, "cl_intel_planar_yuv"},
+    {1U << 25, "cl_intel_planar_yuv"},
+};
+
+/// File descriptors, Windows handles and the list of devices that share them.
+constexpr ExtensionProperty memory_extension_properties[] = {
+    {0x2051, "cl_khr_external_memory", false}, {0x2060, "cl_khr_external_memory", false},
+    {0x2061, "cl_khr_external_memory", false}, {0x2062, "cl_khr_external_memory", false},
+    {0x2067, "cl_khr_external_memory", false}, {0x5000, "cl_ext_buffer_device_address", false},
+};
+
+}  // namespace
+
+void check_memory_flags(const Device& device, cl_mem_flags flags) {
+  cl_mem_flags unknown = flags & ~(access_flags | host_pointer_flags |
+                                   (device.api_version >= 120 ? host_access_flags : 0));
+  for (const VendorFlag& hint : placement_hints) {
+    if ((unknown & hint.flag) != 0 && device.has_extension(hint.extension)) unknown &= ~hint.flag;
+  }
+  if (unknown != 0) {
+    meet(Rule::mem_unknown_flag, device, "the device offers no flag {}", mem_flags_text(unknown));
+  }
+  constexpr std::pair<cl_mem_flags, Rule> exclusive[] = {
+      {access_flags, Rule::mem_two_access_flags},
+      {host_access_flags, Rule::mem_two_host_access_flags},
+      {CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR, Rule::mem_use_with_alloc_host_ptr},
+      {CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR, Rule::mem_use_with_copy_host_ptr},
+  };
+  for (const auto& [group, rule] : exclusive) {
+    const cl_mem_flags given = flags & group;
+    if ((given & (given - 1)) == 0) continue;
+    meet(rule, device, "the flags {} exclude each other", mem_flags_text(given));
+  }
+}
+
+void* check_host_pointer(const Device& device, cl_mem_flags flags, void* host_ptr) {
+  const cl_mem_flags users = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+  if (users != 0 && host_ptr == nullptr) {
+    meet(Rule::mem_host_ptr_missing, device, "host_ptr is NULL with {}", mem_flags_text(users));
+  } else if (users == 0 && host_ptr != nullptr) {
+    meet(Rule::mem_host_ptr_unasked, device,
+         "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
+  }
+  return users != 0 ? host_ptr : nullptr;
+}
+
+cl_mem_flags flags_within(const Memory& parent, cl_mem_flags flags) {
+  const Device& device = parent.context->device();
+  check_memory_flags(device, flags);
+  if ((flags & host_pointer_flags) != 0) {
+    meet(Rule::sub_buffer_host_ptr_flag, device, "{} can only be inherited",
+         mem_flags_text(flags & host_pointer_flags));
+  }
+  const cl_mem_flags access = flags & access_flags;
+  const cl_mem_flags parent_access = parent.flags & access_flags;
+  if ((parent_access & ~CL_MEM_READ_WRITE) != 0 && (access & ~parent_access) != 0) {
+    meet(Rule::sub_buffer_wider_access, device, "{} is more than the parent's {} allows",
+         mem_flags_text(access), mem_flags_text(parent_access));
+  }
+  const cl_mem_flags host_access = flags & host_access_flags;
+  const cl_mem_flags parent_host_access = parent.flags & host_access_flags;
+  if (parent_host_access != 0 &&
+      (host_access & ~(parent_host_access | CL_MEM_HOST_NO_ACCESS)) != 0) {
+    meet(Rule::sub_buffer_wider_host_access, device, "{} is more than the parent's {} allows",
+         mem_flags_text(host_access), mem_flags_text(parent_host_access));
+  }
+  return (flags & ~host_pointer_flags) | (parent.flags & host_pointer_flags) |
+         (access == 0 ? parent_access : 0) | (host_access == 0 ? parent_host_access : 0);
+}
+
+std::vector<cl_mem_properties> check_memory_properties(const Device& device,
+                                                       const cl_mem_properties* properties) {
+  if (device.api_version < 300) {
+    meet(Rule::mem_properties_unsupported, device, "the platform is older than OpenCL 3.0");
+  }
+  // The first name decides: some of these carry lists, so that the rest is not in pairs.
+  if (properties != nullptr && *properties != 0) {
+    check_extension_property(memory_extension_properties, *properties, device,
+                             Rule::mem_unknown_property);
+  }
+  return property_list(properties);
+}
+
+void check_migration_flags(const Device& device, cl_mem_migration_flags flags) {
+  if ((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) != 0) {
+    meet(Rule::migrate_unknown_flag, device, "{:#x} holds an unknown flag", flags);
+  }
+}
+
+void check_allocation_size(const Context& context, std::size_t size) {
+  const std::uint64_t limit = context.max_allocation();
+  if (size < limit) return;
+  const std::uint64_t all = context.most(CL_DEVICE_GLOBAL_MEM_SIZE);
+  if (size == limit) {
+    meet(Rule::buffer_at_max_alloc, context.device(),
+         "{} bytes is all of CL_DEVICE_MAX_MEM_ALLOC_SIZE", size);
+  } else if (size > all && all > limit) {
+    meet(Rule::buffer_over_global_memory, context.device(), "{}",
+         over_limit(size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
+  } else {
+    meet(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc,
+         context.device(), "{}", over_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+  }
+}
+
+}  // namespace clpersona::mockicd

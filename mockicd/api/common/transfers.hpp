@@ -1,0 +1,35 @@
+#pragma once
+
+// The commands that move a box of bytes, once buffer or image arguments have been turned into one.
+
+#include "mockicd/api/common/submission.hpp"
+
+namespace clpersona::mockicd {
+
+/// A box within a memory object.
+struct Place {
+  Memory& memory;
+  Layout layout;
+};
+
+cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, const Place& from,
+                   const Extent& extent, void* host, const Layout& host_layout);
+
+cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking, const Place& to,
+                    const Extent& extent, const void* host, const Layout& host_layout);
+
+/// Meets `overlap_rule` if both boxes are of one object and share a byte.
+cl_int submit_copy(Submission& command, cl_command_type type, const Place& from, const Place& to,
+                   const Extent& extent, Rule overlap_rule);
+
+/// Stores the mapped address in `pointer`, if it succeeds.
+cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, cl_map_flags flags,
+                  const Place& place, const Extent& extent, void*& pointer);
+
+void check_map_flags(const Device& device, cl_map_flags flags);
+
+/// The pattern of a fill of `size` bytes. Never empty; the command is voided where there is none.
+std::string fill_pattern(Submission& command, const void* pattern, std::size_t pattern_size,
+                         std::size_t size);
+
+}  // namespace clpersona::mockicd

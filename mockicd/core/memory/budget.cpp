@@ -1,0 +1,39 @@
+#include "mockicd/core/memory/budget.hpp"
+
+#include <algorithm>
+
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/conduct.hpp"
+#include "mockicd/core/memory/region.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd {
+
+Charge::~Charge() {
+  for (Device* device : devices_) device->memory_in_use -= size_;
+}
+
+bool Charge::is_due_at_creation(const Device& device) {
+  const std::optional<Outcome>& known = device.known_outcome(Rule::memory_exhausted);
+  return !device.strict && known && known->kind == Outcome::Kind::rejected &&
+         known->stage == Outcome::Stage::call;
+}
+
+void Charge::add(Device& root) {
+  if (std::ranges::count(devices_, &root) != 0) return;
+  if (capped_sum(root.memory_in_use, size_) > root.global_memory) {
+    Outcome outcome = outcome_of(Rule::memory_exhausted, root);
+    if (outcome.stage == Outcome::Stage::first_use) outcome.stage = Outcome::Stage::call;
+    const std::string wanted = byte_size(size_);
+    const std::string in_use = byte_size(root.memory_in_use);
+    const std::string limit = byte_size(root.global_memory);
+    follow(outcome, Rule::memory_exhausted, root,
+           "{} on top of the {} in use is over CL_DEVICE_GLOBAL_MEM_SIZE ({})",
+           fmt::make_format_args(wanted, in_use, limit));
+    if (Call::current().delayed) return;
+  }
+  devices_.push_back(&root);
+  root.memory_in_use += size_;
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,159 @@
+#include "mockicd/core/memory/memory.hpp"
+
+#include <cstring>
+
+#include "mockicd/core/conduct.hpp"
+#include "mockicd/core/memory/shared_memory.hpp"
+
+namespace clpersona::mockicd {
+
+Memory::Memory(Context& its_context, cl_mem_object_type its_type, cl_mem_flags its_flags,
+               std::size_t its_size)
+    : ContextObject(its_context), type(its_type), flags(its_flags), size(its_size), charge_(size) {}
+
+void Memory::place_within(Memory& its_parent, std::size_t its_origin) {
+  parent = &its_parent;
+  origin = its_origin;
+  if (parent->host_pointer != nullptr && origin <= parent->size) {
+    host_pointer = parent->host_pointer + origin;
+  }
+}
+
+void Memory::finish_creation(void* host_data, const Layout& host_layout) {
+  Device& device = context->device();
+  if (std::optional<Delayed>& delayed = Call::current().delayed) {
+    doom_ = std::make_unique<Delayed>(*std::exchange(delayed, std::nullopt));
+  }
+  if (parent || doom_) return;
+  if (Charge::is_due_at_creation(device)) charge_.place_on(device);
+  if (host_data == nullptr) return;
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    host_pointer = static_cast<std::byte*>(host_data);
+    if ((!device.strict && device.has_trait(Trait::host_pointer_coherent)) ||
+        find_shared_allocation(*context, host_data) != nullptr) {
+      storage_.emplace(size, host_data);
+    } else if (device.strict || !device.has_trait(Trait::host_pointer_read_at_first_use)) {
+      storage();
+    }
+  } else if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+    write(image ? image->layout : Layout(), image ? image->extent() : Extent{size}, host_data,
+          host_layout);
+  }
+}
+
+void Memory::prepare_for(Device& device) {
+  if (doom_ && doom_->stage != Outcome::Stage::completion) throw Rejection(doom_->rejection);
+  if (doom_) {
+    Call::current().delayed = *doom_;
+  } else if (parent) {
+    parent->prepare_for(device);
+  } else {
+    charge_.place_on(device);
+    storage();
+  }
+}
+
+Storage& Memory::storage() {
+  if (parent) return parent->storage();
+  if (!storage_) {
+    storage_.emplace(size, context->device().poisons_fresh_memory() ? poison : zeros);
+    const Layout whole = image ? image->layout : Layout();
+    if (host_pointer != nullptr) {
+      write(whole, image ? image->extent() : Extent{size}, host_pointer, whole);
+    }
+  }
+  return *storage_;
+}
+
+std::size_t Memory::root_offset() const {
+  return parent ? capped_sum(origin, parent->root_offset()) : 0;
+}
+
+std::optional<Layout> Memory::in_root(const Layout& layout, const Extent& extent) {
+  if (layout.end(extent) > size) return std::nullopt;
+  return parent ? parent->in_root(layout.moved(origin), extent) : layout;
+}
+
+std::byte* Memory::bytes() {
+  const auto place = in_root({}, {size});
+  return place ? storage().view(place->offset, size) : nullptr;
+}
+
+void Memory::read(const Layout& from, const Extent& extent, void* host, const Layout& to) {
+  const auto place = in_root(from, extent);
+  if (!place) return;
+  Storage& own = storage();
+  for_each_row(extent, *place, to, [&](std::size_t at, std::size_t host_at, std::size_t length) {
+    own.read(at, length, static_cast<std::byte*>(host) + host_at);
+  });
+}
+
+void Memory::write(const Layout& to, const Extent& extent, const void* host, const Layout& from) {
+  const auto place = in_root(to, extent);
+  if (!place) return;
+  Storage& own = storage();
+  for_each_row(extent, *place, from, [&](std::size_t at, std::size_t host_at, std::size_t length) {
+    own.write(at, length, static_cast<const std::byte*>(host) + host_at);
+  });
+}
+
+void Memory::copy(const Layout& to, const Extent& extent, Memory& source, const Layout& from) {
+  const auto place = in_root(to, extent);
+  const auto source_place = source.in_root(from, extent);
+  if (!place || !source_place) return;
+  for_each_row(extent, *place, *source_place,
+               [&](std::size_t at, std::size_t source_at, std::size_t length) {
+                 storage().copy(at, source.storage(), source_at, length);
+               });
+}
+
+void Memory::fill(const Layout& to, const Extent& extent, std::string_view pattern) {
+  const auto place = in_root(to, extent);
+  if (!place) return;
+  for_each_row(extent, *place, *place, [&](std::size_t at, std::size_t, std::size_t length) {
+    storage().fill(at, length, pattern);
+  });
+}
+
+/// The root's bytes as the host sees them. They may be the storage itself.
+std::byte* Memory::host_copy() {
+  if (parent) return parent->host_copy();
+  if (host_pointer != nullptr) return host_pointer;
+  if (!context->device().strict) return storage().address();
+  if (!staging_) staging_ = std::make_unique<Storage>(size, poison);
+  return staging_->address();
+}
+
+void* Memory::map_address(const Layout& layout, const Extent& extent) {
+  const auto place = in_root(layout, extent);
+  if (!place) {
+    return scratch_.emplace_back(layout.end(extent) - layout.offset, zeros).address();
+  }
+  std::byte* start = host_copy();
+  if (root().staging_) root().staging_->view(place->offset, place->end(extent) - place->offset);
+  return start + place->offset;
+}
+
+void Memory::show_to_host(const Mapping& mapping) {
+  const auto place = in_root(mapping.layout, mapping.extent);
+  if (!place) return;
+  std::byte* host = host_copy();
+  const bool invalidates =
+      (mapping.flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0 && context->device().strict;
+  for_each_row(mapping.extent, *place, *place, [&](std::size_t at, std::size_t, std::size_t bytes) {
+    const std::byte* own = storage().view(at, bytes);
+    if (invalidates) {
+      repeat_pattern(host + at, bytes, poison);
+    } else if (own != host + at) {
+      std::memcpy(host + at, own, bytes);
+    }
+  });
+}
+
+void Memory::take_from_host(const Mapping& mapping) {
+  const auto place = in_root(mapping.layout, mapping.extent);
+  if (!place || !mapping.writes() || host_copy() == storage().address()) return;
+  root().write(*place, mapping.extent, host_copy(), *place);
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <list>
+#include <memory>
+
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/context.hpp"
+#include "mockicd/core/memory/budget.hpp"
+#include "mockicd/core/memory/region.hpp"
+#include "mockicd/core/memory/storage.hpp"
+
+namespace clpersona::mockicd {
+
+struct ImageShape {
+  cl_image_format format{};
+  cl_image_desc description{};
+  std::size_t element_size = 0;
+  /// In elements. An array's images are slices, and a dimension that is not used is 1.
+  std::array<std::size_t, 3> size{};
+  Layout layout;
+
+  Extent extent() const { return {capped_product(size[0], element_size), size[1], size[2]}; }
+};
+
+struct PipeShape {
+  cl_uint packet_size = 0;
+  cl_uint max_packets = 0;
+};
+
+struct Mapping {
+  void* pointer = nullptr;
+  Layout layout;
+  Extent extent;
+  cl_map_flags flags = 0;
+
+  bool writes() const { return flags != CL_MAP_READ; }
+};
+
+/// A buffer, sub-buffer, image or pipe. Boxes that reach outside its bytes are left alone: some
+/// drivers accept them, and the application's heap must not pay for that.
+class Memory final : public ContextObject<Kind::memory, cl_mem> {
+ public:
+  Memory(Context& its_context, cl_mem_object_type its_type, cl_mem_flags its_flags,
+         std::size_t its_size);
+
+  /// Makes it a view of another's bytes.
+  void place_within(Memory& its_parent, std::size_t its_origin);
+
+  /// Ends creation: takes in the host's data as the flags say, and any delayed rejection.
+  void finish_creation(void* host_data, const Layout& host_layout);
+
+  /// Before a command of this device uses it. Rejects if the device has no room for it.
+  void prepare_for(Device& device);
+
+  /// The object that owns the bytes, and where this one's start among them.
+  Memory& root() { return parent ? parent->root() : *this; }
+  std::size_t root_offset() const;
+
+  /// All of its bytes, up to date, for a kernel. Null if they reach outside its parent's.
+  std::byte* bytes();
+
+  void read(const Layout& from, const Extent& extent, void* host, const Layout& to);
+  void write(const Layout& to, const Extent& extent, const void* host, const Layout& from);
+  void copy(const Layout& to, const Extent& extent, Memory& source, const Layout& from);
+  void fill(const Layout& to, const Extent& extent, std::string_view pattern);
+
+  /// The address that a map returns at once; the two after it are the commands' work.
+  void* map_address(const Layout& layout, const Extent& extent);
+  void show_to_host(const Mapping& mapping);
+  void take_from_host(const Mapping& mapping);
+
+  const cl_mem_object_type type;
+  const cl_mem_flags flags;
+  const std::size_t size;
+  Ref<Memory> parent;
+  std::size_t origin = 0;
+  std::byte* host_pointer = nullptr;  ///< with CL_MEM_USE_HOST_PTR
+  std::unique_ptr<const ImageShape> image;
+  PipeShape pipe;
+  std::vector<cl_mem_properties> properties;
+  std::vector<Mapping> mappings;
+  DestructorCallbacks destructor_callbacks;
+
+ private:
+  Storage& storage();
+  std::optional<Layout> in_root(const Layout& layout, const Extent& extent);
+  std::byte* host_copy();
+
+  std::optional<Storage> storage_;
+  /// What maps point into in a strict run, so that data moves only when it has to.
+  std::unique_ptr<Storage> staging_;
+  /// What maps outside the object point into.
+  std::list<Storage> scratch_;
+  Charge charge_;
+  std::unique_ptr<Delayed> doom_;
+};
+
+}  // namespace clpersona::mockicd

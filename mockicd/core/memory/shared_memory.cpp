@@ -1,0 +1,60 @@
+#include "mockicd/core/memory/shared_memory.hpp"
+
+#include <algorithm>
+
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/memory/region.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+/// The application reads this memory unseen, so poison cannot wait, and costs real pages.
+constexpr std::size_t most_poisoned_bytes = std::size_t{16} << 20;
+
+constinit std::size_t shared_allocation_count = 0;
+
+std::byte* aligned_up(std::byte* address, std::size_t alignment) {
+  return address + (alignment - reinterpret_cast<std::uintptr_t>(address) % alignment) % alignment;
+}
+
+}  // namespace
+
+SharedAllocation::SharedAllocation(std::size_t its_size, std::size_t alignment, bool poisoned)
+    : size(its_size),
+      storage(capped_sum(size, alignment), zeros),
+      start(aligned_up(storage.view(0, size + alignment), alignment)),
+      charge(size) {
+  if (poisoned) repeat_pattern(start, std::min(size, most_poisoned_bytes), poison);
+}
+
+SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t size,
+                                  std::size_t alignment) {
+  const auto allocation = std::make_shared<SharedAllocation>(
+      size, std::max(alignment, sizeof(cl_long16)), context.device().poisons_fresh_memory());
+  if (device != nullptr) allocation->charge.place_on(*device);
+  // No later call could carry the error.
+  if (const auto& delayed = Call::current().delayed) throw Rejection(delayed->rejection);
+  context.shared_allocations[reinterpret_cast<std::uintptr_t>(allocation->start)] = allocation;
+  ++shared_allocation_count;
+  return *allocation;
+}
+
+void free_shared(Context& context, const void* start) {
+  if (context.shared_allocations.erase(reinterpret_cast<std::uintptr_t>(start)) == 0) {
+    reject(CL_INVALID_VALUE, "the pointer is not the start of a live allocation of this context");
+  }
+  --shared_allocation_count;
+}
+
+std::shared_ptr<SharedAllocation> find_shared_allocation(const Context& context,
+                                                         const void* address) {
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  const auto next = context.shared_allocations.upper_bound(number);
+  if (next == context.shared_allocations.begin()) return nullptr;
+  const auto& [start, allocation] = *std::prev(next);
+  return number == start || number - start < allocation->size ? allocation : nullptr;
+}
+
+std::size_t live_shared_allocations() { return shared_allocation_count; }
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,39 @@
+#pragma once
+
+// Memory that the application holds by pointer: SVM, and Intel's unified shared memory.
+
+#include "mockicd/core/context.hpp"
+#include "mockicd/core/memory/budget.hpp"
+#include "mockicd/core/memory/storage.hpp"
+
+namespace clpersona::mockicd {
+
+struct SharedAllocation {
+  SharedAllocation(std::size_t its_size, std::size_t alignment, bool poisoned);
+  SharedAllocation(const SharedAllocation&) = delete;
+  SharedAllocation& operator=(const SharedAllocation&) = delete;
+
+  const std::size_t size;
+  Storage storage;
+  std::byte* const start;
+  Charge charge;
+  cl_uint unified_type = 0;  ///< CL_MEM_TYPE_*_INTEL; 0 for SVM
+  cl_bitfield flags = 0;
+  Ref<Device> device;
+};
+
+/// `device` pays for it, unless it is null.
+SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t size,
+                                  std::size_t alignment);
+
+/// Rejects a pointer that is not the start of an allocation. A command that still uses the memory
+/// keeps it.
+void free_shared(Context& context, const void* start);
+
+/// The allocation that holds this address, if any.
+std::shared_ptr<SharedAllocation> find_shared_allocation(const Context& context,
+                                                         const void* address);
+
+std::size_t live_shared_allocations();
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,100 @@
+#include "mockicd/executor/driver/driver.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "persona/spec/symbols.hpp"
+#include "support/error.hpp"
+#include "support/opencl/executors.hpp"
+#include "support/os/os.hpp"
+#include "support/os/signals.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+constinit std::atomic<Driver*> loaded_driver = nullptr;
+constinit bool forked_since_loading = false;
+constinit std::mutex loading_lock;
+
+std::vector<DriverPlatform> executor_platforms() {
+  for (const auto& [name, value] : executor_variables) os::set_default_environment(name, value);
+  try {
+    return load_executor(os::environment("CLPERSONA_EXECUTE"));
+  } catch (const Error& error) {
+    cannot_model(CL_OUT_OF_RESOURCES, "CLPERSONA_EXECUTE: {}", error.what());
+  }
+}
+
+}  // namespace
+
+void cannot_run(const std::string& cause) {
+  cannot_model(CL_OUT_OF_RESOURCES,
+               "{}; `clpersona record --results` on the real card keeps its results for replay",
+               cause);
+}
+
+Driver& Driver::get() {
+  static const bool watches_forks = [] {
+    os::around_fork([] { loading_lock.lock(); }, [] { loading_lock.unlock(); },
+                    [] {
+                      forked_since_loading |= loaded_driver.exchange(nullptr) != nullptr;
+                      loading_lock.unlock();
+                    });
+    return true;
+  }();
+  const std::scoped_lock held(loading_lock);
+  if (loaded_driver == nullptr) loaded_driver = new Driver(watches_forks && forked_since_loading);
+  return *loaded_driver;
+}
+
+Driver::Driver(bool after_fork) {
+  std::uint64_t most_units = 0;
+  cl_device_id chosen = nullptr;
+  const DriverPlatform platform = executor_platforms().front();
+  cl = platform.cl;
+  name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
+  if (waits_for_linker(name) && os::ignores_child_processes()) {
+    cannot_model(
+        CL_OUT_OF_RESOURCES,
+        "this process ignores SIGCHLD, and the executor, {}, aborts when it cannot wait for its "
+        "linker; --execute=oclgrind needs none",
+        name);
+  }
+  std::array<cl_device_id, 16> devices{};
+  cl.clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
+  for (cl_device_id candidate : devices) {
+    if (candidate == nullptr) break;
+    device = candidate;
+    const std::uint64_t units = number(CL_DEVICE_MAX_COMPUTE_UNITS);
+    if (after_fork ? units == 1 && chosen == nullptr : units >= most_units) chosen = candidate;
+    most_units = std::max(most_units, units);
+  }
+  if (chosen == nullptr) {
+    cannot_model(CL_OUT_OF_RESOURCES, "the executor, {}, has no device{}", name,
+                 after_fork ? " that works in a process forked after a launch" : "");
+  }
+  device = chosen;
+  const auto listed = split(text_answer(cl.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
+  extensions_ = {listed.begin(), listed.end()};
+  cl_int code = CL_SUCCESS;
+  context = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
+  check(code, "make a context");
+  queue = cl.clCreateCommandQueue(context, device, 0, &code);
+  check(code, "make a queue");
+}
+
+bool Driver::is_of_this_process() const { return loaded_driver == this; }
+
+std::uint64_t Driver::number(cl_device_info id) const {
+  std::array<std::uint64_t, 16> value{};
+  const cl_int code = cl.clGetDeviceInfo(device, id, sizeof value, value.data(), nullptr);
+  return code == CL_SUCCESS ? value[0] : 0;
+}
+
+void Driver::check(cl_int code, std::string_view step) const {
+  if (code == CL_SUCCESS) return;
+  cannot_run(format("the executor, {}, cannot {}: {}", name, step, persona::error_name(code)));
+}
+
+}  // namespace clpersona::mockicd::executor

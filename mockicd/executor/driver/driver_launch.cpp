@@ -1,0 +1,206 @@
+#include "mockicd/executor/driver/driver_launch.hpp"
+
+#include "mockicd/executor/driver/driver_program.hpp"
+#include "mockicd/program/kernel_answers.hpp"
+#include "persona/model/capabilities.hpp"
+#include "support/os/signals.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+/// One launch's arguments. The driver works on the persona's own memory, where it can.
+class DriverArguments {
+ public:
+  DriverArguments(const Driver& driver, cl_kernel kernel)
+      : driver_(driver),
+        cl_(driver.cl),
+        kernel_(kernel),
+        shares_all_memory_(
+            (driver.number(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) {}
+
+  void set(cl_uint index, const Operand& operand) {
+    using Of = persona::Parameter::Kind;
+    const Of kind = operand.parameter->kind;
+    if (kind == Of::pipe || kind == Of::queue)
+      cannot_run("the executor takes no pipe or queue as an argument");
+    if (operand.parameter->is_by_value())
+      return set_bytes(index, operand.value.size(), operand.value.data());
+    if (kind == Of::local)
+      return set_bytes(index, std::max<std::size_t>(operand.local_bytes, 1), nullptr);
+    if (kind == Of::sampler) return set_handle(index, sampler(operand.sampler));
+    if (kind == Of::image) return set_handle(index, image(operand));
+    if (operand.bytes.data() == nullptr) return set_handle(index, nullptr);
+    std::byte* start = aligned_start(operand);
+    if (shares_all_memory_)
+      return driver_.check(cl_.clSetKernelArgSVMPointer(kernel_, index, start), "take a pointer");
+    if (operand.bytes.empty())
+      cannot_run(format("argument {} points to memory that OpenCL did not allocate", index));
+    set_handle(index, buffer(start, operand.bytes.size()));
+  }
+
+  /// After the launch: a driver may have worked on a copy, and a map brings that back.
+  void bring_back() {
+    for (const auto& map : maps_) map();
+    driver_.check(cl_.clFinish(driver_.queue), "finish the launch");
+    for (const auto& [original, copy] : copies_) {
+      // The application's memory may be read-only, and is then unchanged.
+      if (std::memcmp(original, copy.storage->address(), copy.size) == 0) continue;
+      std::memcpy(original, copy.storage->address(), copy.size);
+    }
+  }
+
+ private:
+  struct Copy {
+    std::unique_ptr<Storage> storage;
+    std::size_t size;
+  };
+
+  void set_bytes(cl_uint index, std::size_t size, const void* value) const {
+    driver_.check(cl_.clSetKernelArg(kernel_, index, size, value), "take an argument");
+  }
+
+  void set_handle(cl_uint index, void* handle) const { set_bytes(index, sizeof handle, &handle); }
+
+  /// The executor's code counts on a buffer being aligned for every type. An application's need not
+  /// be.
+  std::byte* aligned_start(const Operand& operand) {
+    std::byte* whole = operand.whole.data();
+    if (operand.is_pointer || reinterpret_cast<std::uintptr_t>(whole) % sizeof(cl_long16) == 0)
+      return operand.bytes.data();
+    Copy& copy = copies_[whole];
+    if (!copy.storage) {
+      copy = {std::make_unique<Storage>(operand.whole.size(), zeros), operand.whole.size()};
+      std::memcpy(copy.storage->overwrite(0, copy.size), whole, copy.size);
+    }
+    return copy.storage->address() + (operand.bytes.data() - whole);
+  }
+
+  template <class Handle, class Make>
+  Handle kept(const Make& make, cl_int(CL_API_CALL* release)(Handle), std::string_view step) {
+    const Owned<Handle> object = driver_.own(make, release, step);
+    objects_.push_back(object);
+    return object.get();
+  }
+
+  void unmap(cl_mem memory, void* pointer, cl_int code) const {
+    driver_.check(code, "give back a kernel's memory");
+    cl_.clEnqueueUnmapMemObject(driver_.queue, memory, pointer, 0, nullptr, nullptr);
+  }
+
+  cl_mem buffer(std::byte* start, std::size_t size) {
+    cl_mem& made = buffers_[{start, size}];
+    if (made != nullptr) return made;
+    made = kept(
+        [&](cl_int* code) {
+          return cl_.clCreateBuffer(driver_.context, CL_MEM_USE_HOST_PTR, size, start, code);
+        },
+        cl_.clReleaseMemObject, format("take a buffer of {} bytes", size));
+    maps_.emplace_back([this, made, size] {
+      cl_int code = CL_SUCCESS;
+      void* pointer = cl_.clEnqueueMapBuffer(driver_.queue, made, CL_FALSE, CL_MAP_READ, 0, size, 0,
+                                             nullptr, nullptr, &code);
+      unmap(made, pointer, code);
+    });
+    return made;
+  }
+
+  cl_mem image(const Operand& operand) {
+    if (operand.image == nullptr || operand.type != operand.parameter->image_type) {
+      cannot_run(format("the argument {} is given no image of its type", operand.parameter->name));
+    }
+    const ImageShape& shape = *operand.image;
+    std::byte* start = aligned_start(operand) + shape.layout.offset;
+    const bool of_buffer = operand.type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    const bool has_slices = operand.type == CL_MEM_OBJECT_IMAGE3D ||
+                            operand.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ||
+                            operand.type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    cl_image_desc description = shape.description;
+    description.image_type = operand.type;
+    description.image_row_pitch = of_buffer ? 0 : shape.layout.row_pitch;
+    description.image_slice_pitch = has_slices ? shape.layout.slice_pitch : 0;
+    description.buffer = of_buffer ? buffer(start, operand.bytes.size()) : nullptr;
+    const cl_mem_flags access = operand.parameter->access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                                    ? CL_MEM_READ_ONLY
+                                    : CL_MEM_READ_WRITE;
+    cl_mem made = kept(
+        [&](cl_int* code) {
+          return cl_.clCreateImage(driver_.context, access | (of_buffer ? 0 : CL_MEM_USE_HOST_PTR),
+                                   &shape.format, &description, of_buffer ? nullptr : start, code);
+        },
+        cl_.clReleaseMemObject,
+        "take an image of " + persona::image_format_text({shape.format.image_channel_order,
+                                                          shape.format.image_channel_data_type}));
+    Sizes region = shape.size;
+    if (operand.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) std::swap(region[1], region[2]);
+    if (of_buffer || access == CL_MEM_READ_ONLY) return made;
+    maps_.emplace_back([this, made, region] {
+      cl_int code = CL_SUCCESS;
+      Sizes pitches{};
+      void* pointer = cl_.clEnqueueMapImage(driver_.queue, made, CL_FALSE, CL_MAP_READ,
+                                            Sizes{}.data(), region.data(), &pitches[0], &pitches[1],
+                                            0, nullptr, nullptr, &code);
+      unmap(made, pointer, code);
+    });
+    return made;
+  }
+
+  cl_sampler sampler(const SamplerState& state) {
+    return kept(
+        [&](cl_int* code) {
+          return cl_.clCreateSampler(driver_.context, state.normalized, state.addressing,
+                                     state.filter, code);
+        },
+        cl_.clReleaseSampler, "take a sampler");
+  }
+
+  const Driver& driver_;
+  const cl_icd_dispatch& cl_;
+  cl_kernel kernel_;
+  bool shares_all_memory_;
+  std::map<std::byte*, Copy> copies_;
+  std::map<std::pair<std::byte*, std::size_t>, cl_mem> buffers_;
+  std::vector<std::shared_ptr<void>> objects_;
+  std::vector<std::function<void()>> maps_;
+};
+
+}  // namespace
+
+void run_on_driver(const Launch& launch, std::span<const Operand> operands, ProgramState& state) {
+  const KernelOnDevice& kernel = launch.kernel;
+  if (kernel.built.is_built_in)
+    cannot_run(format("the built-in kernel {} has no source to run", kernel.built.name()));
+  if (!state.on_driver) {
+    state.on_driver =
+        std::make_shared<DriverProgram>(kernel.device.target(), kernel.build->binary.units);
+  }
+  const Range& range = launch.range;
+  const Sizes group = group_of(range, kernel);
+  const std::size_t sub_group_size = kernel_sub_group_size(kernel.built, kernel.device);
+  Call::current().unlocked([&] {
+    const os::LlvmHandlerGuard signals;
+    Driver& driver = Driver::get();
+    const std::scoped_lock turn(driver.turn);
+    cl_kernel real = state.on_driver->kernel(driver, kernel.built.name(), sub_group_size);
+    DriverArguments arguments(driver, real);
+    std::size_t local_bytes = kernel.built.code.local_bytes;
+    for (cl_uint index = 0; index < operands.size() && operands[index].parameter != nullptr;
+         ++index) {
+      arguments.set(index, operands[index]);
+      local_bytes = capped_sum(local_bytes, operands[index].local_bytes);
+    }
+    // PoCL aborts past its limit.
+    if (local_bytes > driver.number(CL_DEVICE_LOCAL_MEM_SIZE)) {
+      cannot_run(over_limit(local_bytes, "the executor's local memory",
+                            driver.number(CL_DEVICE_LOCAL_MEM_SIZE)));
+    }
+    driver.check(
+        driver.cl.clEnqueueNDRangeKernel(driver.queue, real, range.dimensions, range.offset.data(),
+                                         range.global.data(), group.data(), 0, nullptr, nullptr),
+        format("launch {} in groups of {}x{}x{}", kernel.built.name(), group[0], group[1],
+               group[2]));
+    driver.check(driver.cl.clFinish(driver.queue), "finish the launch");
+    arguments.bring_back();
+  });
+}
+
+}  // namespace clpersona::mockicd::executor

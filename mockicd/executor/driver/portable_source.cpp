@@ -1,0 +1,126 @@
+#include "mockicd/executor/driver/portable_source.hpp"
+
+#include "support/format.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+/// FUNCTION defines the scalar form of a function of three arguments, and from it the vector forms.
+constexpr std::string_view function_macros = R"(
+#define CLPERSONA_PORTABLE static inline __attribute__((overloadable))
+#define CLPERSONA_VECTOR(f, A, B, n, first, second) \
+  CLPERSONA_PORTABLE A##n f(A##n a, B##n b, B##n c) { \
+    return (A##n)(f(a.first, b.first, c.first), f(a.second, b.second, c.second)); }
+#define CLPERSONA_FUNCTION(f, A, B, ...) \
+  CLPERSONA_PORTABLE A f(A a, B b, B c) { return __VA_ARGS__; } \
+  CLPERSONA_VECTOR(f, A, B, 2, lo, hi) CLPERSONA_VECTOR(f, A, B, 3, xy, z) \
+  CLPERSONA_VECTOR(f, A, B, 4, lo, hi) CLPERSONA_VECTOR(f, A, B, 8, lo, hi) \
+  CLPERSONA_VECTOR(f, A, B, 16, lo, hi)
+#define CLPERSONA_UNSIGNED(f, ...) CLPERSONA_FUNCTION(f, uint, uint, __VA_ARGS__)
+#define CLPERSONA_NUMERIC(f, ...) CLPERSONA_UNSIGNED(f, __VA_ARGS__) \
+  CLPERSONA_FUNCTION(f, int, int, __VA_ARGS__) CLPERSONA_FUNCTION(f, float, float, __VA_ARGS__)
+#define CLPERSONA_WIDTHS(each, ...) each(, __VA_ARGS__) each(2, __VA_ARGS__) each(3, __VA_ARGS__) \
+  each(4, __VA_ARGS__) each(8, __VA_ARGS__) each(16, __VA_ARGS__)
+)";
+
+/// What cl_amd_media_ops and cl_amd_media_ops2 specify. amd_pack is left out: the specification
+/// truncates where the instruction behind it saturates.
+constexpr std::string_view media_operations = R"(
+static inline uint clpersona_sum(uchar4 v) { return v.x + v.y + v.z + v.w; }
+static inline uchar4 clpersona_gaps(uint a, uint b) { return abs_diff(as_uchar4(a), as_uchar4(b)); }
+CLPERSONA_UNSIGNED(amd_bitalign, (uint)(upsample(a, b) >> c % 32))
+CLPERSONA_UNSIGNED(amd_bytealign, amd_bitalign(a, b, c * 8))
+CLPERSONA_UNSIGNED(amd_lerp,
+  as_uint(hadd(as_uchar4(a), as_uchar4(b))) + ((a ^ b) & c & 0x01010101u))
+CLPERSONA_UNSIGNED(amd_sad, c + clpersona_sum(clpersona_gaps(a, b)))
+CLPERSONA_UNSIGNED(amd_sadhi, c + (amd_sad(a, b, 0u) << 16))
+CLPERSONA_UNSIGNED(amd_msad, amd_sad(a & as_uint(as_uchar4(b) != (uchar4)0), b, c))
+CLPERSONA_UNSIGNED(amd_sadw, c + abs_diff(a >> 16, b >> 16) + abs_diff(a % 65536, b % 65536))
+CLPERSONA_UNSIGNED(amd_sadd, c + abs_diff(a, b))
+CLPERSONA_UNSIGNED(amd_bfe, a >> b % 32 & (1u << c % 32) - 1)
+CLPERSONA_FUNCTION(amd_bfe, int, uint,
+  c % 32 == 0 ? 0 : (int)((uint)(a >> b % 32) << (32 - c % 32)) >> (32 - c % 32))
+CLPERSONA_NUMERIC(amd_min3, min(a, min(b, c)))
+CLPERSONA_NUMERIC(amd_max3, max(a, max(b, c)))
+CLPERSONA_NUMERIC(amd_median3, max(min(a, b), min(max(a, b), c)))
+CLPERSONA_PORTABLE uint amd_sad4(uint4 a, uint4 b, uint c) {
+  uint4 each = amd_sad(a, b, (uint4)0);
+  return c + each.x + each.y + each.z + each.w;
+}
+#define CLPERSONA_MASK(n, f) \
+  CLPERSONA_PORTABLE uint##n f(uint##n a, uint##n b) { return ((uint##n)1 << a) - 1u << b; }
+CLPERSONA_WIDTHS(CLPERSONA_MASK, amd_bfm)
+#define CLPERSONA_UNPACK(n, byte) CLPERSONA_PORTABLE float##n amd_unpack##byte(uint##n a) { \
+  return convert_float##n(a >> 8 * byte & 255u); }
+CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 0) CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 1)
+CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 2) CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 3)
+#define __builtin_amdgcn_alignbit(a, b, c) amd_bitalign((uint)(a), (uint)(b), (uint)(c))
+#define __builtin_amdgcn_alignbyte(a, b, c) amd_bytealign((uint)(a), (uint)(b), (uint)(c))
+#define __builtin_amdgcn_ubfe(a, b, c) amd_bfe((uint)(a), (uint)(b), (uint)(c))
+#define __builtin_amdgcn_sbfe(a, b, c) ((uint)amd_bfe((int)(a), (uint)(b), (uint)(c)))
+)";
+
+/// They are renamed, since Intel's CPU runtime declares functions of these names.
+constexpr std::string_view media_operation_names[] = {
+    "bitalign", "bytealign", "lerp", "sad",  "sadhi",   "msad",    "sadw",    "sadd",    "sad4",
+    "bfe",      "bfm",       "min3", "max3", "median3", "unpack0", "unpack1", "unpack2", "unpack3"};
+
+/// `begin` makes clang take the extension as supported. The executor has no half functions, so the
+/// common ones go through float.
+constexpr std::string_view half_arithmetic = R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : begin
+#pragma OPENCL EXTENSION cl_khr_fp16 : end
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define CLPERSONA_HALF_TYPE(n) typedef half half##n __attribute__((ext_vector_type(n))); \
+  CLPERSONA_PORTABLE float##n clpersona_wide(half##n a) { \
+    return __builtin_convertvector(a, float##n); } \
+  CLPERSONA_PORTABLE half##n clpersona_narrow(float##n a) { \
+    return __builtin_convertvector(a, half##n); }
+CLPERSONA_PORTABLE float clpersona_wide(half a) { return a; }
+CLPERSONA_PORTABLE half clpersona_narrow(float a) { return a; }
+CLPERSONA_HALF_TYPE(2) CLPERSONA_HALF_TYPE(3) CLPERSONA_HALF_TYPE(4)
+CLPERSONA_HALF_TYPE(8) CLPERSONA_HALF_TYPE(16)
+#define CLPERSONA_HALF_1(n, f) \
+  CLPERSONA_PORTABLE half##n f(half##n a) { return clpersona_narrow(f(clpersona_wide(a))); }
+#define CLPERSONA_HALF_2(n, f) CLPERSONA_PORTABLE half##n f(half##n a, half##n b) { \
+  return clpersona_narrow(f(clpersona_wide(a), clpersona_wide(b))); }
+#define CLPERSONA_HALF_MAD(n, f) \
+  CLPERSONA_PORTABLE half##n f(half##n a, half##n b, half##n c) { return a * b + c; }
+CLPERSONA_WIDTHS(CLPERSONA_HALF_1, fabs) CLPERSONA_WIDTHS(CLPERSONA_HALF_1, sqrt)
+CLPERSONA_WIDTHS(CLPERSONA_HALF_1, exp) CLPERSONA_WIDTHS(CLPERSONA_HALF_1, log)
+CLPERSONA_WIDTHS(CLPERSONA_HALF_2, fmin) CLPERSONA_WIDTHS(CLPERSONA_HALF_2, fmax)
+CLPERSONA_WIDTHS(CLPERSONA_HALF_MAD, mad)
+)";
+
+/// `asm(...)` and `asm volatile(...)` both become a statement that does nothing.
+constexpr std::string_view dropped_assembly = R"(
+enum { clpersona_asm };
+#define clpersona_asm(...) 0
+#define asm clpersona_asm
+#define __asm clpersona_asm
+#define __asm__ clpersona_asm
+#define volatile(...)
+#define __volatile__(...)
+)";
+
+}  // namespace
+
+std::string portable_source(std::string_view preprocessed, const SourceNeeds& needs) {
+  std::string text(function_macros);
+  if (needs.media_operations) {
+    for (const std::string_view name : media_operation_names)
+      text += format("#define amd_{0} clpersona_amd_{0}\n", name);
+    text += media_operations;
+  }
+  if (needs.half_arithmetic) text += half_arithmetic;
+  if (needs.drops_assembly) text += dropped_assembly;
+  if (needs.sub_group_size != 0) {
+    text += format(
+        "#define __kernel __kernel __attribute__((intel_reqd_sub_group_size({})))\n"
+        "#define kernel __kernel\n",
+        needs.sub_group_size);
+  }
+  return text.append("#line 1\n").append(preprocessed);
+}
+
+}  // namespace clpersona::mockicd::executor

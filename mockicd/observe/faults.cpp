@@ -1,0 +1,93 @@
+#include "mockicd/observe/faults.hpp"
+
+#include <algorithm>
+
+#include "mockicd/core/machine.hpp"
+#include "mockicd/observe/journal.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+/// A lost device still answers queries and lets its objects go. A new context fails by
+/// CL_DEVICE_AVAILABLE.
+bool needs_working_device(std::string_view function) {
+  constexpr std::array beginnings{"clEnqueue", "clCreate", "clBuild", "clCompile",
+                                  "clLink",    "clFinish", "clFlush", "clWait"};
+  return function.ends_with("Alloc") || function.ends_with("AllocINTEL") ||
+         (!function.starts_with("clCreateContext") &&
+          std::ranges::any_of(beginnings,
+                              [&](const char* start) { return function.starts_with(start); }));
+}
+
+bool is_device_named(const Device& device, const std::string& pattern) {
+  const auto number = parse_unsigned(pattern);
+  if (!number) return matches_glob(pattern, trim(device.profile.info.text(CL_DEVICE_NAME)));
+  return device.platform.machine.device(*number) == &device;
+}
+
+std::vector<Device*> devices_meant(const persona::FaultRule& rule, const Arguments& arguments) {
+  std::vector<Device*> devices = arguments.devices();
+  std::erase_if(devices, [&](const Device* device) {
+    return !rule.device.empty() && !is_device_named(*device, rule.device);
+  });
+  return devices;
+}
+
+bool meets_conditions(const persona::FaultRule& rule, const Arguments& arguments) {
+  if (!rule.device.empty() && devices_meant(rule, arguments).empty()) return false;
+  if (!rule.kernel.empty()) {
+    const std::string_view name = arguments.kernel_name();
+    if (name.empty() || !matches_glob(rule.kernel, name)) return false;
+  }
+  if (rule.least_size == 0 && rule.most_size == persona::unbounded) return true;
+  const auto size = arguments.size();
+  return size && *size >= rule.least_size && *size <= rule.most_size;
+}
+
+}  // namespace
+
+void Faults::add(std::vector<persona::FaultRule> rules) {
+  for (persona::FaultRule& rule : rules) rules_.push_back({std::move(rule)});
+}
+
+void Faults::clear() {
+  rules_.clear();
+  for (const auto& [device, cause] : std::exchange(lost_, {})) {
+    device->answers.replace(CL_DEVICE_AVAILABLE, device->profile.info[CL_DEVICE_AVAILABLE].bytes);
+  }
+}
+
+void Faults::apply(Call& call, std::size_t function, const Arguments& arguments) {
+  if (!lost_.empty() && needs_working_device(call.function())) {
+    for (Device* device : arguments.devices()) {
+      if (const auto lost = lost_.find(device); lost != lost_.end()) throw Rejection(lost->second);
+    }
+  }
+  // Every rule counts the call, whichever of them fails it.
+  Armed* first_due = nullptr;
+  for (Armed& armed : rules_) {
+    const persona::FaultRule& rule = armed.rule;
+    if (!rule.functions[function] || !meets_conditions(rule, arguments)) continue;
+    const bool is_due = ++armed.met >= rule.nth && armed.met - rule.nth < rule.count;
+    if (is_due && first_due == nullptr) first_due = &armed;
+  }
+  if (first_due != nullptr) fire(*first_due, call, arguments);
+}
+
+void Faults::fire(Armed& armed, Call& call, const Arguments& arguments) {
+  const persona::FaultRule& rule = armed.rule;
+  if (armed.fired++ == 0) report_fault(call.function(), rule.text);
+  for (Device* device : rule.lost ? devices_meant(rule, arguments) : std::vector<Device*>()) {
+    device->answers.replace(CL_DEVICE_AVAILABLE, persona::number_bytes(CL_FALSE, sizeof(cl_bool)));
+    lost_[device] = {rule.error, "the device was lost by the fault rule " + rule.text,
+                     FindingKind::injected};
+  }
+  Rejection rejection{rule.error, "injected by the fault rule " + rule.text, FindingKind::injected};
+  if (!rule.late) throw Rejection(std::move(rejection));
+  using Stage = persona::Outcome::Stage;
+  const bool is_command = std::string_view(call.function()).starts_with("clEnqueue");
+  call.delayed = Delayed{std::move(rejection), is_command ? Stage::completion : Stage::first_use};
+}
+
+}  // namespace clpersona::mockicd

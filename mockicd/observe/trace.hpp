@@ -1,0 +1,31 @@
+#pragma once
+
+// A call as one line of JSON. It holds no address, so that two runs give the same lines.
+
+#include <map>
+
+#include "mockicd/observe/arguments.hpp"
+
+namespace clpersona::mockicd {
+
+class Tracer {
+ public:
+  /// The line's beginning. Before the call, which may release what it is given.
+  std::string inputs(std::string_view function, const Arguments& arguments);
+
+  /// The rest of the line, but for its closing brace.
+  std::string outputs(const Signature& signature, const Arguments& arguments, cl_int code,
+                      std::string_view message);
+
+ private:
+  std::string value_json(std::string_view function, const Arguments& arguments,
+                         const Argument& argument);
+  /// "cl_mem#3" for the third cl_mem that appeared.
+  std::string pointer_json(const void* pointer);
+  std::string created_json(const void* pointer);
+
+  std::map<const void*, std::string> names_;
+  std::array<std::uint64_t, kind_count> named_{};
+};
+
+}  // namespace clpersona::mockicd

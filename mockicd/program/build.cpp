@@ -1,0 +1,287 @@
+#include "mockicd/program/build.hpp"
+
+#include <algorithm>
+
+#include "mockicd/compiler/cache.hpp"
+#include "mockicd/compiler/compile.hpp"
+#include "mockicd/compiler/failure.hpp"
+#include "mockicd/core/call.hpp"
+#include "mockicd/observe/journal.hpp"
+#include "mockicd/program/kernel_limits.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+using compiler::Failure;
+using persona::BuildStep;
+using UnitPointer = std::shared_ptr<const compiler::Unit>;
+
+/// In the order of BuildStep.
+constexpr cl_int step_failure_codes[] = {CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE,
+                                         CL_LINK_PROGRAM_FAILURE};
+
+/// A row for each Failure::Cause, a column for each BuildStep.
+constexpr Rule failure_rules[][3] = {
+    {Rule::build_source_error, Rule::compile_source_error, Rule::link_undefined_function},
+    {Rule::build_unknown_option, Rule::compile_unknown_option, Rule::link_unknown_option},
+    {Rule::build_option_without_value, Rule::compile_unknown_option, Rule::link_unknown_option},
+    {Rule::build_unknown_language, Rule::compile_unknown_option, Rule::link_unknown_option},
+    {Rule::build_refused_language, Rule::compile_source_error, Rule::link_unknown_option},
+    {Rule::build_unknown_option, Rule::compile_unknown_option, Rule::link_compiler_option},
+    {Rule::build_unknown_option, Rule::compile_unknown_option, Rule::link_options_without_library},
+    {Rule::build_source_error, Rule::compile_source_error, Rule::link_duplicate_function},
+};
+static_assert(std::size(failure_rules) == static_cast<std::size_t>(Failure::Cause::unmodelled));
+
+std::string first_error(std::string_view log) {
+  const std::vector<std::string> lines = split(log, "\n");
+  for (const std::string& line : lines) {
+    if (line.find("error") != std::string::npos) return line;
+  }
+  return lines.empty() ? "the log is empty" : lines.front();
+}
+
+/// The units that this process made last, which spares even the look into the disk cache.
+class RecentUnits {
+ public:
+  static RecentUnits& get() {
+    static RecentUnits& only = *new RecentUnits;
+    return only;
+  }
+
+  using Key = std::tuple<const compiler::Target*, std::string, std::string>;
+
+  UnitPointer find(const Key& key) const {
+    const auto found = units_.find(key);
+    return found != units_.end() ? found->second : nullptr;
+  }
+
+  void add(Key key, const UnitPointer& unit) {
+    if (!compiler::is_self_contained(*unit) || !unit->input.headers.empty()) return;
+    if (units_.size() == capacity) units_.clear();
+    units_[std::move(key)] = unit;
+  }
+
+ private:
+  static constexpr std::size_t capacity = 64;
+
+  std::map<Key, UnitPointer> units_;
+};
+
+class Builder {
+ public:
+  Builder(Build& build, Device& device, BuildStep step)
+      : build_(build), device_(device), target_(device.target()), step_(step) {}
+
+  void from_input(BuildInput given) {
+    compiler::UnitInput& input = given.unit;
+    input.options = build_.options;
+    if (!device_.profile.programs.empty()) {
+      Call::current().unlocked([&] {
+        build_.binary.key = persona::source_key(step_, input.is_spirv ? given.keyed_il : input.text,
+                                                input.options, input.headers);
+      });
+    }
+    const bool compiles_only = step_ == BuildStep::compile;
+    if (take_recording()) {
+      build_.binary.units = {compiler::uncompiled_unit(target_, std::move(input))};
+    } else {
+      build_.binary.units = {compiled(std::move(input))};
+      build_.log = build_.binary.units[0]->log;
+    }
+    finish(compiles_only ? CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT
+                         : CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  }
+
+  void from_binary(const compiler::Binary& binary) {
+    build_.binary = binary;
+    if (binary.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+      build_.binary.key = persona::link_key({binary.key}, "");
+    }
+    if (!take_recording()) {
+      options(compiler::Tool::compiler);
+      compile_the_rest();
+    }
+    finish(CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  }
+
+  void from_binaries(const std::vector<compiler::Binary>& inputs) {
+    std::vector<std::string> keys;
+    for (const compiler::Binary& input : inputs) {
+      keys.push_back(input.key);
+      build_.binary.units.insert(build_.binary.units.end(), input.units.begin(), input.units.end());
+    }
+    build_.binary.key = persona::link_key(keys, build_.options);
+    if (!take_recording()) {
+      options(compiler::Tool::linker);
+      compile_the_rest();
+      if (inputs.size() > 1 && compiler::exports_plain_function(build_.binary.units)) {
+        meet(Rule::link_plain_function, device_, "an input defines a function that is no kernel");
+      }
+    }
+    const bool is_library =
+        compiler::parse_options(build_.options, target_, compiler::Tool::linker, true)
+            .creates_library;
+    finish(is_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  }
+
+ private:
+  cl_int step_code() const { return step_failure_codes[static_cast<std::size_t>(step_)]; }
+
+  bool take_recording() {
+    const auto found = device_.profile.programs.find(build_.binary.key);
+    if (found == device_.profile.programs.end()) return false;
+    build_.recorded = &found->second;
+    build_.log = build_.recorded->log;
+    if (build_.recorded->code == CL_SUCCESS) return true;
+    reject(build_.recorded->code, "as it was recorded: {}", first_error(build_.log));
+  }
+
+  /// Returns if the driver goes on all the same.
+  void meet_failure(const Failure& failure) {
+    build_.log += failure.log;
+    if (failure.cause == Failure::Cause::unmodelled) {
+      cannot_model(step_code(), "{}", first_error(failure.log));
+    }
+    meet(failure_rules[static_cast<std::size_t>(failure.cause)][static_cast<std::size_t>(step_)],
+         device_, "{}", first_error(failure.log));
+    build_.log.resize(build_.log.size() - failure.log.size());
+  }
+
+  /// For work that has no result where it fails.
+  void run_compiler(const std::function<void()>& work) {
+    try {
+      Call::current().unlocked(work);
+    } catch (const Failure& failure) {
+      meet_failure(failure);
+      build_.log += failure.log;
+      cannot_model(step_code(), "the driver would go on after: {}", first_error(failure.log));
+    }
+  }
+
+  compiler::Options options(compiler::Tool tool) {
+    try {
+      return compiler::parse_options(build_.options, target_, tool);
+    } catch (const Failure& failure) {
+      meet_failure(failure);
+      return compiler::parse_options(build_.options, target_, tool, true);
+    }
+  }
+
+  UnitPointer compiled(compiler::UnitInput input) {
+    const compiler::Options parsed = options(compiler::Tool::compiler);
+    if (parsed.has_quoted_folder) {
+      meet(Rule::build_quoted_include, device_,
+           "an -I folder is quoted, and has a space in its name");
+    }
+    RecentUnits::Key key{&target_, hash_bytes(input.text), input.options};
+    UnitPointer unit = input.headers.empty() ? RecentUnits::get().find(key) : nullptr;
+    if (unit) return unit;
+    run_compiler([&] { unit = compiler::compile_unit(target_, std::move(input), parsed); });
+    RecentUnits::get().add(std::move(key), unit);
+    return unit;
+  }
+
+  void compile_the_rest() {
+    run_compiler(
+        [&] { build_.binary.units = compiler::compiled_units(target_, build_.binary.units); });
+  }
+
+  void finish(cl_program_binary_type type) {
+    if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+      if (build_.recorded != nullptr) {
+        add_recorded_kernels();
+      } else {
+        add_linked_kernels();
+      }
+      for (BuiltKernel& kernel : build_.kernels) check_limits(kernel);
+    }
+    if (build_.recorded == nullptr && build_.log.empty()) {
+      build_.log = target_.facts.text(persona::CompilerFact::log_success);
+    }
+    build_.binary.type = type;
+  }
+
+  void add_recorded_kernels() {
+    build_.global_variable_bytes = build_.recorded->global_variable_bytes;
+    for (const persona::RecordedKernel& kernel : build_.recorded->kernels) {
+      build_.kernels.push_back({{kernel.signature, build_.binary.units.at(0)}, &kernel});
+    }
+  }
+
+  void add_linked_kernels() {
+    compiler::Executable executable;
+    run_compiler([&] { executable = compiler::link_units(build_.binary.units); });
+    build_.global_variable_bytes = executable.global_variable_bytes;
+    for (compiler::LinkedKernel& kernel : executable.kernels) {
+      build_.kernels.push_back({std::move(kernel)});
+    }
+  }
+
+  void check_limits(BuiltKernel& kernel) {
+    kernel.excesses = find_excesses(kernel, device_, step_ == BuildStep::link);
+    if (build_.recorded != nullptr) return;  // the card has built it
+    for (const Excess& excess : kernel.excesses) {
+      if (excess.due != Outcome::Stage::build) continue;
+      build_.log += excess.log_line;
+      meet_excess(excess, device_, step_ == BuildStep::link);
+      build_.log.resize(build_.log.size() - excess.log_line.size());
+    }
+  }
+
+  Build& build_;
+  Device& device_;
+  const compiler::Target& target_;
+  const BuildStep step_;
+};
+
+template <class Work>
+void attempt_build(Build& build, const Work& work) {
+  try {
+    work();
+  } catch (...) {
+    build.status = CL_BUILD_ERROR;
+    build.binary = {};
+    build.kernels.clear();
+    count_build(false);
+    throw;
+  }
+  build.status = CL_BUILD_SUCCESS;
+  count_build(true);
+}
+
+}  // namespace
+
+const BuiltKernel* Build::find(std::string_view name) const {
+  const auto found = std::ranges::find(kernels, name, &BuiltKernel::name);
+  return found != kernels.end() ? &*found : nullptr;
+}
+
+const std::string& Build::binary_bytes(const Device& device) {
+  if (binary_bytes_.empty() && !binary.units.empty()) {
+    binary_bytes_ = compiler::encode_binary(binary, device.target().fingerprint);
+  }
+  return binary_bytes_;
+}
+
+void build_from_input(Build& build, Device& device, BuildInput input) {
+  attempt_build(build,
+                [&] { Builder(build, device, BuildStep::build).from_input(std::move(input)); });
+}
+
+void compile_from_input(Build& build, Device& device, BuildInput input) {
+  attempt_build(build,
+                [&] { Builder(build, device, BuildStep::compile).from_input(std::move(input)); });
+}
+
+void build_from_binary(Build& build, Device& device, const compiler::Binary& binary) {
+  attempt_build(build, [&] { Builder(build, device, BuildStep::build).from_binary(binary); });
+}
+
+void link_from_binaries(Build& build, Device& device, const std::vector<compiler::Binary>& inputs) {
+  attempt_build(build, [&] { Builder(build, device, BuildStep::link).from_binaries(inputs); });
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "mockicd/program/program.hpp"
+
+namespace clpersona::mockicd {
+
+/// What was last set. As the specification has it, an argument does not keep its object alive.
+struct KernelArgument {
+  enum class Form : std::uint8_t { unset, value, local, handle, pointer };
+
+  Form form = Form::unset;
+  std::string value;
+  std::size_t local_bytes = 0;
+  void* address = nullptr;  ///< a handle, which may be NULL, or a pointer to shared memory
+};
+
+/// A kernel on one device.
+struct KernelOnDevice {
+  Device& device;
+  std::shared_ptr<Build> build;
+  const BuiltKernel& built;
+  /// CL_KERNEL_WORK_GROUP_SIZE, which every launch needs.
+  std::size_t group_limit;
+};
+
+class Kernel final : public ContextObject<Kind::kernel, cl_kernel> {
+ public:
+  /// For every device on which the program has a kernel of this name.
+  Kernel(Program& its_program, std::string_view name);
+  /// With the same arguments set.
+  explicit Kernel(const Kernel& source);
+  ~Kernel() override { --program->kernel_count; }
+
+  std::string_view label() const override { return signature().name; }
+  const persona::KernelSignature& signature() const { return first().built.code.signature; }
+  const KernelOnDevice& first() const { return devices.front(); }
+  /// Null where the program is not built for this device.
+  const KernelOnDevice* find(const Device& device) const;
+  /// NULL stands for the only device.
+  const KernelOnDevice& at(cl_device_id handle) const;
+
+  /// Of the __local arguments that are set.
+  std::uint64_t local_argument_bytes() const;
+
+  const Ref<Program> program;
+  std::vector<KernelOnDevice> devices;
+  std::vector<KernelArgument> arguments;
+  std::vector<void*> indirect_pointers;  ///< from clSetKernelExecInfo
+};
+
+}  // namespace clpersona::mockicd

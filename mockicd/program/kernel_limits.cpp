@@ -1,0 +1,149 @@
+#include "mockicd/program/kernel_limits.hpp"
+
+#include <algorithm>
+
+#include "mockicd/compiler/target.hpp"
+#include "mockicd/core/memory/region.hpp"
+#include "mockicd/program/range.hpp"
+#include "persona/model/kernel_overrides.hpp"
+
+namespace clpersona::mockicd {
+namespace {
+
+using persona::CompilerFact;
+using persona::Parameter;
+
+struct ArgumentLimit {
+  Rule rule;
+  cl_device_info query;
+  bool (*counts)(const Parameter&);
+};
+
+constexpr ArgumentLimit argument_limits[] = {
+    {Rule::constant_arguments_over_count, CL_DEVICE_MAX_CONSTANT_ARGS,
+     [](const Parameter& it) { return it.address == CL_KERNEL_ARG_ADDRESS_CONSTANT; }},
+    {Rule::read_images_over_count, CL_DEVICE_MAX_READ_IMAGE_ARGS,
+     [](const Parameter& it) {
+       return it.kind == Parameter::Kind::image && it.access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+     }},
+    {Rule::write_images_over_count, CL_DEVICE_MAX_WRITE_IMAGE_ARGS,
+     [](const Parameter& it) {
+       return it.kind == Parameter::Kind::image && it.access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+     }},
+    {Rule::samplers_over_count, CL_DEVICE_MAX_SAMPLERS,
+     [](const Parameter& it) { return it.kind == Parameter::Kind::sampler; }},
+};
+
+class ExcessSearch {
+ public:
+  ExcessSearch(const BuiltKernel& kernel, const Device& device)
+      : code_(kernel.code), device_(device) {}
+
+  void check_code(bool is_linked) {
+    for (const std::string& function : code_.undefined) {
+      add(is_linked ? Rule::link_undefined_function : Rule::build_undefined_function,
+          format("it calls {}, which is not defined", function), Outcome::Stage::build);
+      found.back().log_line = device_.target().log_line(
+          CompilerFact::log_undefined_function, "error: undefined reference to '{}'", function);
+    }
+    if (code_.is_recursive) {
+      add(Rule::build_recursion, "it calls a recursive function", Outcome::Stage::build);
+    }
+  }
+
+  void check_memory() {
+    if (check_bytes(Rule::local_array_over_limit, "__local arrays", code_.local_bytes,
+                    CL_DEVICE_LOCAL_MEM_SIZE)) {
+      found.back().log_line = device_.target().log_line(
+          CompilerFact::log_local_over_limit, "error: kernel '{}' uses too much local memory",
+          code_.signature.name);
+      const std::uint64_t taken = device_.target().facts.number(CompilerFact::local_array_limit);
+      if (code_.local_bytes <= taken && !device_.strict) found.back().outcome = {};
+    }
+    check_bytes(Rule::constant_array_over_limit, "__constant arrays", code_.constant_bytes,
+                CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  }
+
+  void check_parameters() {
+    const std::vector<Parameter>& parameters = code_.signature.parameters;
+    bool has_too_many = false;
+    for (const ArgumentLimit& limit : argument_limits) {
+      const auto count =
+          static_cast<std::uint64_t>(std::ranges::count_if(parameters, limit.counts));
+      if (count <= device_.number(limit.query)) continue;
+      has_too_many = true;
+      add(limit.rule, format("{} arguments are over {} ({})", count, name_of(limit.query),
+                             device_.number(limit.query)));
+    }
+    std::uint64_t bytes = 0;
+    for (const Parameter& parameter : parameters) bytes += parameter.size;
+    // A probe for a count may have been over this limit too, and has recorded what follows.
+    if (has_too_many) return;
+    check_bytes(Rule::parameters_over_limit, "arguments", bytes, CL_DEVICE_MAX_PARAMETER_SIZE);
+  }
+
+  void check_required_group() {
+    const std::size_t items = item_count(code_.signature.required_group);
+    if (items <= device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)) return;
+    add(Rule::required_group_over_limit,
+        format("its reqd_work_group_size of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
+               device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
+  }
+
+  std::vector<Excess> found;
+
+ private:
+  static std::string name_of(cl_device_info query) {
+    return persona::query_name(persona::Scope::device, query);
+  }
+
+  bool check_bytes(Rule rule, const char* what, std::uint64_t bytes, cl_device_info query) {
+    if (bytes <= device_.number(query)) return false;
+    add(rule,
+        format("in its {}, {}", what, over_limit(bytes, name_of(query), device_.number(query))));
+    return true;
+  }
+
+  void add(Rule rule, const std::string& cause, Outcome::Stage usual = Outcome::Stage::enqueue) {
+    using Stage = Outcome::Stage;
+    Outcome outcome = outcome_for_kernel(rule, device_, code_.signature.name);
+    Stage due = outcome.stage == Stage::call ? usual : outcome.stage;
+    if (due == Stage::completion) {
+      due = Stage::enqueue;
+    } else {
+      outcome.stage = Stage::call;
+    }
+    const std::string sentence = format("kernel {}: {}", code_.signature.name, cause);
+    found.push_back({rule, outcome, due, sentence, format("error: {}\n", sentence)});
+  }
+
+  const compiler::LinkedKernel& code_;
+  const Device& device_;
+};
+
+}  // namespace
+
+Outcome outcome_for_kernel(Rule rule, const Device& device, std::string_view kernel) {
+  if (device.strict || device.profile.kernels.empty()) return outcome_of(rule, device);
+  return persona::kernel_outcome(device.profile, kernel, rule).value_or(outcome_of(rule, device));
+}
+
+std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& device, bool is_linked) {
+  ExcessSearch search(kernel, device);
+  search.check_code(is_linked);
+  search.check_memory();
+  search.check_parameters();
+  search.check_required_group();
+  return std::move(search.found);
+}
+
+void meet_excess(const Excess& excess, const Device& device, bool is_in_link) {
+  Outcome outcome = excess.outcome;
+  if (is_in_link && outcome.code == CL_BUILD_PROGRAM_FAILURE &&
+      excess.rule != Rule::link_undefined_function) {
+    outcome.code = CL_LINK_PROGRAM_FAILURE;
+  }
+  follow(outcome, excess.rule, device, "{}", fmt::make_format_args(excess.sentence));
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,32 @@
+#include "mockicd/program/program.hpp"
+
+#include <algorithm>
+
+namespace clpersona::mockicd {
+
+Program::Program(Context& its_context, Origin its_origin,
+                 const std::vector<Ref<Device>>& its_devices)
+    : ContextObject(its_context), origin(its_origin) {
+  for (const Ref<Device>& each : its_devices) devices.push_back({each});
+}
+
+Program::OnDevice* Program::find(const Device& device) {
+  for (OnDevice& entry : devices) {
+    if (entry.device.get() == &device) return &entry;
+  }
+  return device.parent ? find(*device.parent) : nullptr;
+}
+
+Program::OnDevice& Program::at(cl_device_id handle) {
+  OnDevice* entry = find(mockicd::from_handle<Device>(handle));
+  if (entry == nullptr) reject(CL_INVALID_DEVICE, "the program is not for this device");
+  return *entry;
+}
+
+const Build* Program::executable() const {
+  const auto found = std::ranges::find_if(
+      devices, [](const OnDevice& entry) { return is_executable(*entry.build); });
+  return found != devices.end() ? found->build.get() : nullptr;
+}
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "mockicd/program/range.hpp"
+
+namespace clpersona::mockicd {
+
+/// The application's arguments. Each list may be NULL.
+struct GivenRange {
+  cl_uint dimensions;
+  const std::size_t* offset;
+  const std::size_t* global;
+  const std::size_t* group;
+};
+
+/// Meets every rule that the sizes break. Nothing where the driver goes on and there is no work.
+std::optional<Range> checked_range(const GivenRange& given, const KernelOnDevice& kernel);
+
+}  // namespace clpersona::mockicd
