@@ -1,26 +1,26 @@
 find_package(CLI11 2 REQUIRED)
 
 add_executable(clpersona
-  check.cpp
-  clues.cpp
-  columns.cpp
-  completion.cpp
-  diff.cpp
-  env.cpp
-  escaping.cpp
-  import.cpp
-  launch.cpp
-  list.cpp
+  commands/check.cpp
+  commands/completion.cpp
+  commands/diff.cpp
+  commands/env.cpp
+  commands/import.cpp
+  commands/list.cpp
+  commands/manual.cpp
+  commands/matrix.cpp
+  commands/record.cpp
+  commands/run.cpp
+  commands/schema.cpp
+  commands/show.cpp
+  common/columns.cpp
+  common/escaping.cpp
   main.cpp
-  manual.cpp
-  matrix.cpp
-  matrix_results.cpp
-  outline.cpp
-  record.cpp
-  run.cpp
-  schema.cpp
-  show.cpp
-  verdict.cpp
+  report/failure_correlation.cpp
+  report/flat_profile.cpp
+  report/matrix_results.cpp
+  run/launch.cpp
+  run/verdict.cpp
 )
 add_executable(clpersona::clpersona ALIAS clpersona)
 clpersona_configure_target(clpersona)

@@ -7,7 +7,7 @@
 #include "support/error.hpp"
 #include "support/os/signals.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -144,7 +144,7 @@ int run_command_line(Words words) {
 std::vector<Command> all_commands() {
   return {
 #define COMMAND(name) name##_command(),
-#include "tools/commands.def"
+#include "tools/common/commands.def"
 #undef COMMAND
   };
 }

@@ -1,4 +1,4 @@
-#include "tools/columns.hpp"
+#include "tools/common/columns.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include "persona/exchange/results.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -7,9 +7,9 @@
 #include "persona/json/answer_json.hpp"
 #include "persona/json/value_text.hpp"
 #include "support/text.hpp"
-#include "tools/escaping.hpp"
-#include "tools/launch.hpp"
-#include "tools/outline.hpp"
+#include "tools/common/escaping.hpp"
+#include "tools/report/flat_profile.hpp"
+#include "tools/run/launch.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -10,9 +10,9 @@
 #include "support/json_text.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
-#include "tools/escaping.hpp"
-#include "tools/outline.hpp"
+#include "tools/common/command.hpp"
+#include "tools/common/escaping.hpp"
+#include "tools/report/flat_profile.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -41,7 +41,7 @@ struct Command {
 std::vector<Command> all_commands();
 
 #define COMMAND(name) Command name##_command();
-#include "tools/commands.def"
+#include "tools/common/commands.def"
 #undef COMMAND
 
 }  // namespace clpersona::tools

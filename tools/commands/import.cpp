@@ -10,7 +10,7 @@
 #include "support/error.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -9,8 +9,8 @@
 #include "support/format.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
-#include "tools/columns.hpp"
-#include "tools/command.hpp"
+#include "tools/common/columns.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {

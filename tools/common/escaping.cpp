@@ -1,4 +1,4 @@
-#include "tools/escaping.hpp"
+#include "tools/common/escaping.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "tools/launch.hpp"
+#include "tools/run/launch.hpp"
 
 #include <algorithm>
 
@@ -13,7 +13,7 @@
 #include "support/os/os.hpp"
 #include "support/os/worker.hpp"
 #include "support/text.hpp"
-#include "tools/escaping.hpp"
+#include "tools/common/escaping.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/outline.hpp"
+#include "tools/report/flat_profile.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -10,7 +10,7 @@
 #include "persona/model/conduct.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "tools/escaping.hpp"
+#include "tools/common/escaping.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -11,7 +11,7 @@
 #include "support/os/interruption.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {

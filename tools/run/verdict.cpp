@@ -1,4 +1,4 @@
-#include "tools/verdict.hpp"
+#include "tools/run/verdict.hpp"
 
 #include <algorithm>
 #include <fstream>

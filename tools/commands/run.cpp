@@ -4,8 +4,8 @@
 #include "support/os/interruption.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"
-#include "tools/launch.hpp"
-#include "tools/verdict.hpp"
+#include "tools/run/launch.hpp"
+#include "tools/run/verdict.hpp"
 
 namespace clpersona::tools {
 namespace {

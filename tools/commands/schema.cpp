@@ -4,7 +4,7 @@
 #include "persona/json/answer_json.hpp"
 #include "persona/model/profile.hpp"
 #include "support/text.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -11,8 +11,8 @@
 #include "support/os/interruption.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"
-#include "tools/escaping.hpp"
-#include "tools/matrix_results.hpp"
+#include "tools/common/escaping.hpp"
+#include "tools/report/matrix_results.hpp"
 
 namespace clpersona::tools {
 namespace {

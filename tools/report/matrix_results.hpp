@@ -2,9 +2,9 @@
 
 // The end of a matrix, for a terminal and for CI services.
 
-#include "tools/clues.hpp"
-#include "tools/launch.hpp"
-#include "tools/verdict.hpp"
+#include "tools/report/failure_correlation.hpp"
+#include "tools/run/launch.hpp"
+#include "tools/run/verdict.hpp"
 
 namespace clpersona::tools {
 

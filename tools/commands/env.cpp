@@ -3,9 +3,9 @@
 #include "support/error.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"
-#include "tools/escaping.hpp"
-#include "tools/launch.hpp"
-#include "tools/verdict.hpp"
+#include "tools/common/escaping.hpp"
+#include "tools/run/launch.hpp"
+#include "tools/run/verdict.hpp"
 
 namespace clpersona::tools {
 namespace {

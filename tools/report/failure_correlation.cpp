@@ -1,10 +1,10 @@
-#include "tools/clues.hpp"
+#include "tools/report/failure_correlation.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "support/format.hpp"
-#include "tools/outline.hpp"
+#include "tools/report/flat_profile.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -8,7 +8,7 @@
 #include "persona/model/profile.hpp"
 #include "support/os/process.hpp"
 #include "support/os/scratch.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 

@@ -1,12 +1,12 @@
-#include "tools/matrix_results.hpp"
+#include "tools/report/matrix_results.hpp"
 
 #include <algorithm>
 #include <fstream>
 
 #include "persona/model/summary.hpp"
 #include "support/text.hpp"
-#include "tools/columns.hpp"
-#include "tools/escaping.hpp"
+#include "tools/common/columns.hpp"
+#include "tools/common/escaping.hpp"
 
 namespace clpersona::tools {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "persona/exchange/journal_format.hpp"
 #include "support/os/process.hpp"
-#include "tools/command.hpp"
+#include "tools/common/command.hpp"
 
 namespace clpersona::tools {
 
