@@ -52,7 +52,7 @@ add_library(clpersona_runtime OBJECT
   core/context.cpp
   core/device.cpp
   core/machine.cpp
-  core/memory/budget.cpp
+  core/memory/allocation.cpp
   core/memory/memory.cpp
   core/memory/pixels.cpp
   core/memory/region.cpp

@@ -2,7 +2,7 @@ clpersona_add_module(persona
   catalogue/catalogue.cpp
   catalogue/filter.cpp
   catalogue/filter_terms.cpp
-  catalogue/profile_reader.cpp
+  catalogue/profile_loader.cpp
   catalogue/selection.cpp
   edit/anonymise.cpp
   edit/answer_editor.cpp

@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/catalogue/selection.hpp"
 #include "persona/edit/edits.hpp"
 #include "support/error.hpp"

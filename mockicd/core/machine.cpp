@@ -1,6 +1,6 @@
 #include "mockicd/core/machine.hpp"
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
 #include "support/os/os.hpp"
 #include "support/text.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "persona/catalogue/filter_terms.hpp"
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

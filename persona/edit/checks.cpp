@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/model/capabilities.hpp"
 #include "persona/model/minimums.hpp"
 #include "persona/model/summary.hpp"

@@ -2,7 +2,7 @@
 
 // What a device takes from a better-known driver of its family.
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,6 +1,6 @@
 #include "recorder/sweep/sweep.hpp"
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "recorder/sweep/platform_sweep.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

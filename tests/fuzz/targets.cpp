@@ -11,7 +11,7 @@
 #include "mockicd/compiler/prelude.hpp"
 #include "mockicd/compiler/spirv.hpp"
 #include "persona/catalogue/filter.hpp"
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/edit/checks.hpp"
 #include "persona/edit/edits.hpp"
 #include "persona/exchange/fault_rules.hpp"

@@ -1,7 +1,7 @@
 #include <iostream>
 #include <memory>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/edit/checks.hpp"
 #include "persona/exchange/results.hpp"
 #include "support/error.hpp"

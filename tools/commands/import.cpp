@@ -4,7 +4,7 @@
 #include <iostream>
 #include <memory>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/model/summary.hpp"
 #include "persona/spec/queries.hpp"
 #include "support/error.hpp"

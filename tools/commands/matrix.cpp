@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/catalogue/selection.hpp"
 #include "support/os/host.hpp"
 #include "support/os/interruption.hpp"

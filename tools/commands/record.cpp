@@ -4,7 +4,7 @@
 #include <iostream>
 #include <memory>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "recorder/capture/application.hpp"
 #include "support/error.hpp"
 #include "support/os/host.hpp"

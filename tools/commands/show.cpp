@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/json/answer_json.hpp"
 #include "persona/json/value_text.hpp"
 #include "support/text.hpp"

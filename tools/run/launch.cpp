@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "persona/catalogue/catalogue.hpp"
-#include "persona/catalogue/profile_file.hpp"
+#include "persona/catalogue/profile_loader.hpp"
 #include "persona/edit/edits.hpp"
 #include "persona/exchange/fault_rules.hpp"
 #include "persona/exchange/results.hpp"

@@ -6,7 +6,7 @@
 
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/context.hpp"
-#include "mockicd/core/memory/budget.hpp"
+#include "mockicd/core/memory/allocation.hpp"
 #include "mockicd/core/memory/region.hpp"
 #include "mockicd/core/memory/storage.hpp"
 

@@ -3,7 +3,7 @@
 // Memory that the application holds by pointer: SVM, and Intel's unified shared memory.
 
 #include "mockicd/core/context.hpp"
-#include "mockicd/core/memory/budget.hpp"
+#include "mockicd/core/memory/allocation.hpp"
 #include "mockicd/core/memory/storage.hpp"
 
 namespace clpersona::mockicd {

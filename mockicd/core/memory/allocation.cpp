@@ -1,4 +1,4 @@
-#include "mockicd/core/memory/budget.hpp"
+#include "mockicd/core/memory/allocation.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,11 @@
+#include "persona/catalogue/profile_loader.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "persona/catalogue/catalogue.hpp"
-#include "persona/catalogue/profile_file.hpp"
 #include "persona/edit/edits.hpp"
 #include "persona/edit/related_answers.hpp"
 #include "persona/json/answer_json.hpp"
