@@ -2,11 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "persona/model/profile.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-namespace clpersona::persona {
+namespace clpersona {
 namespace {
 
 /// Builds the document while knowing where in it the parser is.
@@ -131,4 +130,4 @@ std::string json_line(const OrderedJson& value) {
   return value.is_object() ? '{' + join(items, ", ") + '}' : '[' + join(items, ", ") + ']';
 }
 
-}  // namespace clpersona::persona
+}  // namespace clpersona

@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace clpersona::persona {
+namespace clpersona {
+
+inline constexpr std::size_t most_nesting = 32;
 
 using Json = nlohmann::json;
 using OrderedJson = nlohmann::ordered_json;
@@ -18,4 +20,4 @@ Json parse_json_object(std::string_view text);
 std::string json_line(const OrderedJson& value);
 std::string json_string(std::string_view text);
 
-}  // namespace clpersona::persona
+}  // namespace clpersona

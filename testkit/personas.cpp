@@ -5,6 +5,7 @@
 
 #include <list>
 
+#include "persona/catalogue/catalogue.hpp"
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/catalogue/selection.hpp"
 #include "persona/edit/edits.hpp"
@@ -153,14 +154,15 @@ KIT_ENTRY int clpersona_set_number(uint32_t query, uint64_t value) {
 KIT_ENTRY int clpersona_set_text(uint32_t query, const char* value) {
   return assign([&] {
     return format(R"({}={{"value": {}}})", device_query(query),
-                  persona::json_string(required(value, "the text")));
+                  json_string(required(value, "the text")));
   });
 }
 
 KIT_ENTRY int clpersona_without(const char* extension) {
-  return edit_machine(
-      [&] { return format("without {}", required(extension, "the extension")); },
-      [&](persona::Profile& profile, bool&) { persona::remove_extensions(profile, {extension}); });
+  return edit_machine([&] { return format("without {}", required(extension, "the extension")); },
+                      [&](persona::Profile& profile, bool&) {
+                        persona::remove_extensions(profile, {extension}, persona::is_in_catalogue);
+                      });
 }
 
 KIT_ENTRY int clpersona_set_strict(int is_strict) {

@@ -59,8 +59,8 @@ void tell(const Finding& finding, std::size_t count, std::string_view suffix) {
   append_line_or_give_up(
       journal().path,
       format(R"({{"event":"finding","kind":"{}","function":"{}","message":{},"count":{}}})",
-             persona::finding_kind_names.at(kind), finding.function,
-             persona::json_string(finding.message), count));
+             persona::finding_kind_names.at(kind), finding.function, json_string(finding.message),
+             count));
 }
 
 void tell_leak(std::string_view type, std::size_t count) {
@@ -98,7 +98,7 @@ void close_findings() {
 void report_fault(std::string_view function, std::string_view rule) {
   tell_user(format("injected: {}: {}", function, rule));
   append_line_or_give_up(journal().path,
-                         format(R"({{"event":"fault","rule":{}}})", persona::json_string(rule)));
+                         format(R"({{"event":"fault","rule":{}}})", json_string(rule)));
 }
 
 void count_build(bool succeeded) {

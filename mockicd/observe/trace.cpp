@@ -10,8 +10,6 @@
 namespace clpersona::mockicd {
 namespace {
 
-using persona::json_string;
-
 constexpr std::pair<std::string_view, persona::Scope> query_functions[] = {
     {"clGetPlatformInfo", persona::Scope::platform},
     {"clGetDeviceInfo", persona::Scope::device},

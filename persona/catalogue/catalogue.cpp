@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <map>
 
+#include "persona/model/profile.hpp"
 #include "support/error.hpp"
 #include "support/os/host.hpp"
 #include "support/os/os.hpp"
+#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -50,6 +52,14 @@ std::vector<CatalogueEntry> catalogue() {
   entries.reserve(paths.size());
   for (const auto& [name, path] : paths) entries.push_back({name, path});
   return entries;
+}
+
+bool is_in_catalogue(const std::string& name) {
+  return std::ranges::any_of(catalogue(), [&](const CatalogueEntry& entry) {
+    return os::is_regular_file(entry.path) &&
+           std::ranges::count(split(os::read_file(entry.path, most_profile_bytes), " \""), name) !=
+               0;
+  });
 }
 
 std::string find_persona(std::string_view persona, const std::string& directory) {

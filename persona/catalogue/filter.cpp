@@ -4,6 +4,7 @@
 
 #include "persona/catalogue/filter_terms.hpp"
 #include "support/error.hpp"
+#include "support/json_text.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

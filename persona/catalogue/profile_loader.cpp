@@ -135,7 +135,7 @@ class ProfileReader {
     if (const auto without = root.find("without")) {
       if (!base) without->refuse("this needs \"extends\"");
       const std::vector<std::string> names = without->texts();
-      without->located([&] { remove_extensions(profile, names); });
+      without->located([&] { remove_extensions(profile, names, is_in_catalogue); });
     }
     if (base && !root.find("platforms")) return profile;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Profiles to and from their JSON text. Errors name the file, the JSON path and the cause.
+// Profiles from their JSON text, with the files that they refer to.
+// Errors name the file, the JSON path and the cause.
 
 #include "persona/model/profile.hpp"
 
@@ -27,11 +28,5 @@ class ProfileLoader {
 
 /// `file` is named in errors, and relative references start beside it.
 Profile parse_profile(std::string_view text, const std::string& file);
-
-/// What becomes of data that a device borrows with "from".
-enum class Borrowed : std::uint8_t { refer, copy };
-
-/// Stable order, one answer a line.
-std::string profile_text(const Profile& profile, Borrowed borrowed = Borrowed::refer);
 
 }  // namespace clpersona::persona

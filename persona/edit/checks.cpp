@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "persona/catalogue/profile_loader.hpp"
 #include "persona/model/capabilities.hpp"
 #include "persona/model/minimums.hpp"
 #include "persona/model/summary.hpp"
@@ -204,10 +203,10 @@ void check_features(const Device& device, const Examiner& examiner) {
   }
 }
 
-void check_image_formats(const Device& device, const Examiner& examiner, ProfileLoader& loader) {
+void check_image_formats(const Device& device, const Examiner& examiner, const LoadProfile& load) {
   const std::string file = minimum_formats_file(device);
   if (file.empty() || device.image_formats.from == file) return;
-  const Profile required = loader.load(file);
+  const Profile required = load(file);
   const ImageUse use{CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY};
   const auto listed = device.image_formats.lists.find(use);
   std::vector<std::string> missing;
@@ -225,7 +224,7 @@ void check_image_formats(const Device& device, const Examiner& examiner, Profile
 }
 
 void check_device(const Platform& platform, const Device& device, const Examiner& examiner,
-                  ProfileLoader& loader) {
+                  const LoadProfile& load) {
   const int version = examiner.check_required_answers(CL_DEVICE_VERSION);
   if (version > opencl_version(platform)) {
     examiner.report({CL_DEVICE_VERSION},
@@ -240,14 +239,13 @@ void check_device(const Platform& platform, const Device& device, const Examiner
   check_features(device, examiner);
   check_bounds(device, examiner);
   check_minimums(device, examiner);
-  check_image_formats(device, examiner, loader);
+  check_image_formats(device, examiner, load);
 }
 
 }  // namespace
 
-std::vector<Problem> check_profile(const Profile& profile) {
+std::vector<Problem> check_profile(const Profile& profile, const LoadProfile& load) {
   std::vector<Problem> problems;
-  ProfileLoader loader;
   for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
     const Platform& platform = profile.platforms[at];
     const std::string place = format("platform {}", at);

@@ -2,6 +2,8 @@
 
 // Contradictions in a profile, and answers under the specification's minimum.
 
+#include <functional>
+
 #include "persona/model/profile.hpp"
 
 namespace clpersona::persona {
@@ -13,6 +15,9 @@ struct Problem {
   bool is_fault = false;
 };
 
-std::vector<Problem> check_profile(const Profile& profile);
+using LoadProfile = std::function<Profile(const std::string& name)>;
+
+/// `load` gives the shared files that hold the image formats which the specification requires.
+std::vector<Problem> check_profile(const Profile& profile, const LoadProfile& load);
 
 }  // namespace clpersona::persona

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
-#include "persona/catalogue/catalogue.hpp"
 #include "persona/edit/anonymise.hpp"
 #include "persona/edit/related_answers.hpp"
 #include "persona/edit/related_features.hpp"
 #include "persona/json/value_text.hpp"
 #include "persona/model/conduct.hpp"
 #include "support/error.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -144,16 +141,9 @@ void assign(const Assignment& assignment, Profile& profile, std::vector<GivenAns
   }
 }
 
-bool catalogue_mentions(const std::string& name) {
-  return std::ranges::any_of(catalogue(), [&](const CatalogueEntry& entry) {
-    return os::is_regular_file(entry.path) &&
-           std::ranges::count(split(os::read_file(entry.path, most_profile_bytes), " \""), name) !=
-               0;
-  });
-}
-
 /// The profile's own spelling of an extension or feature.
-std::string feature_name(const Profile& profile, const std::string& typed) {
+std::string feature_name(const Profile& profile, const std::string& typed,
+                         NameTest is_offered_elsewhere) {
   std::set<std::string> offered;
   for (const Platform& platform : profile.platforms) {
     offered.merge(offered_names(Scope::platform, platform.info));
@@ -165,7 +155,7 @@ std::string feature_name(const Profile& profile, const std::string& typed) {
   }
   std::string lowered = lower_case(typed);
   const bool is_plausible = lowered.starts_with("cl") || lowered.starts_with("__opencl_c_");
-  if (is_known_feature(lowered) || (is_plausible && catalogue_mentions(typed))) return lowered;
+  if (is_known_feature(lowered) || (is_plausible && is_offered_elsewhere(typed))) return lowered;
   fail("no persona has an extension or feature \"{}\"{}", typed,
        suggestion(typed, {offered.begin(), offered.end()}));
 }
@@ -197,11 +187,12 @@ void set_answers(Profile& profile, const std::vector<std::string>& assignments) 
   profile = std::move(edited);
 }
 
-void remove_extensions(Profile& profile, const std::vector<std::string>& names) {
+void remove_extensions(Profile& profile, const std::vector<std::string>& names,
+                       NameTest is_offered_elsewhere) {
   if (names.empty()) return;
   std::set<std::string> unwanted;
   for (const std::string& name : split(join(names, ","), ", ")) {
-    unwanted.insert(feature_name(profile, name));
+    unwanted.insert(feature_name(profile, name, is_offered_elsewhere));
   }
   if (unwanted.empty()) fail("the name of the extension to take away is empty");
   for (Platform& platform : profile.platforms) {

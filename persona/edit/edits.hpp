@@ -11,9 +11,13 @@ namespace clpersona::persona {
 /// No assignment is undone to keep up with another. Throws Error.
 void set_answers(Profile& profile, const std::vector<std::string>& assignments);
 
+using NameTest = bool (*)(const std::string& name);
+
 /// Takes extensions and OpenCL C features away from every platform and device. One that the
-/// profile lacks is passed over, unless no persona has it: that throws Error.
-void remove_extensions(Profile& profile, const std::vector<std::string>& names);
+/// profile lacks is passed over, unless it is unknown to our tables and to `is_offered_elsewhere`:
+/// that is probably a typing error, and throws Error.
+void remove_extensions(Profile& profile, const std::vector<std::string>& names,
+                       NameTest is_offered_elsewhere);
 
 /// One machine with the platforms of each, in order. Throws Error past the limits.
 Profile combine_profiles(std::vector<Profile> profiles);

@@ -1,7 +1,8 @@
+#include "persona/json/profile_writer.hpp"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "persona/catalogue/profile_loader.hpp"
 #include "persona/json/answer_json.hpp"
 #include "persona/json/program_json.hpp"
 #include "persona/model/capabilities.hpp"

@@ -19,7 +19,6 @@ inline constexpr int profile_format = 1;
 inline constexpr std::size_t most_profile_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t most_answer_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t most_padding_bytes = 1024;  ///< zeros that "size" adds to a value
-inline constexpr std::size_t most_nesting = 32;
 inline constexpr std::size_t most_references = 16;  ///< `extends` and `from`, one behind another
 inline constexpr std::size_t most_platforms = 64;
 inline constexpr std::size_t most_devices = 1024;  ///< in the whole profile

@@ -34,7 +34,7 @@ class Harvesting {
       if (!path.starts_with(folder_ + "/program-") ||
           path.find('.', folder_.size()) != std::string::npos)
         continue;
-      const persona::Json document = persona::parse_json_object(os::read_file(path, SIZE_MAX));
+      const Json document = parse_json_object(os::read_file(path, SIZE_MAX));
       const persona::Node node(document);
       persona::RecordedPrograms one;
       persona::read_program(node.at("program"), one);
@@ -49,7 +49,7 @@ class Harvesting {
     std::string text = os::is_regular_file(path) ? os::read_file(path, SIZE_MAX) : "";
     text.resize(text.rfind('\n') + 1);
     for (const std::string& line : split(text, "\n")) {
-      const persona::Json document = persona::parse_json_object(line);
+      const Json document = parse_json_object(line);
       const persona::Node node(document);
       if (const auto note = node.find("note")) {
         if (std::ranges::count(harvest.notes, note->text()) == 0)

@@ -1,6 +1,7 @@
 #include "recorder/sweep/sweep.hpp"
 
 #include "persona/catalogue/profile_loader.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "recorder/sweep/platform_sweep.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -17,6 +17,7 @@
 #include "persona/exchange/fault_rules.hpp"
 #include "persona/exchange/results.hpp"
 #include "persona/exchange/results_layout.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "recorder/import/import.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
@@ -38,7 +39,7 @@ const compiler::Target& target() {
 }
 
 void use_profile(const persona::Profile& profile) {
-  persona::check_profile(profile);
+  persona::check_profile(profile, persona::load_profile);
   for (const persona::Platform& platform : profile.platforms) {
     if (!platform.devices.empty()) compiler::Target{platform.devices[0]};
   }

@@ -20,7 +20,8 @@ constexpr int check_bad_input = 2;
 
 /// Gives whether it has a fault.
 bool print_problems(const std::string& name, const persona::Profile& profile, bool strict) {
-  const std::vector<persona::Problem> problems = persona::check_profile(profile);
+  const std::vector<persona::Problem> problems = persona::check_profile(
+      profile, [&](const std::string& shared) { return loader.load(shared); });
   std::size_t faults = 0;
   for (const persona::Problem& problem : problems) {
     const bool is_fault = problem.is_fault || strict;

@@ -26,7 +26,7 @@ struct DiffRequest {
 /// The names of the entries, functions and extension functions that a trace asked about.
 using Asked = std::set<std::string>;
 
-void note_call(const persona::Json& call, Asked& asked) {
+void note_call(const Json& call, Asked& asked) {
   const auto arguments = call.find("args");
   if (arguments == call.end() || !arguments->is_object()) return;
   const auto argument = [&](const char* name) {
@@ -51,7 +51,7 @@ Asked read_asked(const std::string& path) {
   std::string line(longest_line, '\0');
   for (std::size_t number = 1; file.getline(line.data(), longest_line); ++number) {
     const std::string_view text = trim(line.c_str());
-    const auto call = persona::Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    const auto call = Json::parse(text, nullptr, /*allow_exceptions=*/false);
     const bool is_cut_by_crash = file.eof() && number > 1 && call.is_discarded();
     if (text.empty() || is_cut_by_crash) continue;
     if (!call.is_object() || !call.contains("function"))

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "persona/catalogue/profile_loader.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "persona/model/summary.hpp"
 #include "persona/spec/queries.hpp"
 #include "support/error.hpp"

@@ -16,7 +16,6 @@ namespace clpersona::tools {
 namespace {
 
 using persona::Candidate;
-using persona::OrderedJson;
 using ListRow = std::vector<std::string>;
 
 struct ListRequest {
@@ -106,7 +105,7 @@ void print_list_json(const persona::Selection& selection, const persona::Filter&
                  {"source", profile.origin.source},
                  {"path", entry.path},
                  {"devices", devices}});
-    lines.push_back("\n  " + persona::json_line(item));
+    lines.push_back("\n  " + json_line(item));
   }
   std::cout << '[' << join(lines, ",") << (lines.empty() ? "]\n" : "\n]\n");
 }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "persona/catalogue/profile_loader.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "recorder/capture/application.hpp"
 #include "support/error.hpp"
 #include "support/os/host.hpp"

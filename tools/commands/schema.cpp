@@ -9,7 +9,7 @@
 namespace clpersona::tools {
 namespace {
 
-using Schema = persona::OrderedJson;
+using Schema = OrderedJson;
 
 /// All that does not come from the query table.
 constexpr const char* schema_frame = R"json({
@@ -164,7 +164,7 @@ void add_query_schemas(persona::Scope scope, const std::string& name, Schema& de
 /// An object of many members gets a line for each.
 std::string schema_text(const Schema& value, const std::string& indent = "") {
   constexpr std::size_t longest_line = 600;
-  std::string line = persona::json_line(value);
+  std::string line = json_line(value);
   if (!value.is_object() || (line.size() <= longest_line && indent.size() > 2)) return line;
   std::vector<std::string> members;
   for (const auto& member : value.items()) {

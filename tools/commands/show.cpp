@@ -5,6 +5,7 @@
 
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/json/answer_json.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "persona/json/value_text.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
@@ -115,7 +116,7 @@ int show_query(const persona::Profile& profile, const ShowRequest& show) {
   }
   const persona::ValueType type = persona::query_type(scope, id);
   for (const persona::Answer& answer : answers) {
-    std::cout << (show.json ? persona::json_line(answer_json(type, answer))
+    std::cout << (show.json ? json_line(answer_json(type, answer))
                             : printable_line(answer_text(type, answer)))
               << '\n';
     if (!show.json && !answer.inferred.empty()) {

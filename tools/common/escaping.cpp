@@ -10,7 +10,7 @@ namespace clpersona::tools {
 namespace {
 
 std::string valid_utf8(std::string_view text) {
-  return persona::Json::parse(persona::json_string(text)).get<std::string>();
+  return Json::parse(json_string(text)).get<std::string>();
 }
 
 }  // namespace

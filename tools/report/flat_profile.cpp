@@ -55,7 +55,7 @@ void add_answers(Scope scope, const persona::Answers& answers, std::vector<Entry
   others.part = Part::habit;
   entries.push_back(others);
   entries.push_back(plain_entry(Part::habit, "buffers of another size",
-                                persona::json_line(persona::buffer_habits_json(answers.buffers))));
+                                json_line(persona::buffer_habits_json(answers.buffers))));
 }
 
 void add_facts(Part part, const std::string& prefix, const persona::Facts& facts,
@@ -65,8 +65,7 @@ void add_facts(Part part, const std::string& prefix, const persona::Facts& facts
       entries.push_back(set_entry(part, prefix + name, *items, fact.inferred));
       continue;
     }
-    const auto value =
-        std::visit([](const auto& held) { return persona::OrderedJson(held); }, fact.value);
+    const auto value = std::visit([](const auto& held) { return OrderedJson(held); }, fact.value);
     entries.push_back(plain_entry(part, prefix + name,
                                   value.is_string() ? value.get<std::string>() : value.dump(),
                                   fact.inferred));
@@ -89,7 +88,7 @@ void add_recording(const persona::Device& device, std::vector<Entry>& entries) {
                                 counted(device.programs.size(), "program") +
                                     (device.results.empty() ? "" : ", with results")));
   for (const auto& [key, program] : device.programs) {
-    const std::string digest = to_hex(hash_bytes(persona::json_line(program_json(key, program))));
+    const std::string digest = to_hex(hash_bytes(json_line(program_json(key, program))));
     entries.push_back(plain_entry(Part::program, "program " + key,
                                   format("{}, {}, digest {:.8}", persona::error_name(program.code),
                                          counted(program.kernels.size(), "kernel"), digest)));
@@ -110,7 +109,7 @@ Entry answer_entry(Scope scope, cl_uint id, const persona::Answer& answer) {
               .query = persona::find_query(scope, id)};
   persona::Answer bare = answer;
   bare.inferred.clear();
-  entry.exact = persona::json_line(persona::answer_json(type, bare));
+  entry.exact = json_line(persona::answer_json(type, bare));
   if (answer.loss != persona::Loss::none) {
     entry.text +=
         format(" (the driver {})", persona::loss_names().at(static_cast<std::size_t>(answer.loss)));
@@ -139,8 +138,7 @@ std::vector<Entry> outline(const persona::Platform& platform) {
     const persona::DeviceList list = persona::devices_of_type(platform, type);
     entries.push_back(plain_entry(
         Part::device_list, "devices of type " + flags_text(persona::Symbols::device_type, type),
-        list.error == CL_SUCCESS ? persona::json_line(list.positions)
-                                 : persona::error_name(list.error)));
+        list.error == CL_SUCCESS ? json_line(list.positions) : persona::error_name(list.error)));
   }
   entries.push_back(set_entry(Part::functions, "extension functions",
                               platform.extension_functions.names,

@@ -7,6 +7,7 @@
 #include "persona/edit/edits.hpp"
 #include "persona/exchange/fault_rules.hpp"
 #include "persona/exchange/results.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/opencl/executors.hpp"
@@ -68,7 +69,7 @@ std::vector<Option> Edits::options() {
 }
 
 void Edits::apply(persona::Profile& profile) const {
-  persona::remove_extensions(profile, unwanted);
+  persona::remove_extensions(profile, unwanted, persona::is_in_catalogue);
   persona::set_answers(profile, assignments);
 }
 

@@ -15,8 +15,6 @@
 namespace clpersona::tools {
 namespace {
 
-using persona::OrderedJson;
-
 constexpr int report_format = 1;
 constexpr std::string_view leaks_word = "leaks";
 

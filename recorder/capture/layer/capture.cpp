@@ -55,8 +55,8 @@ void quietly(const std::function<void()>& work) noexcept {
 
 void capture_note(std::string_view text) { capture_event({{"note", text}}); }
 
-void capture_event(const persona::OrderedJson& event) {
-  os::append_to_file(capture_folder() + "/events", persona::json_line(event) + '\n');
+void capture_event(const OrderedJson& event) {
+  os::append_to_file(capture_folder() + "/events", json_line(event) + '\n');
 }
 
 std::string identity_of(cl_device_id device) {
@@ -67,9 +67,8 @@ std::string identity_of(cl_device_id device) {
 
 void capture_program(const std::string& device, const std::string& key,
                      const persona::RecordedProgram& program) {
-  os::write_file(
-      capture_path("program", device + key),
-      persona::json_line({{"device", device}, {"program", persona::program_json(key, program)}}));
+  os::write_file(capture_path("program", device + key),
+                 json_line({{"device", device}, {"program", persona::program_json(key, program)}}));
 }
 
 std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device,
@@ -79,7 +78,7 @@ std::shared_ptr<const persona::RecordedProgram> captured_program(const std::stri
   const std::scoped_lock held(tables_lock());
   auto& program = known[path];
   if (program || !os::is_regular_file(path)) return program;
-  const persona::Json document = persona::parse_json_object(os::read_file(path, SIZE_MAX));
+  const Json document = parse_json_object(os::read_file(path, SIZE_MAX));
   persona::RecordedPrograms one;
   persona::read_program(persona::Node(document).at("program"), one);
   return program = std::make_shared<persona::RecordedProgram>(std::move(one.at(key)));

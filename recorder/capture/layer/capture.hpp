@@ -21,7 +21,7 @@ std::mutex& tables_lock();
 void quietly(const std::function<void()>& work) noexcept;
 
 void capture_note(std::string_view text);
-void capture_event(const persona::OrderedJson& event);
+void capture_event(const OrderedJson& event);
 std::string identity_of(cl_device_id device);
 
 void capture_program(const std::string& device, const std::string& key,
