@@ -61,8 +61,8 @@ class DocumentBuilder {
   }
 
   bool open(Json container) {
-    if (levels_.size() == most_nesting) {
-      fail("{}: nested deeper than the limit of {}", path(), most_nesting);
+    if (levels_.size() == max_nesting) {
+      fail("{}: nested deeper than the limit of {}", path(), max_nesting);
     }
     Json& placed = place();
     placed = std::move(container);

@@ -6,14 +6,14 @@
 
 namespace clpersona {
 
-inline constexpr std::size_t most_nesting = 32;
+inline constexpr std::size_t max_nesting = 32;
 
 using Json = nlohmann::json;
 using OrderedJson = nlohmann::ordered_json;
 
 /// Parses a JSON object as people save and paste it: with a BOM, comments, text above it or a code
 /// fence around it. Throws Error, with the JSON path, for bad syntax, a repeated key, or nesting
-/// past most_nesting.
+/// past max_nesting.
 Json parse_json_object(std::string_view text);
 
 /// On one line, with a space behind each comma and colon. Bytes that are not UTF-8 are replaced.

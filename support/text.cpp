@@ -145,7 +145,7 @@ std::string printable(std::string_view text) {
 
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
   constexpr std::size_t longest_name = 200;
-  constexpr std::size_t most_suggestions = 3;
+  constexpr std::size_t max_suggestions = 3;
   const std::string typed = lower_case(name.substr(0, longest_name));
   std::vector<std::pair<std::size_t, std::string>> near;
   for (const std::string& candidate : candidates) {
@@ -159,7 +159,7 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& ca
   std::sort(near.begin(), near.end());
   std::vector<std::string> names;
   for (const auto& [distance, candidate] : near) {
-    if (names.size() < most_suggestions && distance <= near[0].first + 1) {
+    if (names.size() < max_suggestions && distance <= near[0].first + 1) {
       names.push_back(candidate);
     }
   }

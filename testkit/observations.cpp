@@ -14,7 +14,7 @@
 namespace clpersona::testkit {
 namespace {
 
-constexpr std::size_t most_kept_calls = 100000;
+constexpr std::size_t max_kept_calls = 100000;
 
 struct Observations {
   std::vector<std::string> lines;
@@ -61,7 +61,7 @@ void start_observing() {
   watch.tracer = {};
   watch.listener = [](const char* function, cl_int /*code*/, const std::string& line) {
     ++observations().counts[function];
-    if (observations().lines.size() < most_kept_calls) observations().lines.push_back(line);
+    if (observations().lines.size() < max_kept_calls) observations().lines.push_back(line);
   };
   observations().lines.clear();
   observations().counts.clear();

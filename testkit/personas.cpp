@@ -48,7 +48,7 @@ Machine& machine_of(std::string_view persona) {
   const bool is_file = !is_json && os::is_regular_file(given);
   const std::string recipe =
       is_file
-          ? os::absolute_path(given) + hash_bytes(os::read_file(given, persona::most_profile_bytes))
+          ? os::absolute_path(given) + hash_bytes(os::read_file(given, persona::max_profile_bytes))
           : given;
   return machine_for(nullptr, recipe, [&] {
     return new Machine(

@@ -10,7 +10,7 @@ cl_mem make_buffer(Context& context, std::vector<cl_mem_properties> properties, 
                    std::size_t size, void* host_ptr) {
   const Device& device = context.device();
   check_memory_flags(device, flags);
-  if (size == 0) meet(Rule::buffer_zero_size, device, "the size is 0");
+  if (size == 0) apply_rule(Rule::buffer_zero_size, device, "the size is 0");
   check_allocation_size(context, size);
   void* host_data = check_host_pointer(device, flags, host_ptr);
   const Ref<Memory> buffer = create<Memory>(context, CL_MEM_OBJECT_BUFFER, flags, size);
@@ -21,19 +21,19 @@ cl_mem make_buffer(Context& context, std::vector<cl_mem_properties> properties, 
 
 void check_sub_buffer_region(const Memory& parent, const cl_buffer_region& region) {
   const Device& device = parent.context->device();
-  if (region.size == 0) meet(Rule::sub_buffer_zero_size, device, "the size is 0");
+  if (region.size == 0) apply_rule(Rule::sub_buffer_zero_size, device, "the size is 0");
   if (capped_sum(region.origin, region.size) > parent.size) {
-    meet(Rule::sub_buffer_out_of_range, device, "{} bytes at {} end behind the buffer's {}",
-         region.size, region.origin, parent.size);
+    apply_rule(Rule::sub_buffer_out_of_range, device, "{} bytes at {} end behind the buffer's {}",
+               region.size, region.origin, parent.size);
   }
   const auto suits = [&](const Ref<Device>& each) {
     const std::uint64_t alignment = each->number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     return alignment == 0 || region.origin % alignment == 0;
   };
   if (std::ranges::none_of(parent.context->devices, suits)) {
-    meet(Rule::sub_buffer_misaligned, device,
-         "the origin {} is no multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN ({} bytes)", region.origin,
-         device.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
+    apply_rule(Rule::sub_buffer_misaligned, device,
+               "the origin {} is no multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN ({} bytes)",
+               region.origin, device.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
   }
 }
 
@@ -66,19 +66,21 @@ CL_ENTRY cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     require_version(device, 110);
     if (parent.type != CL_MEM_OBJECT_BUFFER)
       reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no buffer");
-    if (parent.parent) meet(Rule::sub_buffer_of_sub_buffer, device, "the parent is a sub-buffer");
+    if (parent.parent)
+      apply_rule(Rule::sub_buffer_of_sub_buffer, device, "the parent is a sub-buffer");
     const cl_mem_flags all_flags = flags_within(parent, flags);
     if (buffer_create_type != CL_BUFFER_CREATE_TYPE_REGION) {
-      meet(Rule::sub_buffer_unknown_type, device, "{:#x} is no creation type", buffer_create_type);
+      apply_rule(Rule::sub_buffer_unknown_type, device, "{:#x} is no creation type",
+                 buffer_create_type);
     }
     cl_buffer_region region{0, parent.size};
     if (buffer_create_info == nullptr) {
-      meet(Rule::sub_buffer_null_region, device, "the region is NULL");
+      apply_rule(Rule::sub_buffer_null_region, device, "the region is NULL");
     } else {
       region = *static_cast<const cl_buffer_region*>(buffer_create_info);
     }
     check_sub_buffer_region(parent, region);
-    meet(Rule::sub_buffer_plain, device, "a sub-buffer is asked for");
+    apply_rule(Rule::sub_buffer_plain, device, "a sub-buffer is asked for");
     const Ref<Memory> part =
         create<Memory>(*parent.context, CL_MEM_OBJECT_BUFFER, all_flags, region.size);
     part->place_within(parent, region.origin);

@@ -7,21 +7,22 @@ Place buffer_range(Submission& command, cl_mem handle, std::size_t offset, std::
                    Rule out_of_range) {
   Memory& buffer = command.use_buffer(handle);
   if (capped_sum(offset, size) > buffer.size) {
-    meet(out_of_range, command.device, "{} bytes at {} end behind the buffer's {}", size, offset,
-         buffer.size);
+    apply_rule(out_of_range, command.device, "{} bytes at {} end behind the buffer's {}", size,
+               offset, buffer.size);
   }
   return {buffer, {offset}};
 }
 
 void check_not_empty(const Submission& command, std::size_t size, Rule rule) {
-  if (size == 0) meet(rule, command.device, "the size is 0");
+  if (size == 0) apply_rule(rule, command.device, "the size is 0");
 }
 
 Extent rect_extent(const Submission& command, const std::size_t* region) {
   require_version(command.device, 110);
   if (region == nullptr) reject(CL_INVALID_VALUE, "the region is NULL");
   const Extent extent{region[0], region[1], region[2]};
-  if (extent.empty()) meet(Rule::rect_zero_region, command.device, "a side of the region is 0");
+  if (extent.empty())
+    apply_rule(Rule::rect_zero_region, command.device, "a side of the region is 0");
   return extent;
 }
 
@@ -31,15 +32,17 @@ Layout rect_layout(Submission& command, const std::size_t* origin, const Extent&
   const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
   const std::size_t rows_size = capped_product(extent.rows, layout.row_pitch);
   if (layout.row_pitch < extent.bytes) {
-    command.void_by(Rule::rect_short_row_pitch, "a row pitch of {} is under the width of {}",
-                    row_pitch, extent.bytes);
+    command.skip_work_if_tolerated(Rule::rect_short_row_pitch,
+                                   "a row pitch of {} is under the width of {}", row_pitch,
+                                   extent.bytes);
   } else if (layout.slice_pitch < rows_size) {
-    command.void_by(Rule::rect_short_slice_pitch, "a slice pitch of {} is under the rows' {} bytes",
-                    slice_pitch, rows_size);
+    command.skip_work_if_tolerated(Rule::rect_short_slice_pitch,
+                                   "a slice pitch of {} is under the rows' {} bytes", slice_pitch,
+                                   rows_size);
   } else if (layout.row_pitch != 0 && layout.slice_pitch % layout.row_pitch != 0) {
-    meet(Rule::rect_uneven_slice_pitch, command.device,
-         "a slice pitch of {} is no multiple of the row pitch of {}", slice_pitch,
-         layout.row_pitch);
+    apply_rule(Rule::rect_uneven_slice_pitch, command.device,
+               "a slice pitch of {} is no multiple of the row pitch of {}", slice_pitch,
+               layout.row_pitch);
   }
   return layout.moved(origin[0], origin[1], origin[2]);
 }
@@ -49,8 +52,9 @@ Place buffer_rect(Submission& command, cl_mem handle, const std::size_t* origin,
   Memory& buffer = command.use_buffer(handle);
   const Layout layout = rect_layout(command, origin, extent, row_pitch, slice_pitch);
   if (layout.end(extent) > buffer.size) {
-    meet(Rule::rect_out_of_range, command.device,
-         "the rectangle ends at {}, behind the buffer's {} bytes", layout.end(extent), buffer.size);
+    apply_rule(Rule::rect_out_of_range, command.device,
+               "the rectangle ends at {}, behind the buffer's {} bytes", layout.end(extent),
+               buffer.size);
   }
   return {buffer, layout};
 }
@@ -107,11 +111,11 @@ CL_ENTRY cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffe
     const Place to = buffer_range(command, buffer, offset, size, Rule::fill_out_of_range);
     const std::string bytes = fill_pattern(command, pattern, pattern_size, size);
     if (offset % bytes.size() != 0) {
-      meet(Rule::fill_misaligned_offset, command.device,
-           "the offset {} is no multiple of the pattern's {} bytes", offset, pattern_size);
+      apply_rule(Rule::fill_misaligned_offset, command.device,
+                 "the offset {} is no multiple of the pattern's {} bytes", offset, pattern_size);
     }
     check_not_empty(command, size, Rule::fill_zero_size);
-    meet(Rule::fill_plain, command.device, "a fill is asked for");
+    apply_rule(Rule::fill_plain, command.device, "a fill is asked for");
     return command.submit(CL_COMMAND_FILL_BUFFER, CL_FALSE,
                           [=] { to.memory.fill(to.layout, {size}, bytes); });
   });
@@ -189,8 +193,8 @@ CL_ENTRY cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem s
         buffer_rect(command, dst_buffer, dst_origin, extent, dst_row_pitch, dst_slice_pitch);
     if (src_buffer == dst_buffer && from.layout.row_pitch != to.layout.row_pitch &&
         from.layout.slice_pitch != to.layout.slice_pitch) {
-      meet(Rule::rect_copy_mixed_pitches, command.device,
-           "a copy within one buffer has two row pitches and two slice pitches");
+      apply_rule(Rule::rect_copy_mixed_pitches, command.device,
+                 "a copy within one buffer has two row pitches and two slice pitches");
     }
     return submit_copy(command, CL_COMMAND_COPY_BUFFER_RECT, from, to, extent,
                        Rule::rect_copy_overlap);

@@ -40,16 +40,17 @@ Platform* platform_property(const std::vector<cl_context_properties>& list) {
 
 void check_context_properties(const Context& context) {
   const Device& device = context.device();
-  for_each_property(
-      context.properties, device, Rule::context_repeated_property, [&](auto name, auto value) {
-        if (name == CL_CONTEXT_INTEROP_USER_SYNC && device.api_version >= 120) {
-          if (value == CL_FALSE || value == CL_TRUE) return;
-          meet(Rule::context_bad_interop_sync, device, "CL_CONTEXT_INTEROP_USER_SYNC is {}", value);
-        } else if (name != CL_CONTEXT_PLATFORM) {
-          check_extension_property(context_extension_properties, name, device,
-                                   Rule::context_unknown_property);
-        }
-      });
+  for_each_property(context.properties, device, Rule::context_repeated_property,
+                    [&](auto name, auto value) {
+                      if (name == CL_CONTEXT_INTEROP_USER_SYNC && device.api_version >= 120) {
+                        if (value == CL_FALSE || value == CL_TRUE) return;
+                        apply_rule(Rule::context_bad_interop_sync, device,
+                                   "CL_CONTEXT_INTEROP_USER_SYNC is {}", value);
+                      } else if (name != CL_CONTEXT_PLATFORM) {
+                        check_extension_property(context_extension_properties, name, device,
+                                                 Rule::context_unknown_property);
+                      }
+                    });
 }
 
 cl_context make_context(const cl_context_properties* properties,
@@ -74,8 +75,8 @@ cl_context make_context(const cl_context_properties* properties,
   }
   check_context_properties(*context);
   if (notify == nullptr && user_data != nullptr) {
-    meet(Rule::context_user_data_without_callback, context->device(),
-         "user_data is given, and pfn_notify is NULL");
+    apply_rule(Rule::context_user_data_without_callback, context->device(),
+               "user_data is given, and pfn_notify is NULL");
   }
   context->notify = notify;
   context->notify_data = user_data;
@@ -105,8 +106,8 @@ CL_ENTRY cl_context clCreateContextFromType(const cl_context_properties* propert
     const Platform& platform = named != nullptr ? *named : platform_or_first(nullptr);
     persona::DeviceList list = persona::devices_of_type(platform.profile, device_type);
     if (list.error == CL_INVALID_DEVICE_TYPE && !platform.devices.empty()) {
-      meet(Rule::context_unknown_device_type, *platform.devices.front(), "{:#x} is no device type",
-           device_type);
+      apply_rule(Rule::context_unknown_device_type, *platform.devices.front(),
+                 "{:#x} is no device type", device_type);
       list = {.positions = {0}};
     }
     // Like the same error of clGetDeviceIDs, this is an answer and no finding.
@@ -147,10 +148,11 @@ CL_ENTRY cl_int clSetContextDestructorCallback(cl_context context,
     auto& watched = from_handle<Context>(context);
     const Device& device = watched.device();
     if (device.api_version < 300) {
-      meet(Rule::context_destructor_unsupported, device, "the platform is older than OpenCL 3.0");
+      apply_rule(Rule::context_destructor_unsupported, device,
+                 "the platform is older than OpenCL 3.0");
     }
     if (pfn_notify == nullptr) {
-      return meet(Rule::context_destructor_null_callback, device, "pfn_notify is NULL");
+      return apply_rule(Rule::context_destructor_null_callback, device, "pfn_notify is NULL");
     }
     watched.destructor_callbacks.add([=] { pfn_notify(context, user_data); });
   });

@@ -9,16 +9,16 @@ namespace clpersona::mockicd {
 namespace {
 
 /// A platform with no device has no conduct.
-void meet_on_platform(Rule rule, const Platform& platform, std::string_view sentence) {
+void apply_platform_rule(Rule rule, const Platform& platform, std::string_view sentence) {
   if (platform.devices.empty()) reject(persona::rule_info(rule).specified, "{}", sentence);
-  meet(rule, *platform.devices.front(), "{}", sentence);
+  apply_rule(rule, *platform.devices.front(), "{}", sentence);
 }
 
 void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamps) {
   if (device.platform.profile.info.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) == 0) {
-    meet(Rule::timer_unsupported, device, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0");
+    apply_rule(Rule::timer_unsupported, device, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0");
   } else if (std::ranges::count(timestamps, nullptr) != 0) {
-    meet(Rule::timer_null_output, device, "a timestamp's address is NULL");
+    apply_rule(Rule::timer_null_output, device, "a timestamp's address is NULL");
   }
   const cl_ulong now = next_tick(device);
   for (cl_ulong* timestamp : timestamps) {
@@ -65,9 +65,10 @@ CL_ENTRY cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_ty
   return CL_CALL(platform, device_type, num_entries, devices, num_devices)([&] {
     const Platform& asked = platform_or_first(platform);
     if (devices != nullptr && num_entries == 0) {
-      meet_on_platform(Rule::device_ids_zero_entries, asked, "the list has 0 entries");
+      apply_platform_rule(Rule::device_ids_zero_entries, asked, "the list has 0 entries");
     } else if (devices == nullptr && num_devices == nullptr) {
-      meet_on_platform(Rule::device_ids_no_outputs, asked, "devices and num_devices are both NULL");
+      apply_platform_rule(Rule::device_ids_no_outputs, asked,
+                          "devices and num_devices are both NULL");
     }
     const persona::DeviceList list = persona::devices_of_type(asked.profile, device_type);
     if (list.loss != persona::Loss::none) report_loss(list.loss, "devices of this type");

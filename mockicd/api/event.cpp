@@ -45,15 +45,15 @@ CL_ENTRY cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) 
     const Device& device = device_of(*events.front());
     for (const Ref<Event>& event : events) {
       if (event->context == events.front()->context) continue;
-      meet(Rule::wait_mixed_contexts, device, "the events are of two contexts");
+      apply_rule(Rule::wait_mixed_contexts, device, "the events are of two contexts");
     }
     for (const Ref<Event>& event : events) event->wait();
     for (const Ref<Event>& event : events) {
       if (event->status() == CL_COMPLETE) continue;
       // A command's own failure has had its finding.
       if (event->queue) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-      meet(Rule::wait_on_failed_event, device, "a user event was set to {}",
-           persona::error_name(event->status()));
+      apply_rule(Rule::wait_on_failed_event, device, "a user event was set to {}",
+                 persona::error_name(event->status()));
     }
     return CL_SUCCESS;
   });
@@ -75,11 +75,11 @@ CL_ENTRY cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_
     auto& asked = from_handle<Event>(event);
     const Device& device = device_of(asked);
     if (!asked.queue) {
-      meet(Rule::profiling_user_event, device, "a user event has no times");
+      apply_rule(Rule::profiling_user_event, device, "a user event has no times");
     } else if ((asked.queue->flags & CL_QUEUE_PROFILING_ENABLE) == 0) {
-      meet(Rule::profiling_not_enabled, device, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
+      apply_rule(Rule::profiling_not_enabled, device, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
     } else if (asked.status() != CL_COMPLETE) {
-      meet(Rule::profiling_incomplete, device, "the command is not complete");
+      apply_rule(Rule::profiling_incomplete, device, "the command is not complete");
     }
     answer_query(profiling_queries, asked, device, param_name,
                  {param_value_size, param_value, param_value_size_ret});
@@ -107,12 +107,12 @@ CL_ENTRY cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {
     const Ref<Event> user = &from_handle<Event>(event);
     const Device& device = device_of(*user);
     if (user->queue) {
-      meet(Rule::user_event_status_of_command, device, "the event is no user event");
+      apply_rule(Rule::user_event_status_of_command, device, "the event is no user event");
     } else if (execution_status > CL_COMPLETE) {
-      meet(Rule::user_event_bad_status, device, "the status {} is neither CL_COMPLETE nor an error",
-           execution_status);
+      apply_rule(Rule::user_event_bad_status, device,
+                 "the status {} is neither CL_COMPLETE nor an error", execution_status);
     } else if (user->is_over()) {
-      meet(Rule::user_event_set_twice, device, "the status has been set before");
+      apply_rule(Rule::user_event_set_twice, device, "the status has been set before");
     } else {
       user->set_user_status(execution_status);
     }
@@ -126,10 +126,11 @@ CL_ENTRY cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_
     const Device& device = device_of(watched);
     require_version(device, 110);
     if (command_exec_callback_type < CL_COMPLETE || command_exec_callback_type > CL_SUBMITTED) {
-      meet(Rule::event_callback_bad_status, device, "no callback can be set for the status {}",
-           command_exec_callback_type);
+      apply_rule(Rule::event_callback_bad_status, device,
+                 "no callback can be set for the status {}", command_exec_callback_type);
     }
-    if (pfn_notify == nullptr) return meet(Rule::event_callback_null, device, "pfn_notify is NULL");
+    if (pfn_notify == nullptr)
+      return apply_rule(Rule::event_callback_null, device, "pfn_notify is NULL");
     watched.add_callback(command_exec_callback_type, pfn_notify, user_data);
   });
 }
@@ -155,7 +156,7 @@ CL_ENTRY cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_
 CL_ENTRY cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event* event) {
   return CL_CALL(command_queue, event)([&] {
     Submission command(command_queue, 0, nullptr, event);
-    if (event == nullptr) meet(Rule::marker_null_event, command.device, "event is NULL");
+    if (event == nullptr) apply_rule(Rule::marker_null_event, command.device, "event is NULL");
     return command.submit(CL_COMMAND_MARKER);
   });
 }
@@ -170,7 +171,7 @@ CL_ENTRY cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint n
   return CL_CALL(command_queue, num_events, event_list)([&] {
     const auto& queue = from_handle<Queue>(command_queue);
     events_of(num_events, event_list);
-    meet(Rule::enqueue_wait_plain, *queue.device, "the function is of OpenCL 1.1");
+    apply_rule(Rule::enqueue_wait_plain, *queue.device, "the function is of OpenCL 1.1");
     return Submission(command_queue, num_events, event_list, nullptr).submit(CL_COMMAND_BARRIER);
   });
 }

@@ -13,20 +13,20 @@ constexpr cl_image_desc stand_in_description{
 
 cl_image_desc check_description(const Device& device, const cl_image_desc* given) {
   if (given == nullptr) {
-    meet(Rule::image_null_descriptor, device, "the descriptor is NULL");
+    apply_rule(Rule::image_null_descriptor, device, "the descriptor is NULL");
     return stand_in_description;
   }
   if (find_image_type(given->image_type) == nullptr) {
-    meet(Rule::image_unknown_type, device, "{:#x} is no image type", given->image_type);
+    apply_rule(Rule::image_unknown_type, device, "{:#x} is no image type", given->image_type);
     return stand_in_description;
   }
   if (given->num_mip_levels > 1 && device.has_extension("cl_khr_mipmap_image")) {
     cannot_model(CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
   }
   if (given->num_mip_levels != 0 && !device.has_extension("cl_khr_mipmap_image")) {
-    meet(Rule::image_mip_levels, device, "num_mip_levels needs cl_khr_mipmap_image");
+    apply_rule(Rule::image_mip_levels, device, "num_mip_levels needs cl_khr_mipmap_image");
   }
-  if (given->num_samples != 0) meet(Rule::image_samples, device, "num_samples is not 0");
+  if (given->num_samples != 0) apply_rule(Rule::image_samples, device, "num_samples is not 0");
   return *given;
 }
 
@@ -40,13 +40,13 @@ std::array<std::size_t, 3> check_image_size(const Context& context, const ImageT
     if (query == 0) {
       length = 1;
     } else if (length == 0) {
-      meet(Rule::image_zero_size, context.device(), "a side of the image is 0");
-    } else if (const std::uint64_t limit = context.most(query); length > limit) {
-      meet(over, context.device(), "{} is over {} ({})", length,
-           persona::query_name(persona::Scope::device, query), limit);
+      apply_rule(Rule::image_zero_size, context.device(), "a side of the image is 0");
+    } else if (const std::uint64_t limit = context.greatest_answer(query); length > limit) {
+      apply_rule(over, context.device(), "{} is over {} ({})", length,
+                 persona::query_name(persona::Scope::device, query), limit);
     } else if (length == limit && over == Rule::image_2d_over_width) {
-      meet(Rule::image_at_max_width, context.device(), "{} is all of CL_DEVICE_IMAGE2D_MAX_WIDTH",
-           length);
+      apply_rule(Rule::image_at_max_width, context.device(),
+                 "{} is all of CL_DEVICE_IMAGE2D_MAX_WIDTH", length);
     }
   }
   return size;
@@ -61,18 +61,19 @@ Layout check_pitches(const Device& device, const ImageType& type, const ImageSha
   const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
   const std::size_t rows_size = capped_product(layout.row_pitch, extent.rows);
   if (!has_data && (row_pitch != 0 || slice_pitch != 0)) {
-    meet(Rule::image_pitch_without_host_ptr, device, "a pitch is given, and host_ptr is NULL");
+    apply_rule(Rule::image_pitch_without_host_ptr, device,
+               "a pitch is given, and host_ptr is NULL");
   } else if (layout.row_pitch < extent.bytes) {
-    meet(Rule::image_short_row_pitch, device, "a row pitch of {} is under the row's {} bytes",
-         row_pitch, extent.bytes);
+    apply_rule(Rule::image_short_row_pitch, device, "a row pitch of {} is under the row's {} bytes",
+               row_pitch, extent.bytes);
   } else if (layout.slice_pitch < rows_size) {
-    meet(Rule::image_short_slice_pitch, device, "a slice pitch of {} is under the rows' {} bytes",
-         slice_pitch, rows_size);
+    apply_rule(Rule::image_short_slice_pitch, device,
+               "a slice pitch of {} is under the rows' {} bytes", slice_pitch, rows_size);
   } else {
     if (row_pitch % shape.element_size != 0) {
-      meet(Rule::image_uneven_row_pitch, device,
-           "a row pitch of {} is no multiple of the element's {} bytes", row_pitch,
-           shape.element_size);
+      apply_rule(Rule::image_uneven_row_pitch, device,
+                 "a row pitch of {} is no multiple of the element's {} bytes", row_pitch,
+                 shape.element_size);
     }
     return layout;
   }
@@ -84,11 +85,11 @@ Memory* check_image_source(const Context& context, const cl_image_desc& descript
   const Device& device = context.device();
   const bool needs_buffer = description.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
   if (description.buffer == nullptr) {
-    if (needs_buffer) meet(Rule::image_buffer_missing, device, "the image's buffer is NULL");
+    if (needs_buffer) apply_rule(Rule::image_buffer_missing, device, "the image's buffer is NULL");
     return nullptr;
   }
   if (!needs_buffer && description.image_type != CL_MEM_OBJECT_IMAGE2D) {
-    meet(Rule::image_buffer_unasked, device, "an image of this type takes no buffer");
+    apply_rule(Rule::image_buffer_unasked, device, "an image of this type takes no buffer");
     return nullptr;
   }
   auto& source = from_handle<Memory>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
@@ -96,10 +97,10 @@ Memory* check_image_source(const Context& context, const cl_image_desc& descript
   if (source.context.get() != &context || (source.type != CL_MEM_OBJECT_BUFFER && !is_view)) {
     reject(CL_INVALID_IMAGE_DESCRIPTOR, "the image's cl_mem is no buffer of this context");
   }
-  if (!needs_buffer && !is_view && context.most(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) == 0 &&
+  if (!needs_buffer && !is_view && context.greatest_answer(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) == 0 &&
       !device.has_extension("cl_khr_image2d_from_buffer")) {
-    meet(Rule::image_2d_from_buffer_unsupported, device,
-         "the device lacks cl_khr_image2d_from_buffer");
+    apply_rule(Rule::image_2d_from_buffer_unsupported, device,
+               "the device lacks cl_khr_image2d_from_buffer");
   }
   return &source;
 }
@@ -117,24 +118,26 @@ void fit_into_source(ImageShape& shape, const Memory& source) {
     shape.layout = source.image->layout;
     return;
   }
-  const std::uint64_t pixels = source.context->most(CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
+  const std::uint64_t pixels = source.context->greatest_answer(CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
   if (shape.description.image_type == CL_MEM_OBJECT_IMAGE2D && pixels != 0 &&
       shape.layout.row_pitch % (pixels * shape.element_size) != 0) {
-    meet(Rule::image_2d_from_buffer_misaligned_pitch, device,
-         "a row pitch of {} bytes is no multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT ({} pixels)",
-         shape.layout.row_pitch, pixels);
+    apply_rule(
+        Rule::image_2d_from_buffer_misaligned_pitch, device,
+        "a row pitch of {} bytes is no multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT ({} pixels)",
+        shape.layout.row_pitch, pixels);
   }
   if (shape.layout.slice_pitch > source.size) {
-    meet(Rule::image_buffer_too_small, device, "the image takes {} bytes, and its buffer has {}",
-         shape.layout.slice_pitch, source.size);
+    apply_rule(Rule::image_buffer_too_small, device,
+               "the image takes {} bytes, and its buffer has {}", shape.layout.slice_pitch,
+               source.size);
   }
 }
 
 cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, cl_mem_flags flags,
                   const cl_image_format* image_format, const cl_image_desc* given, void* host_ptr) {
   const Device& device = context.device();
-  if (context.most(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-    meet(Rule::image_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
+  if (context.greatest_answer(CL_DEVICE_IMAGE_SUPPORT) == 0) {
+    apply_rule(Rule::image_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
   }
   auto shape = std::make_unique<ImageShape>();
   shape->description = check_description(device, given);

@@ -26,18 +26,20 @@ ImageBox image_box(Submission& command, cl_mem handle, const std::size_t* origin
   }
   for (std::size_t axis = 0; axis < size.size(); ++axis) {
     if (size.at(axis) == 0) {
-      command.void_by(axis == 0 ? Rule::image_zero_region_width : Rule::image_zero_region,
-                      "a side of the region is 0");
+      command.skip_work_if_tolerated(
+          axis == 0 ? Rule::image_zero_region_width : Rule::image_zero_region,
+          "a side of the region is 0");
     } else if (capped_sum(start.at(axis), size.at(axis)) <= shape.size.at(axis)) {
       continue;
     } else if (type.limits.at(axis).query == 0) {
-      meet(Rule::image_unused_dimension, command.device,
-           "a dimension that the image lacks needs the origin 0 and the region 1");
+      apply_rule(Rule::image_unused_dimension, command.device,
+                 "a dimension that the image lacks needs the origin 0 and the region 1");
       start.at(axis) = 0;
       size.at(axis) = 1;
     } else {
-      command.void_by(Rule::image_out_of_range, "{} elements at {} end outside the image's {}",
-                      size.at(axis), start.at(axis), shape.size.at(axis));
+      command.skip_work_if_tolerated(Rule::image_out_of_range,
+                                     "{} elements at {} end outside the image's {}", size.at(axis),
+                                     start.at(axis), shape.size.at(axis));
     }
   }
   return {
@@ -49,18 +51,20 @@ ImageBox image_box(Submission& command, cl_mem handle, const std::size_t* origin
 Layout host_image_layout(Submission& command, const ImageBox& box, std::size_t row_pitch,
                          std::size_t slice_pitch) {
   if (slice_pitch != 0 && !box.type.has_slices()) {
-    meet(Rule::image_transfer_unused_slice_pitch, command.device,
-         "a slice pitch is given for an image with no slices");
+    apply_rule(Rule::image_transfer_unused_slice_pitch, command.device,
+               "a slice pitch is given for an image with no slices");
     slice_pitch = 0;
   }
   const Layout layout = Layout::of(box.extent, row_pitch, slice_pitch);
   const std::size_t rows_size = capped_product(layout.row_pitch, box.extent.rows);
   if (layout.row_pitch < box.extent.bytes) {
-    command.void_by(Rule::image_transfer_short_row_pitch,
-                    "a row pitch of {} is under the row's {} bytes", row_pitch, box.extent.bytes);
+    command.skip_work_if_tolerated(Rule::image_transfer_short_row_pitch,
+                                   "a row pitch of {} is under the row's {} bytes", row_pitch,
+                                   box.extent.bytes);
   } else if (layout.slice_pitch < rows_size) {
-    command.void_by(Rule::image_transfer_short_slice_pitch,
-                    "a slice pitch of {} is under the rows' {} bytes", slice_pitch, rows_size);
+    command.skip_work_if_tolerated(Rule::image_transfer_short_slice_pitch,
+                                   "a slice pitch of {} is under the rows' {} bytes", slice_pitch,
+                                   rows_size);
   }
   return layout;
 }
@@ -74,8 +78,9 @@ Place packed_in_buffer(Submission& command, cl_mem handle, std::size_t offset,
   }
   const Layout layout = Layout::of(box.extent).moved(offset);
   if (layout.end(box.extent) > buffer.size) {
-    meet(Rule::image_copy_buffer_out_of_range, command.device,
-         "the copy ends at {}, behind the buffer's {} bytes", layout.end(box.extent), buffer.size);
+    apply_rule(Rule::image_copy_buffer_out_of_range, command.device,
+               "the copy ends at {}, behind the buffer's {} bytes", layout.end(box.extent),
+               buffer.size);
   }
   return {buffer, layout};
 }
@@ -123,9 +128,9 @@ CL_ENTRY cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_im
     const ImageBox from = image_box(command, src_image, src_origin, region);
     ImageBox to = image_box(command, dst_image, dst_origin, region);
     if (format_of(from) != format_of(to)) {
-      command.void_by(Rule::image_copy_format_mismatch, "{} is copied to {}",
-                      persona::image_format_text(format_of(from)),
-                      persona::image_format_text(format_of(to)));
+      command.skip_work_if_tolerated(Rule::image_copy_format_mismatch, "{} is copied to {}",
+                                     persona::image_format_text(format_of(from)),
+                                     persona::image_format_text(format_of(to)));
     }
     // Between a 1D array and another type, one's slices are the other's rows.
     if (from.extent.rows != to.extent.rows) {
@@ -177,11 +182,11 @@ CL_ENTRY cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image,
     const ImageBox to = image_box(command, image, origin, region);
     std::string element;
     if (fill_color == nullptr) {
-      command.void_by(Rule::image_fill_null_color, "the colour is NULL");
+      command.skip_work_if_tolerated(Rule::image_fill_null_color, "the colour is NULL");
     } else {
       element = encode_color(to.place.memory.image->format, fill_color);
     }
-    meet(Rule::image_fill_plain, command.device, "an image fill is asked for");
+    apply_rule(Rule::image_fill_plain, command.device, "an image fill is asked for");
     return command.submit(CL_COMMAND_FILL_IMAGE, CL_FALSE,
                           [=] { to.place.memory.fill(to.place.layout, to.extent, element); });
   });
@@ -198,14 +203,14 @@ CL_ENTRY void* clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, c
         Submission command(command_queue, num_events, wait_list, event);
         const ImageBox box = image_box(command, image, origin, region);
         if (image_row_pitch == nullptr) {
-          meet(Rule::image_map_null_row_pitch, command.device, "image_row_pitch is NULL");
+          apply_rule(Rule::image_map_null_row_pitch, command.device, "image_row_pitch is NULL");
         } else {
           *image_row_pitch = box.place.layout.row_pitch;
         }
         if (image_slice_pitch != nullptr) {
           *image_slice_pitch = box.type.has_slices() ? box.place.layout.slice_pitch : 0;
         } else if (box.type.has_slices()) {
-          meet(Rule::image_map_null_slice_pitch, command.device, "image_slice_pitch is NULL");
+          apply_rule(Rule::image_map_null_slice_pitch, command.device, "image_slice_pitch is NULL");
         }
         return submit_map(command, CL_COMMAND_MAP_IMAGE, blocking, map_flags, box.place, box.extent,
                           pointer);

@@ -47,7 +47,7 @@ cl_image_format check_image_format(const Context& context, const cl_image_format
   constexpr cl_image_format stand_in{CL_RGBA, CL_UNORM_INT8};
   const Device& device = context.device();
   if (image_format == nullptr) {
-    meet(Rule::image_null_format, device, "the format is NULL");
+    apply_rule(Rule::image_null_format, device, "the format is NULL");
     return stand_in;
   }
   const persona::ImageFormat wanted{image_format->image_channel_order,
@@ -60,15 +60,17 @@ cl_image_format check_image_format(const Context& context, const cl_image_format
       std::ranges::count(formats_of_context(context, type, access).formats, wanted) != 0;
   if (element_size(*image_format) == 0) {
     if (is_listed) cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "how {} is stored", name);
-    meet(Rule::image_unknown_format, device, "{} is no format", name);
+    apply_rule(Rule::image_unknown_format, device, "{} is no format", name);
     return stand_in;
   }
   if (is_listed) return *image_format;
   if (is_legal_format(*image_format)) {
-    meet(Rule::image_unlisted_format, device, "the device does not list {} for a {} {}", name,
-         mem_flags_text(access), persona::symbol_name(persona::Symbols::mem_object_type, type));
+    apply_rule(Rule::image_unlisted_format, device, "the device does not list {} for a {} {}", name,
+               mem_flags_text(access),
+               persona::symbol_name(persona::Symbols::mem_object_type, type));
   } else {
-    meet(Rule::image_illegal_format, device, "the order and type of {} do not go together", name);
+    apply_rule(Rule::image_illegal_format, device, "the order and type of {} do not go together",
+               name);
   }
   return *image_format;
 }
@@ -81,10 +83,10 @@ CL_ENTRY cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flag
     const auto& asked = from_handle<Context>(context);
     const Device& device = asked.device();
     if (image_type < CL_MEM_OBJECT_IMAGE2D || image_type > CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-      meet(Rule::image_formats_unknown_type, device, "{:#x} is no image type", image_type);
+      apply_rule(Rule::image_formats_unknown_type, device, "{:#x} is no image type", image_type);
     }
     if (image_formats != nullptr && num_entries == 0) {
-      meet(Rule::image_formats_zero_entries, device, "the list has 0 entries");
+      apply_rule(Rule::image_formats_zero_entries, device, "the list has 0 entries");
     }
     check_memory_flags(device, flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
     const FormatList list = formats_of_context(asked, image_type, flags);

@@ -53,7 +53,7 @@ constexpr ObjectQuery<const Parameter> parameter_queries[] = {
 
 const Build& executable_of(const Program& program) {
   if (const Build* build = program.executable()) return *build;
-  meet(Rule::kernel_of_unbuilt_program, program.device(), "the program is not built");
+  apply_rule(Rule::kernel_of_unbuilt_program, program.device(), "the program is not built");
   reject(CL_INVALID_PROGRAM_EXECUTABLE, "a program that is not built has no kernels");
 }
 
@@ -70,7 +70,7 @@ Ref<Kernel> make_kernel(Program& program, std::string_view name) {
       reject(CL_INVALID_KERNEL_DEFINITION, "{} has other arguments on each device", name);
     }
     for (const Excess& excess : entry.built.excesses) {
-      if (excess.due == Outcome::Stage::first_use) meet_excess(excess, entry.device);
+      if (excess.due == Outcome::Stage::first_use) apply_excess_rule(excess, entry.device);
     }
   }
   return kernel;
@@ -84,8 +84,8 @@ void require_argument_info(const Kernel& kernel) {
            "as it was recorded, the driver has no names or types");
   }
   if (first.built.code.unit->has_argument_info) return;
-  meet(Rule::argument_info_without_option, first.device,
-       "the program was built without -cl-kernel-arg-info");
+  apply_rule(Rule::argument_info_without_option, first.device,
+             "the program was built without -cl-kernel-arg-info");
 }
 
 }  // namespace
@@ -96,14 +96,14 @@ CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name,
     auto& owner = from_handle<Program>(program);
     const Build& build = executable_of(owner);
     if (kernel_name == nullptr) {
-      meet(Rule::kernel_null_name, owner.device(), "the name is NULL");
+      apply_rule(Rule::kernel_null_name, owner.device(), "the name is NULL");
       reject(CL_INVALID_VALUE, "no kernel is named");
     }
     if (build.find(kernel_name) == nullptr) {
       std::vector<std::string> names;
       for (const BuiltKernel& kernel : build.kernels) names.push_back(kernel.name());
-      meet(Rule::kernel_unknown_name, owner.device(), "the program has no kernel {}{}", kernel_name,
-           suggestion(kernel_name, names));
+      apply_rule(Rule::kernel_unknown_name, owner.device(), "the program has no kernel {}{}",
+                 kernel_name, suggestion(kernel_name, names));
       reject(CL_INVALID_KERNEL_NAME, "there is no kernel {} to give", kernel_name);
     }
     return make_kernel(owner, kernel_name)->publish();
@@ -116,8 +116,8 @@ CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels
     auto& owner = from_handle<Program>(program);
     const std::vector<BuiltKernel>& all = executable_of(owner).kernels;
     if (kernels != nullptr && num_kernels < all.size()) {
-      meet(Rule::kernels_output_too_small, owner.device(), "there is room for {} of {} kernels",
-           num_kernels, all.size());
+      apply_rule(Rule::kernels_output_too_small, owner.device(),
+                 "there is room for {} of {} kernels", num_kernels, all.size());
     }
     std::vector<Ref<Kernel>> made;
     while (kernels != nullptr && made.size() < std::min<std::size_t>(num_kernels, all.size())) {
@@ -133,8 +133,8 @@ CL_ENTRY cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret) {
   return CL_CALL(source_kernel)(errcode_ret, [&] {
     const auto& source = from_handle<Kernel>(source_kernel);
     if (source.first().device.api_version < 210) {
-      meet(Rule::kernel_clone_unsupported, source.first().device,
-           "the platform is older than OpenCL 2.1");
+      apply_rule(Rule::kernel_clone_unsupported, source.first().device,
+                 "the platform is older than OpenCL 2.1");
     }
     return create<Kernel>(source)->publish();
   });
@@ -168,8 +168,8 @@ CL_ENTRY cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index,
     require_version(device, 120);
     require_signature(asked);
     if (arg_index >= asked.arguments.size()) {
-      return meet(Rule::argument_info_bad_index, device, "{} has no argument {}", asked.label(),
-                  arg_index);
+      return apply_rule(Rule::argument_info_bad_index, device, "{} has no argument {}",
+                        asked.label(), arg_index);
     }
     require_argument_info(asked);
     answer_query(parameter_queries, asked.signature().parameters[arg_index], device, param_name,

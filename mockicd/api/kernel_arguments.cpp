@@ -61,7 +61,7 @@ class ArgumentSetter {
   }
 
   void complain(Rule rule, std::string_view fault) const {
-    meet(rule, device_, "{} {}", subject(), fault);
+    apply_rule(rule, device_, "{} {}", subject(), fault);
   }
 
   Rule size_rule(std::size_t size) const {
@@ -135,9 +135,9 @@ class ArgumentSetter {
 bool has_argument(const Kernel& kernel, cl_uint index) {
   if (index < kernel.arguments.size()) return true;
   if (!kernel.first().built.is_built_in) {
-    meet(Rule::argument_bad_index, kernel.first().device,
-         "{} has {} arguments, and so no argument {}", kernel.label(), kernel.arguments.size(),
-         index);
+    apply_rule(Rule::argument_bad_index, kernel.first().device,
+               "{} has {} arguments, and so no argument {}", kernel.label(),
+               kernel.arguments.size(), index);
   }
   return false;
 }
@@ -163,7 +163,8 @@ CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
   return CL_CALL(kernel, arg_index, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (svm_capabilities(*it.context) == 0) {
-      meet(Rule::argument_svm_unsupported, it.first().device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+      apply_rule(Rule::argument_svm_unsupported, it.first().device,
+                 "CL_DEVICE_SVM_CAPABILITIES is 0");
     }
     if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set_pointer(arg_value);
   });
@@ -185,7 +186,7 @@ CL_ENTRY cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_
     const cl_device_svm_capabilities offered = svm_capabilities(*it.context);
     const bool is_unified = is_unified_memory_info(device, param_name);
     if (offered == 0 && !is_unified)
-      meet(Rule::exec_info_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+      apply_rule(Rule::exec_info_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
     const bool lists_pointers = param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS ||
                                 (is_unified && param_name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL);
     if (lists_pointers) {
@@ -198,14 +199,15 @@ CL_ENTRY cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_
       return;
     }
     if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && !is_unified) {
-      return meet(Rule::exec_info_unknown, device, "{:#x} is no setting of a kernel", param_name);
+      return apply_rule(Rule::exec_info_unknown, device, "{:#x} is no setting of a kernel",
+                        param_name);
     }
     if (param_value == nullptr || param_value_size != sizeof(cl_bool))
       reject(CL_INVALID_VALUE, "the value is no cl_bool");
     if (!is_unified && *static_cast<const cl_bool*>(param_value) != CL_FALSE &&
         (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) {
-      meet(Rule::exec_info_system_svm_unsupported, device,
-           "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_FINE_GRAIN_SYSTEM");
+      apply_rule(Rule::exec_info_system_svm_unsupported, device,
+                 "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_FINE_GRAIN_SYSTEM");
     }
   });
 }

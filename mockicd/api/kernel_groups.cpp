@@ -25,8 +25,8 @@ std::string global_size_limit(const GroupSubject& it) {
     cannot_model(CL_INVALID_VALUE, "the global size of the built-in kernel {} is not known",
                  it.built.name());
   }
-  meet(Rule::kernel_global_size_query, it.device,
-       "CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels");
+  apply_rule(Rule::kernel_global_size_query, it.device,
+             "CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels");
   return bytes_of(Sizes{});
 }
 
@@ -58,7 +58,7 @@ class SubGroups {
     if (id == CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE) return bytes_of(width(given_items()));
     if (id == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE) return bytes_of(count(given_items()));
     if (id == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT) return group_for_count(room);
-    if (id == CL_KERNEL_MAX_NUM_SUB_GROUPS) return bytes_of(most());
+    if (id == CL_KERNEL_MAX_NUM_SUB_GROUPS) return bytes_of(greatest_answer());
     if (id == CL_KERNEL_COMPILE_NUM_SUB_GROUPS) return bytes_of(std::size_t{0});
     if (id == CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL &&
         kernel_.device.has_extension(required_sub_group_extension)) {
@@ -77,7 +77,7 @@ class SubGroups {
     return items / width(items) + (items % width(items) != 0 ? 1 : 0);
   }
 
-  std::size_t most() const {
+  std::size_t greatest_answer() const {
     const std::size_t known =
         kernel_.device.target().facts.number(persona::CompilerFact::kernel_max_sub_groups);
     return known != 0 ? known : count(kernel_.group_limit);
@@ -86,8 +86,8 @@ class SubGroups {
   std::size_t given_items() const {
     Sizes sizes{1, 1, 1};
     if (input_.empty() || input_.size() > sizeof sizes || input_.size() % sizeof sizes[0] != 0) {
-      meet(Rule::sub_group_query_no_input, kernel_.device, "the input of {} bytes is no group size",
-           input_.size());
+      apply_rule(Rule::sub_group_query_no_input, kernel_.device,
+                 "the input of {} bytes is no group size", input_.size());
       return 1;
     }
     std::memcpy(sizes.data(), input_.data(), input_.size());
@@ -158,7 +158,7 @@ CL_ENTRY cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     const KernelOnDevice& on = from_handle<Kernel>(kernel).at(device);
     const InfoSink sink{param_value_size, param_value, param_value_size_ret};
     if (!persona::has_sub_groups(on.device.profile)) {
-      meet(Rule::sub_group_query_unsupported, on.device, "the device has no sub-groups");
+      apply_rule(Rule::sub_group_query_unsupported, on.device, "the device has no sub-groups");
     }
     if (const persona::Answer* known = recorded_sub_group_answer(on.built, param_name)) {
       return give_known(*known, sink, on.device, param_name);
@@ -169,7 +169,7 @@ CL_ENTRY cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
             groups.answer(param_name, param_value != nullptr ? param_value_size : 0)) {
       sink.give(*bytes, on.device, param_name);
     } else {
-      meet_unknown_query(on.device, param_name);
+      apply_unknown_query_rule(on.device, param_name);
     }
     return CL_SUCCESS;
   });

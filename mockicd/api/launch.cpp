@@ -13,8 +13,8 @@ namespace {
 
 const KernelOnDevice& kernel_for_queue(const Kernel& kernel, const Queue& queue) {
   if (kernel.context != queue.context) {
-    meet(Rule::launch_foreign_queue, *queue.device, "kernel {} is not of the queue's context",
-         kernel.label());
+    apply_rule(Rule::launch_foreign_queue, *queue.device, "kernel {} is not of the queue's context",
+               kernel.label());
   }
   const KernelOnDevice* on_device = kernel.find(*queue.device);
   if (on_device == nullptr) {
@@ -52,9 +52,9 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   if (parameter.address != CL_KERNEL_ARG_ADDRESS_CONSTANT) return;
   const std::uint64_t limit = command.device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   if (memory->size <= limit) return;
-  meet_for_kernel(Rule::launch_constant_buffer_over_limit, command.device, kernel.label(),
-                  "kernel {}: in argument {}, {}", kernel.label(), index,
-                  over_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
+  apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command.device, kernel.label(),
+                    "kernel {}: in argument {}, {}", kernel.label(), index,
+                    over_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
 
 /// Whether all of them are set.
@@ -65,8 +65,8 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
     const KernelArgument& argument = kernel.arguments[index];
     const persona::Parameter& parameter = kernel.signature().parameters[index];
     if (argument.form == KernelArgument::Form::unset) {
-      meet(Rule::launch_unset_argument, command.device, "kernel {}: argument {} ({}) is not set",
-           kernel.label(), index, parameter.name);
+      apply_rule(Rule::launch_unset_argument, command.device,
+                 "kernel {}: argument {} ({}) is not set", kernel.label(), index, parameter.name);
       are_set = false;
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
                parameter.kind != ParameterKind::sampler && parameter.kind != ParameterKind::queue) {
@@ -82,9 +82,9 @@ void check_local_memory(const Kernel& kernel, const KernelOnDevice& on) {
   const std::uint64_t needed = needed_local_bytes(on.built, on.device, arguments);
   const std::uint64_t limit = on.device.number(CL_DEVICE_LOCAL_MEM_SIZE);
   if (needed <= limit) return;
-  meet_for_kernel(Rule::launch_local_argument_over_limit, on.device, kernel.label(),
-                  "kernel {}: with its __local arguments, {}", kernel.label(),
-                  over_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
+  apply_kernel_rule(Rule::launch_local_argument_over_limit, on.device, kernel.label(),
+                    "kernel {}: with its __local arguments, {}", kernel.label(),
+                    over_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }
 
 cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& given,
@@ -94,7 +94,7 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& gi
   const bool has_arguments = use_arguments(command, kernel);
   check_recorded_refusals(kernel, on, given);
   for (const Excess& excess : on.built.excesses) {
-    if (excess.due == Outcome::Stage::enqueue) meet_excess(excess, on.device);
+    if (excess.due == Outcome::Stage::enqueue) apply_excess_rule(excess, on.device);
   }
   const std::optional<Range> range = checked_range(given, on);
   check_local_memory(kernel, on);

@@ -59,8 +59,8 @@ CL_ENTRY cl_int clSetMemObjectDestructorCallback(cl_mem memobj,
   return CL_CALL(memobj, pfn_notify, user_data)([&] {
     auto& memory = from_handle<Memory>(memobj);
     if (pfn_notify == nullptr) {
-      return meet(Rule::mem_destructor_null_callback, memory.context->device(),
-                  "pfn_notify is NULL");
+      return apply_rule(Rule::mem_destructor_null_callback, memory.context->device(),
+                        "pfn_notify is NULL");
     }
     memory.destructor_callbacks.add([=] { pfn_notify(memobj, user_data); });
   });
@@ -75,7 +75,7 @@ CL_ENTRY cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_ui
     Submission command(command_queue, num_events, wait_list, event);
     require_version(command.device, 120);
     if (mem_objects == nullptr || num_mem_objects == 0) {
-      meet(Rule::migrate_no_objects, command.device, "no object is given");
+      apply_rule(Rule::migrate_no_objects, command.device, "no object is given");
       num_mem_objects = 0;
     }
     check_migration_flags(command.device, flags);
@@ -86,7 +86,7 @@ CL_ENTRY cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_ui
         invalidated.push_back(&memory);
       }
     }
-    meet(Rule::migrate_plain, command.device, "a migration is asked for");
+    apply_rule(Rule::migrate_plain, command.device, "a migration is asked for");
     return command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE, [invalidated] {
       for (Memory* memory : invalidated) memory->fill({}, {memory->size}, poison);
     });

@@ -14,20 +14,20 @@ CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue,
                  num_events_in_wait_list, event_wait_list, event)([&] {
     Submission command(command_queue, num_events_in_wait_list, event_wait_list, event);
     if ((command.device.number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) == 0) {
-      meet(Rule::native_kernel_unsupported, command.device,
-           "CL_DEVICE_EXECUTION_CAPABILITIES lacks CL_EXEC_NATIVE_KERNEL");
+      apply_rule(Rule::native_kernel_unsupported, command.device,
+                 "CL_DEVICE_EXECUTION_CAPABILITIES lacks CL_EXEC_NATIVE_KERNEL");
     }
     if (user_func == nullptr)
-      command.void_by(Rule::native_kernel_null_function, "the function is NULL");
+      command.skip_work_if_tolerated(Rule::native_kernel_null_function, "the function is NULL");
     if ((args == nullptr) != (cb_args == 0) || (args == nullptr && num_mem_objects != 0)) {
-      command.void_by(Rule::native_kernel_arguments_mismatch,
-                      "the arguments do not match their size");
+      command.skip_work_if_tolerated(Rule::native_kernel_arguments_mismatch,
+                                     "the arguments do not match their size");
       return command.submit(CL_COMMAND_NATIVE_KERNEL);
     }
     if ((mem_list == nullptr) != (num_mem_objects == 0) ||
         (args_mem_loc == nullptr) != (num_mem_objects == 0)) {
-      command.void_by(Rule::native_kernel_memory_mismatch,
-                      "the lists of memory do not match their count");
+      command.skip_work_if_tolerated(Rule::native_kernel_memory_mismatch,
+                                     "the lists of memory do not match their count");
       return command.submit(CL_COMMAND_NATIVE_KERNEL);
     }
     const auto* start = static_cast<const std::byte*>(args);

@@ -15,8 +15,8 @@ constexpr ObjectQuery<Memory> pipe_queries[] = {
 /// The packet size alone tells on OpenCL 2.x, which has no CL_DEVICE_PIPE_SUPPORT.
 bool offers_pipes(const Context& context) {
   return context.device().answers[CL_DEVICE_PIPE_SUPPORT].ok()
-             ? context.most(CL_DEVICE_PIPE_SUPPORT) != 0
-             : context.most(CL_DEVICE_PIPE_MAX_PACKET_SIZE) != 0;
+             ? context.greatest_answer(CL_DEVICE_PIPE_SUPPORT) != 0
+             : context.greatest_answer(CL_DEVICE_PIPE_MAX_PACKET_SIZE) != 0;
 }
 
 }  // namespace
@@ -27,22 +27,24 @@ CL_ENTRY cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pip
   return CL_CALL(context, flags, pipe_packet_size, pipe_max_packets, properties)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     const Device& device = owner.device();
-    const std::uint64_t limit = owner.most(CL_DEVICE_PIPE_MAX_PACKET_SIZE);
+    const std::uint64_t limit = owner.greatest_answer(CL_DEVICE_PIPE_MAX_PACKET_SIZE);
     if (!offers_pipes(owner)) {
-      meet(Rule::pipe_unsupported, device, "the device has no pipes");
+      apply_rule(Rule::pipe_unsupported, device, "the device has no pipes");
     } else if (pipe_packet_size > limit) {
-      meet(Rule::pipe_over_packet_size, device, "{}",
-           over_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
+      apply_rule(Rule::pipe_over_packet_size, device, "{}",
+                 over_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
     }
     if ((flags & ~pipe_flags) != 0) {
-      meet(Rule::pipe_bad_flags, device, "a pipe cannot be {}",
-           mem_flags_text(flags & ~pipe_flags));
+      apply_rule(Rule::pipe_bad_flags, device, "a pipe cannot be {}",
+                 mem_flags_text(flags & ~pipe_flags));
     }
     if (properties != nullptr && *properties != 0) {
-      meet(Rule::pipe_with_properties, device, "a pipe takes no property");
+      apply_rule(Rule::pipe_with_properties, device, "a pipe takes no property");
     }
-    if (pipe_packet_size == 0) meet(Rule::pipe_zero_packet_size, device, "a packet has 0 bytes");
-    if (pipe_max_packets == 0) meet(Rule::pipe_zero_packets, device, "the pipe holds 0 packets");
+    if (pipe_packet_size == 0)
+      apply_rule(Rule::pipe_zero_packet_size, device, "a packet has 0 bytes");
+    if (pipe_max_packets == 0)
+      apply_rule(Rule::pipe_zero_packets, device, "the pipe holds 0 packets");
     const Ref<Memory> pipe =
         create<Memory>(owner, CL_MEM_OBJECT_PIPE, flags != 0 ? flags : pipe_flags,
                        std::size_t{pipe_packet_size} * pipe_max_packets);

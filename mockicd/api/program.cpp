@@ -38,7 +38,7 @@ std::vector<std::string> kernel_names(Program& program) {
   if (const Build* build = program.executable()) {
     for (const BuiltKernel& kernel : build->kernels) names.push_back(kernel.name());
   } else {
-    meet(Rule::program_kernels_query_unbuilt, program.device(), "the program is not built");
+    apply_rule(Rule::program_kernels_query_unbuilt, program.device(), "the program is not built");
   }
   return names;
 }
@@ -113,12 +113,13 @@ CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count,
                                               cl_int* errcode_ret) {
   return CL_CALL(context, count, strings, lengths)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
-    if (count == 0) meet(Rule::program_zero_strings, owner.device(), "the count of strings is 0");
+    if (count == 0)
+      apply_rule(Rule::program_zero_strings, owner.device(), "the count of strings is 0");
     if (count != 0 && strings == nullptr) reject(CL_INVALID_VALUE, "the list of strings is NULL");
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::source, owner.devices);
     for (cl_uint index = 0; index < count; ++index) {
       if (strings[index] == nullptr) {
-        meet(Rule::program_null_string, owner.device(), "string {} is NULL", index);
+        apply_rule(Rule::program_null_string, owner.device(), "string {} is NULL", index);
       } else if (lengths == nullptr || lengths[index] == 0) {
         program->text += strings[index];
       } else {
@@ -140,7 +141,8 @@ CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_de
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::binary,
                                                  named_devices(owner, num_devices, device_list));
     if (lengths == nullptr || binaries == nullptr) {
-      meet(Rule::program_binary_no_lengths, owner.device(), "the lengths or the binaries are NULL");
+      apply_rule(Rule::program_binary_no_lengths, owner.device(),
+                 "the lengths or the binaries are NULL");
       reject(CL_INVALID_VALUE, "there is no binary to load");
     }
     std::string refusal;
@@ -160,7 +162,7 @@ CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_de
       if (refusal.empty()) refusal = cause;
     }
     if (lacks_one)
-      meet(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
+      apply_rule(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
     if (!refusal.empty()) reject(CL_INVALID_BINARY, "{}", refusal);
     return program->publish();
   });
@@ -180,8 +182,8 @@ CL_ENTRY cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uin
       const auto offered = split(entry.device->profile.info.text(CL_DEVICE_BUILT_IN_KERNELS), "; ");
       for (const std::string& name : split(kernel_names, "; ")) {
         if (std::ranges::count(offered, name) == 0) {
-          meet(Rule::program_built_in_unknown, *entry.device, "CL_DEVICE_BUILT_IN_KERNELS lacks {}",
-               name);
+          apply_rule(Rule::program_built_in_unknown, *entry.device,
+                     "CL_DEVICE_BUILT_IN_KERNELS lacks {}", name);
         } else {
           entry.build->kernels.push_back({.code = {{name}}, .is_built_in = true});
         }
@@ -198,11 +200,12 @@ CL_ENTRY cl_program clCreateProgramWithIL(cl_context context, const void* il, si
   return CL_CALL(context, il, length)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     if (!takes_il(owner)) {
-      meet(Rule::program_il_unsupported, owner.device(), "CL_DEVICE_IL_VERSION names no language");
+      apply_rule(Rule::program_il_unsupported, owner.device(),
+                 "CL_DEVICE_IL_VERSION names no language");
     }
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::il, owner.devices);
     if (il == nullptr || length == 0) {
-      meet(Rule::program_il_empty, owner.device(), "the IL is NULL or of 0 bytes");
+      apply_rule(Rule::program_il_empty, owner.device(), "the IL is NULL or of 0 bytes");
       return program->publish();
     }
     program->text.assign(static_cast<const char*>(il), length);
@@ -220,11 +223,12 @@ CL_ENTRY cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint s
   return CL_CALL(program, spec_id, spec_size, spec_value)([&] {
     auto& it = from_handle<Program>(program);
     if (!takes_il(*it.context) || it.device().api_version < 220) {
-      return meet(Rule::specialization_unsupported, it.device(),
-                  "the device has no specialisation constants");
+      return apply_rule(Rule::specialization_unsupported, it.device(),
+                        "the device has no specialisation constants");
     }
     if (!it.spirv)
-      return meet(Rule::specialization_of_source, it.device(), "the program is not made from IL");
+      return apply_rule(Rule::specialization_of_source, it.device(),
+                        "the program is not made from IL");
     const std::size_t size = it.spirv->constant_size(spec_id);
     if (size == 0) reject(CL_INVALID_SPEC_ID, "the module has no constant {}", spec_id);
     if (spec_value == nullptr || spec_size != size) {
@@ -241,8 +245,8 @@ CL_ENTRY cl_int clSetProgramReleaseCallback(cl_program program,
   return CL_CALL(program, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.device().api_version != 220) {
-      meet(Rule::program_release_callback_unsupported, it.device(),
-           "only OpenCL 2.2 has this function");
+      apply_rule(Rule::program_release_callback_unsupported, it.device(),
+                 "only OpenCL 2.2 has this function");
     }
     if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "the callback is NULL");
     it.destructor_callbacks.add([=] { pfn_notify(program, user_data); });

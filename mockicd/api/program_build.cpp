@@ -20,13 +20,15 @@ struct BuildRequest {
 
   void check(const Device& device) const {
     if (device_count != 0 && devices == nullptr) {
-      meet(Rule::build_device_count_without_list, device, "the list of {} devices is NULL",
-           device_count);
+      apply_rule(Rule::build_device_count_without_list, device, "the list of {} devices is NULL",
+                 device_count);
     } else if (device_count == 0 && devices != nullptr) {
-      meet(Rule::build_device_list_without_count, device, "a list of devices has a count of 0");
+      apply_rule(Rule::build_device_list_without_count, device,
+                 "a list of devices has a count of 0");
     }
     if (notify == nullptr && user_data != nullptr) {
-      meet(Rule::build_user_data_without_callback, device, "there is user data but no callback");
+      apply_rule(Rule::build_user_data_without_callback, device,
+                 "there is user data but no callback");
     }
   }
 };
@@ -94,8 +96,8 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
   const std::vector<Program::OnDevice*> entries = devices_to_build(program, request);
   if (program.is_building) reject(CL_INVALID_OPERATION, "another thread is building the program");
   if (program.kernel_count != 0) {
-    meet(Rule::build_with_kernels, device, "the program has {} kernel objects",
-         program.kernel_count);
+    apply_rule(Rule::build_with_kernels, device, "the program has {} kernel objects",
+               program.kernel_count);
   }
   for (const Program::OnDevice* entry : entries) {
     if (program.origin == Program::Origin::binary) continue;
@@ -120,10 +122,12 @@ BuildInput build_input(const Program& program) {
 std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint count,
                                                const cl_program* programs, const char** names) {
   if (count == 0 && (programs != nullptr || names != nullptr)) {
-    meet(Rule::compile_header_list_without_count, device, "the lists of headers have a count of 0");
+    apply_rule(Rule::compile_header_list_without_count, device,
+               "the lists of headers have a count of 0");
   }
   if (count != 0 && (programs == nullptr || names == nullptr)) {
-    meet(Rule::compile_header_count_without_list, device, "a list of {} headers is NULL", count);
+    apply_rule(Rule::compile_header_count_without_list, device, "a list of {} headers is NULL",
+               count);
     return {};
   }
   std::vector<compiler::Header> headers;
@@ -146,8 +150,9 @@ std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs,
     }
   }
   if (!inputs.empty() && inputs.size() != programs.size()) {
-    meet(Rule::link_uncompiled_input, device,
-         "only {} of {} inputs are compiled objects or libraries", inputs.size(), programs.size());
+    apply_rule(Rule::link_uncompiled_input, device,
+               "only {} of {} inputs are compiled objects or libraries", inputs.size(),
+               programs.size());
   }
   return inputs;
 }
@@ -183,7 +188,8 @@ CL_ENTRY cl_int clCompileProgram(cl_program program, cl_uint num_devices,
     auto& it = from_handle<Program>(program);
     require_version(it.device(), 120);
     if (it.origin != Program::Origin::source && it.origin != Program::Origin::il) {
-      return meet(Rule::compile_without_source, it.device(), "the program has no source or IL");
+      return apply_rule(Rule::compile_without_source, it.device(),
+                        "the program has no source or IL");
     }
     BuildInput input = build_input(it);
     input.unit.headers =
@@ -209,7 +215,7 @@ CL_ENTRY cl_program clLinkProgram(cl_context context, cl_uint num_devices,
     require_version(device, 120);
     request.check(device);
     if (num_input_programs == 0 || input_programs == nullptr) {
-      meet(Rule::link_no_inputs, device, "the list of programs is empty");
+      apply_rule(Rule::link_no_inputs, device, "the list of programs is empty");
       reject(CL_INVALID_VALUE, "there is nothing to link");
     }
     const Ref<Program> program = create<Program>(

@@ -23,7 +23,8 @@ constexpr ExtensionProperty queue_extension_properties[] = {
 
 std::string queue_size_bytes(Queue& queue) {
   if (!queue.is_on_device()) {
-    meet(Rule::queue_size_query_on_host, *queue.device, "CL_QUEUE_SIZE is asked of a host queue");
+    apply_rule(Rule::queue_size_query_on_host, *queue.device,
+               "CL_QUEUE_SIZE is asked of a host queue");
   }
   return bytes_of(queue.size);
 }
@@ -46,34 +47,36 @@ constexpr ObjectQuery<Queue> queue_queries[] = {
 
 void check_host_queue_flags(const Device& device, cl_command_queue_properties flags) {
   if ((flags & ~host_queue_flags) != 0) {
-    meet(Rule::queue_unknown_flag, device, "{:#x} is no flag of a host queue",
-         flags & ~host_queue_flags);
+    apply_rule(Rule::queue_unknown_flag, device, "{:#x} is no flag of a host queue",
+               flags & ~host_queue_flags);
   }
   if ((flags & out_of_order & ~device.number(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)) != 0) {
-    meet(Rule::queue_out_of_order_unsupported, device,
-         "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES lacks CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
+    apply_rule(Rule::queue_out_of_order_unsupported, device,
+               "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES lacks CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
   }
 }
 
 void check_device_queue(const Context& context, const Device& device,
                         cl_command_queue_properties flags, std::uint64_t size) {
-  const std::uint64_t most_queues = device.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES);
-  const std::uint64_t most_size = device.number(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
-  if (most_queues == 0) {
-    return meet(Rule::queue_on_device_unsupported, device, "CL_DEVICE_MAX_ON_DEVICE_QUEUES is 0");
+  const std::uint64_t max_queues = device.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES);
+  const std::uint64_t max_size = device.number(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+  if (max_queues == 0) {
+    return apply_rule(Rule::queue_on_device_unsupported, device,
+                      "CL_DEVICE_MAX_ON_DEVICE_QUEUES is 0");
   }
   if ((flags & out_of_order) == 0) {
-    meet(Rule::queue_on_device_in_order, device, "a queue on the device must be out of order");
+    apply_rule(Rule::queue_on_device_in_order, device,
+               "a queue on the device must be out of order");
   }
-  if (size > most_size) {
-    meet(Rule::queue_on_device_over_size, device, "{}",
-         over_limit(size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", most_size));
+  if (size > max_size) {
+    apply_rule(Rule::queue_on_device_over_size, device, "{}",
+               over_limit(size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
   }
   const auto others = std::ranges::count(context.device_queues, &device,
                                          [](Queue* queue) { return queue->device.get(); });
-  if (static_cast<std::uint64_t>(others) >= most_queues) {
-    meet(Rule::queue_on_device_over_count, device,
-         "one more queue is over CL_DEVICE_MAX_ON_DEVICE_QUEUES ({})", most_queues);
+  if (static_cast<std::uint64_t>(others) >= max_queues) {
+    apply_rule(Rule::queue_on_device_over_count, device,
+               "one more queue is over CL_DEVICE_MAX_ON_DEVICE_QUEUES ({})", max_queues);
   }
 }
 
@@ -113,10 +116,11 @@ cl_command_queue make_queue(Context& context, Device& device,
     size = asked_size.value_or(device.number(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE));
     check_device_queue(context, device, flags, size);
   } else {
-    if (asked_size) meet(Rule::queue_size_on_host, device, "a host queue takes no CL_QUEUE_SIZE");
+    if (asked_size)
+      apply_rule(Rule::queue_size_on_host, device, "a host queue takes no CL_QUEUE_SIZE");
     if ((flags & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) {
-      meet(Rule::queue_default_on_host, device,
-           "CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE");
+      apply_rule(Rule::queue_default_on_host, device,
+                 "CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE");
     }
     check_host_queue_flags(device, flags & ~device_queue_flags);
   }
@@ -154,7 +158,8 @@ CL_ENTRY cl_command_queue clCreateCommandQueueWithProperties(cl_context context,
     auto& owner = from_handle<Context>(context);
     Device& target = owner.member(device);
     if (target.api_version < 200) {
-      meet(Rule::queue_properties_unsupported, target, "the platform is older than OpenCL 2.0");
+      apply_rule(Rule::queue_properties_unsupported, target,
+                 "the platform is older than OpenCL 2.0");
     }
     return make_queue(owner, target, properties);
   });
@@ -193,7 +198,7 @@ CL_ENTRY cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
                                           cl_command_queue_properties* old_properties) {
   return CL_CALL(command_queue, properties, enable, old_properties)([&] {
     const Ref<Queue> queue = &host_queue(command_queue);
-    meet(Rule::queue_set_property, *queue->device, "the function is of OpenCL 1.0 alone");
+    apply_rule(Rule::queue_set_property, *queue->device, "the function is of OpenCL 1.0 alone");
     check_host_queue_flags(*queue->device, properties);
     if ((properties & out_of_order) != 0) queue->finish();
     if (old_properties != nullptr) *old_properties = queue->flags;
@@ -212,8 +217,8 @@ CL_ENTRY cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id 
                                     CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT) != 0
                                  : target.api_version >= 210;
     if (!replaceable) {
-      return meet(Rule::queue_set_default_unsupported, target,
-                  "the device cannot replace its default queue");
+      return apply_rule(Rule::queue_set_default_unsupported, target,
+                        "the device cannot replace its default queue");
     }
     auto& queue = from_handle<Queue>(command_queue);
     if (!queue.is_on_device() || queue.device.get() != &target || queue.context.get() != &owner) {

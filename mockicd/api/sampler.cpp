@@ -24,17 +24,18 @@ constexpr ObjectQuery<Sampler> sampler_queries[] = {
 
 cl_sampler checked_and_published(Sampler& sampler) {
   const Device& device = sampler.context->device();
-  if (sampler.context->most(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-    meet(Rule::sampler_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
+  if (sampler.context->greatest_answer(CL_DEVICE_IMAGE_SUPPORT) == 0) {
+    apply_rule(Rule::sampler_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
   }
   if (sampler.addressing < CL_ADDRESS_NONE || sampler.addressing > CL_ADDRESS_MIRRORED_REPEAT) {
-    meet(Rule::sampler_unknown_addressing, device, "{:#x} is no addressing mode",
-         sampler.addressing);
+    apply_rule(Rule::sampler_unknown_addressing, device, "{:#x} is no addressing mode",
+               sampler.addressing);
   } else if (sampler.addressing >= CL_ADDRESS_REPEAT && sampler.normalized == CL_FALSE) {
-    meet(Rule::sampler_repeat_unnormalized, device, "repeating coordinates are not normalized");
+    apply_rule(Rule::sampler_repeat_unnormalized, device,
+               "repeating coordinates are not normalized");
   }
   if (sampler.filter != CL_FILTER_NEAREST && sampler.filter != CL_FILTER_LINEAR) {
-    meet(Rule::sampler_unknown_filter, device, "{:#x} is no filter mode", sampler.filter);
+    apply_rule(Rule::sampler_unknown_filter, device, "{:#x} is no filter mode", sampler.filter);
   }
   return sampler.publish();
 }
@@ -60,7 +61,8 @@ CL_ENTRY cl_sampler clCreateSamplerWithProperties(cl_context context,
     const Ref<Sampler> sampler = create<Sampler>(from_handle<Context>(context));
     const Device& device = sampler->context->device();
     if (device.api_version < 200) {
-      meet(Rule::sampler_properties_unsupported, device, "the platform is older than OpenCL 2.0");
+      apply_rule(Rule::sampler_properties_unsupported, device,
+                 "the platform is older than OpenCL 2.0");
     }
     sampler->properties = property_list(sampler_properties);
     const auto take = [&](cl_sampler_properties name, cl_sampler_properties value) {

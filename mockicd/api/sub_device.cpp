@@ -15,10 +15,10 @@ struct Partition {
 Partition equal_parts(const Device& whole, Property size) {
   const std::uint64_t total = whole.number(CL_DEVICE_MAX_COMPUTE_UNITS);
   const auto units = static_cast<std::uint64_t>(size);
-  if (units == 0) meet(Rule::partition_equally_zero, whole, "the parts have 0 compute units");
+  if (units == 0) apply_rule(Rule::partition_equally_zero, whole, "the parts have 0 compute units");
   if (units > total) {
-    meet(Rule::partition_equally_over_units, whole,
-         "{} compute units are over CL_DEVICE_MAX_COMPUTE_UNITS ({})", units, total);
+    apply_rule(Rule::partition_equally_over_units, whole,
+               "{} compute units are over CL_DEVICE_MAX_COMPUTE_UNITS ({})", units, total);
   }
   return {{CL_DEVICE_PARTITION_EQUALLY, size, 0},
           std::vector<std::uint64_t>(units == 0 ? 0 : total / units, units)};
@@ -34,14 +34,14 @@ Partition counted_parts(const Device& whole, const Property* counts) {
   }
   partition.properties.resize(partition.properties.size() + 2);
   const std::uint64_t total = whole.number(CL_DEVICE_MAX_COMPUTE_UNITS);
-  const std::uint64_t most_parts = whole.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
+  const std::uint64_t max_parts = whole.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
   if (sum > total) {
-    meet(Rule::partition_counts_over_units, whole,
-         "{} compute units in all are over CL_DEVICE_MAX_COMPUTE_UNITS ({})", sum, total);
-  } else if (partition.units.empty() || partition.units.size() > most_parts) {
+    apply_rule(Rule::partition_counts_over_units, whole,
+               "{} compute units in all are over CL_DEVICE_MAX_COMPUTE_UNITS ({})", sum, total);
+  } else if (partition.units.empty() || partition.units.size() > max_parts) {
     reject(CL_INVALID_DEVICE_PARTITION_COUNT,
            "{} parts are not within 1 and CL_DEVICE_PARTITION_MAX_SUB_DEVICES ({})",
-           partition.units.size(), most_parts);
+           partition.units.size(), max_parts);
   }
   return partition;
 }
@@ -53,9 +53,9 @@ Partition plan_partition(const Device& whole, const Property* properties) {
   if (scheme == 0 || std::ranges::count(listed, scheme) == 0) {
     const bool is_known =
         scheme >= CL_DEVICE_PARTITION_EQUALLY && scheme <= CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
-    meet(is_known ? Rule::partition_unsupported : Rule::partition_unknown_scheme, whole,
-         "CL_DEVICE_PARTITION_PROPERTIES does not list {}",
-         persona::symbol_name(persona::Symbols::partition, scheme));
+    apply_rule(is_known ? Rule::partition_unsupported : Rule::partition_unknown_scheme, whole,
+               "CL_DEVICE_PARTITION_PROPERTIES does not list {}",
+               persona::symbol_name(persona::Symbols::partition, scheme));
     return {};
   }
   if (scheme == CL_DEVICE_PARTITION_EQUALLY) return equal_parts(whole, properties[1]);
@@ -92,8 +92,8 @@ CL_ENTRY cl_int clCreateSubDevices(cl_device_id in_device, const Property* prope
     const Partition partition = plan_partition(whole, properties);
     const std::size_t count = partition.units.size();
     if (out_devices != nullptr && num_devices < count) {
-      meet(Rule::partition_output_too_small, whole, "{} sub-devices do not fit a list of {}", count,
-           num_devices);
+      apply_rule(Rule::partition_output_too_small, whole, "{} sub-devices do not fit a list of {}",
+                 count, num_devices);
     }
     for (std::size_t at = 0; out_devices != nullptr && at < count && at < num_devices; ++at) {
       out_devices[at] = make_part(whole, partition, static_cast<cl_uint>(partition.units[at]));

@@ -22,20 +22,21 @@ void check_svm_flags(const Context& context, cl_svm_mem_flags flags) {
   const cl_device_svm_capabilities offered = svm_capabilities(context);
   const bool fine_grain = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
   const bool atomics = (flags & CL_MEM_SVM_ATOMICS) != 0;
-  if (offered == 0) return meet(Rule::svm_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+  if (offered == 0)
+    return apply_rule(Rule::svm_unsupported, device, "CL_DEVICE_SVM_CAPABILITIES is 0");
   if (std::popcount(flags & access_flags) > 1 ||
       (flags & ~(access_flags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)) != 0) {
-    meet(Rule::svm_bad_flags, device, "an allocation cannot be {}", mem_flags_text(flags));
+    apply_rule(Rule::svm_bad_flags, device, "an allocation cannot be {}", mem_flags_text(flags));
   }
   if (atomics && !fine_grain) {
-    meet(Rule::svm_atomics_without_fine_grain, device,
-         "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
+    apply_rule(Rule::svm_atomics_without_fine_grain, device,
+               "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
   } else if (fine_grain && (offered & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) == 0) {
-    meet(Rule::svm_fine_grain_unsupported, device,
-         "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_FINE_GRAIN_BUFFER");
+    apply_rule(Rule::svm_fine_grain_unsupported, device,
+               "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_FINE_GRAIN_BUFFER");
   } else if (atomics && (offered & CL_DEVICE_SVM_ATOMICS) == 0) {
-    meet(Rule::svm_atomics_unsupported, device,
-         "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_ATOMICS");
+    apply_rule(Rule::svm_atomics_unsupported, device,
+               "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_ATOMICS");
   }
 }
 
@@ -43,7 +44,7 @@ Submission svm_command(cl_command_queue queue, cl_uint num_events, const cl_even
                        cl_event* event) {
   Submission command(queue, num_events, wait_list, event);
   if (device_svm_capabilities(command.device) == 0) {
-    meet(Rule::svm_command_unsupported, command.device, "CL_DEVICE_SVM_CAPABILITIES is 0");
+    apply_rule(Rule::svm_command_unsupported, command.device, "CL_DEVICE_SVM_CAPABILITIES is 0");
   }
   return command;
 }
@@ -62,13 +63,13 @@ CL_ENTRY void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t siz
     auto& owner = from_handle<Context>(context);
     Device& device = owner.device();
     check_svm_flags(owner, flags);
-    if (size == 0) meet(Rule::svm_zero_size, device, "the size is 0");
+    if (size == 0) apply_rule(Rule::svm_zero_size, device, "the size is 0");
     if (size > owner.max_allocation()) {
-      meet(Rule::svm_over_max_alloc, device, "{}",
-           over_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
+      apply_rule(Rule::svm_over_max_alloc, device, "{}",
+                 over_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
     }
     if (alignment != 0 && !std::has_single_bit(alignment)) {
-      meet(Rule::svm_odd_alignment, device, "the alignment {} is no power of two", alignment);
+      apply_rule(Rule::svm_odd_alignment, device, "the alignment {} is no power of two", alignment);
     }
     SharedAllocation& allocation = allocate_shared(owner, &device, size, alignment);
     allocation.flags = flags;
@@ -95,7 +96,7 @@ CL_ENTRY cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm
       reject(CL_INVALID_VALUE, "svm_pointers and their number, {}, disagree", num_svm_pointers);
     }
     if (num_svm_pointers == 0)
-      meet(Rule::svm_free_no_pointers, command.device, "there is no pointer");
+      apply_rule(Rule::svm_free_no_pointers, command.device, "there is no pointer");
     command.always_queue();
     return command.submit(CL_COMMAND_SVM_FREE, CL_FALSE,
                           [=, pointers = std::vector(svm_pointers, svm_pointers + num_svm_pointers),
@@ -143,7 +144,7 @@ CL_ENTRY cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking
     Submission command = svm_command(command_queue, num_events, wait_list, event);
     check_pointer_range(command, svm_ptr, size);
     check_map_flags(command.device, map_flags);
-    if (size == 0) meet(Rule::svm_map_zero_size, command.device, "the size is 0");
+    if (size == 0) apply_rule(Rule::svm_map_zero_size, command.device, "the size is 0");
     return command.submit(CL_COMMAND_SVM_MAP, blocking);
   });
 }
@@ -174,7 +175,7 @@ CL_ENTRY cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint n
       check_pointer_range(command, svm_pointers[at], sizes != nullptr ? sizes[at] : 0);
     }
     check_migration_flags(command.device, flags);
-    meet(Rule::svm_migrate_plain, command.device, "a migration is asked for");
+    apply_rule(Rule::svm_migrate_plain, command.device, "a migration is asked for");
     return command.submit(CL_COMMAND_SVM_MIGRATE_MEM);
   });
 }

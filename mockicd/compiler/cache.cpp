@@ -16,12 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t default_cache_bytes = std::uint64_t{512} << 20;
-constexpr std::size_t most_included_bytes = std::size_t{256} << 20;
-constexpr std::size_t most_rivals = 16384;
+constexpr std::size_t max_included_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_rivals = 16384;
 /// One for each first digit of a key. Each keeps its own share of the limits, so that a store
 /// looks at few files.
 constexpr std::uint64_t shelf_count = 16;
-constexpr std::size_t most_shelf_entries = 512;
+constexpr std::size_t max_shelf_entries = 512;
 
 /// A source with one of these may give another unit tomorrow, from the same files.
 constexpr std::string_view unsteady_words[] = {"__DATE__", "__TIME", "__has_include"};
@@ -58,7 +58,7 @@ std::set<std::string> rival_paths(const Unit& unit, std::vector<std::string> sea
           fs::path(file.path).lexically_normal().lexically_relative(home.lexically_normal());
       if (name.empty() || *name.begin() == "..") continue;
       for (const fs::path& folder : folders) paths.insert((folder / name).lexically_normal());
-      if (paths.size() > most_rivals) fail("too many places to watch");
+      if (paths.size() > max_rivals) fail("too many places to watch");
     }
   }
   for (const IncludedFile& file : unit.included) paths.erase(file.path);
@@ -80,7 +80,7 @@ void trim_shelf(const fs::path& shelf) {
   for (const auto& [time, size, path] : files) {
     total += size;
     std::error_code gone;
-    if (total > limit || ++count > most_shelf_entries) fs::remove(path, gone);
+    if (total > limit || ++count > max_shelf_entries) fs::remove(path, gone);
   }
 }
 
@@ -89,7 +89,7 @@ void trim_shelf(const fs::path& shelf) {
 IncludedFile look_at_file(const std::string& path) {
   try {
     if (os::is_regular_file(path)) {
-      return {path, hash_bytes(os::read_file(path, most_included_bytes))};
+      return {path, hash_bytes(os::read_file(path, max_included_bytes))};
     }
   } catch (const Error&) {
     // As good as absent.
@@ -131,7 +131,7 @@ void CacheEntry::store(const std::shared_ptr<const Unit>& unit,
     for (const IncludedFile& file : unit->included) {
       // clang may have read a file that has changed since.
       if (file.hash.empty() || fs::last_write_time(file.path) >= opened_) return;
-      if (is_unsteady(os::read_file(file.path, most_included_bytes))) return;
+      if (is_unsteady(os::read_file(file.path, max_included_bytes))) return;
     }
     Binary entry{.units = {unit}};
     for (const std::string& path : rival_paths(*unit, std::move(folders))) {

@@ -10,7 +10,7 @@
 namespace clpersona::mockicd::compiler {
 namespace {
 
-constexpr int most_type_nesting = 256;
+constexpr int max_type_nesting = 256;
 
 constexpr std::pair<std::string_view, std::uint64_t> float_sizes[] = {
     {"half", 2}, {"bfloat", 2}, {"float", 4}, {"double", 8}, {"fp128", 16}};
@@ -108,7 +108,7 @@ std::uint64_t leading_number(std::string_view text) {
 }
 
 TypeLayout IrTypes::take_type(std::string_view& text, int depth) {
-  if (depth > most_type_nesting) fail("a type is nested over {} deep", most_type_nesting);
+  if (depth > max_type_nesting) fail("a type is nested over {} deep", max_type_nesting);
   const bool is_named = text.starts_with('%');
   const bool is_bracketed = text.find_first_of("[{<") == 0;
   if (is_named) text.remove_prefix(1);

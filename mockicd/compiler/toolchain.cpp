@@ -14,8 +14,8 @@ namespace {
 constexpr int oldest_llvm = 14;
 constexpr int newest_llvm = 30;
 constexpr std::uint64_t default_build_seconds = 300;
-constexpr std::uint64_t most_build_seconds = 86400;
-constexpr std::size_t most_tool_output = std::size_t{1} << 30;
+constexpr std::uint64_t max_build_seconds = 86400;
+constexpr std::size_t max_tool_output = std::size_t{1} << 30;
 
 [[noreturn]] void fail_in_toolchain(std::string_view sentence) {
   throw Failure{Failure::Cause::unmodelled, format("error: {}\n", sentence)};
@@ -50,9 +50,9 @@ std::chrono::seconds build_time_limit() {
   const std::string text = os::environment("CLPERSONA_BUILD_TIME_LIMIT");
   const auto seconds =
       text.empty() ? default_build_seconds : parse_unsigned(trim(text)).value_or(0);
-  if (seconds == 0 || seconds > most_build_seconds) {
+  if (seconds == 0 || seconds > max_build_seconds) {
     fail_in_toolchain(format("CLPERSONA_BUILD_TIME_LIMIT is \"{}\", not 1 to {} seconds", text,
-                             most_build_seconds));
+                             max_build_seconds));
   }
   return std::chrono::seconds(seconds);
 }
@@ -92,7 +92,7 @@ os::ProcessResult run_tool(std::vector<std::string> arguments, std::string input
                                    .environment = {{"LD_PRELOAD", std::nullopt}},
                                    .input = std::move(input),
                                    .time_limit = limit,
-                                   .capture_limit = most_tool_output};
+                                   .capture_limit = max_tool_output};
   const std::string& tool = request.arguments.front();
   try {
     os::ProcessResult result = os::run_process(request);

@@ -32,22 +32,22 @@ __attribute__((destructor)) void close_at_exit() { CL_CALL()(close_journal); }
 
 }  // namespace
 
-cl_int Call::run(const Signature& signature, Body body, void* state) noexcept {
+cl_int Call::run(const ApiCall& api_call, Body body, void* state) noexcept {
   const std::lock_guard lock(runtime_lock);
-  Call call(signature);
+  Call call(api_call);
   holder = &call;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
   try {
     try {
-      code = may_be_watched ? run_watched(call, signature, body, state) : body(state);
+      code = may_be_watched ? run_watched(call, api_call, body, state) : body(state);
       if (call.delayed && code == CL_SUCCESS) {
-        report_finding(FindingKind::unmodelled, signature.function,
+        report_finding(FindingKind::unmodelled, api_call.function,
                        call.delayed->rejection.sentence + "; no later call can carry that error");
       }
     } catch (...) {
       const Rejection rejection = current_rejection();
       code = rejection.code;
-      call.report(rejection, signature.function, static_cast<Context*>(call.context_.get()));
+      call.report(rejection, api_call.function, static_cast<Context*>(call.context_.get()));
     }
     call.context_ = nullptr;
     while (!call.deferred_.empty()) call.run_deferred();

@@ -23,7 +23,7 @@ struct Delayed {
 };
 
 /// An entry point and what it was given.
-struct Signature {
+struct ApiCall {
   const char* function;
   const char* argument_names;  ///< separated by commas
   std::span<const std::uint64_t> arguments;
@@ -35,12 +35,12 @@ class Call {
  public:
   using Body = cl_int (*)(void* state);
 
-  static cl_int run(const Signature& signature, Body body, void* state) noexcept;
+  static cl_int run(const ApiCall& api_call, Body body, void* state) noexcept;
 
   /// The call that holds the lock.
   static Call& current() { return *holder; }
 
-  const char* function() const { return signature_.function; }
+  const char* function() const { return api_call_.function; }
 
   /// The first context that a call touches hears of its rejection.
   void concerns(Object& object) {
@@ -60,17 +60,17 @@ class Call {
   /// Tells the user, and for a rejection the context's callback too.
   void report(const Rejection& rejection, const char* function, Context* context);
 
-  /// Set by meet(), and taken over by the object or command that this call makes.
+  /// Set by apply_rule(), and taken over by the object or command that this call makes.
   std::optional<Delayed> delayed;
 
  private:
-  explicit Call(const Signature& signature) : signature_(signature) {}
+  explicit Call(const ApiCall& api_call) : api_call_(api_call) {}
   void note_context(Object& object);
   void run_deferred();
 
   static inline Call* holder = nullptr;
 
-  const Signature& signature_;
+  const ApiCall& api_call_;
   Ref<Object> context_;
   std::vector<std::function<void()>> deferred_;
 };

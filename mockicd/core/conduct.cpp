@@ -29,8 +29,8 @@ Outcome outcome_of(Rule rule, const Device& device) {
   return known && !device.strict ? *known : Outcome::of(persona::rule_info(rule).specified);
 }
 
-void follow(const Outcome& outcome, Rule rule, const Device& device, fmt::string_view pattern,
-            fmt::format_args arguments) {
+void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
+                   fmt::string_view pattern, fmt::format_args arguments) {
   const cl_int specified = persona::rule_info(rule).specified;
   if (outcome.kind == Outcome::Kind::accepted && specified == CL_SUCCESS) return;
   Rejection rejection{
@@ -51,8 +51,9 @@ void follow(const Outcome& outcome, Rule rule, const Device& device, fmt::string
 
 void require_version(const Device& device, int since) {
   if (device.api_version >= since) return;
-  meet(since == 110 ? Rule::function_of_1_1_unsupported : Rule::function_of_1_2_unsupported, device,
-       "the function is of OpenCL {}.{}, and the platform is older", since / 100, since / 10 % 10);
+  apply_rule(since == 110 ? Rule::function_of_1_1_unsupported : Rule::function_of_1_2_unsupported,
+             device, "the function is of OpenCL {}.{}, and the platform is older", since / 100,
+             since / 10 % 10);
 }
 
 }  // namespace clpersona::mockicd

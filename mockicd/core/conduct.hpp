@@ -15,15 +15,16 @@ using persona::Trait;
 Outcome outcome_of(Rule rule, const Device& device);
 
 /// Acts out an outcome: throws, sets Call::delayed, or returns, with a finding if one is due.
-void follow(const Outcome& outcome, Rule rule, const Device& device, fmt::string_view pattern,
-            fmt::format_args arguments);
+void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
+                   fmt::string_view pattern, fmt::format_args arguments);
 
 /// The call is in this rule's situation, which the sentence describes. It returns only if the
 /// driver goes on, so the caller must then do something safe.
 template <class... Arguments>
-void meet(Rule rule, const Device& device, fmt::format_string<const Arguments&...> pattern,
-          const Arguments&... arguments) {
-  follow(outcome_of(rule, device), rule, device, pattern, fmt::make_format_args(arguments...));
+void apply_rule(Rule rule, const Device& device, fmt::format_string<const Arguments&...> pattern,
+                const Arguments&... arguments) {
+  apply_outcome(outcome_of(rule, device), rule, device, pattern,
+                fmt::make_format_args(arguments...));
 }
 
 /// For a function of OpenCL 1.1 or 1.2, which an older platform lacks.

@@ -21,7 +21,7 @@ Device& Context::member(cl_device_id handle) const {
          found.profile.info.text(CL_DEVICE_NAME));
 }
 
-std::uint64_t Context::most(cl_uint query) const {
+std::uint64_t Context::greatest_answer(cl_uint query) const {
   std::uint64_t greatest = 0;
   for (const Ref<Device>& each : devices) greatest = std::max(greatest, each->number(query));
   return greatest;

@@ -39,7 +39,7 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
   Device& member(cl_device_id handle) const;
 
   /// The greatest answer of any device: a context refuses only what none of them can do.
-  std::uint64_t most(cl_uint query) const;
+  std::uint64_t greatest_answer(cl_uint query) const;
   std::uint64_t max_allocation() const;
 
   std::vector<Ref<Device>> devices;

@@ -21,8 +21,8 @@ Schedule& schedule() {
 
 cl_ulong next_tick(const Device& device) {
   static cl_ulong now = 0;
-  constexpr cl_ulong least_step = 1000;
-  now += std::max<cl_ulong>(least_step, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
+  constexpr cl_ulong min_step = 1000;
+  now += std::max<cl_ulong>(min_step, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
   return now;
 }
 

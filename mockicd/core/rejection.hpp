@@ -21,7 +21,7 @@ struct Rejection {
 [[noreturn]] void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
                                   fmt::format_args arguments);
 
-/// For what no driver could accept. Where drivers differ, see meet() in conduct.hpp.
+/// For what no driver could accept. Where drivers differ, see apply_rule() in conduct.hpp.
 template <class... Arguments>
 [[noreturn]] void reject(cl_int code, fmt::format_string<const Arguments&...> pattern,
                          const Arguments&... arguments) {

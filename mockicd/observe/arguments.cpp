@@ -10,8 +10,8 @@ namespace clpersona::mockicd {
 namespace {
 
 // The call has not been validated yet, so its counts are believed only this far.
-constexpr std::uint64_t most_listed_handles = 16;
-constexpr std::uint64_t most_coordinates = 3;
+constexpr std::uint64_t max_listed_handles = 16;
+constexpr std::uint64_t max_coordinates = 3;
 
 Device* own_device(Object& object, Kind kind) {
   if (kind == Kind::device) return &static_cast<Device&>(object);
@@ -39,12 +39,12 @@ std::pair<Object*, Kind> identify(const void* handle) {
   return {};
 }
 
-Arguments::Arguments(const Signature& signature) {
-  std::string_view names = signature.argument_names;
-  arguments_.reserve(signature.arguments.size());
-  for (const std::uint64_t word : signature.arguments) {
+Arguments::Arguments(const ApiCall& api_call) {
+  std::string_view names = api_call.argument_names;
+  arguments_.reserve(api_call.arguments.size());
+  for (const std::uint64_t word : api_call.arguments) {
     const std::size_t end = std::min(names.find(','), names.size());
-    const bool is_pointer = (signature.pointers >> arguments_.size() & 1) != 0;
+    const bool is_pointer = (api_call.pointers >> arguments_.size() & 1) != 0;
     arguments_.push_back({trim(names.substr(0, end)), word, is_pointer});
     names.remove_prefix(std::min(end + 1, names.size()));
   }
@@ -62,19 +62,18 @@ std::optional<std::span<void* const>> Arguments::handle_list(const Argument& arg
   const Argument& count = *(&argument - 1);
   // With num_entries, the list is the driver's to fill.
   if (count.is_pointer || count.name == "num_entries") return std::nullopt;
-  return std::span(argument.as<void*>(), std::min(count.word, most_listed_handles));
+  return std::span(argument.as<void*>(), std::min(count.word, max_listed_handles));
 }
 
 std::optional<std::span<const std::size_t>> Arguments::coordinates(const Argument& argument) const {
   if (!argument.is_pointer || argument.word == 0) return std::nullopt;
   if (argument.name == "region" || argument.name.ends_with("origin")) {
-    return std::span(argument.as<std::size_t>(), most_coordinates);
+    return std::span(argument.as<std::size_t>(), max_coordinates);
   }
   if (!argument.name.starts_with("global_work") && !argument.name.starts_with("local_work")) {
     return std::nullopt;
   }
-  return std::span(argument.as<std::size_t>(),
-                   std::min((*this)["work_dim"].word, most_coordinates));
+  return std::span(argument.as<std::size_t>(), std::min((*this)["work_dim"].word, max_coordinates));
 }
 
 std::vector<Device*> Arguments::devices() const {

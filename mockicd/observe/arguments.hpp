@@ -23,7 +23,7 @@ std::pair<Object*, Kind> identify(const void* handle);
 
 class Arguments {
  public:
-  explicit Arguments(const Signature& signature);
+  explicit Arguments(const ApiCall& api_call);
 
   std::span<const Argument> all() const { return arguments_; }
   /// A zero for a name that the function lacks.

@@ -40,9 +40,9 @@ bool meets_conditions(const persona::FaultRule& rule, const Arguments& arguments
     const std::string_view name = arguments.kernel_name();
     if (name.empty() || !matches_glob(rule.kernel, name)) return false;
   }
-  if (rule.least_size == 0 && rule.most_size == persona::unbounded) return true;
+  if (rule.min_size == 0 && rule.max_size == persona::unbounded) return true;
   const auto size = arguments.size();
-  return size && *size >= rule.least_size && *size <= rule.most_size;
+  return size && *size >= rule.min_size && *size <= rule.max_size;
 }
 
 }  // namespace

@@ -124,13 +124,13 @@ std::string Tracer::inputs(std::string_view function, const Arguments& arguments
                 kernel.empty() ? "" : ",\"kernel\":" + json_string(kernel), join(members, ","));
 }
 
-std::string Tracer::outputs(const Signature& signature, const Arguments& arguments, cl_int code,
+std::string Tracer::outputs(const ApiCall& api_call, const Arguments& arguments, cl_int code,
                             std::string_view message) {
-  const std::string_view function = signature.function;
+  const std::string_view function = api_call.function;
   std::string text = format(R"(,"result":"{}")", persona::error_name(code));
   if (!message.empty()) text += ",\"message\":" + json_string(message);
   if (code != CL_SUCCESS) return text;
-  if (signature.result != nullptr) text += ",\"returned\":" + created_json(*signature.result);
+  if (api_call.result != nullptr) text += ",\"returned\":" + created_json(*api_call.result);
   if (void* const* event = arguments["event"].as<void*>();
       event != nullptr && function.starts_with("clEnqueue")) {
     text += ",\"event\":" + created_json(*event);

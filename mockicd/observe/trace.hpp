@@ -14,7 +14,7 @@ class Tracer {
   std::string inputs(std::string_view function, const Arguments& arguments);
 
   /// The rest of the line, but for its closing brace.
-  std::string outputs(const Signature& signature, const Arguments& arguments, cl_int code,
+  std::string outputs(const ApiCall& api_call, const Arguments& arguments, cl_int code,
                       std::string_view message);
 
  private:

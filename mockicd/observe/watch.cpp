@@ -39,32 +39,31 @@ WatchState& watch_state() {
   return only;
 }
 
-void write_trace(const Signature& signature, cl_int code, std::string line) {
+void write_trace(const ApiCall& api_call, cl_int code, std::string line) {
   WatchState& state = watch_state();
   thread_local std::uint64_t thread = 0;
   if (thread == 0) thread = ++state.threads;
   line += format(R"(,"process":{},"thread":{}}})", state.process, thread);
-  if (state.watch.listener) state.watch.listener(signature.function, code, line);
+  if (state.watch.listener) state.watch.listener(api_call.function, code, line);
   append_line_or_give_up(state.trace_path, line);
 }
 
-cl_int run_with_arguments(Call& call, const Signature& signature, std::size_t function,
+cl_int run_with_arguments(Call& call, const ApiCall& api_call, std::size_t function,
                           const std::function<cl_int()>& body) {
   Watch& watch = watch_state().watch;
-  const Arguments arguments(signature);
+  const Arguments arguments(api_call);
   const bool traces = watch_state().traces();
-  const std::string inputs = traces ? watch.tracer.inputs(signature.function, arguments) : "";
+  const std::string inputs = traces ? watch.tracer.inputs(api_call.function, arguments) : "";
   const auto trace = [&](cl_int code, std::string_view message) {
     if (!traces) return;
-    write_trace(signature, code,
-                inputs + watch.tracer.outputs(signature, arguments, code, message));
+    write_trace(api_call, code, inputs + watch.tracer.outputs(api_call, arguments, code, message));
   };
   cl_int code = CL_SUCCESS;
   try {
     if (watch.guard) watch.guard(arguments);
     if (!watch.faults.rules().empty()) {
       // The context's callback hears of an injected error as of any other.
-      if (Object* first = signature.arguments.empty()
+      if (Object* first = api_call.arguments.empty()
                               ? nullptr
                               : identify(arguments.all()[0].as<void>()).first) {
         call.concerns(*first);
@@ -90,10 +89,10 @@ Watch& start_watching() {
   return watch_state().watch;
 }
 
-cl_int run_watched(Call& call, const Signature& signature, Call::Body body, void* state) {
+cl_int run_watched(Call& call, const ApiCall& api_call, Call::Body body, void* state) {
   WatchState& own = watch_state();
-  const auto [known, is_new] = own.functions.try_emplace(signature.function);
-  if (is_new) known->second = persona::find_function(signature.function);
+  const auto [known, is_new] = own.functions.try_emplace(api_call.function);
+  if (is_new) known->second = persona::find_function(api_call.function);
   if (known->second == nullptr) return body(state);  // a call of our own
   const auto function = static_cast<std::size_t>(known->second - persona::all_functions().data());
 
@@ -104,10 +103,10 @@ cl_int run_watched(Call& call, const Signature& signature, Call::Body body, void
   if (!may_be_watched || is_loader_start(known->second->name)) return body(state);
   count_call(function);
   if (known->second->name == "clGetDeviceInfo" || known->second->name == "clGetPlatformInfo") {
-    count_query(signature.arguments.size() > 1 ? signature.arguments[1] : 0);
+    count_query(api_call.arguments.size() > 1 ? api_call.arguments[1] : 0);
   }
   if (!needs_arguments) return body(state);
-  return run_with_arguments(call, signature, function, [&] { return body(state); });
+  return run_with_arguments(call, api_call, function, [&] { return body(state); });
 }
 
 void watch_new_process() {

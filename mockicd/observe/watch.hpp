@@ -25,7 +25,7 @@ Watch& start_watching();
 /// False once it is known that nobody watches. Call::run() then goes straight to the body.
 extern constinit std::atomic<bool> may_be_watched;
 
-cl_int run_watched(Call& call, const Signature& signature, Call::Body body, void* state);
+cl_int run_watched(Call& call, const ApiCall& api_call, Call::Body body, void* state);
 
 /// In a forked child, which is a process of its own in the trace.
 void watch_new_process();

@@ -118,7 +118,8 @@ class Builder {
       options(compiler::Tool::linker);
       compile_the_rest();
       if (inputs.size() > 1 && compiler::exports_plain_function(build_.binary.units)) {
-        meet(Rule::link_plain_function, device_, "an input defines a function that is no kernel");
+        apply_rule(Rule::link_plain_function, device_,
+                   "an input defines a function that is no kernel");
       }
     }
     const bool is_library =
@@ -140,13 +141,14 @@ class Builder {
   }
 
   /// Returns if the driver goes on all the same.
-  void meet_failure(const Failure& failure) {
+  void apply_failure_rule(const Failure& failure) {
     build_.log += failure.log;
     if (failure.cause == Failure::Cause::unmodelled) {
       cannot_model(step_code(), "{}", first_error(failure.log));
     }
-    meet(failure_rules[static_cast<std::size_t>(failure.cause)][static_cast<std::size_t>(step_)],
-         device_, "{}", first_error(failure.log));
+    apply_rule(
+        failure_rules[static_cast<std::size_t>(failure.cause)][static_cast<std::size_t>(step_)],
+        device_, "{}", first_error(failure.log));
     build_.log.resize(build_.log.size() - failure.log.size());
   }
 
@@ -155,7 +157,7 @@ class Builder {
     try {
       Call::current().unlocked(work);
     } catch (const Failure& failure) {
-      meet_failure(failure);
+      apply_failure_rule(failure);
       build_.log += failure.log;
       cannot_model(step_code(), "the driver would go on after: {}", first_error(failure.log));
     }
@@ -165,7 +167,7 @@ class Builder {
     try {
       return compiler::parse_options(build_.options, target_, tool);
     } catch (const Failure& failure) {
-      meet_failure(failure);
+      apply_failure_rule(failure);
       return compiler::parse_options(build_.options, target_, tool, true);
     }
   }
@@ -173,8 +175,8 @@ class Builder {
   UnitPointer compiled(compiler::UnitInput input) {
     const compiler::Options parsed = options(compiler::Tool::compiler);
     if (parsed.has_quoted_folder) {
-      meet(Rule::build_quoted_include, device_,
-           "an -I folder is quoted, and has a space in its name");
+      apply_rule(Rule::build_quoted_include, device_,
+                 "an -I folder is quoted, and has a space in its name");
     }
     RecentUnits::Key key{&target_, hash_bytes(input.text), input.options};
     UnitPointer unit = input.headers.empty() ? RecentUnits::get().find(key) : nullptr;
@@ -226,7 +228,7 @@ class Builder {
     for (const Excess& excess : kernel.excesses) {
       if (excess.due != Outcome::Stage::build) continue;
       build_.log += excess.log_line;
-      meet_excess(excess, device_, step_ == BuildStep::link);
+      apply_excess_rule(excess, device_, step_ == BuildStep::link);
       build_.log.resize(build_.log.size() - excess.log_line.size());
     }
   }

@@ -137,13 +137,13 @@ std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& devic
   return std::move(search.found);
 }
 
-void meet_excess(const Excess& excess, const Device& device, bool is_in_link) {
+void apply_excess_rule(const Excess& excess, const Device& device, bool is_in_link) {
   Outcome outcome = excess.outcome;
   if (is_in_link && outcome.code == CL_BUILD_PROGRAM_FAILURE &&
       excess.rule != Rule::link_undefined_function) {
     outcome.code = CL_LINK_PROGRAM_FAILURE;
   }
-  follow(outcome, excess.rule, device, "{}", fmt::make_format_args(excess.sentence));
+  apply_outcome(outcome, excess.rule, device, "{}", fmt::make_format_args(excess.sentence));
 }
 
 }  // namespace clpersona::mockicd

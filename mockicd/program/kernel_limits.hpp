@@ -10,16 +10,16 @@ namespace clpersona::mockicd {
 Outcome outcome_for_kernel(Rule rule, const Device& device, std::string_view kernel);
 
 template <class... Arguments>
-void meet_for_kernel(Rule rule, const Device& device, std::string_view kernel,
-                     fmt::format_string<const Arguments&...> pattern,
-                     const Arguments&... arguments) {
-  follow(outcome_for_kernel(rule, device, kernel), rule, device, pattern,
-         fmt::make_format_args(arguments...));
+void apply_kernel_rule(Rule rule, const Device& device, std::string_view kernel,
+                       fmt::format_string<const Arguments&...> pattern,
+                       const Arguments&... arguments) {
+  apply_outcome(outcome_for_kernel(rule, device, kernel), rule, device, pattern,
+                fmt::make_format_args(arguments...));
 }
 
 std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& device, bool is_linked);
 
 /// Acts it out, now that it is due.
-void meet_excess(const Excess& excess, const Device& device, bool is_in_link = false);
+void apply_excess_rule(const Excess& excess, const Device& device, bool is_in_link = false);
 
 }  // namespace clpersona::mockicd

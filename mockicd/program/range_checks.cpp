@@ -45,8 +45,8 @@ class RangeCheck {
   template <class... Arguments>
   void complain(Rule rule, fmt::format_string<const Arguments&...> pattern,
                 const Arguments&... arguments) const {
-    meet_for_kernel(rule, device_, kernel_.built.name(), "kernel {}: {}", kernel_.built.name(),
-                    format_arguments(pattern, fmt::make_format_args(arguments...)));
+    apply_kernel_rule(rule, device_, kernel_.built.name(), "kernel {}: {}", kernel_.built.name(),
+                      format_arguments(pattern, fmt::make_format_args(arguments...)));
   }
 
   bool take(const GivenRange& given) {

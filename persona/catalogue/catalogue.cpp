@@ -57,7 +57,7 @@ std::vector<CatalogueEntry> catalogue() {
 bool is_in_catalogue(const std::string& name) {
   return std::ranges::any_of(catalogue(), [&](const CatalogueEntry& entry) {
     return os::is_regular_file(entry.path) &&
-           std::ranges::count(split(os::read_file(entry.path, most_profile_bytes), " \""), name) !=
+           std::ranges::count(split(os::read_file(entry.path, max_profile_bytes), " \""), name) !=
                0;
   });
 }

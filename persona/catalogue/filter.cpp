@@ -10,7 +10,7 @@
 namespace clpersona::persona {
 namespace {
 
-constexpr std::size_t most_expression_bytes = 16384;
+constexpr std::size_t max_expression_bytes = 16384;
 
 // Longer spellings come before those that they start with.
 constexpr std::pair<std::string_view, Comparison> comparison_spellings[] = {
@@ -48,7 +48,7 @@ class ExpressionParser {
   }
 
   DeviceTest term(std::size_t depth) {
-    if (depth > most_nesting) fail("nested deeper than the limit of {}", most_nesting);
+    if (depth > max_nesting) fail("nested deeper than the limit of {}", max_nesting);
     if (take("not") || take("!")) {
       return [test = term(depth + 1)](const Candidate& candidate) { return !test(candidate); };
     }
@@ -109,8 +109,8 @@ class ExpressionParser {
 }  // namespace
 
 Filter::Filter(std::string_view expression) {
-  if (expression.size() > most_expression_bytes) {
-    fail("the filter is longer than the limit of {}", byte_size(most_expression_bytes));
+  if (expression.size() > max_expression_bytes) {
+    fail("the filter is longer than the limit of {}", byte_size(max_expression_bytes));
   }
   if (trim(expression).empty()) return;
   try {

@@ -45,7 +45,7 @@ DeviceList read_device_list(const Node& node, std::size_t device_count) {
     return list;
   }
   for (const Node& item : node.items()) {
-    list.positions.push_back(item.number(most_devices));
+    list.positions.push_back(item.number(max_devices));
     if (list.positions.back() >= device_count) item.refuse("this platform has no such device");
   }
   return list;
@@ -60,15 +60,15 @@ ExtensionFunctions read_extension_functions(const Node& node) {
 }
 
 void read_format_lists(const Node& node, ImageFormats& image_formats) {
-  constexpr std::size_t most_formats = 1024;
-  constexpr std::size_t most_uses = 128;
+  constexpr std::size_t max_formats = 1024;
+  constexpr std::size_t max_uses = 128;
   node.allow_only({"types", "access", "formats", "error", "lost"});
   FormatList list{.loss = read_loss(node)};
   if (const auto error = node.find("error")) {
     list.error = read_error_code(*error);
   } else {
     for (const Node& item : node.at("formats").items()) {
-      if (list.formats.size() == most_formats) item.refuse("over the limit of 1024 formats");
+      if (list.formats.size() == max_formats) item.refuse("over the limit of 1024 formats");
       list.formats.push_back(item.parsed(parse_image_format));
     }
   }
@@ -82,7 +82,7 @@ void read_format_lists(const Node& node, ImageFormats& image_formats) {
         item.parsed([](const std::string& text) { return parse_flags(Symbols::mem_flags, text); });
     for (const cl_mem_object_type type : types) {
       image_formats.lists[{type, access}] = list;
-      if (image_formats.lists.size() > most_uses) item.refuse("over the limit of 128 lists");
+      if (image_formats.lists.size() > max_uses) item.refuse("over the limit of 128 lists");
     }
   }
 }
@@ -140,8 +140,8 @@ class ProfileReader {
     if (base && !root.find("platforms")) return profile;
 
     const std::vector<Node> platforms = root.at("platforms").items();
-    if (platforms.size() > most_platforms) {
-      root.at("platforms").refuse(format("over the limit of {} platforms", most_platforms));
+    if (platforms.size() > max_platforms) {
+      root.at("platforms").refuse(format("over the limit of {} platforms", max_platforms));
     }
     profile.platforms.resize(std::max(profile.platforms.size(), platforms.size()));
     platform_count_ = profile.platforms.size();
@@ -180,11 +180,11 @@ class ProfileReader {
 
   Profile follow(const std::string& path) {
     if (std::ranges::count(loading_.chain, path) != 0) fail("{} refers back to itself", path);
-    if (loading_.chain.size() == most_references) {
-      fail("references go deeper than the limit of {}", most_references);
+    if (loading_.chain.size() == max_references) {
+      fail("references go deeper than the limit of {}", max_references);
     }
     loading_.chain.push_back(path);
-    Profile profile = ProfileReader(path, loading_).read(os::read_file(path, most_profile_bytes));
+    Profile profile = ProfileReader(path, loading_).read(os::read_file(path, max_profile_bytes));
     loading_.chain.pop_back();
     return profile;
   }
@@ -202,8 +202,8 @@ class ProfileReader {
     const auto listed = node.find("devices");
     const std::vector<Node> devices = listed ? listed->items() : std::vector<Node>();
     total_devices_ += devices.size();
-    if (total_devices_ > most_devices) {
-      listed->refuse(format("over the limit of {} devices", most_devices));
+    if (total_devices_ > max_devices) {
+      listed->refuse(format("over the limit of {} devices", max_devices));
     }
     const Platform inherited = platform;
     if (devices.size() > platform.devices.size()) {
@@ -290,8 +290,8 @@ class ProfileReader {
   }
 
   void check_answer(const Node& node, const ValueType& type, const Answer& answer) const {
-    if (answer.bytes.size() > most_answer_bytes) {
-      node.refuse("over the limit of " + byte_size(most_answer_bytes));
+    if (answer.bytes.size() > max_answer_bytes) {
+      node.refuse("over the limit of " + byte_size(max_answer_bytes));
     }
     if (!answer.ok() || (type.form != Form::platform && type.form != Form::device)) return;
     const bool is_platform = type.form == Form::platform;
@@ -368,7 +368,7 @@ Profile parse_profile(std::string_view text, const std::string& file) {
 Profile ProfileLoader::load(std::string_view persona) {
   const std::string path = find_persona(persona);
   memory_.chain.clear();  // an earlier load may have failed half way
-  return ProfileReader(path, memory_).read(os::read_file(path, most_profile_bytes));
+  return ProfileReader(path, memory_).read(os::read_file(path, max_profile_bytes));
 }
 
 Profile load_profile(std::string_view persona) { return ProfileLoader().load(persona); }

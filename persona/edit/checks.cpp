@@ -257,7 +257,7 @@ std::vector<Problem> check_profile(const Profile& profile, const LoadProfile& lo
       const Device& device = platform.devices[position];
       const std::string device_place = format("{}, device {}", place, position);
       check_device(platform, device, {profile, Scope::device, device.info, device_place, problems},
-                   loader);
+                   load);
     }
   }
   return problems;

@@ -65,8 +65,8 @@ Answer assigned_answer(const Assignment& assignment, const ValueType& type, cons
     fail("{} holds handles, which only a profile can change", assignment.name);
   }
   Answer answer = parse_answer(type, assignment.value);
-  if (answer.bytes.size() > most_answer_bytes)
-    fail("over the limit of {}", byte_size(most_answer_bytes));
+  if (answer.bytes.size() > max_answer_bytes)
+    fail("over the limit of {}", byte_size(max_answer_bytes));
   answer.inferred = edit_mark;
   if (!answer.buffers) answer.buffers = former.buffers;
   if (!assignment.appends) return answer;
@@ -216,8 +216,8 @@ Profile combine_profiles(std::vector<Profile> profiles) {
       machine.platforms.push_back(std::move(platform));
     }
   }
-  if (machine.platforms.size() > most_platforms || device_count > most_devices) {
-    fail("a machine has at most {} platforms and {} devices", most_platforms, most_devices);
+  if (machine.platforms.size() > max_platforms || device_count > max_devices) {
+    fail("a machine has at most {} platforms and {} devices", max_platforms, max_devices);
   }
   machine.name = join(names, "+");
   machine.origin.notes.push_back("the platforms of " + join(names, ", "));

@@ -121,9 +121,9 @@ void follow_limits(AnswerEditor& editor) {
     editor.put_number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS,
                       info.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES).size());
   } else if (editor.leads(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)) {
-    constexpr std::uint64_t most_dimensions = 64;
+    constexpr std::uint64_t max_dimensions = 64;
     std::vector<std::uint64_t> sizes = info.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES);
-    sizes.resize(std::min(info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), most_dimensions), 1);
+    sizes.resize(std::min(info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), max_dimensions), 1);
     std::string bytes;
     for (const std::uint64_t size : sizes) bytes += number_bytes(size, sizeof(std::size_t));
     editor.put(CL_DEVICE_MAX_WORK_ITEM_SIZES, bytes);

@@ -57,8 +57,8 @@ void read_condition(const std::string& name, std::string_view value, FaultRule& 
   } else if (name == "size" || name == "min-size" || name == "max-size") {
     const auto size = parse_size(value);
     if (!size) fail("{} needs a size such as 4096 or 64MiB, not \"{}\"", name, value);
-    if (name != "max-size") rule.least_size = *size;
-    if (name != "min-size") rule.most_size = *size;
+    if (name != "max-size") rule.min_size = *size;
+    if (name != "min-size") rule.max_size = *size;
   } else if (name == "late" || name == "lost") {
     if (!value.empty()) fail("{} takes no value", name);
     (name == "late" ? rule.late : rule.lost) = true;
@@ -84,7 +84,7 @@ FaultRule parse_fault_rule(std::string_view text) {
     if (!given.insert(name).second) fail("{} is given twice", name);
   }
   if (given.contains("nth") && !given.contains("count")) rule.count = 1;
-  if (rule.least_size > rule.most_size) fail("min-size is over max-size");
+  if (rule.min_size > rule.max_size) fail("min-size is over max-size");
   rule.functions = functions_matching(function, rule.late);
   rule.error = parse_error_code(error);
   if (rule.error > 0) fail("{} is not an error code: those are negative", error);
@@ -95,7 +95,7 @@ FaultRule parse_fault_rule(std::string_view text) {
 
 std::vector<FaultRule> parse_fault_rules(std::string_view text) {
   const std::vector<std::string> lines = split(text, ";\r\n");
-  if (lines.size() > most_fault_rules) fail("over the limit of {} fault rules", most_fault_rules);
+  if (lines.size() > max_fault_rules) fail("over the limit of {} fault rules", max_fault_rules);
   std::vector<FaultRule> rules;
   for (const std::string& line : lines) {
     if (trim(line).empty()) continue;

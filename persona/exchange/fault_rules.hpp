@@ -12,7 +12,7 @@
 namespace clpersona::persona {
 
 inline constexpr std::uint64_t unbounded = UINT64_MAX;
-inline constexpr std::size_t most_fault_rules = 1024;
+inline constexpr std::size_t max_fault_rules = 1024;
 
 struct FaultRule {
   std::string text;             ///< as it was given
@@ -23,8 +23,8 @@ struct FaultRule {
   std::uint64_t count = unbounded;
   std::string device;  ///< a number, or a pattern for the name
   std::string kernel;  ///< a pattern
-  std::uint64_t least_size = 0;
-  std::uint64_t most_size = unbounded;
+  std::uint64_t min_size = 0;
+  std::uint64_t max_size = unbounded;
   bool late = false;  ///< the call succeeds, and its command or the memory's first use fails
   bool lost = false;  ///< the device is lost from then on
 };

@@ -15,7 +15,7 @@
 namespace clpersona::persona {
 namespace {
 
-constexpr std::size_t most_keyed_file_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_keyed_file_bytes = std::size_t{64} << 20;
 
 /// pyopencl ends each source with a random name, to defeat the driver's cache.
 std::string_view without_random_tail(std::string_view text) {
@@ -55,7 +55,7 @@ class KeyMaker {
     while (!unread_.empty()) {
       const std::filesystem::path path = std::move(unread_.back());
       unread_.pop_back();
-      const std::string content = os::read_file(path, most_keyed_file_bytes);
+      const std::string content = os::read_file(path, max_keyed_file_bytes);
       seen_[path] = hash_bytes(content);
       add_included(content, path.parent_path());
     }

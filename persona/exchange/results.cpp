@@ -40,7 +40,7 @@ template <class Read>
 auto from_results_file(const std::string& path, const Read& read) {
   // A stranger's profile must not make us wait on a pipe.
   if (!os::is_regular_file(path)) fail("{}: the file of recorded results is missing", path);
-  const std::string bytes = os::read_file(path, most_results_bytes);
+  const std::string bytes = os::read_file(path, max_results_bytes);
   try {
     return read(bytes);
   } catch (const Error& error) {
@@ -68,7 +68,7 @@ std::pair<LaunchKey, std::vector<Writes>> read_launch(const Node& node) {
       const std::vector<Node> fields = write.items();
       if (fields.size() != 3) write.expected("an argument, an offset and a hash");
       writes.push_back(
-          {fields[0].number(UINT32_MAX), fields[1].number(most_launch_bytes), fields[2].text()});
+          {fields[0].number(UINT32_MAX), fields[1].number(max_launch_bytes), fields[2].text()});
     }
   }
   if (outcomes.empty()) node.at("writes").expected("at least one outcome");
@@ -77,7 +77,7 @@ std::pair<LaunchKey, std::vector<Writes>> read_launch(const Node& node) {
 
 Results parse_results(std::string_view bytes) {
   std::string_view body = checked_body(bytes);
-  const std::string index = decompress(take_part(body), most_results_bytes);
+  const std::string index = decompress(take_part(body), max_results_bytes);
   Results results;
   for (std::string_view rest = index; !rest.empty();) {
     const Json line =

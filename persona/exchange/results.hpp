@@ -11,9 +11,9 @@
 
 namespace clpersona::persona {
 
-inline constexpr std::size_t most_results_bytes = std::size_t{512} << 20;
+inline constexpr std::size_t max_results_bytes = std::size_t{512} << 20;
 /// Of one launch's arguments together.
-inline constexpr std::size_t most_launch_bytes = std::size_t{2} << 30;
+inline constexpr std::size_t max_launch_bytes = std::size_t{2} << 30;
 /// Memory is compared and kept in pieces of this size.
 inline constexpr std::size_t chunk_bytes = std::size_t{64} << 10;
 

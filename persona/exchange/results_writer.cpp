@@ -41,8 +41,8 @@ std::string results_bytes(const Results& results) {
     body += from_hex(hash).value() + with_length(results.chunks.at(hash));
   }
   std::string file = std::string(results_magic) + hash_bytes(body) + with_length(body);
-  if (std::max(file.size(), index.size()) > most_results_bytes) {
-    fail("the results are over the limit of {}", byte_size(most_results_bytes));
+  if (std::max(file.size(), index.size()) > max_results_bytes) {
+    fail("the results are over the limit of {}", byte_size(max_results_bytes));
   }
   return file;
 }

@@ -89,7 +89,7 @@ std::string read_element(const ValueType& type, const Node& node) {
       return node.parsed(read_name_version);
     case Form::platform:
     case Form::device:
-      return number_bytes(node.is_null() ? 0 : node.number(most_devices) + 1, type.width);
+      return number_bytes(node.is_null() ? 0 : node.number(max_devices) + 1, type.width);
     case Form::record:
       return read_record(type, node);
     case Form::opaque:
@@ -155,7 +155,7 @@ Answer read_answer(const ValueType& type, const Node& node) {
     if (error) {
       answer.size_on_error = read_number(*size, sizeof(std::size_t));
     } else {
-      const std::size_t wanted = size->number(answer.bytes.size() + most_padding_bytes);
+      const std::size_t wanted = size->number(answer.bytes.size() + max_padding_bytes);
       if (answer.bytes.find_first_not_of('\0', wanted) != std::string::npos) {
         size->refuse("too small for the value");
       }

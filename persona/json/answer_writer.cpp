@@ -70,7 +70,7 @@ OrderedJson lossless_json(const ValueType& type, const std::string& bytes) {
     const Json written = parse_json_object(json_line(typed));
     std::string read_back = read_value(type, Node(written).at("value"));
     if (read_back == bytes) return typed;
-    const bool fits = bytes.size() <= read_back.size() + most_padding_bytes &&
+    const bool fits = bytes.size() <= read_back.size() + max_padding_bytes &&
                       read_back.find_first_not_of('\0', bytes.size()) == std::string::npos;
     read_back.resize(bytes.size());
     typed["size"] = bytes.size();

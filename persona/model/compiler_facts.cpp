@@ -19,8 +19,8 @@ constexpr CompilerFactInfo compiler_fact_table[] = {
 #undef FACT
 };
 
-constexpr std::size_t most_fact_items = 1024;
-constexpr std::size_t most_fact_letters = 1024;
+constexpr std::size_t max_fact_items = 1024;
+constexpr std::size_t max_fact_letters = 1024;
 
 bool holds_only(std::string_view text, std::string_view punctuation) {
   return std::ranges::all_of(text, [&](char letter) {
@@ -45,7 +45,7 @@ bool is_processor(std::string_view text) {
 }
 
 void check_fact_text(FactKind kind, const std::string& text) {
-  if (text.size() > most_fact_letters) fail("over the limit of {} letters", most_fact_letters);
+  if (text.size() > max_fact_letters) fail("over the limit of {} letters", max_fact_letters);
   const auto expect = [&](bool holds, std::string_view what) {
     if (!holds) fail("\"{}\" is not {}", printable(text), what);
   };
@@ -113,7 +113,7 @@ void check_compiler_fact(std::string_view name, const Fact::Value& value) {
   } else {
     const auto* items = std::get_if<std::vector<std::string>>(&value);
     if (items == nullptr) fail("expected a list of strings");
-    if (items->size() > most_fact_items) fail("over the limit of {} entries", most_fact_items);
+    if (items->size() > max_fact_items) fail("over the limit of {} entries", max_fact_items);
     for (const std::string& item : *items) check_fact_text(info->kind, item);
   }
 }

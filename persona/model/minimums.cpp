@@ -70,7 +70,7 @@ bool offers_feature(const Device& device, const minimum::Feature& feature) {
          device.info.number(feature.query) != 0;
 }
 
-std::uint64_t least_allocation(const Device& device, std::uint64_t floor) {
+std::uint64_t min_allocation(const Device& device, std::uint64_t floor) {
   std::uint64_t quarter = device.info.number(CL_DEVICE_GLOBAL_MEM_SIZE) / 4;
   if (opencl_version(device) >= 200) quarter = std::min(quarter, 1024 * minimum::MiB);
   return std::max(quarter, floor);
@@ -90,7 +90,7 @@ std::optional<std::uint64_t> specified_minimum(const Device& device, cl_uint id)
   }
   if (latest == nullptr || !offers_feature(device, latest->feature)) return std::nullopt;
   const std::uint64_t least = is_embedded(device) ? latest->embedded : latest->full;
-  return id == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? least_allocation(device, least) : least;
+  return id == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? min_allocation(device, least) : least;
 }
 
 bool meets_minimum(const Device& device, cl_uint id, std::uint64_t number) {

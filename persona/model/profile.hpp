@@ -16,12 +16,12 @@ namespace clpersona::persona {
 
 inline constexpr int profile_format = 1;
 
-inline constexpr std::size_t most_profile_bytes = std::size_t{16} << 20;
-inline constexpr std::size_t most_answer_bytes = std::size_t{1} << 20;
-inline constexpr std::size_t most_padding_bytes = 1024;  ///< zeros that "size" adds to a value
-inline constexpr std::size_t most_references = 16;  ///< `extends` and `from`, one behind another
-inline constexpr std::size_t most_platforms = 64;
-inline constexpr std::size_t most_devices = 1024;  ///< in the whole profile
+inline constexpr std::size_t max_profile_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t max_answer_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t max_padding_bytes = 1024;  ///< zeros that "size" adds to a value
+inline constexpr std::size_t max_references = 16;  ///< `extends` and `from`, one behind another
+inline constexpr std::size_t max_platforms = 64;
+inline constexpr std::size_t max_devices = 1024;  ///< in the whole profile
 
 struct ImageFormat {
   cl_channel_order order = 0;

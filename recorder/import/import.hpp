@@ -6,8 +6,8 @@
 
 namespace clpersona::recorder {
 
-inline constexpr std::size_t most_report_bytes = std::size_t{8} << 20;
-inline constexpr std::size_t most_report_lines = 200000;
+inline constexpr std::size_t max_report_bytes = std::size_t{8} << 20;
+inline constexpr std::size_t max_report_lines = 200000;
 
 struct Imported {
   persona::Profile profile;  ///< origin.notes tell what was wrong with the report

@@ -124,9 +124,9 @@ class JsonReader {
   }
 
   void reach_platform(std::size_t count) {
-    if (count > persona::most_platforms) {
+    if (count > persona::max_platforms) {
       fail("line {}: over the limit of {} platforms", tokens_.line_number(),
-           persona::most_platforms);
+           persona::max_platforms);
     }
     std::vector<ReportedPlatform>& platforms = reports_.back().platforms;
     platforms.resize(std::max(platforms.size(), count));
@@ -134,12 +134,12 @@ class JsonReader {
 
   /// Nothing where the text ends within the value.
   std::optional<std::vector<std::string>> value_words() {
-    constexpr std::size_t most_words = 20000;
+    constexpr std::size_t max_words = 20000;
     std::vector<std::string> words;
     std::size_t depth = 0;
     do {
       JsonToken token = tokens_.next();
-      if (token.kind == 0 || token.kind == '?' || words.size() == most_words) return std::nullopt;
+      if (token.kind == 0 || token.kind == '?' || words.size() == max_words) return std::nullopt;
       if (token.kind == '{' || token.kind == '[') ++depth;
       if ((token.kind == '}' || token.kind == ']') && depth != 0) --depth;
       if (token.kind == '"' || token.kind == 'w') words.push_back(std::move(token.text));
@@ -151,8 +151,8 @@ class JsonReader {
   ReportedDevice& device() {
     std::vector<ReportedDevice>& devices = reports_.back().platforms[sections_ - 1].devices;
     if (std::exchange(starts_object_, false) || devices.empty()) {
-      if (++devices_ > persona::most_devices) {
-        fail("line {}: over the limit of {} devices", tokens_.line_number(), persona::most_devices);
+      if (++devices_ > persona::max_devices) {
+        fail("line {}: over the limit of {} devices", tokens_.line_number(), persona::max_devices);
       }
       devices.push_back({ReportForm::json});
     }

@@ -125,7 +125,7 @@ std::vector<Line> pasted_lines(std::string_view bytes) {
     if (trim(whole).starts_with("```") && split(whole).size() == 1) continue;
     const std::string plain = without_markup(whole);
     for (std::size_t at = plain.find_first_not_of("> \t\r\n"); at != std::string::npos;) {
-      if (lines.size() == most_report_lines) fail("over the limit of {} lines", most_report_lines);
+      if (lines.size() == max_report_lines) fail("over the limit of {} lines", max_report_lines);
       const std::size_t part_end = plain.find_first_of("\r\n", at);
       lines.push_back({number, plain.substr(at, part_end - at),
                        part_end != std::string::npos || end != text.size()});

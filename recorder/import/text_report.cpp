@@ -99,8 +99,8 @@ class TextReader {
   }
 
   void add_platform() {
-    if (report().platforms.size() == persona::most_platforms) {
-      fail("line {}: over the limit of {} platforms", line_->number, persona::most_platforms);
+    if (report().platforms.size() == persona::max_platforms) {
+      fail("line {}: over the limit of {} platforms", line_->number, persona::max_platforms);
     }
     platform_ = report().platforms.size();
     report().platforms.emplace_back();
@@ -160,8 +160,8 @@ class TextReader {
   void start_device(const LabelledLine& found) {
     if (place_ != Place::section && place_ != Place::device) start_section();
     leave_device(Place::device);
-    if (++devices_ > persona::most_devices) {
-      fail("line {}: over the limit of {} devices", line_->number, persona::most_devices);
+    if (++devices_ > persona::max_devices) {
+      fail("line {}: over the limit of {} devices", line_->number, persona::max_devices);
     }
     platform().devices.push_back({found.label.form});
     has_columns_ = found.is_set_apart;

@@ -24,11 +24,11 @@ bool can_hold(CompilerFact fact, const persona::Fact::Value& value) {
   }
 }
 
-void note_fact(Bench& b, CompilerFact fact, const persona::Fact::Value& value) {
+void note_fact(ProbeContext& b, CompilerFact fact, const persona::Fact::Value& value) {
   if (can_hold(fact, value)) b.note(std::string(persona::compiler_fact_name(fact)), value);
 }
 
-bool builds(Bench& b, const std::string& source, const std::string& options = "") {
+bool builds(ProbeContext& b, const std::string& source, const std::string& options = "") {
   return build(b, program_of(b, source), options) == CL_SUCCESS;
 }
 
@@ -36,7 +36,7 @@ std::string in_kernel(std::string_view above, std::string_view body) {
   return format("{}\nkernel void k(global int* out) {{ {} }}", above, body);
 }
 
-void find_dialect(Bench& b) {
+void find_dialect(ProbeContext& b) {
   built(b, trivial_source);
   const bool is_ptx =
       builds(b, in_kernel("", R"(int id; asm("mov.u32 %0, %%laneid;" : "=r"(id)); out[0] = id;)"));
@@ -48,7 +48,7 @@ void find_dialect(Bench& b) {
   if (!is_amdgcn) note_fact(b, CompilerFact::processor, std::string());
 }
 
-void find_languages(Bench& b) {
+void find_languages(ProbeContext& b) {
   Words names;
   for (const persona::Language& language : persona::all_languages()) {
     if (builds(b, trivial_source, format("-cl-std={}", language.name)))
@@ -58,7 +58,7 @@ void find_languages(Bench& b) {
   note_fact(b, CompilerFact::languages, names);
 }
 
-void find_options(Bench& b) {
+void find_options(ProbeContext& b) {
   std::string specified;
   for (const persona::BuildOption& option : persona::all_build_options()) {
     if (option.since != 0) specified += format(" {}", option.spelling);
@@ -93,7 +93,7 @@ std::string macro_listing(const std::set<std::string>& names, std::string_view b
 }
 
 /// Works where kernels do not run.
-std::string listing_from_log(Bench& b, const std::set<std::string>& names,
+std::string listing_from_log(ProbeContext& b, const std::set<std::string>& names,
                              const std::string& options) {
   cl_program program = program_of(
       b, format("{}{}#error done\n", text_macro, macro_listing(names, "#pragma message(", ")")));
@@ -102,7 +102,7 @@ std::string listing_from_log(Bench& b, const std::set<std::string>& names,
 }
 
 /// Works where the log holds no warnings.
-std::string listing_from_kernel(Bench& b, const std::set<std::string>& names,
+std::string listing_from_kernel(ProbeContext& b, const std::set<std::string>& names,
                                 const std::string& options) {
   require(!b.settings.simulated);
   constexpr std::size_t room = 32768;
@@ -124,7 +124,7 @@ std::string listing_from_kernel(Bench& b, const std::set<std::string>& names,
   return text;
 }
 
-persona::Macros predefined(Bench& b, const std::string& options) {
+persona::Macros predefined(ProbeContext& b, const std::string& options) {
   std::set<std::string> names;
   for (const std::string& name : persona::known_macros()) names.insert(name);
   for (const auto& macro : persona::specified_macros(b.recorded, 300)) names.insert(macro.first);
@@ -154,7 +154,7 @@ std::set<std::string> amendments(const persona::Macros& found, const persona::Ma
   return entries;
 }
 
-void find_macros(Bench& b) {
+void find_macros(ProbeContext& b) {
   const persona::Macros by_default = predefined(b, "");
   const auto version = by_default.find("__OPENCL_C_VERSION__");
   const std::uint64_t number =
@@ -211,7 +211,7 @@ constexpr Feature feature_table[] = {
     {"__opencl_c_read_write_images", "kernel void w(read_write image2d_t image) {}", ""},
 };
 
-void find_features(Bench& b) {
+void find_features(ProbeContext& b) {
   const persona::CompilerFacts facts(b.recorded);
   Words names;
   for (const Feature& feature : feature_table) {
@@ -227,7 +227,7 @@ void find_features(Bench& b) {
 }
 
 /// A compiler may go by what the hardware has, and not by what the driver reports.
-void find_local_array_limit(Bench& b) {
+void find_local_array_limit(ProbeContext& b) {
   const std::uint64_t reported = b.number(CL_DEVICE_LOCAL_MEM_SIZE) >> 10;
   const auto fits = [&](std::uint64_t kib) { return builds(b, local_array_source(kib << 10)); };
   std::uint64_t taken = reported + 1;
@@ -242,7 +242,7 @@ void find_local_array_limit(Bench& b) {
 }
 
 /// The line that names the culprit, without what is true only of this probe or this machine.
-void note_log_line(Bench& b, CompilerFact fact, const std::string& source,
+void note_log_line(ProbeContext& b, CompilerFact fact, const std::string& source,
                    const std::string& options, const std::string& culprit) {
   cl_program program = program_of(b, source);
   if (build(b, program, options) == CL_SUCCESS) return;
@@ -256,7 +256,7 @@ void note_log_line(Bench& b, CompilerFact fact, const std::string& source,
   }
 }
 
-void find_logs(Bench& b) {
+void find_logs(ProbeContext& b) {
   const std::string clean = build_log(b, built(b, trivial_source));
   // Paths and numbers are true only of this probe.
   if (clean.find_first_of("/0123456789") == std::string::npos)
@@ -277,7 +277,7 @@ void find_logs(Bench& b) {
                 "-Dk=clpersona_large", "clpersona_large");
 }
 
-void find_failure_habits(Bench& b) {
+void find_failure_habits(ProbeContext& b) {
   const auto ignore = [](cl_program, void*) {};
   note_fact(b, CompilerFact::callback_hides_failure,
             b.cl.clBuildProgram(program_of(b, broken_source), 1, &b.device, "", ignore, nullptr) ==
@@ -290,7 +290,7 @@ void find_failure_habits(Bench& b) {
   b.spoil();  // the first build may still be going on
 }
 
-std::int64_t group_answer(Bench& b, cl_kernel kernel, cl_uint id) {
+std::int64_t group_answer(ProbeContext& b, cl_kernel kernel, cl_uint id) {
   std::int64_t value = 0;
   b.prepare([&] {
     return b.cl.clGetKernelWorkGroupInfo(kernel, b.device, id, sizeof value, &value, nullptr);
@@ -298,7 +298,7 @@ std::int64_t group_answer(Bench& b, cl_kernel kernel, cl_uint id) {
   return value;
 }
 
-void find_kernel_answers(Bench& b) {
+void find_kernel_answers(ProbeContext& b) {
   cl_kernel plain = common_kernel(b, "plain");
   cl_kernel fixed = common_kernel(b, "fixed");
   const std::int64_t limit = group_answer(b, plain, CL_KERNEL_WORK_GROUP_SIZE);
@@ -315,7 +315,7 @@ void find_kernel_answers(Bench& b) {
             group_answer(b, plain, CL_KERNEL_PRIVATE_MEM_SIZE));
 }
 
-void find_local_answers(Bench& b) {
+void find_local_answers(ProbeContext& b) {
   constexpr std::int64_t bytes = 1024;
   cl_kernel scratch = common_kernel(b, "scratch");
   b.prepare([&] { return b.cl.clSetKernelArg(scratch, 1, bytes, nullptr); });
@@ -332,7 +332,7 @@ void find_local_answers(Bench& b) {
               std::max<std::int64_t>(with_array - bytes, 0));
 }
 
-void find_sub_group_answers(Bench& b) {
+void find_sub_group_answers(ProbeContext& b) {
   require(b.version() >= 210 && persona::has_sub_groups(b.recorded));
   cl_kernel plain = common_kernel(b, "plain");
   const std::int64_t items = group_answer(b, plain, CL_KERNEL_WORK_GROUP_SIZE);

@@ -10,15 +10,15 @@ using ImageField = std::size_t cl_image_desc::*;
 constexpr cl_mem_object_type image_2d = CL_MEM_OBJECT_IMAGE2D;
 constexpr cl_mem_object_type image_3d = CL_MEM_OBJECT_IMAGE3D;
 
-cl_mem create_image(Bench& b, const cl_image_format* image_format, const cl_image_desc* image,
-                    void* host = nullptr) {
+cl_mem create_image(ProbeContext& b, const cl_image_format* image_format,
+                    const cl_image_desc* image, void* host = nullptr) {
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (host != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
   return b.cl.clCreateImage(b.context(), flags, image_format, image, host, &b.code);
 }
 
 /// A plain image of the type, but for one field.
 template <class Field>
-cl_int image_with(Bench& b, cl_mem_object_type type, Field cl_image_desc::*field,
+cl_int image_with(ProbeContext& b, cl_mem_object_type type, Field cl_image_desc::*field,
                   std::type_identity_t<Field> value, void* host = nullptr) {
   require_format(b, type, plain_format);
   cl_image_desc image = plain_image(type);
@@ -26,19 +26,19 @@ cl_int image_with(Bench& b, cl_mem_object_type type, Field cl_image_desc::*field
   return b.made(create_image(b, &plain_format, &image, host));
 }
 
-cl_int write_first_pixel(Bench& b, cl_mem image) {
+cl_int write_first_pixel(ProbeContext& b, cl_mem image) {
   return b.cl.clEnqueueWriteImage(b.queue(), image, CL_TRUE, origin_zero, Triple(1, 1, 1), 0, 0,
                                   b.host(), 0, nullptr, b.event());
 }
 
-Outcome image_of_format(Bench& b, const cl_image_format* image_format) {
+Outcome image_of_format(ProbeContext& b, const cl_image_format* image_format) {
   require_format(b, image_2d, plain_format);
   const cl_image_desc image = plain_image(image_2d);
   return created_and_used(b, create_image(b, image_format, &image), 0, write_first_pixel);
 }
 
 /// Thin in every dimension but one, which is `excess` over the device's limit.
-Outcome image_at_limit(Bench& b, cl_mem_object_type type, ImageField field, cl_uint limit,
+Outcome image_at_limit(ProbeContext& b, cl_mem_object_type type, ImageField field, cl_uint limit,
                        std::size_t excess = 1) {
   require_format(b, type, plain_format);
   cl_image_desc image = plain_image(type);
@@ -58,23 +58,23 @@ Outcome image_at_limit(Bench& b, cl_mem_object_type type, ImageField field, cl_u
   return created_and_used(b, create_image(b, &plain_format, &image), size, write_first_pixel);
 }
 
-cl_int image_over_buffer(Bench& b, cl_image_desc image, std::size_t buffer_size) {
+cl_int image_over_buffer(ProbeContext& b, cl_image_desc image, std::size_t buffer_size) {
   require_format(b, image.image_type, plain_format);
   image.buffer = b.buffer(CL_MEM_READ_WRITE, buffer_size);
   return b.made(create_image(b, &plain_format, &image));
 }
 
-bool offers_2d_over_buffers(const Bench& b) {
+bool offers_2d_over_buffers(const ProbeContext& b) {
   return b.has_extension("cl_khr_image2d_from_buffer") || (b.version() >= 200 && b.version() < 300);
 }
 
-cl_int image_2d_over_buffer(Bench& b, std::size_t pitch_in_pixels) {
+cl_int image_2d_over_buffer(ProbeContext& b, std::size_t pitch_in_pixels) {
   cl_image_desc image = plain_image(image_2d);
   image.image_row_pitch = pitch_in_pixels * plain_pixel;
   return image_over_buffer(b, image, image.image_row_pitch * image.image_height);
 }
 
-Outcome unlisted_image_format(Bench& b) {
+Outcome unlisted_image_format(ProbeContext& b) {
   require_format(b, image_2d, plain_format);
   // Legal in every version of OpenCL, and rarely offered.
   const persona::ImageFormat candidates[] = {{CL_RGB, CL_UNORM_SHORT_555},
@@ -90,7 +90,7 @@ Outcome unlisted_image_format(Bench& b) {
   throw NotApplicable{};
 }
 
-cl_int list_formats(Bench& b, cl_mem_object_type type, cl_uint entries) {
+cl_int list_formats(ProbeContext& b, cl_mem_object_type type, cl_uint entries) {
   require(b.number(CL_DEVICE_IMAGE_SUPPORT) != 0);
   cl_uint count = 0;
   return b.cl.clGetSupportedImageFormats(b.context(), CL_MEM_READ_WRITE, type, entries,
@@ -103,114 +103,121 @@ std::vector<Probe> image_probes() {
   using Image = cl_image_desc;
   return {
       {Rule::image_unsupported,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          require(b.version() >= 120 && b.number(CL_DEVICE_IMAGE_SUPPORT) == 0);
          const Image image = plain_image(image_2d);
          return b.made(create_image(b, &plain_format, &image));
        }},
-      {Rule::image_null_format, [](Bench& b) { return image_of_format(b, nullptr); }},
+      {Rule::image_null_format, [](ProbeContext& b) { return image_of_format(b, nullptr); }},
       {Rule::image_unknown_format,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          const cl_image_format unknown{undefined_name, CL_UNORM_INT8};
          return image_of_format(b, &unknown);
        }},
       {Rule::image_illegal_format,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          const cl_image_format illegal{CL_RGB, CL_FLOAT};
          return image_of_format(b, &illegal);
        }},
       {Rule::image_unlisted_format, unlisted_image_format},
       {Rule::image_null_descriptor,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          require_format(b, image_2d, plain_format);
          return b.made(create_image(b, &plain_format, nullptr));
        }},
       {Rule::image_unknown_type,
-       [](Bench& b) { return image_with(b, image_2d, &Image::image_type, undefined_name); }},
+       [](ProbeContext& b) { return image_with(b, image_2d, &Image::image_type, undefined_name); }},
       {Rule::image_zero_size,
-       [](Bench& b) { return image_with(b, image_2d, &Image::image_width, 0); }},
+       [](ProbeContext& b) { return image_with(b, image_2d, &Image::image_width, 0); }},
 
       {Rule::image_at_max_width,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, image_2d, &Image::image_width, CL_DEVICE_IMAGE2D_MAX_WIDTH, 0);
        }},
       {Rule::image_1d_over_width,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, CL_MEM_OBJECT_IMAGE1D, &Image::image_width,
                                CL_DEVICE_IMAGE2D_MAX_WIDTH);
        }},
       {Rule::image_2d_over_width,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, image_2d, &Image::image_width, CL_DEVICE_IMAGE2D_MAX_WIDTH);
        }},
       {Rule::image_2d_over_height,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, image_2d, &Image::image_height, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
        }},
       {Rule::image_3d_over_width,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, image_3d, &Image::image_width, CL_DEVICE_IMAGE3D_MAX_WIDTH);
        }},
       {Rule::image_3d_over_height,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, image_3d, &Image::image_height, CL_DEVICE_IMAGE3D_MAX_HEIGHT);
        }},
       {Rule::image_3d_over_depth,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, image_3d, &Image::image_depth, CL_DEVICE_IMAGE3D_MAX_DEPTH);
        }},
       {Rule::image_over_array_size,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, CL_MEM_OBJECT_IMAGE2D_ARRAY, &Image::image_array_size,
                                CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
        }},
       {Rule::image_over_buffer_size,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_at_limit(b, CL_MEM_OBJECT_IMAGE1D_BUFFER, &Image::image_width,
                                CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
        }},
 
       {Rule::image_pitch_without_host_ptr,
-       [](Bench& b) { return image_with(b, image_2d, &Image::image_row_pitch, 256); }},
+       [](ProbeContext& b) { return image_with(b, image_2d, &Image::image_row_pitch, 256); }},
       {Rule::image_short_row_pitch,
-       [](Bench& b) { return image_with(b, image_2d, &Image::image_row_pitch, 32, b.host()); }},
+       [](ProbeContext& b) {
+         return image_with(b, image_2d, &Image::image_row_pitch, 32, b.host());
+       }},
       {Rule::image_uneven_row_pitch,
-       [](Bench& b) { return image_with(b, image_2d, &Image::image_row_pitch, 66, b.host()); }},
+       [](ProbeContext& b) {
+         return image_with(b, image_2d, &Image::image_row_pitch, 66, b.host());
+       }},
       {Rule::image_short_slice_pitch,
-       [](Bench& b) { return image_with(b, image_3d, &Image::image_slice_pitch, 512, b.host()); }},
+       [](ProbeContext& b) {
+         return image_with(b, image_3d, &Image::image_slice_pitch, 512, b.host());
+       }},
       {Rule::image_mip_levels,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          require(!b.has_extension("cl_khr_mipmap_image"));
          return image_with(b, image_2d, &Image::num_mip_levels, 2);
        }},
       {Rule::image_samples,
-       [](Bench& b) { return image_with(b, image_2d, &Image::num_samples, 2); }},
+       [](ProbeContext& b) { return image_with(b, image_2d, &Image::num_samples, 2); }},
 
       {Rule::image_buffer_missing,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_with(b, CL_MEM_OBJECT_IMAGE1D_BUFFER, &Image::image_width, 16);
        }},
       {Rule::image_buffer_too_small,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return image_over_buffer(b, plain_image(CL_MEM_OBJECT_IMAGE1D_BUFFER), 60);
        }},
       {Rule::image_buffer_unasked,
-       [](Bench& b) { return image_over_buffer(b, plain_image(image_3d), 65536); }},
+       [](ProbeContext& b) { return image_over_buffer(b, plain_image(image_3d), 65536); }},
       {Rule::image_2d_from_buffer_unsupported,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          require(!offers_2d_over_buffers(b));
          return image_2d_over_buffer(b, 256);
        }},
       {Rule::image_2d_from_buffer_misaligned_pitch,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          const std::size_t alignment = b.number(CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
          require(offers_2d_over_buffers(b) && alignment > 1);
          return image_2d_over_buffer(b, 16 * alignment + 1);
        }},
 
       {Rule::image_formats_unknown_type,
-       [](Bench& b) { return list_formats(b, undefined_name, 1024); }},
-      {Rule::image_formats_zero_entries, [](Bench& b) { return list_formats(b, image_2d, 0); }},
+       [](ProbeContext& b) { return list_formats(b, undefined_name, 1024); }},
+      {Rule::image_formats_zero_entries,
+       [](ProbeContext& b) { return list_formats(b, image_2d, 0); }},
   };
 }
 

@@ -7,14 +7,14 @@ namespace clpersona::recorder {
 namespace {
 
 /// Larger sources take a compiler too long.
-constexpr std::uint64_t most_probed_arguments = 512;
-constexpr std::uint64_t most_probed_bytes = std::uint64_t{1} << 20;
+constexpr std::uint64_t max_probed_arguments = 512;
+constexpr std::uint64_t max_probed_bytes = std::uint64_t{1} << 20;
 
 /// Sets the arguments behind the first, and launches.
 using Starter = std::function<cl_int(cl_kernel)>;
 
 /// With no `start`, the kernel is made but never run.
-Outcome taken_through_stages(Bench& b, const std::string& source, const Starter& start) {
+Outcome taken_through_stages(ProbeContext& b, const std::string& source, const Starter& start) {
   using Stage = Outcome::Stage;
   cl_program program = program_of(b, source);
   if (const cl_int code = build(b, program); code != CL_SUCCESS)
@@ -25,20 +25,20 @@ Outcome taken_through_stages(Bench& b, const std::string& source, const Starter&
   return start ? b.settle(Outcome::of(start(kernel_of(b, program)), Stage::enqueue)) : Outcome{};
 }
 
-cl_int launch_one_item(Bench& b, cl_kernel kernel) {
+cl_int launch_one_item(ProbeContext& b, cl_kernel kernel) {
   return launch(b, kernel, 1, Triple(1, 1, 1), Triple(1, 1, 1));
 }
 
-Outcome launched_as_it_is(Bench& b, const std::string& source) {
+Outcome launched_as_it_is(ProbeContext& b, const std::string& source) {
   return taken_through_stages(b, source,
                               [&](cl_kernel kernel) { return launch_one_item(b, kernel); });
 }
 
 /// A kernel with one more argument of a type than the query allows. In `use`, {} is its number.
-Outcome with_one_too_many(Bench& b, cl_device_info query, const char* type, const char* use,
+Outcome with_one_too_many(ProbeContext& b, cl_device_info query, const char* type, const char* use,
                           void* handle, std::string source = "") {
   const std::uint64_t count = b.number(query) + 1;
-  require(count > 1 && count <= most_probed_arguments);
+  require(count > 1 && count <= max_probed_arguments);
   std::string body;
   source += "kernel void k(global int* out";
   for (std::uint64_t index = 0; index < count; ++index) {
@@ -53,7 +53,7 @@ Outcome with_one_too_many(Bench& b, cl_device_info query, const char* type, cons
   });
 }
 
-cl_mem argument_image(Bench& b) {
+cl_mem argument_image(ProbeContext& b) {
   require(b.number(CL_DEVICE_IMAGE_SUPPORT) != 0);
   return b.prepared([&] {
     return b.cl.clCreateImage2D(b.context(), CL_MEM_READ_WRITE, &plain_format, 4, 4, 0, nullptr,
@@ -61,9 +61,9 @@ cl_mem argument_image(Bench& b) {
   });
 }
 
-Outcome with_large_struct(Bench& b) {
+Outcome with_large_struct(ProbeContext& b) {
   const std::uint64_t size = b.number(CL_DEVICE_MAX_PARAMETER_SIZE) + 256;
-  require(size <= most_probed_bytes);
+  require(size <= max_probed_bytes);
   const std::string source = format(
       "typedef struct {{ char bytes[{}]; }} Large;\n"
       "kernel void k(global int* out, Large large) {{ out[0] = large.bytes[{}]; }}",
@@ -74,16 +74,16 @@ Outcome with_large_struct(Bench& b) {
   });
 }
 
-Outcome with_large_constant(Bench& b) {
+Outcome with_large_constant(ProbeContext& b) {
   const std::uint64_t size = b.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) + 4096;
-  require(size <= most_probed_bytes);
+  require(size <= max_probed_bytes);
   return launched_as_it_is(
       b, format("constant int all[{}] = {{1, 2}};\n"
                 "kernel void k(global int* out) {{ out[0] = all[get_global_id(0)]; }}",
                 size / sizeof(cl_int)));
 }
 
-Outcome with_large_required_group(Bench& b) {
+Outcome with_large_required_group(ProbeContext& b) {
   const Triple group(b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE), 2, 1);
   const std::string source =
       format("__attribute__((reqd_work_group_size({}, 2, 1))) {}", group.items[0], trivial_source);
@@ -100,32 +100,34 @@ constexpr const char* recursive_source =
 std::vector<Probe> kernel_limit_probes() {
   return {
       {Rule::build_undefined_function,
-       [](Bench& b) { return taken_through_stages(b, calling_source, nullptr); }},
+       [](ProbeContext& b) { return taken_through_stages(b, calling_source, nullptr); }},
       {Rule::build_recursion,
-       [](Bench& b) { return taken_through_stages(b, recursive_source, nullptr); }},
+       [](ProbeContext& b) { return taken_through_stages(b, recursive_source, nullptr); }},
       {Rule::local_array_over_limit,
-       [](Bench& b) { return launched_as_it_is(b, local_array_source(oversized_local_bytes(b))); }},
+       [](ProbeContext& b) {
+         return launched_as_it_is(b, local_array_source(oversized_local_bytes(b)));
+       }},
       {Rule::constant_array_over_limit, with_large_constant},
       {Rule::parameters_over_limit, with_large_struct},
       {Rule::constant_arguments_over_count,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return with_one_too_many(b, CL_DEVICE_MAX_CONSTANT_ARGS, "constant int*",
                                   "out[0] += a{}[0];", b.buffer());
        }},
       {Rule::read_images_over_count,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return with_one_too_many(
              b, CL_DEVICE_MAX_READ_IMAGE_ARGS, "read_only image2d_t",
              "out[0] += read_imagef(a{}, near, (int2)(0, 0)).x;", argument_image(b),
              "constant sampler_t near = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;\n");
        }},
       {Rule::write_images_over_count,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          return with_one_too_many(b, CL_DEVICE_MAX_WRITE_IMAGE_ARGS, "write_only image2d_t",
                                   "write_imagef(a{}, (int2)(0, 0), (float4)0);", argument_image(b));
        }},
       {Rule::samplers_over_count,
-       [](Bench& b) {
+       [](ProbeContext& b) {
          cl_sampler sampler = b.prepared([&] {
            return b.cl.clCreateSampler(b.context(), CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST,
                                        &b.code);

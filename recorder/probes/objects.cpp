@@ -2,8 +2,8 @@
 
 namespace clpersona::recorder {
 
-Outcome created_and_used(Bench& b, cl_mem memory, std::uint64_t size,
-                         cl_int (*use)(Bench&, cl_mem)) {
+Outcome created_and_used(ProbeContext& b, cl_mem memory, std::uint64_t size,
+                         cl_int (*use)(ProbeContext&, cl_mem)) {
   constexpr std::uint64_t modest_size = std::uint64_t{256} << 20;
   if (b.made(memory) != CL_SUCCESS) return Outcome::of(b.code);
   if (size > modest_size && !b.settings.fill_memory) return {};
@@ -12,12 +12,12 @@ Outcome created_and_used(Bench& b, cl_mem memory, std::uint64_t size,
   return of_use;
 }
 
-cl_int write_first_word(Bench& b, cl_mem buffer) {
+cl_int write_first_word(ProbeContext& b, cl_mem buffer) {
   return b.cl.clEnqueueWriteBuffer(b.queue(), buffer, CL_FALSE, 0, 4, b.host(), 0, nullptr,
                                    b.event());
 }
 
-cl_mem sub_buffer(Bench& b, cl_mem parent, std::size_t origin, std::size_t size) {
+cl_mem sub_buffer(ProbeContext& b, cl_mem parent, std::size_t origin, std::size_t size) {
   require(b.version() >= 110);
   const cl_buffer_region region{origin, size};
   return b.prepared([&] {
@@ -25,7 +25,7 @@ cl_mem sub_buffer(Bench& b, cl_mem parent, std::size_t origin, std::size_t size)
   });
 }
 
-std::size_t base_alignment(const Bench& b) {
+std::size_t base_alignment(const ProbeContext& b) {
   return std::max<std::size_t>(b.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1);
 }
 
@@ -39,13 +39,13 @@ cl_image_desc plain_image(cl_mem_object_type type) {
   return image;
 }
 
-const persona::FormatList* listed_formats(const Bench& b, cl_mem_object_type type) {
+const persona::FormatList* listed_formats(const ProbeContext& b, cl_mem_object_type type) {
   const auto& lists = b.recorded.image_formats.lists;
   const auto found = lists.find({type, CL_MEM_READ_WRITE});
   return found != lists.end() ? &found->second : nullptr;
 }
 
-void require_format(const Bench& b, cl_mem_object_type type, cl_image_format image_format) {
+void require_format(const ProbeContext& b, cl_mem_object_type type, cl_image_format image_format) {
   const persona::FormatList* list = listed_formats(b, type);
   require(b.version() >= 120 && b.number(CL_DEVICE_IMAGE_SUPPORT) != 0 && list != nullptr);
   const persona::ImageFormat wanted{image_format.image_channel_order,

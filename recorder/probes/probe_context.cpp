@@ -5,7 +5,7 @@
 
 namespace clpersona::recorder {
 
-Bench::Bench(Site& site)
+ProbeContext::ProbeContext(Site& site)
     : cl(site.driver.cl),
       settings(site.settings),
       platform(site.platform),
@@ -14,19 +14,19 @@ Bench::Bench(Site& site)
       device(site.device),
       site_(site) {}
 
-int Bench::version() const { return persona::opencl_version(recorded); }
+int ProbeContext::version() const { return persona::opencl_version(recorded); }
 
-bool Bench::has_extension(std::string_view name) const {
+bool ProbeContext::has_extension(std::string_view name) const {
   return persona::has_extension(recorded, name);
 }
 
-cl_context Bench::create_context() {
+cl_context ProbeContext::create_context() {
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_id), 0};
   return cl.clCreateContext(properties, 1, &device, nullptr, nullptr, &code);
 }
 
-cl_context Bench::context() {
+cl_context ProbeContext::context() {
   if (site_.context == nullptr) {
     prepare([&] {
       site_.context = create_context();
@@ -36,43 +36,43 @@ cl_context Bench::context() {
   return site_.context;
 }
 
-cl_context Bench::new_context() {
+cl_context ProbeContext::new_context() {
   return prepared([&] { return create_context(); });
 }
 
-cl_command_queue Bench::queue() {
+cl_command_queue ProbeContext::queue() {
   if (queue_ == nullptr) queue_ = new_queue(0);
   return queue_;
 }
 
-cl_command_queue Bench::new_queue(cl_command_queue_properties properties) {
+cl_command_queue ProbeContext::new_queue(cl_command_queue_properties properties) {
   return prepared([&] { return cl.clCreateCommandQueue(context(), device, properties, &code); });
 }
 
-cl_mem Bench::buffer(cl_mem_flags flags, std::size_t size) {
+cl_mem ProbeContext::buffer(cl_mem_flags flags, std::size_t size) {
   return prepared([&] { return cl.clCreateBuffer(context(), flags, size, nullptr, &code); });
 }
 
-cl_event Bench::user_event(cl_context owner) {
+cl_event ProbeContext::user_event(cl_context owner) {
   require(version() >= 110);
   return prepared(
       [&] { return cl.clCreateUserEvent(owner != nullptr ? owner : context(), &code); });
 }
 
-std::byte* Bench::host() {
+std::byte* ProbeContext::host() {
   // Never given back: a driver may go on using it, and the worker is short-lived.
   if (host_ == nullptr) host_ = os::reserve_pages(std::size_t{1} << 20);
   return host_;
 }
 
-void Bench::prepare(const std::function<cl_int()>& calls) {
+void ProbeContext::prepare(const std::function<cl_int()>& calls) {
   ++preparing_;
   site_.set_decisive(false);
   require(calls() == CL_SUCCESS);
   site_.set_decisive(--preparing_ == 0);
 }
 
-persona::Outcome Bench::settle(persona::Outcome of_call) {
+persona::Outcome ProbeContext::settle(persona::Outcome of_call) {
   if (of_call != persona::Outcome{} || queue_ == nullptr) return of_call;
   cl_int failure = cl.clFinish(queue_);
   for (; !events_.empty(); events_.pop_back()) {
@@ -86,7 +86,7 @@ persona::Outcome Bench::settle(persona::Outcome of_call) {
   return persona::Outcome::of(failure, persona::Outcome::Stage::completion);
 }
 
-void Bench::clean_up() {
+void ProbeContext::clean_up() {
   for (; !clean_ups_.empty(); clean_ups_.pop_back()) clean_ups_.back()();
 }
 

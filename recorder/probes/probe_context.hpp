@@ -34,14 +34,14 @@ struct Site {
   std::function<void(const std::string&, const persona::Fact::Value&)> note_compiler_fact;
 };
 
-class Bench {
+class ProbeContext {
  public:
   /// The size of buffer(). Not round, so that a small overrun stays inside the allocation.
   static constexpr std::size_t buffer_size = 4000;
 
-  explicit Bench(Site& site);
-  Bench(const Bench&) = delete;
-  Bench& operator=(const Bench&) = delete;
+  explicit ProbeContext(Site& site);
+  ProbeContext(const ProbeContext&) = delete;
+  ProbeContext& operator=(const ProbeContext&) = delete;
 
   const cl_icd_dispatch& cl;
   const Settings& settings;

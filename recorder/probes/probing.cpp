@@ -123,7 +123,7 @@ class DeviceProbing {
     };
     try {
       require(site.device != nullptr);
-      Bench(site).context();
+      ProbeContext(site).context();
     } catch (const NotApplicable&) {
       return;
     }
@@ -136,7 +136,7 @@ class DeviceProbing {
         link.begin(ProbeStep{index, decisive}.number(), limit);
       };
       link.describe(format("{}: probe {} of {}, {}", place_, index + 1, plan_.size(), probe.name));
-      Bench bench(site);
+      ProbeContext bench(site);
       site.set_decisive(true);
       const std::optional<Fact::Value> found = perform(probe, bench);
       site.set_decisive(false);
@@ -146,16 +146,18 @@ class DeviceProbing {
     }
   }
 
-  static std::optional<Fact::Value> perform(const Probe& probe, Bench& bench) {
+  static std::optional<Fact::Value> perform(const Probe& probe, ProbeContext& bench) {
     try {
-      if (const auto* trait = std::get_if<bool (*)(Bench&)>(&probe.body)) return (*trait)(bench);
-      if (const auto* facts = std::get_if<void (*)(Bench&)>(&probe.body)) {
+      if (const auto* trait = std::get_if<bool (*)(ProbeContext&)>(&probe.body))
+        return (*trait)(bench);
+      if (const auto* facts = std::get_if<void (*)(ProbeContext&)>(&probe.body)) {
         (*facts)(bench);
         return std::nullopt;
       }
-      const auto* call = std::get_if<cl_int (*)(Bench&)>(&probe.body);
-      const Outcome outcome = call != nullptr ? bench.settle(Outcome::of((*call)(bench)))
-                                              : std::get<Outcome (*)(Bench&)>(probe.body)(bench);
+      const auto* call = std::get_if<cl_int (*)(ProbeContext&)>(&probe.body);
+      const Outcome outcome = call != nullptr
+                                  ? bench.settle(Outcome::of((*call)(bench)))
+                                  : std::get<Outcome (*)(ProbeContext&)>(probe.body)(bench);
       const bool tolerated = outcome == Outcome{} && probe.rule->specified != CL_SUCCESS;
       const bool failed_late =
           outcome.stage == Outcome::Stage::first_use || outcome.stage == Outcome::Stage::completion;

@@ -29,47 +29,47 @@ kernel void picture(global int* out, read_only image2d_t image, sampler_t sample
 
 }  // namespace
 
-cl_program program_of(Bench& b, const std::string& source) {
+cl_program program_of(ProbeContext& b, const std::string& source) {
   require(b.number(CL_DEVICE_COMPILER_AVAILABLE) != 0);
   const char* text = source.c_str();
   return b.prepared(
       [&] { return b.cl.clCreateProgramWithSource(b.context(), 1, &text, nullptr, &b.code); });
 }
 
-cl_int build(Bench& b, cl_program program, const std::string& options) {
+cl_int build(ProbeContext& b, cl_program program, const std::string& options) {
   return b.cl.clBuildProgram(program, 1, &b.device, options.c_str(), nullptr, nullptr);
 }
 
-cl_int compile(Bench& b, cl_program program, const std::string& options) {
+cl_int compile(ProbeContext& b, cl_program program, const std::string& options) {
   require(b.version() >= 120);
   return b.cl.clCompileProgram(program, 1, &b.device, options.c_str(), 0, nullptr, nullptr, nullptr,
                                nullptr);
 }
 
-cl_program built(Bench& b, const std::string& source, const std::string& options) {
+cl_program built(ProbeContext& b, const std::string& source, const std::string& options) {
   cl_program program = program_of(b, source);
   b.prepare([&] { return build(b, program, options); });
   return program;
 }
 
-cl_program compiled(Bench& b, const std::string& source) {
+cl_program compiled(ProbeContext& b, const std::string& source) {
   cl_program program = program_of(b, source);
   b.prepare([&] { return compile(b, program); });
   return program;
 }
 
-std::string build_log(Bench& b, cl_program program) {
+std::string build_log(ProbeContext& b, cl_program program) {
   return text_answer(b.cl.clGetProgramBuildInfo, program, b.device, CL_PROGRAM_BUILD_LOG);
 }
 
-cl_kernel kernel_of(Bench& b, cl_program program, const char* name) {
+cl_kernel kernel_of(ProbeContext& b, cl_program program, const char* name) {
   cl_kernel kernel = b.prepared([&] { return b.cl.clCreateKernel(program, name, &b.code); });
   cl_mem out = b.buffer();
   b.prepare([&] { return b.cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out); });
   return kernel;
 }
 
-cl_kernel common_kernel(Bench& b, const char* name) {
+cl_kernel common_kernel(ProbeContext& b, const char* name) {
   cl_program& program = b.common_program();
   if (program == nullptr) {
     program = built(b, common_source,
@@ -88,20 +88,20 @@ std::string local_array_source(std::uint64_t bytes) {
       bytes / sizeof(cl_int));
 }
 
-std::uint64_t oversized_local_bytes(const Bench& b) {
+std::uint64_t oversized_local_bytes(const ProbeContext& b) {
   return 2 *
          std::max(
              b.number(CL_DEVICE_LOCAL_MEM_SIZE),
              persona::CompilerFacts(b.recorded).number(persona::CompilerFact::local_array_limit));
 }
 
-cl_int launch(Bench& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
+cl_int launch(ProbeContext& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
               const std::size_t* group) {
   return b.cl.clEnqueueNDRangeKernel(b.queue(), kernel, dimensions, nullptr, global, group, 0,
                                      nullptr, b.event());
 }
 
-bool takes_language(const Bench& b, std::string_view name) {
+bool takes_language(const ProbeContext& b, std::string_view name) {
   return persona::CompilerFacts(b.recorded).lists(persona::CompilerFact::languages, name);
 }
 

@@ -123,7 +123,7 @@ void replace_pointers(Form form, const Handles& handles, Answer& answer) {
 Answer ask(const InfoFunction& function, persona::Scope scope, cl_uint id, const Handles& handles) {
   std::size_t announced = untouched_size;
   const bool has_size = function(id, 0, nullptr, &announced) == CL_SUCCESS &&
-                        announced <= persona::most_answer_bytes - spare_bytes;
+                        announced <= persona::max_answer_bytes - spare_bytes;
   // Some answers grow with the buffer, and some drivers take none but the exact size.
   std::size_t capacity = has_size ? announced + spare_bytes : roomy_buffer;
   Reply first = call_with_buffer(function, id, capacity, first_paint);
@@ -137,7 +137,7 @@ Answer ask(const InfoFunction& function, persona::Scope scope, cl_uint id, const
   std::size_t size = first.size;
   if (!answer.ok() || size > capacity) size = written_extent(first, second);
   if (!answer.ok() && first.size != untouched_size) {
-    const bool is_size = first.size == second.size && first.size <= persona::most_answer_bytes;
+    const bool is_size = first.size == second.size && first.size <= persona::max_answer_bytes;
     answer.size_on_error = is_size ? first.size : 0;
   }
 
@@ -159,7 +159,7 @@ persona::BufferHabits ask_with_odd_buffers(const InfoFunction& function, cl_uint
                                            persona::BufferHabits usual) {
   using Size = persona::BufferHabits::Size;
   std::size_t needed = untouched_size;
-  if (function(id, 0, nullptr, &needed) != CL_SUCCESS || needed > persona::most_answer_bytes) {
+  if (function(id, 0, nullptr, &needed) != CL_SUCCESS || needed > persona::max_answer_bytes) {
     return usual;
   }
   const Reply whole = call_with_buffer(function, id, needed + spare_bytes, first_paint);

@@ -31,10 +31,10 @@ constexpr cl_mem_flags swept_image_access[] = {0, CL_MEM_READ_WRITE, CL_MEM_WRIT
 template <class Item, class Lister>
 cl_int fetch_list(const Lister& list, std::vector<Item>& items, std::optional<cl_uint>& stored) {
   constexpr cl_uint untouched = 0xA5A5A5A5;
-  constexpr cl_uint most_items = 1024;
+  constexpr cl_uint max_items = 1024;
   cl_uint count = untouched;
   cl_int code = list(0, nullptr, &count);
-  if (count <= most_items) stored = count;
+  if (count <= max_items) stored = count;
   items.resize(code == CL_SUCCESS ? stored.value_or(0) : 0);
   if (!items.empty()) code = list(count, items.data(), nullptr);
   if (code != CL_SUCCESS) items.clear();

@@ -9,7 +9,7 @@
 namespace clpersona::recorder {
 namespace {
 
-constexpr std::size_t most_lost_steps = 256;
+constexpr std::size_t max_lost_steps = 256;
 
 struct StartedDrivers {
   std::vector<DriverPlatform> platforms;
@@ -93,7 +93,7 @@ persona::Profile sweep_drivers(Settings& settings) {
       return profile;
     }
     const auto loss = result.end == End::hung ? persona::Loss::hung : persona::Loss::crashed;
-    if (!lost.emplace(result.step, loss).second || lost.size() > most_lost_steps) {
+    if (!lost.emplace(result.step, loss).second || lost.size() > max_lost_steps) {
       fail("the driver keeps crashing or hanging ({} times so far)\n{}", lost.size(),
            trim(result.output));
     }

@@ -82,8 +82,8 @@ cl_icd_dispatch functions_of(cl_platform_id platform) {
 void add_listed_platforms(PlatformLister list, std::vector<DriverPlatform>& platforms) {
   cl_uint count = 0;
   if (list(0, nullptr, &count) != CL_SUCCESS || count == 0) return;
-  if (platforms.size() + count > most_driver_platforms) {
-    fail("there are more platforms than the limit of {}", most_driver_platforms);
+  if (platforms.size() + count > max_driver_platforms) {
+    fail("there are more platforms than the limit of {}", max_driver_platforms);
   }
   std::vector<cl_platform_id> handles(count);
   if (list(count, handles.data(), nullptr) != CL_SUCCESS) return;

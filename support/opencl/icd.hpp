@@ -10,7 +10,7 @@
 
 namespace clpersona {
 
-inline constexpr std::size_t most_driver_platforms = 64;
+inline constexpr std::size_t max_driver_platforms = 64;
 inline constexpr const char* system_vendors = "/etc/OpenCL/vendors";
 
 struct DriverPlatform {

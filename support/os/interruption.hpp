@@ -7,7 +7,7 @@
 
 namespace clpersona::os {
 
-inline constexpr std::size_t most_relayed_children = 256;
+inline constexpr std::size_t max_relayed_children = 256;
 
 /// From now on, Ctrl-C and its kin end our children and not us, so that we can clean up. A child
 /// in the foreground gets the signal; one that leads its own group is killed with that group.

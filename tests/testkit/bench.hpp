@@ -8,9 +8,9 @@
 #include "tests/support/catch.hpp"
 
 /// A persona, and a context and queue on its first device. It releases what it makes.
-class KitBench {
+class KitFixture {
  public:
-  explicit KitBench(const std::string& name, const std::vector<std::string>& edits = {})
+  explicit KitFixture(const std::string& name, const std::vector<std::string>& edits = {})
       : persona(name) {
     for (const std::string& edit : edits) persona.set(edit);
     clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);

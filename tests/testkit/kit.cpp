@@ -43,7 +43,7 @@ TEST_CASE("a persona comes from a name, a file or JSON") {
 }
 
 TEST_CASE("switching and editing with objects alive are errors that name them") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bench.buffer();
   CHECK_THROWS_WITH(ScopedPersona("pocl"), mentions("1 cl_command_queue, 1 cl_context, 1 cl_mem"));
   CHECK_THROWS_WITH(bench.persona.without("cl_khr_fp64"), mentions("objects are alive"));
@@ -67,7 +67,7 @@ TEST_CASE("leaked memory is not charged to the next test") {
       {"CL_DEVICE_GLOBAL_MEM_SIZE": 3000000, "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 2500000}}]}]})";
   std::vector<cl_mem> leaked;
   for (int test = 0; test < 2; ++test) {
-    KitBench bench(small);
+    KitFixture bench(small);
     leaked.push_back(bench.buffer(2000000));
     clRetainMemObject(leaked.back());
     CHECK(clEnqueueWriteBuffer(bench.queue, leaked.back(), CL_TRUE, 0, 1, "x", 0, nullptr,
@@ -83,7 +83,7 @@ TEST_CASE("a misspelt name is an error, and no count of 0") {
 }
 
 TEST_CASE("a callback that throws is a finding, and the next one still runs") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bool ran = false;
   cl_mem memory = clCreateBuffer(bench.context, 0, 4, nullptr, nullptr);
   // They run in the reverse order.
@@ -97,14 +97,14 @@ TEST_CASE("a callback that throws is a finding, and the next one still runs") {
 }
 
 TEST_CASE("an error that no later call can carry is a finding") {
-  KitBench bench("nvidia-h100", {"argument_value_too_small=CL_INVALID_ARG_SIZE at enqueue"});
+  KitFixture bench("nvidia-h100", {"argument_value_too_small=CL_INVALID_ARG_SIZE at enqueue"});
   CHECK(clSetKernelArg(bench.kernel("kernel void k(global int* x, int n) {}"), 1, 1, "x") ==
         CL_SUCCESS);
   CHECK_THAT(bench.persona.findings().at(0).message, mentions("no later call can carry"));
 }
 
 TEST_CASE("an image over the largest allocation is a finding") {
-  KitBench bench("nvidia-h100", {"CL_DEVICE_MAX_MEM_ALLOC_SIZE=1MiB"});
+  KitFixture bench("nvidia-h100", {"CL_DEVICE_MAX_MEM_ALLOC_SIZE=1MiB"});
   const cl_image_format pixels{CL_RGBA, CL_FLOAT};
   bench.keep(clCreateImage2D(bench.context, 0, &pixels, 1024, 1024, 0, nullptr, nullptr),
              clReleaseMemObject);
@@ -112,7 +112,7 @@ TEST_CASE("an image over the largest allocation is a finding") {
 }
 
 TEST_CASE("a read keeps the shared memory that it writes to") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   constexpr std::size_t size = 1 << 20;
   void* shared = clSVMAlloc(bench.context, CL_MEM_READ_WRITE, size, 0);
   cl_event gate = bench.keep(clCreateUserEvent(bench.context, nullptr), clReleaseEvent);
@@ -152,7 +152,7 @@ TEST_CASE("capabilities are read without a call") {
 }
 
 TEST_CASE("a fault is narrowed by call and size") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bench.persona.fail(
       {.function = "clCreateBuffer", .error = CL_OUT_OF_RESOURCES, .nth = 2, .min_size = 1000});
   CHECK(bench.buffer(1000) != nullptr);
@@ -167,7 +167,7 @@ TEST_CASE("a fault is narrowed by call and size") {
 }
 
 TEST_CASE("a late fault shows in the event and in clFinish") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bench.persona.fail("clEnqueueNDRangeKernel=CL_OUT_OF_RESOURCES,kernel=k,late");
   cl_event event = nullptr;
   REQUIRE(bench.launch(bench.kernel(plain_source), 1, &event) == CL_SUCCESS);
@@ -179,7 +179,7 @@ TEST_CASE("a late fault shows in the event and in clFinish") {
 }
 
 TEST_CASE("a lost device stays lost") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bench.persona.fail("clFlush=CL_DEVICE_NOT_AVAILABLE,lost");
   CHECK(clFinish(bench.queue) == CL_SUCCESS);
   CHECK(clFlush(bench.queue) == CL_DEVICE_NOT_AVAILABLE);
@@ -187,7 +187,7 @@ TEST_CASE("a lost device stays lost") {
 }
 
 TEST_CASE("findings can be asserted on") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bench.buffer(std::size_t{24} << 30);
   bench.buffer(std::size_t{25} << 30);
   const auto findings = bench.persona.findings();
@@ -198,7 +198,7 @@ TEST_CASE("findings can be asserted on") {
 }
 
 TEST_CASE("a host function stands in for a kernel") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   bench.persona.stand_in("k", [](const clpersona_launch& launch) {
     auto* numbers = static_cast<int*>(launch.arguments[0].data);
     std::fill_n(numbers, launch.global[0], *static_cast<int*>(launch.arguments[1].data));

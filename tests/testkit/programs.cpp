@@ -24,7 +24,7 @@ cl_ulong number_answer(Function function, Subjects... subjects) {
 }  // namespace
 
 TEST_CASE("a kernel's signature is that after preprocessing") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   cl_kernel kernel = bench.kernel(R"(
       typedef struct { char tag; REAL value; } Tagged;
       #ifdef __NV_CL_C_VERSION
@@ -55,7 +55,7 @@ TEST_CASE("a kernel's signature is that after preprocessing") {
 }
 
 TEST_CASE("a build calls back, and its log has the user's line numbers") {
-  KitBench bench("intel-iris-xe");
+  KitFixture bench("intel-iris-xe");
   cl_program program = bench.program("\n\nkernel void k(global double* x) {}");
   int calls = 0;
   const auto count = [](cl_program, void* counter) { ++*static_cast<int*>(counter); };
@@ -66,8 +66,8 @@ TEST_CASE("a build calls back, and its log has the user's line numbers") {
 }
 
 TEST_CASE("one kernel's limit and its code can be overridden") {
-  KitBench bench("nvidia-h100", {"k:CL_KERNEL_WORK_GROUP_SIZE=64",
-                                 "k:launch_group_over_kernel=CL_OUT_OF_RESOURCES"});
+  KitFixture bench("nvidia-h100", {"k:CL_KERNEL_WORK_GROUP_SIZE=64",
+                                   "k:launch_group_over_kernel=CL_OUT_OF_RESOURCES"});
   cl_kernel kernel = bench.kernel(plain_source);
   CHECK(number_answer(clGetKernelWorkGroupInfo, kernel, bench.device, CL_KERNEL_WORK_GROUP_SIZE) ==
         64);
@@ -76,7 +76,7 @@ TEST_CASE("one kernel's limit and its code can be overridden") {
 }
 
 TEST_CASE("a launch is timed, and does not keep a released argument") {
-  KitBench bench("nvidia-h100");
+  KitFixture bench("nvidia-h100");
   cl_kernel kernel = bench.kernel(plain_source);
   cl_event event = nullptr;
   REQUIRE(bench.launch(kernel, 1, &event) == CL_SUCCESS);
@@ -90,7 +90,7 @@ TEST_CASE("a launch is timed, and does not keep a released argument") {
 }
 
 TEST_CASE("built-in and native kernels are as the persona offers them") {
-  KitBench bench("pocl");
+  KitFixture bench("pocl");
   const auto built_in = [&](const char* name) {
     return bench.keep(
         clCreateProgramWithBuiltInKernels(bench.context, 1, &bench.device, name, &bench.code),
@@ -112,7 +112,7 @@ TEST_CASE("built-in and native kernels are as the persona offers them") {
 }
 
 TEST_CASE("sub-groups divide a group") {
-  KitBench bench("intel-iris-xe");
+  KitFixture bench("intel-iris-xe");
   cl_kernel kernel = bench.kernel(
       "kernel __attribute__((intel_reqd_sub_group_size(16))) void k(global int* x) { x[0] = "
       "intel_sub_group_shuffle(x[1], 0u); }");

@@ -20,8 +20,8 @@ constexpr int check_bad_input = 2;
 
 /// Gives whether it has a fault.
 bool print_problems(const std::string& name, const persona::Profile& profile, bool strict) {
-  const std::vector<persona::Problem> problems = persona::check_profile(
-      profile, [&](const std::string& shared) { return loader.load(shared); });
+  const std::vector<persona::Problem> problems =
+      persona::check_profile(profile, persona::load_profile);
   std::size_t faults = 0;
   for (const persona::Problem& problem : problems) {
     const bool is_fault = problem.is_fault || strict;

@@ -133,7 +133,7 @@ class Comparison {
                       name(first != nullptr ? first : second));
       return;
     }
-    const std::string changes = entry_changes(outline(*first), outline(*second));
+    const std::string changes = entry_changes(flat_profile(*first), flat_profile(*second));
     if (changes.empty()) return;
     text_ += format("\n{}: {}{}\n{}", title, name(first),
                     name(first) == name(second) ? "" : " | " + name(second), changes);

@@ -78,7 +78,7 @@ int run_import(const ImportRequest& request) {
   const bool from_input = request.report == "-";
   const std::string file = from_input ? "standard input" : request.report;
   const std::string bytes =
-      os::read_file(from_input ? "/dev/stdin" : file, recorder::most_report_bytes);
+      os::read_file(from_input ? "/dev/stdin" : file, recorder::max_report_bytes);
   recorder::Imported imported;
   std::string text;
   try {
@@ -89,8 +89,8 @@ int run_import(const ImportRequest& request) {
     profile.origin.source = request.source;
     profile.origin.credit = request.credit;
     text = persona::profile_text(profile);
-    if (text.size() > persona::most_profile_bytes) {
-      fail("its profile is over the limit of {}", byte_size(persona::most_profile_bytes));
+    if (text.size() > persona::max_profile_bytes) {
+      fail("its profile is over the limit of {}", byte_size(persona::max_profile_bytes));
     }
     persona::parse_profile(text, "its profile");  // never write what cannot be loaded
   } catch (const Error& error) {

@@ -174,8 +174,8 @@ void in_parallel(std::size_t count, std::size_t jobs,
 
 void check_matrix_request(const MatrixRequest& matrix) {
   matrix.demands.check();
-  if (matrix.jobs == 0 || matrix.jobs > os::most_relayed_children) {
-    fail("-j: expected a number from 1 to {}", os::most_relayed_children);
+  if (matrix.jobs == 0 || matrix.jobs > os::max_relayed_children) {
+    fail("-j: expected a number from 1 to {}", os::max_relayed_children);
   }
   if (os::find_program(matrix.command[0]).empty()) {
     fail("cannot start {}: no such program, or it cannot be executed", matrix.command[0]);

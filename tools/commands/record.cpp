@@ -97,9 +97,9 @@ void write_recording(persona::Profile profile, const recorder::Harvest& harvest,
     }
   }
   const std::string text = persona::profile_text(profile);
-  if (text.size() > persona::most_profile_bytes) {
+  if (text.size() > persona::max_profile_bytes) {
     fail("{}: the profile would be over the limit of {}", output.string(),
-         byte_size(persona::most_profile_bytes));
+         byte_size(persona::max_profile_bytes));
   }
   for (const auto& [path, results] : harvest.results)
     os::write_file(path, persona::results_bytes(results));

@@ -177,7 +177,7 @@ std::string schema_text(const Schema& value, const std::string& indent = "") {
 int print_schema() {
   Schema schema = Schema::parse(schema_frame);
   schema["properties"]["format"]["maximum"] = persona::profile_format;
-  schema["properties"]["platforms"]["maxItems"] = persona::most_platforms;
+  schema["properties"]["platforms"]["maxItems"] = persona::max_platforms;
   Schema& definitions = schema["$defs"];
   definitions["lost"]["enum"] = persona::loss_names();
   definitions["origin"]["properties"]["kind"]["enum"] = persona::origin_kind_names;

@@ -15,6 +15,8 @@
 namespace clpersona::tools {
 namespace {
 
+using Part = Entry::Part;
+
 struct ShowRequest {
   std::string persona;
   std::string query;
@@ -81,11 +83,11 @@ void show_profile(const persona::Profile& profile, bool all) {
     std::cout << format("\nPlatform {}: {}{}\n", platform_number++,
                         printable_line(platform.info.text(CL_PLATFORM_NAME)),
                         platform.devices.empty() ? " (no device)" : "");
-    show_entries(outline(platform), all);
+    show_entries(flat_profile(platform), all);
     for (const persona::Device& device : platform.devices) {
       std::cout << format("\nDevice {}: {}\n", device_number++,
                           printable_line(device.info.text(CL_DEVICE_NAME)));
-      show_entries(outline(device), all);
+      show_entries(flat_profile(device), all);
     }
   }
 }

@@ -18,7 +18,7 @@ Entry count_entry(const char* name, std::size_t count) {
   return {.name = name, .text = std::to_string(count), .number = count};
 }
 
-bool can_be_clue(const Entry& entry) {
+bool can_correlate(const Entry& entry) {
   if (entry.query != nullptr) return entry.query->nature == persona::Nature::fixed;
   if (entry.part == Entry::Part::conduct) return departs_from_specification(entry);
   return entry.part != Entry::Part::habit && entry.part != Entry::Part::program &&
@@ -29,13 +29,13 @@ Survey survey_of(const persona::Profile& profile) {
   Survey survey;
   const auto add = [&](std::vector<Entry> entries) {
     for (Entry& entry : entries) {
-      if (can_be_clue(entry)) survey[entry.name].push_back(std::move(entry));
+      if (can_correlate(entry)) survey[entry.name].push_back(std::move(entry));
     }
   };
   std::size_t devices = 0;
   for (const persona::Platform& platform : profile.platforms) {
-    add(outline(platform));
-    for (const persona::Device& device : platform.devices) add(outline(device));
+    add(flat_profile(platform));
+    for (const persona::Device& device : platform.devices) add(flat_profile(device));
     devices += platform.devices.size();
   }
   for (const Entry& entry : {count_entry("the number of platforms", profile.platforms.size()),
@@ -61,7 +61,7 @@ class Contrast {
   Contrast(Column failing, Column passing)
       : failing_(std::move(failing)), passing_(std::move(passing)) {}
 
-  std::vector<std::string> clues(const std::string& name) const {
+  std::vector<std::string> correlations(const std::string& name) const {
     std::vector<std::string> found;
     std::set<std::string> items;
     for (const Column* side : {&failing_, &passing_}) {
@@ -79,8 +79,8 @@ class Contrast {
       if (separates(std::not_fn(holds))) found.push_back(format("{} lacks {}", name, item));
     }
     if (!items.empty()) return found;
-    for (const std::string& clue : {bound(true), bound(false)}) {
-      if (!clue.empty()) return {format("{} {}", name, clue)};
+    for (const std::string& correlation : {bound(true), bound(false)}) {
+      if (!correlation.empty()) return {format("{} {}", name, correlation)};
     }
     for (const Entry& candidate : *failing_.front()) {
       if (separates([&](const Entry& entry) { return entry.text == candidate.text; })) {
@@ -141,9 +141,9 @@ std::vector<Survey> surveys_of(const std::vector<const persona::Profile*>& profi
 
 }  // namespace
 
-std::vector<Clue> find_clues(const std::vector<const persona::Profile*>& failing,
-                             const std::vector<const persona::Profile*>& passing,
-                             const persona::Tally& tally) {
+std::vector<FailureCorrelation> find_failure_correlations(
+    const std::vector<const persona::Profile*>& failing,
+    const std::vector<const persona::Profile*>& passing, const persona::Tally& tally) {
   if (failing.empty() || passing.empty()) return {};
   const std::vector<Survey> failed = surveys_of(failing);
   const std::vector<Survey> passed = surveys_of(passing);
@@ -153,16 +153,17 @@ std::vector<Clue> find_clues(const std::vector<const persona::Profile*>& failing
     for (const auto& [name, entries] : *survey)
       subjects[{entries[0].part, name}] = entries[0].query;
   }
-  std::vector<Clue> clues;
+  std::vector<FailureCorrelation> correlations;
   for (const auto& [subject, query] : subjects) {
     const std::string& name = subject.second;
     for (std::string& text :
-         Contrast(column_of(failed, name), column_of(passed, name)).clues(name)) {
-      clues.push_back({std::move(text), query != nullptr && tally.was_asked(query->id)});
+         Contrast(column_of(failed, name), column_of(passed, name)).correlations(name)) {
+      correlations.push_back({std::move(text), query != nullptr && tally.was_asked(query->id)});
     }
   }
-  std::stable_partition(clues.begin(), clues.end(), std::mem_fn(&Clue::was_asked));
-  return clues;
+  std::stable_partition(correlations.begin(), correlations.end(),
+                        std::mem_fn(&FailureCorrelation::was_asked));
+  return correlations;
 }
 
 }  // namespace clpersona::tools

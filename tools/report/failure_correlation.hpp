@@ -7,14 +7,14 @@
 
 namespace clpersona::tools {
 
-struct Clue {
+struct FailureCorrelation {
   std::string text;
   bool was_asked = false;  ///< the command asked for the answer behind it
 };
 
 /// Those that `tally` says were asked about come first. None unless both sides have a persona.
-std::vector<Clue> find_clues(const std::vector<const persona::Profile*>& failing,
-                             const std::vector<const persona::Profile*>& passing,
-                             const persona::Tally& tally);
+std::vector<FailureCorrelation> find_failure_correlations(
+    const std::vector<const persona::Profile*>& failing,
+    const std::vector<const persona::Profile*>& passing, const persona::Tally& tally);
 
 }  // namespace clpersona::tools

@@ -129,7 +129,7 @@ Entry answer_entry(Scope scope, cl_uint id, const persona::Answer& answer) {
   return entry;
 }
 
-std::vector<Entry> outline(const persona::Platform& platform) {
+std::vector<Entry> flat_profile(const persona::Platform& platform) {
   std::vector<Entry> entries;
   add_answers(Scope::platform, platform.info, entries);
   for (const cl_device_type type : std::initializer_list<cl_device_type>{
@@ -146,7 +146,7 @@ std::vector<Entry> outline(const persona::Platform& platform) {
   return entries;
 }
 
-std::vector<Entry> outline(const persona::Device& device) {
+std::vector<Entry> flat_profile(const persona::Device& device) {
   std::vector<Entry> entries;
   add_answers(Scope::device, device.info, entries);
   for (const auto& [use, list] : device.image_formats.lists) {

@@ -36,8 +36,8 @@ struct Entry {
 /// A number's entry has its size in units added to the text.
 Entry answer_entry(persona::Scope scope, cl_uint id, const persona::Answer& answer);
 
-std::vector<Entry> outline(const persona::Platform& platform);
-std::vector<Entry> outline(const persona::Device& device);
+std::vector<Entry> flat_profile(const persona::Platform& platform);
+std::vector<Entry> flat_profile(const persona::Device& device);
 
 /// "value [inferred: why]".
 std::string marked_text(const Entry& entry);

@@ -13,11 +13,11 @@ namespace {
 
 using TrialRow = std::vector<std::string>;
 
-std::string log_ending(const std::string& path, std::streamoff most_bytes) {
+std::string log_ending(const std::string& path, std::streamoff max_bytes) {
   std::ifstream file(path, std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - most_bytes));
-  std::string text(static_cast<std::size_t>(most_bytes), '\0');
-  text.resize(static_cast<std::size_t>(file.read(text.data(), most_bytes).gcount()));
+  file.seekg(std::max<std::streamoff>(0, file.tellg() - max_bytes));
+  std::string text(static_cast<std::size_t>(max_bytes), '\0');
+  text.resize(static_cast<std::size_t>(file.read(text.data(), max_bytes).gcount()));
   return text;
 }
 
@@ -69,7 +69,7 @@ MatrixResults::MatrixResults(const std::vector<Trial>& trials) : trials_(trials)
     }
   }
   failed_ = failing.size();
-  clues_ = find_clues(failing, passing, of_failing);
+  correlations_ = find_failure_correlations(failing, passing, of_failing);
 }
 
 std::string MatrixResults::summary() const {
@@ -77,20 +77,20 @@ std::string MatrixResults::summary() const {
 }
 
 std::vector<MatrixResults::Section> MatrixResults::explanation() const {
-  constexpr std::size_t most_lines = 12;
+  constexpr std::size_t max_lines = 12;
   if (failed_ == 0) return {};
   if (failed_ == trials_.size()) return {{"No persona passed, so there is nothing to compare."}};
-  if (clues_.empty()) return {{"No one capability sets the failing personas apart."}};
+  if (correlations_.empty()) return {{"No one capability sets the failing personas apart."}};
   const std::string title = "All failing personas share this, and no passing one has it";
   std::vector<Section> sections;
   for (const bool asked : {true, false}) {
     std::vector<std::string> lines;
-    for (const Clue& clue : clues_) {
-      if (clue.was_asked == asked) lines.push_back(clue.text);
+    for (const FailureCorrelation& correlation : correlations_) {
+      if (correlation.was_asked == asked) lines.push_back(correlation.text);
     }
     if (lines.empty()) continue;
-    if (const std::size_t count = lines.size(); count > most_lines) {
-      lines.resize(most_lines - 1);
+    if (const std::size_t count = lines.size(); count > max_lines) {
+      lines.resize(max_lines - 1);
       lines.push_back(format("and {} more; `clpersona diff` shows all", count - lines.size()));
     }
     sections.push_back({asked ? title + ", among the answers that the command asked for:"
@@ -140,7 +140,7 @@ std::string MatrixResults::markdown_text() const {
 }
 
 std::string MatrixResults::junit_text() const {
-  constexpr std::streamoff most_log_bytes = 32768;
+  constexpr std::streamoff max_log_bytes = 32768;
   std::string cases;
   double seconds = 0;
   for (const Trial& trial : trials_) {
@@ -152,7 +152,7 @@ std::string MatrixResults::junit_text() const {
     if (!verdict.passed()) {
       cases +=
           format("      <failure message=\"{}\">{}</failure>\n", xml_escaped(trial_remark(verdict)),
-                 xml_escaped(log_ending(trial.log, most_log_bytes)));
+                 xml_escaped(log_ending(trial.log, max_log_bytes)));
     }
     if (!verdict.notes.empty()) {
       cases +=

@@ -39,7 +39,7 @@ class MatrixResults {
 
   const std::vector<Trial>& trials_;
   std::size_t failed_ = 0;
-  std::vector<Clue> clues_;
+  std::vector<FailureCorrelation> correlations_;
 };
 
 }  // namespace clpersona::tools

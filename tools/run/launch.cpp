@@ -161,7 +161,7 @@ os::EnvironmentChanges Launcher::variables_in(const std::string& root,
 
   const std::string text = machine.file.empty()
                                ? persona::profile_text(machine.profile, persona::Borrowed::copy)
-                               : os::read_file(machine.file, persona::most_profile_bytes);
+                               : os::read_file(machine.file, persona::max_profile_bytes);
   const std::string name = content_name(text);
   const std::string file =
       machine.file.empty() ? keep_file(root + "/profiles", name + ".json", text) : machine.file;

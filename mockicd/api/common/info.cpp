@@ -81,9 +81,10 @@ std::string device_list_bytes(const std::vector<Ref<Device>>& devices) {
   return bytes;
 }
 
-void meet_unknown_query(const Device& device, cl_uint id) {
-  meet(Rule::object_query_unknown, device, "{} is no query of this function in OpenCL {}.{}",
-       name_of_query(id, std::nullopt), device.api_version / 100, device.api_version / 10 % 10);
+void apply_unknown_query_rule(const Device& device, cl_uint id) {
+  apply_rule(Rule::object_query_unknown, device, "{} is no query of this function in OpenCL {}.{}",
+             name_of_query(id, std::nullopt), device.api_version / 100,
+             device.api_version / 10 % 10);
 }
 
 }  // namespace clpersona::mockicd

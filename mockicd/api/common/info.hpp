@@ -58,7 +58,7 @@ struct ObjectQuery {
   std::string (*bytes)(T& object);
 };
 
-void meet_unknown_query(const Device& device, cl_uint id);
+void apply_unknown_query_rule(const Device& device, cl_uint id);
 
 template <class T, std::size_t count>
 void answer_query(const ObjectQuery<T> (&table)[count], T& object, const Device& device, cl_uint id,
@@ -68,7 +68,7 @@ void answer_query(const ObjectQuery<T> (&table)[count], T& object, const Device&
       return sink.give(row.bytes(object), device, id);
     }
   }
-  meet_unknown_query(device, id);
+  apply_unknown_query_rule(device, id);
 }
 
 }  // namespace clpersona::mockicd

@@ -22,14 +22,14 @@ void check_pointer_range(const Submission& command, const void* start, std::size
 cl_int submit_pointer_copy(Submission& command, cl_command_type type, cl_bool blocking, void* to,
                            const void* from, std::size_t size) {
   if (to == nullptr || from == nullptr) {
-    meet(Rule::svm_copy_null_pointer, command.device, "a pointer is NULL");
+    apply_rule(Rule::svm_copy_null_pointer, command.device, "a pointer is NULL");
     return command.submit(type, blocking);
   }
   check_pointer_range(command, to, size);
   check_pointer_range(command, from, size);
   if (overlap({reinterpret_cast<std::uintptr_t>(to)}, {size},
               {reinterpret_cast<std::uintptr_t>(from)}, {size})) {
-    meet(Rule::svm_copy_overlap, command.device, "the source and the destination overlap");
+    apply_rule(Rule::svm_copy_overlap, command.device, "the source and the destination overlap");
   }
   const Context& context = *command.queue.context;
   return command.submit(
@@ -43,8 +43,8 @@ cl_int submit_pointer_fill(Submission& command, cl_command_type type, void* to, 
   check_pointer_range(command, to, size);
   const std::string bytes = fill_pattern(command, pattern, pattern_size, size);
   if (reinterpret_cast<std::uintptr_t>(to) % bytes.size() != 0) {
-    meet(Rule::svm_fill_misaligned, command.device,
-         "the address is no multiple of the pattern's {} bytes", pattern_size);
+    apply_rule(Rule::svm_fill_misaligned, command.device,
+               "the address is no multiple of the pattern's {} bytes", pattern_size);
   }
   return command.submit(type, CL_FALSE,
                         [=, target = find_shared_allocation(*command.queue.context, to)] {

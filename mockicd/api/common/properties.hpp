@@ -26,7 +26,7 @@ void for_each_property(const std::vector<T>& list, const Device& device, Rule re
   for (std::size_t at = 0; at + 1 < list.size(); at += 2) {
     for (std::size_t earlier = 0; earlier < at; earlier += 2) {
       if (list[earlier] != list[at]) continue;
-      meet(repeated, device, "the property {:#x} is given twice", list[at]);
+      apply_rule(repeated, device, "the property {:#x} is given twice", list[at]);
     }
     visit(list[at], list[at + 1]);
   }
@@ -47,7 +47,7 @@ inline void check_extension_property(std::span<const ExtensionProperty> table, s
     if (row.is_hint) return;
     cannot_model(CL_INVALID_OPERATION, "the property {:#x} of {}", name, row.extension);
   }
-  meet(unknown, device, "the device offers no property {:#x}", name);
+  apply_rule(unknown, device, "the device offers no property {:#x}", name);
 }
 
 }  // namespace clpersona::mockicd

@@ -8,18 +8,18 @@ Submission::Submission(cl_command_queue queue_handle, cl_uint wait_count, const 
   if (queue.is_on_device()) reject(CL_INVALID_COMMAND_QUEUE, "the queue is on the device");
   if (wait_list == nullptr) {
     if (wait_count == 0) return;
-    meet(Rule::wait_list_null, device, "the wait list of {} events is NULL", wait_count);
+    apply_rule(Rule::wait_list_null, device, "the wait list of {} events is NULL", wait_count);
     return;
   }
-  if (wait_count == 0) meet(Rule::wait_list_empty, device, "a wait list has a count of 0");
+  if (wait_count == 0) apply_rule(Rule::wait_list_empty, device, "a wait list has a count of 0");
   for (cl_event handle : std::span(wait_list, wait_count)) {
     if (handle == nullptr) {
-      meet(Rule::wait_list_null_event, device, "the wait list holds NULL");
+      apply_rule(Rule::wait_list_null_event, device, "the wait list holds NULL");
       continue;
     }
     auto& earlier = from_handle<Event>(handle, CL_INVALID_EVENT_WAIT_LIST);
     if (earlier.context != queue.context) {
-      meet(Rule::wait_list_other_context, device, "an event is not of the queue's context");
+      apply_rule(Rule::wait_list_other_context, device, "an event is not of the queue's context");
     }
     wait_list_.emplace_back(&earlier);
   }
@@ -27,7 +27,7 @@ Submission::Submission(cl_command_queue queue_handle, cl_uint wait_count, const 
 
 Memory& Submission::use(Memory& memory) {
   if (memory.context != queue.context) {
-    meet(Rule::mem_of_other_context, device, "the cl_mem is not of the queue's context");
+    apply_rule(Rule::mem_of_other_context, device, "the cl_mem is not of the queue's context");
   }
   memories_.push_back(&memory);
   return memory;
@@ -43,7 +43,8 @@ Memory& Submission::use_image(cl_mem handle) {
   auto& memory = from_handle<Memory>(handle);
   if (!memory.image) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no image");
   if (device.number(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-    meet(Rule::image_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT of the queue's device is false");
+    apply_rule(Rule::image_unsupported, device,
+               "CL_DEVICE_IMAGE_SUPPORT of the queue's device is false");
   }
   return use(memory);
 }
@@ -51,7 +52,7 @@ Memory& Submission::use_image(cl_mem handle) {
 bool Submission::prepare() {
   for (Memory* memory : memories_) memory->prepare_for(device);
   return may_run_at_once_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
-         !device.strict && !voided_ && !Call::current().delayed &&
+         !device.strict && !skips_work_ && !Call::current().delayed &&
          queue.unmodelled_failure() == CL_SUCCESS;
 }
 
@@ -60,7 +61,7 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
     work = [rejection = std::exchange(delayed, std::nullopt)->rejection] {
       throw Rejection(rejection);
     };
-  } else if (voided_) {
+  } else if (skips_work_) {
     work = nullptr;
   }
   const Ref<Event> command = create<Event>(queue, type, std::move(work));
@@ -74,7 +75,7 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
     // It lasts until clFinish, since pyopencl tries again after this code.
     if (const cl_int code = queue.unmodelled_failure(); code != CL_SUCCESS) return code;
     if (command->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-      meet(Rule::blocking_after_failed_event, device, "an event in the wait list has failed");
+      apply_rule(Rule::blocking_after_failed_event, device, "an event in the wait list has failed");
     } else if (command->status() != CL_COMPLETE) {
       return command->status();
     }

@@ -22,10 +22,10 @@ class Submission {
 
   /// Meets a rule. If the driver goes on, the command completes without doing its work.
   template <class... Arguments>
-  void void_by(Rule rule, fmt::format_string<const Arguments&...> pattern,
-               const Arguments&... arguments) {
-    meet(rule, device, pattern, arguments...);
-    voided_ = true;
+  void skip_work_if_tolerated(Rule rule, fmt::format_string<const Arguments&...> pattern,
+                              const Arguments&... arguments) {
+    apply_rule(rule, device, pattern, arguments...);
+    skips_work_ = true;
   }
 
   /// For work that lets go of the lock: other threads must then find it in the queue.
@@ -61,7 +61,7 @@ class Submission {
   std::vector<Ref<Event>> wait_list_;
   std::vector<Memory*> memories_;
   std::vector<Ref<Object>> kept_;
-  bool voided_ = false;
+  bool skips_work_ = false;
   bool may_run_at_once_ = true;
 };
 

@@ -16,15 +16,15 @@ constexpr cl_map_flags writing_maps = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REG
 void check_host_access(const Submission& command, const Memory& memory, cl_mem_flags forbidding,
                        Rule rule) {
   if ((memory.flags & forbidding) == 0) return;
-  meet(rule, command.device, "the cl_mem was made with {}",
-       mem_flags_text(memory.flags & forbidding));
+  apply_rule(rule, command.device, "the cl_mem was made with {}",
+             mem_flags_text(memory.flags & forbidding));
 }
 
 }  // namespace
 
 cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, const Place& from,
                    const Extent& extent, void* host, const Layout& host_layout) {
-  if (host == nullptr) command.void_by(Rule::read_null_pointer, "ptr is NULL");
+  if (host == nullptr) command.skip_work_if_tolerated(Rule::read_null_pointer, "ptr is NULL");
   check_host_access(command, from.memory, no_host_reads, Rule::read_forbidden_to_host);
   return command.submit(type, blocking,
                         [=, kept = find_shared_allocation(*command.queue.context, host)] {
@@ -34,7 +34,7 @@ cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, 
 
 cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking, const Place& to,
                     const Extent& extent, const void* host, const Layout& host_layout) {
-  if (host == nullptr) command.void_by(Rule::write_null_pointer, "ptr is NULL");
+  if (host == nullptr) command.skip_work_if_tolerated(Rule::write_null_pointer, "ptr is NULL");
   check_host_access(command, to.memory, no_host_writes, Rule::write_forbidden_to_host);
   return command.submit(type, blocking,
                         [=, kept = find_shared_allocation(*command.queue.context, host)] {
@@ -49,8 +49,8 @@ cl_int submit_copy(Submission& command, cl_command_type type, const Place& from,
   if (in_range && &from.memory.root() == &to.memory.root() &&
       overlap(from.layout.moved(from.memory.root_offset()), extent,
               to.layout.moved(to.memory.root_offset()), extent)) {
-    meet(&from.memory == &to.memory ? overlap_rule : Rule::copy_overlap_sub_buffers, command.device,
-         "the source and the destination overlap");
+    apply_rule(&from.memory == &to.memory ? overlap_rule : Rule::copy_overlap_sub_buffers,
+               command.device, "the source and the destination overlap");
   }
   return command.submit(type, CL_FALSE,
                         [=] { to.memory.copy(to.layout, extent, from.memory, from.layout); });
@@ -60,13 +60,13 @@ void check_map_flags(const Device& device, cl_map_flags flags) {
   const cl_map_flags known =
       CL_MAP_READ | (device.api_version >= 120 ? writing_maps : CL_MAP_WRITE);
   if ((flags & ~known) != 0) {
-    meet(Rule::map_unknown_flag, device, "the device offers no map flag {}",
-         persona::flags_text(persona::Symbols::map_flags, flags & ~known));
+    apply_rule(Rule::map_unknown_flag, device, "the device offers no map flag {}",
+               persona::flags_text(persona::Symbols::map_flags, flags & ~known));
   }
   if ((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0 &&
       (flags & (CL_MAP_READ | CL_MAP_WRITE)) != 0) {
-    meet(Rule::map_invalidate_with_read, device,
-         "CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE");
+    apply_rule(Rule::map_invalidate_with_read, device,
+               "CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE");
   }
 }
 
@@ -83,7 +83,8 @@ cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, c
            overlap(other.layout, other.extent, place.layout, extent);
   };
   if (place.layout.end(extent) <= memory->size && std::ranges::any_of(memory->mappings, clashes)) {
-    meet(Rule::map_overlapping_writes, command.device, "the range is already mapped for writing");
+    apply_rule(Rule::map_overlapping_writes, command.device,
+               "the range is already mapped for writing");
   }
   memory->prepare_for(command.device);
   const Mapping mapping{memory->map_address(place.layout, extent), place.layout, extent, flags};
@@ -99,21 +100,21 @@ std::string fill_pattern(Submission& command, const void* pattern, std::size_t p
                          std::size_t size) {
   constexpr std::size_t longest_pattern = 128;
   if (pattern == nullptr) {
-    command.void_by(Rule::fill_null_pattern, "the pattern is NULL");
+    command.skip_work_if_tolerated(Rule::fill_null_pattern, "the pattern is NULL");
     return std::string(zeros);
   }
   if (pattern_size == 0) {
-    command.void_by(Rule::fill_empty_pattern, "the pattern has 0 bytes");
+    command.skip_work_if_tolerated(Rule::fill_empty_pattern, "the pattern has 0 bytes");
     return std::string(zeros);
   }
   if (!std::has_single_bit(pattern_size) || pattern_size > longest_pattern) {
-    meet(std::has_single_bit(pattern_size) ? Rule::fill_long_pattern : Rule::fill_odd_pattern,
-         command.device, "a pattern of {} bytes is no power of two up to {}", pattern_size,
-         longest_pattern);
+    apply_rule(std::has_single_bit(pattern_size) ? Rule::fill_long_pattern : Rule::fill_odd_pattern,
+               command.device, "a pattern of {} bytes is no power of two up to {}", pattern_size,
+               longest_pattern);
   }
   if (size % pattern_size != 0) {
-    meet(Rule::fill_misaligned_size, command.device, "{} bytes is no multiple of the pattern's {}",
-         size, pattern_size);
+    apply_rule(Rule::fill_misaligned_size, command.device,
+               "{} bytes is no multiple of the pattern's {}", size, pattern_size);
   }
   return {static_cast<const char*>(pattern), pattern_size};
 }
@@ -126,7 +127,8 @@ CL_ENTRY cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem m
     Memory& memory = command.use(from_handle<Memory>(memobj));
     const auto found = std::ranges::find(memory.mappings, mapped_ptr, &Mapping::pointer);
     if (found == memory.mappings.end()) {
-      meet(Rule::unmap_unknown_pointer, command.device, "no map of this cl_mem gave the pointer");
+      apply_rule(Rule::unmap_unknown_pointer, command.device,
+                 "no map of this cl_mem gave the pointer");
       return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT);
     }
     const Mapping mapping = *found;

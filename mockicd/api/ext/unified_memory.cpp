@@ -34,7 +34,7 @@ void* allocate_unified(cl_context context, cl_device_id device_handle,
   const bool has_device = device_handle != nullptr || request.type == CL_MEM_TYPE_DEVICE_INTEL;
   Device* device = has_device ? &owner.member(device_handle) : nullptr;
   const cl_uint query = request.capabilities_query;
-  if ((has_device ? device->number(query) : owner.most(query)) == 0) {
+  if ((has_device ? device->number(query) : owner.greatest_answer(query)) == 0) {
     reject(CL_INVALID_OPERATION, "{} is 0", persona::query_name(persona::Scope::device, query));
   }
   const cl_bitfield flags = unified_flags(request.properties);

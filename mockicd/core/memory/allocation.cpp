@@ -27,9 +27,9 @@ void Charge::add(Device& root) {
     const std::string wanted = byte_size(size_);
     const std::string in_use = byte_size(root.memory_in_use);
     const std::string limit = byte_size(root.global_memory);
-    follow(outcome, Rule::memory_exhausted, root,
-           "{} on top of the {} in use is over CL_DEVICE_GLOBAL_MEM_SIZE ({})",
-           fmt::make_format_args(wanted, in_use, limit));
+    apply_outcome(outcome, Rule::memory_exhausted, root,
+                  "{} on top of the {} in use is over CL_DEVICE_GLOBAL_MEM_SIZE ({})",
+                  fmt::make_format_args(wanted, in_use, limit));
     if (Call::current().delayed) return;
   }
   devices_.push_back(&root);

@@ -22,9 +22,9 @@ void Memory::place_within(Memory& its_parent, std::size_t its_origin) {
 void Memory::finish_creation(void* host_data, const Layout& host_layout) {
   Device& device = context->device();
   if (std::optional<Delayed>& delayed = Call::current().delayed) {
-    doom_ = std::make_unique<Delayed>(*std::exchange(delayed, std::nullopt));
+    deferred_error_ = std::make_unique<Delayed>(*std::exchange(delayed, std::nullopt));
   }
-  if (parent || doom_) return;
+  if (parent || deferred_error_) return;
   if (Charge::is_due_at_creation(device)) charge_.place_on(device);
   if (host_data == nullptr) return;
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
@@ -42,9 +42,10 @@ void Memory::finish_creation(void* host_data, const Layout& host_layout) {
 }
 
 void Memory::prepare_for(Device& device) {
-  if (doom_ && doom_->stage != Outcome::Stage::completion) throw Rejection(doom_->rejection);
-  if (doom_) {
-    Call::current().delayed = *doom_;
+  if (deferred_error_ && deferred_error_->stage != Outcome::Stage::completion)
+    throw Rejection(deferred_error_->rejection);
+  if (deferred_error_) {
+    Call::current().delayed = *deferred_error_;
   } else if (parent) {
     parent->prepare_for(device);
   } else {

@@ -93,7 +93,7 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   /// What maps outside the object point into.
   std::list<Storage> scratch_;
   Charge charge_;
-  std::unique_ptr<Delayed> doom_;
+  std::unique_ptr<Delayed> deferred_error_;
 };
 
 }  // namespace clpersona::mockicd

@@ -9,7 +9,7 @@ namespace clpersona::mockicd {
 namespace {
 
 /// The application reads this memory unseen, so poison cannot wait, and costs real pages.
-constexpr std::size_t most_poisoned_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_poisoned_bytes = std::size_t{16} << 20;
 
 constinit std::size_t shared_allocation_count = 0;
 
@@ -24,7 +24,7 @@ SharedAllocation::SharedAllocation(std::size_t its_size, std::size_t alignment, 
       storage(capped_sum(size, alignment), zeros),
       start(aligned_up(storage.view(0, size + alignment), alignment)),
       charge(size) {
-  if (poisoned) repeat_pattern(start, std::min(size, most_poisoned_bytes), poison);
+  if (poisoned) repeat_pattern(start, std::min(size, max_poisoned_bytes), poison);
 }
 
 SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t size,

@@ -9,7 +9,7 @@
 namespace clpersona::mockicd {
 namespace {
 
-constexpr std::size_t least_sparse_size = std::size_t{256} << 10;
+constexpr std::size_t min_sparse_size = std::size_t{256} << 10;
 constexpr std::align_val_t heap_alignment{128};
 /// Fills are written out in whole blocks, so that small writes do not shatter them.
 constexpr std::size_t fill_block = 4096;
@@ -46,11 +46,11 @@ Storage::~Storage() {
   }
 }
 
-bool Storage::is_sparse() const { return !borrowed_ && size_ >= least_sparse_size; }
+bool Storage::is_sparse() const { return !borrowed_ && size_ >= min_sparse_size; }
 
 void Storage::fill(std::size_t offset, std::size_t size, std::string_view pattern) {
   std::byte* start = overwrite(offset, size);
-  if (is_sparse() && size >= least_sparse_size) {
+  if (is_sparse() && size >= min_sparse_size) {
     fills_.emplace(offset, Fill{offset + size, std::string(pattern)});
   } else {
     repeat_pattern(start, size, pattern);
@@ -77,11 +77,11 @@ void Storage::copy(std::size_t offset, Storage& source, std::size_t source_offse
 
 /// Programs find out how much memory there is by writing a few bytes to each of many buffers.
 bool Storage::note_write(std::size_t offset, std::size_t size, const std::byte* from) {
-  constexpr std::size_t most_noted_bytes = 64;
-  constexpr std::size_t most_notes = 8;
+  constexpr std::size_t max_noted_bytes = 64;
+  constexpr std::size_t max_notes = 8;
   const auto next = fills_.upper_bound(offset);
-  if (size == 0 || size > most_noted_bytes || fills_.size() >= most_notes ||
-      next == fills_.begin() || std::prev(next)->second.end < offset + size) {
+  if (size == 0 || size > max_noted_bytes || fills_.size() >= max_notes || next == fills_.begin() ||
+      std::prev(next)->second.end < offset + size) {
     return false;
   }
   split_at(offset);
@@ -113,7 +113,7 @@ void Storage::settle(std::size_t offset, std::size_t size, bool write) {
     if (!write) continue;
     const std::size_t length = noted->second.end - noted->first;
     const std::string& pattern = noted->second.pattern;
-    if (length >= least_sparse_size && pattern.find_first_not_of('\0') == std::string::npos) {
+    if (length >= min_sparse_size && pattern.find_first_not_of('\0') == std::string::npos) {
       os::clear_pages(bytes_ + noted->first, length);
     } else {
       repeat_pattern(bytes_ + noted->first, length, pattern);

@@ -49,7 +49,7 @@ Driver& Driver::get() {
 }
 
 Driver::Driver(bool after_fork) {
-  std::uint64_t most_units = 0;
+  std::uint64_t max_units = 0;
   cl_device_id chosen = nullptr;
   const DriverPlatform platform = executor_platforms().front();
   cl = platform.cl;
@@ -67,8 +67,8 @@ Driver::Driver(bool after_fork) {
     if (candidate == nullptr) break;
     device = candidate;
     const std::uint64_t units = number(CL_DEVICE_MAX_COMPUTE_UNITS);
-    if (after_fork ? units == 1 && chosen == nullptr : units >= most_units) chosen = candidate;
-    most_units = std::max(most_units, units);
+    if (after_fork ? units == 1 && chosen == nullptr : units >= max_units) chosen = candidate;
+    max_units = std::max(max_units, units);
   }
   if (chosen == nullptr) {
     cannot_model(CL_OUT_OF_RESOURCES, "the executor, {}, has no device{}", name,

@@ -19,7 +19,7 @@ auto& allocations() {
 /// A failure shows later, as a launch that is not among the results.
 template <class Fill>
 void clear_on_own_queue(cl_context context, std::size_t size, const Fill& fill) {
-  if (size > persona::most_launch_bytes) return;
+  if (size > persona::max_launch_bytes) return;
   const auto& cl = next(context);
   auto* const device =
       list_answer<cl_device_id>(cl.clGetContextInfo, context, CL_CONTEXT_DEVICES).at(0);

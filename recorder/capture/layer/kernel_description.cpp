@@ -167,12 +167,12 @@ class Describer {
 
   /// The one size that the driver takes for a struct or a typedef; 0 if it is not particular.
   std::uint64_t accepted_size(cl_kernel kernel, cl_uint index) const {
-    constexpr std::size_t most_tried = 4096;
-    const std::vector<char> zeros(4 * most_tried);
+    constexpr std::size_t max_tried = 4096;
+    const std::vector<char> zeros(4 * max_tried);
     const auto accepts = [&](std::size_t size) {
       return cl_.clSetKernelArg(kernel, index, size, zeros.data()) == CL_SUCCESS;
     };
-    for (std::size_t size = 1; size <= most_tried; ++size) {
+    for (std::size_t size = 1; size <= max_tried; ++size) {
       if (accepts(size)) return accepts(size + 1) || accepts(2 * size) ? 0 : size;
     }
     return 0;

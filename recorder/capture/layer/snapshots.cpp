@@ -46,8 +46,8 @@ class Snapshots {
     }
     for (void* pointer : subject_.arguments.indirect_pointers)
       total += watched_.emplace_back(watch_pointer(pointer)).size;
-    if (total > persona::most_launch_bytes)
-      refuse("its memory is over the limit of " + byte_size(persona::most_launch_bytes));
+    if (total > persona::max_launch_bytes)
+      refuse("its memory is over the limit of " + byte_size(persona::max_launch_bytes));
   }
 
   Snapshots(const Snapshots&) = delete;

@@ -9,7 +9,7 @@
 namespace clpersona::os {
 namespace {
 
-std::array<std::atomic<int>, most_relayed_children> relay_slots;
+std::array<std::atomic<int>, max_relayed_children> relay_slots;
 std::atomic<int> received_signal;
 
 void relay(int number, bool foreground_has_it) {

@@ -14,9 +14,9 @@
 namespace clpersona::os {
 
 std::vector<void*> call_stack() {
-  constexpr int most_frames = 32;
-  std::vector<void*> frames(most_frames);
-  frames.resize(static_cast<std::size_t>(::backtrace(frames.data(), most_frames)));
+  constexpr int max_frames = 32;
+  std::vector<void*> frames(max_frames);
+  frames.resize(static_cast<std::size_t>(::backtrace(frames.data(), max_frames)));
   return frames;
 }
 

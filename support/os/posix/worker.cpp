@@ -149,7 +149,7 @@ void WorkerLink::send(const WorkerMessage& message) const {
 WorkerResult run_worker(const std::function<void(WorkerLink&)>& work,
                         const std::function<void(std::string_view)>& show) {
   constexpr off_t kept_output = 2048;
-  constexpr off_t most_output = 1 << 20;
+  constexpr off_t max_output = 1 << 20;
   const Spool messages;
   const Spool output;
   void* page = ::mmap(nullptr, sizeof(WorkerBoard), PROT_READ | PROT_WRITE,
@@ -165,7 +165,7 @@ WorkerResult run_worker(const std::function<void(WorkerLink&)>& work,
   std::string shown;
   const bool in_time = watch_worker(child, board, [&] {
     if (shown != board.activity.data()) show(shown = board.activity.data());
-    if (output.size() > most_output) std::ignore = ::ftruncate(output.number(), 0);
+    if (output.size() > max_output) std::ignore = ::ftruncate(output.number(), 0);
   });
   ::kill(-child, SIGKILL);
   // A process that is stuck inside a kernel driver may never end.
