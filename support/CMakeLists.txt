@@ -5,14 +5,15 @@ clpersona_add_module(support
   json_text.cpp
   opencl/executors.cpp
   opencl/icd.cpp
+  os/posix/environment.cpp
+  os/posix/files.cpp
   os/posix/host.cpp
   os/posix/interruption.cpp
-  os/posix/introspection.cpp
-  os/posix/os.cpp
-  os/posix/process.cpp
-  os/posix/scratch.cpp
+  os/posix/libraries.cpp
+  os/posix/memory.cpp
+  os/posix/processes.cpp
   os/posix/signals.cpp
-  os/posix/worker.cpp
+  os/posix/workers.cpp
   text.cpp
 )
 # Each of these compiles a header-only library in a mode that must not reach other files.

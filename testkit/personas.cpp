@@ -12,8 +12,7 @@
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/json_text.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 #include "testkit/kit.hpp"
 

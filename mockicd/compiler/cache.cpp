@@ -6,8 +6,8 @@
 #include "mockicd/compiler/binary.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::compiler {

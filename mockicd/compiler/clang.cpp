@@ -8,7 +8,7 @@
 #include "mockicd/compiler/ir_text.hpp"
 #include "mockicd/compiler/toolchain.hpp"
 #include "support/hash.hpp"
-#include "support/os/os.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::compiler {

@@ -4,8 +4,8 @@
 
 #include "mockicd/compiler/prelude.hpp"
 #include "mockicd/compiler/unit.hpp"
-#include "support/os/process.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
+#include "support/os/processes.hpp"
 
 namespace clpersona::mockicd::compiler {
 

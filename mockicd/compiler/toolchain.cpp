@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "mockicd/compiler/failure.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::compiler {

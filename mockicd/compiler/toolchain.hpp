@@ -2,7 +2,7 @@
 
 // The programs that do the compiling. Everything here throws Failure.
 
-#include "support/os/process.hpp"
+#include "support/os/processes.hpp"
 
 namespace clpersona::mockicd::compiler {
 

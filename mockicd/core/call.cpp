@@ -7,7 +7,7 @@
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/observe/watch.hpp"
 #include "persona/spec/symbols.hpp"
-#include "support/os/os.hpp"
+#include "support/os/processes.hpp"
 
 namespace clpersona::mockicd {
 namespace {

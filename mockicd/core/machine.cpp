@@ -2,7 +2,8 @@
 
 #include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "mockicd/core/call.hpp"
-#include "support/os/os.hpp"
+#include "support/os/memory.hpp"
 
 namespace clpersona::mockicd {
 

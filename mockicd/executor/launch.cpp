@@ -3,7 +3,7 @@
 #include "mockicd/executor/driver/driver_launch.hpp"
 #include "mockicd/executor/replay.hpp"
 #include "mockicd/observe/journal.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
 
 namespace clpersona::mockicd::executor {
 namespace {

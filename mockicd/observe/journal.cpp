@@ -8,8 +8,9 @@
 #include "mockicd/core/object.hpp"
 #include "support/error.hpp"
 #include "support/json_text.hpp"
-#include "support/os/introspection.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
+#include "support/os/memory.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/os/introspection.hpp"
+#include "support/os/libraries.hpp"
 
 namespace clpersona::mockicd {
 namespace {

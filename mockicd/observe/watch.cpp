@@ -6,7 +6,7 @@
 #include "mockicd/observe/loader_start.hpp"
 #include "persona/spec/functions.hpp"
 #include "support/error.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {

@@ -13,7 +13,7 @@
 #include "persona/model/capabilities.hpp"
 #include "persona/model/compiler_facts.hpp"
 #include "persona/model/conduct.hpp"
-#include "support/os/os.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

@@ -8,8 +8,7 @@
 #include "persona/spec/option_words.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

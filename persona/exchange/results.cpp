@@ -7,8 +7,7 @@
 #include "persona/model/answers.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {

@@ -9,8 +9,8 @@
 #include "persona/json/program_json.hpp"
 #include "recorder/capture/capture_format.hpp"
 #include "support/opencl/icd.hpp"
-#include "support/os/host.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {

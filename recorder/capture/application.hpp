@@ -4,8 +4,8 @@
 
 #include "persona/exchange/results.hpp"
 #include "persona/model/profile.hpp"
-#include "support/os/process.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
+#include "support/os/processes.hpp"
 
 namespace clpersona::recorder {
 

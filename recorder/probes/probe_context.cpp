@@ -1,7 +1,7 @@
 #include "recorder/probes/probe_context.hpp"
 
 #include "persona/model/capabilities.hpp"
-#include "support/os/os.hpp"
+#include "support/os/memory.hpp"
 
 namespace clpersona::recorder {
 

@@ -2,8 +2,7 @@
 
 #include "persona/model/language.hpp"
 #include "recorder/probes/programs.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {

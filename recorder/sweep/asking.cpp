@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "persona/model/profile.hpp"
-#include "support/os/host.hpp"
+#include "support/os/memory.hpp"
 
 namespace clpersona::recorder {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "persona/model/answers.hpp"
 #include "recorder/record.hpp"
-#include "support/os/worker.hpp"
+#include "support/os/workers.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,7 +1,7 @@
 #include "support/opencl/executors.hpp"
 
 #include "support/error.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona {

@@ -3,8 +3,9 @@
 #include <cstring>
 
 #include "support/error.hpp"
-#include "support/os/host.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
+#include "support/os/libraries.hpp"
 #include "support/text.hpp"
 
 namespace clpersona {

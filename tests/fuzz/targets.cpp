@@ -21,7 +21,8 @@
 #include "recorder/import/import.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 
 namespace {
 

@@ -8,7 +8,7 @@
 #include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
 #include "support/json_text.hpp"
-#include "support/os/os.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 #include "tools/common/command.hpp"
 #include "tools/common/escaping.hpp"

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "support/error.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/run/launch.hpp"

@@ -9,7 +9,7 @@
 #include "persona/model/summary.hpp"
 #include "persona/spec/queries.hpp"
 #include "support/error.hpp"
-#include "support/os/os.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 #include "tools/common/command.hpp"
 

@@ -7,9 +7,9 @@
 
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/catalogue/selection.hpp"
+#include "support/os/files.hpp"
 #include "support/os/host.hpp"
 #include "support/os/interruption.hpp"
-#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/report/matrix_results.hpp"

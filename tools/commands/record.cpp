@@ -8,9 +8,9 @@
 #include "persona/json/profile_writer.hpp"
 #include "recorder/capture/application.hpp"
 #include "support/error.hpp"
+#include "support/os/files.hpp"
 #include "support/os/host.hpp"
 #include "support/os/interruption.hpp"
-#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/common/command.hpp"
 

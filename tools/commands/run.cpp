@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "support/error.hpp"
+#include "support/os/files.hpp"
 #include "support/os/interruption.hpp"
-#include "support/os/os.hpp"
 #include "support/text.hpp"
 #include "tools/run/launch.hpp"
 #include "tools/run/verdict.hpp"

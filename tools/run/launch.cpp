@@ -11,8 +11,9 @@
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/opencl/executors.hpp"
-#include "support/os/os.hpp"
-#include "support/os/worker.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
+#include "support/os/workers.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
 

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "persona/model/profile.hpp"
-#include "support/os/process.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
+#include "support/os/processes.hpp"
 #include "tools/common/command.hpp"
 
 namespace clpersona::tools {

@@ -8,8 +8,7 @@
 #include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/json_text.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::tools {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "persona/exchange/journal_format.hpp"
-#include "support/os/process.hpp"
+#include "support/os/processes.hpp"
 #include "tools/common/command.hpp"
 
 namespace clpersona::tools {

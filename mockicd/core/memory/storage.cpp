@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "support/os/os.hpp"
+#include "support/os/memory.hpp"
 
 namespace clpersona::mockicd {
 namespace {

@@ -6,7 +6,8 @@
 #include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 #include "support/opencl/executors.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/processes.hpp"
 #include "support/os/signals.hpp"
 #include "support/text.hpp"
 

@@ -8,8 +8,9 @@
 #include "support/compression.hpp"
 #include "support/hash.hpp"
 #include "support/opencl/icd.hpp"
-#include "support/os/os.hpp"
-#include "support/os/scratch.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
+#include "support/os/processes.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {

@@ -12,8 +12,8 @@
 #include "recorder/capture/layer/hooks.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"
-#include "support/os/introspection.hpp"
-#include "support/os/os.hpp"
+#include "support/os/files.hpp"
+#include "support/os/memory.hpp"
 #include "support/text.hpp"
 
 #define LAYER_ENTRY extern "C" __attribute__((visibility("default")))

@@ -9,7 +9,7 @@
 #include "recorder/capture/layer/capture.hpp"
 #include "recorder/capture/layer/fresh_memory.hpp"
 #include "recorder/capture/layer/hooks.hpp"
-#include "support/os/introspection.hpp"
+#include "support/os/processes.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {

@@ -1,7 +1,8 @@
-#include "support/os/process.hpp"
+#include "support/os/processes.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -18,7 +19,8 @@
 #include <utility>
 
 #include "support/error.hpp"
-#include "support/os/os.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/posix/descriptor.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::os {
@@ -32,28 +34,12 @@ constexpr int signal_status_base = 128;
                     cause == ENOENT);
 }
 
-class Descriptor {
- public:
-  Descriptor() = default;
-  /// Moves it above the numbers that a child is given, which are free if the host closed them.
-  explicit Descriptor(int number) {
-    if (number < 0) return;
-    number_ = ::fcntl(number, F_DUPFD_CLOEXEC, status_descriptor + 1);
-    ::close(number);
-  }
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-  int number() const { return number_; }
-
- private:
-  int number_ = -1;
-};
+/// Takes over a descriptor, and moves it above the numbers that a child is given. Those can be free
+/// if the application has closed its standard streams.
+Descriptor above_child_descriptors(int number) {
+  const Descriptor original(number);
+  return Descriptor(::fcntl(number, F_DUPFD_CLOEXEC, status_descriptor + 1));
+}
 
 /// A pipe from the child, and what has come through it.
 struct Capture {
@@ -128,7 +114,7 @@ class Spawner {
     } else if (stream.kind == Stream::Kind::captured) {
       std::array<int, 2> ends{};
       if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start("a program", errno);
-      Capture capture{Descriptor(ends[0])};
+      Capture capture{above_child_descriptors(ends[0])};
       ::fcntl(capture.source.number(), F_SETFL, O_NONBLOCK);
       give(number, ends[1], "a pipe");
       return capture;
@@ -157,7 +143,7 @@ class Spawner {
  private:
   int give(int number, int opened, std::string_view what) {
     if (opened < 0) fail("{}: cannot open: {}", what, std::generic_category().message(errno));
-    const int ours = given_.emplace_back(opened).number();
+    const int ours = given_.emplace_back(above_child_descriptors(opened)).number();
     if (const int cause = ::posix_spawn_file_actions_adddup2(&actions_, ours, number)) {
       fail_to_start("a program", cause);
     }
@@ -290,6 +276,12 @@ int replace_process(const std::vector<std::string>& arguments, const Environment
   const std::vector<std::string> variables = changed_environment(changes);
   ::execvpe(arguments.at(0).c_str(), c_strings(arguments).data(), c_strings(variables).data());
   return errno;
+}
+
+int process_number() { return ::getpid(); }
+
+void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  ::pthread_atfork(before, in_parent, in_child);
 }
 
 }  // namespace clpersona::os

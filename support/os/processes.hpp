@@ -73,4 +73,9 @@ ProcessResult run_process(const ProcessRequest& request);
 /// Becomes the program, and so returns only on failure, with errno's value.
 int replace_process(const std::vector<std::string>& arguments, const EnvironmentChanges& changes);
 
+int process_number();
+
+/// Registers what to do before the application forks, and afterwards in each process.
+void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+
 }  // namespace clpersona::os

@@ -1,4 +1,4 @@
-#include "support/os/worker.hpp"
+#include "support/os/workers.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>

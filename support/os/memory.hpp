@@ -1,0 +1,28 @@
+#pragma once
+
+// Virtual memory.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace clpersona::os {
+
+/// Zeroed, page-aligned memory that costs nothing until it is touched. Throws std::bad_alloc.
+std::byte* reserve_pages(std::size_t size);
+void release_pages(std::byte* pages, std::size_t size);
+
+/// Zeroes a range of reserved memory, and returns the whole pages within it to the system.
+void clear_pages(std::byte* start, std::size_t size);
+
+/// Maps a file of this size until the process ends. Writes reach the file even if the process
+/// crashes. Throws Error.
+void* map_shared_file(const std::string& path, std::size_t size);
+
+/// Unprotects a pointer in a library's data that the linker made read-only. Throws Error.
+void make_writable(void** pointer);
+
+/// Whether the number is a valid address in this process.
+bool is_mapped_address(std::uint64_t number);
+
+}  // namespace clpersona::os

@@ -1,0 +1,63 @@
+#include "support/os/memory.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <new>
+
+#include "support/error.hpp"
+#include "support/os/posix/descriptor.hpp"
+
+namespace clpersona::os {
+
+std::byte* reserve_pages(std::size_t size) {
+  void* pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  // With huge pages, touching one byte would cost 2 MiB.
+  ::madvise(pages, size, MADV_NOHUGEPAGE);
+  return static_cast<std::byte*>(pages);
+}
+
+void release_pages(std::byte* pages, std::size_t size) { ::munmap(pages, size); }
+
+void clear_pages(std::byte* start, std::size_t size) {
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  const std::size_t head = std::min(size, -reinterpret_cast<std::uintptr_t>(start) % page);
+  const std::size_t whole = (size - head) / page * page;
+  std::memset(start, 0, head);
+  // Pages that the application has locked cannot be given back.
+  if (::madvise(start + head, whole, MADV_DONTNEED) != 0) std::memset(start + head, 0, whole);
+  std::memset(start + head + whole, 0, size - head - whole);
+}
+
+void* map_shared_file(const std::string& path, std::size_t size) {
+  const Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  // With its blocks in place, a full disk cannot raise SIGBUS later.
+  int cause =
+      file.is_open() ? ::posix_fallocate(file.number(), 0, static_cast<off_t>(size)) : errno;
+  void* memory = nullptr;
+  if (cause == 0)
+    memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
+  if (memory == MAP_FAILED) cause = errno;
+  if (cause != 0) fail("{}: cannot write: {}", path, error_text(cause));
+  return memory;
+}
+
+void make_writable(void** pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  auto* page = reinterpret_cast<void*>(address - address % ::sysconf(_SC_PAGESIZE));
+  if (::mprotect(page, 1, PROT_READ | PROT_WRITE) != 0) fail("a driver's table cannot be written");
+}
+
+bool is_mapped_address(std::uint64_t number) {
+  const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  return number <= UINTPTR_MAX &&
+         ::msync(reinterpret_cast<void*>(number / page * page), 1, MS_ASYNC) == 0;
+}
+
+}  // namespace clpersona::os
