@@ -11,30 +11,32 @@ namespace {
 
 constexpr std::size_t checksum_size = 16;
 
-/// Hands a record's fields, in their order in a binary, to a BinaryWriter or a BinaryReader.
+/// Passes a record's fields to a BinaryWriter or a BinaryReader. Their order is the file format.
 template <class Record, class Visit>
-void visit_fields(Record& it, Visit& visit) {
-  using Plain = std::remove_const_t<Record>;
-  if constexpr (std::is_same_v<Plain, Parameter>) {
-    visit(it.kind, it.name, it.type_name, it.address, it.access, it.qualifiers, it.size,
-          it.is_vector_of_3, it.image_type);
-  } else if constexpr (std::is_same_v<Plain, KernelSignature>) {
-    visit(it.name, it.parameters, it.attributes, it.required_group[0], it.required_group[1],
-          it.required_group[2], it.required_sub_group);
-  } else if constexpr (std::is_same_v<Plain, Symbol>) {
-    visit(it.name, it.linkage, it.place, it.size, it.alignment, it.has_assembly, it.uses);
-  } else if constexpr (std::is_same_v<Plain, Module>) {
-    visit(it.symbols, it.kernels);
-  } else if constexpr (std::is_same_v<Plain, Header>) {
-    visit(it.name, it.text);
-  } else if constexpr (std::is_same_v<Plain, IncludedFile>) {
-    visit(it.path, it.hash);
-  } else if constexpr (std::is_same_v<Plain, Unit>) {
-    visit(it.input.text, it.input.is_spirv, it.input.options, it.input.headers, it.is_compiled,
-          it.included, it.preprocessed, it.log, it.language_version, it.names_language,
-          it.forces_uniform_groups, it.has_argument_info, it.module, it.optimized);
+void visit_fields(Record& record, Visit& visit) {
+  using Type = std::remove_const_t<Record>;
+  if constexpr (std::is_same_v<Type, Parameter>) {
+    visit(record.kind, record.name, record.type_name, record.address, record.access,
+          record.qualifiers, record.size, record.is_vector_of_3, record.image_type);
+  } else if constexpr (std::is_same_v<Type, KernelSignature>) {
+    visit(record.name, record.parameters, record.attributes, record.required_group[0],
+          record.required_group[1], record.required_group[2], record.required_sub_group);
+  } else if constexpr (std::is_same_v<Type, Symbol>) {
+    visit(record.name, record.linkage, record.storage, record.size, record.alignment,
+          record.has_assembly, record.uses);
+  } else if constexpr (std::is_same_v<Type, Module>) {
+    visit(record.symbols, record.kernels);
+  } else if constexpr (std::is_same_v<Type, Header>) {
+    visit(record.name, record.text);
+  } else if constexpr (std::is_same_v<Type, IncludedFile>) {
+    visit(record.path, record.hash);
+  } else if constexpr (std::is_same_v<Type, Unit>) {
+    visit(record.input.text, record.input.is_spirv, record.input.options, record.input.headers,
+          record.is_compiled, record.included, record.preprocessed, record.log,
+          record.language_version, record.names_language, record.forces_uniform_groups,
+          record.has_argument_info, record.module, record.optimized);
   } else {
-    visit(it.type, it.key, it.units, it.rivals);
+    visit(record.type, record.key, record.units, record.shadowing_paths);
   }
 }
 
@@ -75,7 +77,7 @@ class BinaryWriter {
 
 class BinaryReader {
  public:
-  explicit BinaryReader(std::string_view bytes) : rest_(bytes) {}
+  explicit BinaryReader(std::string_view bytes) : remaining_(bytes) {}
 
   template <class... Fields>
   void operator()(Fields&... fields) {
@@ -83,9 +85,9 @@ class BinaryReader {
   }
 
   std::string_view take(std::uint64_t size) {
-    if (size > rest_.size()) fail("the binary is cut short");
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(size);
+    if (size > remaining_.size()) fail("the binary is truncated");
+    const std::string_view taken = remaining_.substr(0, size);
+    remaining_.remove_prefix(size);
     return taken;
   }
 
@@ -113,19 +115,19 @@ class BinaryReader {
     if (word() != 0) get(module.emplace());
   }
   void get(std::shared_ptr<const Unit>& unit) {
-    auto fresh = std::make_shared<Unit>();
-    get(*fresh);
-    unit = std::move(fresh);
+    auto decoded = std::make_shared<Unit>();
+    get(*decoded);
+    unit = std::move(decoded);
   }
 
-  std::string_view rest_;
+  std::string_view remaining_;
 };
 
-void check_references(const Module& module) {
+void check_symbols(const Module& module) {
   for (const Symbol& symbol : module.symbols) {
-    const auto is_stray = [&](std::uint32_t used) { return used >= module.symbols.size(); };
-    if (symbol.alignment == 0 || std::ranges::any_of(symbol.uses, is_stray)) {
-      fail("the binary is damaged");
+    const auto is_out_of_range = [&](std::uint32_t used) { return used >= module.symbols.size(); };
+    if (symbol.alignment == 0 || std::ranges::any_of(symbol.uses, is_out_of_range)) {
+      fail("the binary is damaged: its symbol table is invalid");
     }
   }
 }
@@ -135,26 +137,27 @@ void check_references(const Module& module) {
 std::string encode_binary(const Binary& binary, std::string_view owner) {
   BinaryWriter body;
   body(binary);
-  BinaryWriter whole;
-  whole.bytes.append(binary_magic).append(owner).append(hash_bytes(body.bytes));
-  whole(body.bytes);
-  return std::move(whole.bytes);
+  BinaryWriter file;
+  file.bytes.append(binary_magic).append(owner).append(hash_bytes(body.bytes));
+  file(body.bytes);
+  return std::move(file.bytes);
 }
 
 Binary decode_binary(std::string_view bytes, std::string_view owner) {
-  if (!bytes.starts_with(binary_magic))
-    fail("the binary was not made by this version of clpersona");
-  BinaryReader whole(bytes.substr(binary_magic.size()));
-  if (whole.take(owner.size()) != owner) fail("the binary was made for another device");
-  const std::string_view checksum = whole.take(checksum_size);
-  const std::string_view body = whole.take(whole.word());
-  if (hash_bytes(body) != checksum) fail("the binary is damaged");
+  if (!bytes.starts_with(binary_magic)) {
+    fail("the binary was not created by this version of clpersona");
+  }
+  BinaryReader file(bytes.substr(binary_magic.size()));
+  if (file.take(owner.size()) != owner) fail("the binary was built for a different device");
+  const std::string_view checksum = file.take(checksum_size);
+  const std::string_view body = file.take(file.word());
+  if (hash_bytes(body) != checksum) fail("the binary is damaged: its checksum does not match");
   Binary binary;
   BinaryReader reader(body);
   reader(binary);
   for (const auto& unit : binary.units) {
-    check_references(unit->module);
-    if (unit->optimized) check_references(*unit->optimized);
+    check_symbols(unit->module);
+    if (unit->optimized) check_symbols(*unit->optimized);
   }
   return binary;
 }

@@ -1,26 +1,26 @@
 #pragma once
 
-// Units as bytes: what CL_PROGRAM_BINARIES gives, and what the cache stores.
+// The serialised form of units, which CL_PROGRAM_BINARIES returns and the cache stores.
 
 #include "mockicd/compiler/unit.hpp"
 
 namespace clpersona::mockicd::compiler {
 
-/// Changes with the layout of a binary and with what the compiler makes of a source.
+/// Must change whenever the layout of a binary, or the unit compiled from a source, changes.
 inline constexpr std::string_view binary_magic = "clpersona binary 1\n";
 
 struct Binary {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
-  std::string key;  ///< among a profile's recorded programs; empty where it has none
+  std::string key;  ///< into the profile's recorded programs; empty if the profile has none
   Units units;
-  /// In the cache: files that would have been included instead, had they been there.
-  std::vector<IncludedFile> rivals;
+  /// Only in cache entries: the paths at which a new file could shadow an included one.
+  std::vector<IncludedFile> shadowing_paths;
 };
 
-/// `owner` is a hash of whom it is for.
+/// `owner` says who may load the binary: a device's fingerprint, or a cache entry's key.
 std::string encode_binary(const Binary& binary, std::string_view owner);
 
-/// Throws Error, with the cause, for bytes that are damaged or not made for `owner`.
+/// Throws Error if the bytes are damaged or were encoded for a different `owner`.
 Binary decode_binary(std::string_view bytes, std::string_view owner);
 
 }  // namespace clpersona::mockicd::compiler

@@ -1,6 +1,6 @@
 #pragma once
 
-// Compiled units on disk. Whatever goes wrong here only costs time.
+// The disk cache of compiled units. Any error here is treated as a cache miss.
 
 #include <filesystem>
 
@@ -8,27 +8,28 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// The file's hash, or nothing for one that cannot be read.
-IncludedFile look_at_file(const std::string& path);
+/// Returns the path with the hash of the file's content. The hash is empty if it cannot be read.
+IncludedFile hash_file(const std::string& path);
 
-/// Whether the same input gives the same unit at any time, whatever the files.
+/// Whether the unit depends only on its input, and not on the time or on any file.
 bool is_self_contained(const Unit& unit);
 
 class CacheEntry {
  public:
-  /// `recipe` is all that decides the unit, but for the files that it includes.
-  explicit CacheEntry(std::string_view recipe);
+  /// `key_material` covers everything that determines the unit, except the files that it includes.
+  explicit CacheEntry(std::string_view key_material);
 
-  /// Null unless there is one, and its included files are as they were.
+  /// Returns null if there is no entry, or if an included file has changed or is now shadowed.
   std::shared_ptr<const Unit> load() const;
 
-  /// `folders` are those in which the unit's compiler looked for files.
-  void store(const std::shared_ptr<const Unit>& unit, std::vector<std::string> folders) const;
+  /// `include_directories` are the ones that were searched when the unit was compiled.
+  void store(const std::shared_ptr<const Unit>& unit,
+             std::vector<std::string> include_directories) const;
 
  private:
   std::string key_;
   std::filesystem::path path_;  ///< empty when there is no cache
-  std::filesystem::file_time_type opened_ = std::filesystem::file_time_type::clock::now();
+  std::filesystem::file_time_type opened_at_ = std::filesystem::file_time_type::clock::now();
 };
 
 }  // namespace clpersona::mockicd::compiler

@@ -16,16 +16,16 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-constexpr std::string_view dependency_mark = "clpersona-includes";
-/// Embedded headers lie this deep in the scratch folder, so that a name may start with "../".
-constexpr std::string_view header_folder = "/h/h/h/h/";
+constexpr std::string_view dependency_target = "clpersona-includes";
+/// Embedded headers are nested in the scratch directory so that their names may start with "../".
+constexpr std::string_view header_subdirectory = "/h/h/h/h/";
 
-/// What clang says of a function that Declarations::all may declare.
+/// Diagnostics that may go away when the source is compiled again with Declarations::all.
 constexpr std::string_view undeclared_phrases[] = {"undeclared", "implicit declaration",
                                                    "no matching function", "is ambiguous",
                                                    "unknown type name 'intel_"};
 
-bool mentions(std::string_view text, std::string_view phrase) {
+bool contains_phrase(std::string_view text, std::string_view phrase) {
   return text.find(phrase) != std::string_view::npos;
 }
 
@@ -34,18 +34,21 @@ Arguments joined(Arguments first, const Arguments& second) {
   return first;
 }
 
-/// For a processor that this clang does not know: the newest older one among those that it lists.
-std::string stand_in_processor(const std::string& wanted, std::string_view complaint) {
-  const auto age = [](const std::string& name) { return std::pair(name.size(), name); };
+/// Replaces a processor that this clang does not know with the newest older one in `diagnostic`,
+/// which lists those that it does know.
+std::string fallback_processor(const std::string& wanted, std::string_view diagnostic) {
+  const auto generation = [](const std::string& name) { return std::pair(name.size(), name); };
   std::string best = "gfx600";
-  for (const std::string& name : split(text_after(complaint, "values are:"), ", \n")) {
-    if (name.starts_with("gfx") && age(name) < age(wanted) && age(best) < age(name)) best = name;
+  for (const std::string& name : split(text_after(diagnostic, "values are:"), ", \n")) {
+    if (name.starts_with("gfx") && generation(name) < generation(wanted) &&
+        generation(best) < generation(name))
+      best = name;
   }
   return best;
 }
 
-/// The files of a Makefile rule, as clang escapes them.
-std::vector<std::string> rule_files(std::string_view rule) {
+/// Splits the prerequisites of a Makefile rule and undoes clang's escapes.
+std::vector<std::string> parse_prerequisites(std::string_view rule) {
   std::vector<std::string> files(1);
   for (std::size_t at = 0; at < rule.size(); ++at) {
     const std::string_view pair = rule.substr(at, 2);
@@ -61,24 +64,25 @@ std::vector<std::string> rule_files(std::string_view rule) {
   return files;
 }
 
-/// Takes out clang's OpenCL headers. Its other headers, such as stdint.h, no driver has.
-void drop_own_headers(std::vector<std::string>& files) {
-  const auto is_own = [](const std::string& file) {
+/// Removes clang's OpenCL headers from `files`. Including any of its other headers, such as
+/// stdint.h, is an error, because no driver has them.
+void remove_clang_headers(std::vector<std::string>& files) {
+  const auto is_opencl_header = [](const std::string& file) {
     return file.ends_with("/opencl-c-base.h") || file.ends_with("/opencl-c.h");
   };
-  const auto own = std::ranges::find_if(files, is_own);
-  if (own == files.end()) return;
-  const std::string folder = own->substr(0, own->rfind('/') + 1);
-  std::erase_if(files, is_own);
+  const auto header = std::ranges::find_if(files, is_opencl_header);
+  if (header == files.end()) return;
+  const std::string directory = header->substr(0, header->rfind('/') + 1);
+  std::erase_if(files, is_opencl_header);
   for (const std::string& file : files) {
-    if (!file.starts_with(folder)) continue;
+    if (!file.starts_with(directory)) continue;
     throw Failure{Failure::Cause::source,
-                  format("error: '{}' file not found\n", file.substr(folder.size()))};
+                  format("error: '{}' file not found\n", file.substr(directory.size()))};
   }
 }
 
-/// Cuts off clang's own header, and turns the line markers of its dialect into standard ones.
-std::string portable_text(std::string_view text) {
+/// Removes clang's header from preprocessed text, and turns its line markers into #line directives.
+std::string strip_clang_specifics(std::string_view text) {
   text = text_after(text, format("# 1 \"{}\"\n", prelude_end_name));
   std::string result;
   while (!text.empty()) {
@@ -92,26 +96,26 @@ std::string portable_text(std::string_view text) {
   return result;
 }
 
-std::string output_of(os::ProcessResult result, Failure::Cause cause) {
+std::string output_or_throw(os::ProcessResult result, Failure::Cause cause) {
   if (result.succeeded()) return std::move(result.output);
-  if (mentions(result.errors, "error")) throw Failure{cause, std::move(result.errors)};
+  if (contains_phrase(result.errors, "error")) throw Failure{cause, std::move(result.errors)};
   throw Failure{Failure::Cause::unmodelled,
-                format("error: the compiler ended with {}\n{}", result.ending(), result.errors)};
+                format("error: the compiler failed with {}\n{}", result.ending(), result.errors)};
 }
 
 }  // namespace
 
 Clang::Clang(const Target& target, const UnitInput& input, Options options)
-    : target_(target), input_(input), options_(std::move(options)), program_(find_clang()) {
+    : target_(target), input_(input), options_(std::move(options)), clang_path_(find_clang()) {
   if (target.dialect == Target::Dialect::amdgcn && !input.is_spirv) {
     processor_ = target.facts.text(persona::CompilerFact::processor);
   }
 }
 
-std::string Clang::recipe() const {
+std::string Clang::cache_key_material() const {
   Arguments parts =
-      joined(machine_arguments(), language_arguments(target_, options_, Declarations::on_demand));
-  parts.insert(parts.end(), {std::string(binary_magic), program_identity(program_), input_.options,
+      joined(target_arguments(), language_arguments(target_, options_, Declarations::on_demand));
+  parts.insert(parts.end(), {std::string(binary_magic), tool_identity(clang_path_), input_.options,
                              prelude(target_, options_, Declarations::on_demand, processor_),
                              input_.is_spirv ? "SPIR-V" : "source", input_.text});
   for (const Header& header : input_.headers) parts.insert(parts.end(), {header.name, header.text});
@@ -120,26 +124,27 @@ std::string Clang::recipe() const {
   return hashes;
 }
 
-Arguments Clang::machine_arguments() const {
-  const bool is_wide = target_.pointer_size == 8;
+Arguments Clang::target_arguments() const {
+  const bool is_64_bit = target_.pointer_size == 8;
   if (input_.is_spirv || target_.dialect == Target::Dialect::generic) {
-    return {"-triple", is_wide ? "spir64-unknown-unknown" : "spir-unknown-unknown"};
+    return {"-triple", is_64_bit ? "spir64-unknown-unknown" : "spir-unknown-unknown"};
   }
   if (target_.dialect == Target::Dialect::ptx) {
-    return {"-triple", is_wide ? "nvptx64-nvidia-nvcl" : "nvptx-nvidia-nvcl"};
+    return {"-triple", is_64_bit ? "nvptx64-nvidia-nvcl" : "nvptx-nvidia-nvcl"};
   }
   if (processor_.empty()) return {"-triple", "amdgcn-amd-amdhsa"};
   return {"-triple", "amdgcn-amd-amdhsa", "-target-cpu", processor_};
 }
 
 os::ProcessResult Clang::run(const Arguments& arguments, const std::string& input) const {
-  // The driver would add this machine's configuration, include paths and crash reports.
-  const Arguments start = joined({program_, "-cc1", "-ferror-limit", "20"}, machine_arguments());
+  // -cc1 bypasses clang's driver, which would add this machine's configuration files and include
+  // paths, and would write crash reports.
+  const Arguments start = joined({clang_path_, "-cc1", "-ferror-limit", "20"}, target_arguments());
   return run_tool(joined(joined(start, arguments), {"-o", "-", "-"}), input);
 }
 
 os::ProcessResult Clang::run_on_source(const Arguments& action, Declarations declarations) {
-  lay_out_headers();
+  write_embedded_headers();
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string_view source = input_.text;
   if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
@@ -149,41 +154,44 @@ os::ProcessResult Clang::run_on_source(const Arguments& action, Declarations dec
   };
   os::ProcessResult result = attempt();
   if (result.errors.starts_with("error: unknown target CPU")) {
-    processor_ = stand_in_processor(processor_, result.errors);
+    processor_ = fallback_processor(processor_, result.errors);
     result = attempt();
   }
-  result.errors = without_scratch(std::move(result.errors));
+  result.errors = strip_header_directory(std::move(result.errors));
   return result;
 }
 
-void Clang::lay_out_headers() {
+void Clang::write_embedded_headers() {
   if (input_.headers.empty() || scratch_) return;
   const std::string root = scratch_.emplace().path();
-  const std::string folder = root + std::string(header_folder);
-  os::make_directories(folder);
+  const std::string directory = root + std::string(header_subdirectory);
+  os::make_directories(directory);
   for (const Header& header : input_.headers) {
-    const auto path = std::filesystem::path(folder + header.name).lexically_normal();
+    const auto path = std::filesystem::path(directory + header.name).lexically_normal();
     if (!path.string().starts_with(root + '/') || header.name.starts_with('/')) {
       throw Failure{Failure::Cause::unmodelled,
-                    format("error: the header name '{}' leads out of its folder\n", header.name)};
+                    format("error: header_include_names has '{}', a path outside the directory of "
+                           "the embedded headers\n",
+                           header.name)};
     }
     os::make_directories(path.parent_path());
-    // Of two headers with one name, the specification takes the first.
+    // The specification says that the first of several headers with the same name is used.
     if (!os::is_regular_file(path)) os::write_file(path, header.text);
   }
-  options_.include_folders.insert(options_.include_folders.begin(), os::absolute_path(folder));
+  options_.include_directories.insert(options_.include_directories.begin(),
+                                      os::absolute_path(directory));
 }
 
-std::string Clang::without_scratch(std::string text) const {
+std::string Clang::strip_header_directory(std::string text) const {
   if (!scratch_) return text;
-  const std::string& folder = options_.include_folders.front();
+  const std::string& directory = options_.include_directories.front();
   std::string result;
-  std::size_t done = 0;
-  for (std::size_t at = 0; (at = text.find(folder, done)) != std::string::npos;) {
-    result.append(text, done, at - done);
-    done = at + folder.size();
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = text.find(directory, copied)) != std::string::npos;) {
+    result.append(text, copied, at - copied);
+    copied = at + directory.size();
   }
-  return result.append(text, done);
+  return result.append(text, copied);
 }
 
 Clang::Translation Clang::translate() {
@@ -191,56 +199,61 @@ Clang::Translation Clang::translate() {
 }
 
 Clang::Translation Clang::translate_source() {
-  // At -O1 the bodies of inline functions are kept; the rest keeps the text short.
+  // -O1 makes clang emit the bodies of inline functions. The flags after it keep the IR short.
   const Arguments action = joined(split("-emit-llvm -cl-kernel-arg-info -O1 -disable-llvm-passes "
                                         "-relaxed-aliasing -disable-lifetime-markers "
                                         "-discard-value-names -sys-header-deps -dependency-file -"),
-                                  {"-MT", std::string(dependency_mark)});
+                                  {"-MT", std::string(dependency_target)});
   os::ProcessResult result = run_on_source(action, Declarations::on_demand);
-  const auto is_said = [&](std::string_view phrase) { return mentions(result.errors, phrase); };
-  if (!result.succeeded() && std::ranges::any_of(undeclared_phrases, is_said)) {
+  const auto is_reported = [&](std::string_view phrase) {
+    return contains_phrase(result.errors, phrase);
+  };
+  if (!result.succeeded() && std::ranges::any_of(undeclared_phrases, is_reported)) {
     result = run_on_source(action, Declarations::all);
   }
   Translation translation{.log = result.errors};
-  translation.ir = output_of(std::move(result), Failure::Cause::source);
-  const std::size_t rule = translation.ir.rfind(format("\n{}:", dependency_mark));
+  translation.ir = output_or_throw(std::move(result), Failure::Cause::source);
+  const std::size_t rule = translation.ir.rfind(format("\n{}:", dependency_target));
   if (rule == std::string::npos) {
-    throw Failure{Failure::Cause::unmodelled, format("error: {} is not clang\n", program_)};
+    throw Failure{Failure::Cause::unmodelled,
+                  format("error: {} does not behave like clang\n", clang_path_)};
   }
-  translation.included = rule_files(text_after(std::string_view(translation.ir).substr(rule), ":"));
+  translation.included =
+      parse_prerequisites(text_after(std::string_view(translation.ir).substr(rule), ":"));
   translation.ir.resize(rule + 1);
-  drop_own_headers(translation.included);
+  remove_clang_headers(translation.included);
   if (scratch_) {
     std::erase_if(translation.included, [&](const std::string& file) {
-      return file.starts_with(options_.include_folders.front());
+      return file.starts_with(options_.include_directories.front());
     });
   }
   return translation;
 }
 
 Clang::Translation Clang::translate_spirv() {
-  return {output_of(
-      run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, bitcode_of_spirv(input_.text)),
+  return {output_or_throw(
+      run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, spirv_to_bitcode(input_.text)),
       Failure::Cause::unmodelled)};
 }
 
 std::string Clang::preprocess() {
-  return without_scratch(portable_text(
-      output_of(run_on_source({"-E"}, Declarations::on_demand), Failure::Cause::unmodelled)));
+  return strip_header_directory(strip_clang_specifics(
+      output_or_throw(run_on_source({"-E"}, Declarations::on_demand), Failure::Cause::unmodelled)));
 }
 
 std::string Clang::optimize(const std::string& ir) const {
-  return output_of(run({"-x", "ir", "-emit-llvm", "-O1"}, ir), Failure::Cause::unmodelled);
+  return output_or_throw(run({"-x", "ir", "-emit-llvm", "-O1"}, ir), Failure::Cause::unmodelled);
 }
 
 void Clang::assemble(const std::string& ir) const {
-  const bool is_stand_in = processor_ != target_.facts.text(persona::CompilerFact::processor);
+  const bool is_fallback = processor_ != target_.facts.text(persona::CompilerFact::processor);
   os::ProcessResult result = run({"-x", "ir", "-emit-obj", "-O1"}, ir);
-  if (is_stand_in) {
-    result.errors += format("note: {} does not know this processor, and assembled for {}\n",
-                            program_, processor_);
+  if (is_fallback) {
+    result.errors +=
+        format("note: {} does not support the persona's processor, so it assembled for {}\n",
+               clang_path_, processor_);
   }
-  output_of(std::move(result), Failure::Cause::source);
+  output_or_throw(std::move(result), Failure::Cause::source);
 }
 
 }  // namespace clpersona::mockicd::compiler

@@ -1,6 +1,6 @@
 #pragma once
 
-// clang's runs for one unit. Everything here throws Failure.
+// Runs clang on one translation unit. Every function here may throw Failure.
 
 #include "mockicd/compiler/prelude.hpp"
 #include "mockicd/compiler/unit.hpp"
@@ -19,30 +19,30 @@ class Clang {
 
   Clang(const Target& target, const UnitInput& input, Options options);
 
-  /// All that decides the result, but for included files. It starts no process.
-  std::string recipe() const;
+  /// Hashes everything that determines the result, except included files. Starts no process.
+  std::string cache_key_material() const;
 
   Translation translate();
   std::string preprocess();
   std::string optimize(const std::string& ir) const;
 
-  /// Generates code, the only step at which the target's assembler sees inline assembly.
+  /// Generates machine code and discards it. This is the only step that checks inline assembly.
   void assemble(const std::string& ir) const;
 
  private:
   Translation translate_source();
   Translation translate_spirv();
-  std::vector<std::string> machine_arguments() const;
+  std::vector<std::string> target_arguments() const;
   os::ProcessResult run_on_source(const std::vector<std::string>& action,
                                   Declarations declarations);
   os::ProcessResult run(const std::vector<std::string>& arguments, const std::string& input) const;
-  void lay_out_headers();
-  std::string without_scratch(std::string text) const;
+  void write_embedded_headers();
+  std::string strip_header_directory(std::string text) const;
 
   const Target& target_;
   const UnitInput& input_;
   Options options_;
-  const std::string program_;
+  const std::string clang_path_;
   std::string processor_;
   std::optional<os::ScratchDirectory> scratch_;
 };

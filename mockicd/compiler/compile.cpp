@@ -11,29 +11,29 @@
 namespace clpersona::mockicd::compiler {
 namespace {
 
-/// Whether an optimiser, by dropping dead code, could change an answer or save the build.
+/// Whether removing dead code could change an answer, or let a failing build succeed.
 bool depends_on_optimizer(const LinkedKernel& kernel) {
   return kernel.local_bytes != 0 || kernel.is_recursive || !kernel.undefined.empty();
 }
 
-void check_assembly(const Target& target, const Clang& clang, const Executable& alone,
+void check_assembly(const Target& target, const Clang& clang, const Executable& executable,
                     const std::string& ir) {
   if (target.dialect == Target::Dialect::amdgcn &&
-      std::ranges::any_of(alone.kernels, &LinkedKernel::uses_assembly)) {
-    clang.assemble(with_private_functions(ir));
+      std::ranges::any_of(executable.kernels, &LinkedKernel::uses_assembly)) {
+    clang.assemble(internalize_functions(ir));
   }
 }
 
-void note_options(const Target& target, const Options& options, Unit& unit) {
-  unit.language_version = target.in_force(options.language).version;
+void store_options(const Target& target, const Options& options, Unit& unit) {
+  unit.language_version = target.effective_language(options.language).version;
   unit.names_language = options.language != nullptr;
   unit.forces_uniform_groups = options.has("-cl-uniform-work-group-size");
   unit.has_argument_info = options.has("-cl-kernel-arg-info");
 }
 
-/// Gives the result of a step in which an Error is no fault of the program's.
+/// Runs `step`, and turns an Error into a Failure that does not blame the application's program.
 template <class Step>
-auto as_failure(const Step& step) {
+auto with_errors_as_failures(const Step& step) {
   try {
     return step();
   } catch (const Error& error) {
@@ -45,36 +45,36 @@ auto as_failure(const Step& step) {
 
 std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
                                          const Options& options) {
-  return as_failure([&]() -> std::shared_ptr<const Unit> {
+  return with_errors_as_failures([&]() -> std::shared_ptr<const Unit> {
     const auto unit = std::make_shared<Unit>(Unit{std::move(input)});
     if (unit->input.is_spirv) SpirvModule(unit->input.text).check_against(target);
     Clang clang(target, unit->input, options);
-    const CacheEntry entry(clang.recipe());
+    const CacheEntry entry(clang.cache_key_material());
     if (auto cached = entry.load()) return cached;
 
     Clang::Translation translation = clang.translate();
-    note_options(target, options, *unit);
+    store_options(target, options, *unit);
     unit->is_compiled = true;
     unit->log = std::move(translation.log);
     unit->module = read_module(translation.ir, target.pointer_size);
-    const Executable alone = link_units({unit});
-    check_assembly(target, clang, alone, translation.ir);
-    if (std::ranges::any_of(alone.kernels, depends_on_optimizer)) {
+    const Executable executable = link_units({unit});
+    check_assembly(target, clang, executable, translation.ir);
+    if (std::ranges::any_of(executable.kernels, depends_on_optimizer)) {
       unit->optimized =
-          read_module(clang.optimize(with_private_functions(translation.ir)), target.pointer_size);
+          read_module(clang.optimize(internalize_functions(translation.ir)), target.pointer_size);
     }
     if (!translation.included.empty()) unit->preprocessed = clang.preprocess();
     for (const std::string& path : translation.included) {
-      unit->included.push_back(look_at_file(path));
+      unit->included.push_back(hash_file(path));
     }
-    entry.store(unit, options.include_folders);
+    entry.store(unit, options.include_directories);
     return unit;
   });
 }
 
 std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input) {
   const auto unit = std::make_shared<Unit>(Unit{std::move(input)});
-  note_options(target, parse_options(unit->input.options, target, Tool::compiler, true), *unit);
+  store_options(target, parse_options(unit->input.options, target, Tool::compiler, true), *unit);
   return unit;
 }
 
@@ -89,7 +89,7 @@ Units compiled_units(const Target& target, Units units) {
 
 std::string preprocessed_source(const Target& target, const Unit& unit) {
   if (!unit.included.empty()) return unit.preprocessed;
-  return as_failure([&] {
+  return with_errors_as_failures([&] {
     const Options options = parse_options(unit.input.options, target, Tool::compiler, true);
     return Clang(target, unit.input, options).preprocess();
   });

@@ -5,7 +5,7 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// Thrown where a build cannot go on. What code the application then gets is the persona's affair.
+/// Thrown when a build cannot continue. The persona's conduct maps the cause to an error code.
 struct Failure {
   enum class Cause : std::uint8_t {
     source,
@@ -16,7 +16,7 @@ struct Failure {
     compiler_option_to_linker,
     link_options_without_library,
     duplicate_symbol,
-    unmodelled,  ///< the fault is ours or this machine's, not the program's
+    unmodelled,  ///< caused by clpersona or this machine, not by the application's program
   };
 
   Cause cause;

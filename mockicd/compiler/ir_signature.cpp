@@ -11,7 +11,7 @@ namespace {
 template <class Value>
 using Spelling = std::pair<std::string_view, Value>;
 
-/// The metadata numbers address spaces in this way on every target.
+/// Indexed by the numbers in kernel_arg_addr_space, which are the same on every target.
 constexpr cl_kernel_arg_address_qualifier address_spaces[] = {
     CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_CONSTANT,
     CL_KERNEL_ARG_ADDRESS_LOCAL};
@@ -29,17 +29,17 @@ constexpr Spelling<std::string_view> integer_spellings[] = {
     {"i8", "char"}, {"i16", "short"}, {"i32", "int"}, {"i64", "long"}};
 
 template <class Value, std::size_t count>
-Value spelt(const Spelling<Value> (&table)[count], std::string_view text, Value otherwise) {
-  for (const auto& [start, value] : table) {
-    if (text.starts_with(start)) return value;
+Value find_by_prefix(const Spelling<Value> (&table)[count], std::string_view text, Value fallback) {
+  for (const auto& [prefix, value] : table) {
+    if (text.starts_with(prefix)) return value;
   }
-  return otherwise;
+  return fallback;
 }
 
-/// The nodes that hang on one function.
-class Attachments {
+/// The metadata nodes attached to one function.
+class FunctionMetadata {
  public:
-  Attachments(std::string_view line, const IrMetadata& metadata)
+  FunctionMetadata(std::string_view line, const IrMetadata& metadata)
       : line_(line), metadata_(metadata) {}
 
   std::vector<std::string_view> items(std::string_view name) const {
@@ -49,7 +49,7 @@ class Attachments {
     return bracketed_items(node->second);
   }
 
-  /// Its strings or integers, as text.
+  /// The node's strings or integers, as text.
   std::vector<std::string> words(std::string_view name) const {
     std::vector<std::string> result;
     for (const std::string_view item : items(name)) {
@@ -76,7 +76,7 @@ Parameter::Kind kind_of(const Parameter& parameter, std::string_view base_type,
   return ir_type.starts_with('%') || ir_type.starts_with('{') ? structure : scalar;
 }
 
-/// A struct is passed as a pointer that names it in an attribute.
+/// A struct is passed as a pointer, with the struct's type in a byval or byref attribute.
 std::string_view passed_type(std::string_view declaration) {
   for (const std::string_view attribute : {" byval(", " byref("}) {
     const std::string_view type = text_after(declaration, attribute);
@@ -86,14 +86,14 @@ std::string_view passed_type(std::string_view declaration) {
 }
 
 std::vector<Parameter> read_parameters(const std::vector<std::string_view>& declarations,
-                                       const Attachments& attached, IrTypes& types) {
+                                       const FunctionMetadata& attached, IrTypes& types) {
   const auto column = [&](std::string_view name) {
     std::vector<std::string> words = attached.words(name);
     words.resize(declarations.size());
     return words;
   };
   if (attached.items("kernel_arg_addr_space").size() != declarations.size()) {
-    fail("a kernel's argument is of an empty type");
+    fail("a kernel argument has an empty type");
   }
   const auto spaces = column("kernel_arg_addr_space");
   const auto accesses = column("kernel_arg_access_qual");
@@ -109,9 +109,10 @@ std::vector<Parameter> read_parameters(const std::vector<std::string_view>& decl
     parameter.name = names[index];
     parameter.type_name = type_names[index];
     parameter.address = address_spaces[leading_number(spaces[index]) % std::size(address_spaces)];
-    parameter.access = spelt<cl_uint>(access_spellings, accesses[index], CL_KERNEL_ARG_ACCESS_NONE);
+    parameter.access =
+        find_by_prefix<cl_uint>(access_spellings, accesses[index], CL_KERNEL_ARG_ACCESS_NONE);
     for (const std::string& word : split(qualifiers[index])) {
-      parameter.qualifiers |= spelt<cl_uint>(qualifier_spellings, word, 0);
+      parameter.qualifiers |= find_by_prefix<cl_uint>(qualifier_spellings, word, 0);
     }
     parameter.kind = kind_of(parameter, base_types[index], ir_type);
     parameter.size = types.layout(parameter.is_by_value() ? ir_type : "ptr").size;
@@ -123,20 +124,20 @@ std::vector<Parameter> read_parameters(const std::vector<std::string_view>& decl
   return parameters;
 }
 
-/// "uint4" from `<4 x i32> undef` and the flag that says whether it is signed.
-std::string hinted_type(std::string_view type, std::string_view sign) {
+/// Returns the OpenCL C name of a vec_type_hint: "uint4" for `<4 x i32> undef` and `i32 0`.
+std::string hint_type_name(std::string_view type, std::string_view is_signed) {
   const bool is_vector = type.starts_with('<');
   std::string_view rest = is_vector ? text_after(type, " x ") : type;
   const std::string element = take_ir_name(rest);
-  return format("{}{}{}", element.starts_with('i') && sign.ends_with('0') ? "u" : "",
-                spelt<std::string_view>(integer_spellings, element, element),
+  return format("{}{}{}", element.starts_with('i') && is_signed.ends_with('0') ? "u" : "",
+                find_by_prefix<std::string_view>(integer_spellings, element, element),
                 is_vector ? std::to_string(leading_number(type.substr(1))) : "");
 }
 
-std::string read_attributes(const Attachments& attached) {
+std::string read_attributes(const FunctionMetadata& attached) {
   std::vector<std::string> attributes;
   if (const auto hint = attached.items("vec_type_hint"); hint.size() == 2) {
-    attributes.push_back(format("vec_type_hint({})", hinted_type(hint[0], hint[1])));
+    attributes.push_back(format("vec_type_hint({})", hint_type_name(hint[0], hint[1])));
   }
   for (const char* name :
        {"work_group_size_hint", "reqd_work_group_size", "intel_reqd_sub_group_size"}) {
@@ -149,7 +150,7 @@ std::string read_attributes(const Attachments& attached) {
 }  // namespace
 
 KernelSignature read_signature(std::string_view line, const IrMetadata& metadata, IrTypes& types) {
-  const Attachments attached(line, metadata);
+  const FunctionMetadata attached(line, metadata);
   std::string_view rest = text_after(line, "@");
   KernelSignature signature{.name = take_ir_name(rest), .attributes = read_attributes(attached)};
   signature.parameters = read_parameters(bracketed_items(rest), attached, types);

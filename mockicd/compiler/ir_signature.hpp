@@ -5,10 +5,10 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// Each node's text, from its brace on, by its number.
+/// Maps the number of a metadata node to its text, starting at the opening brace.
 using IrMetadata = std::map<std::uint64_t, std::string_view>;
 
-/// From a kernel's `define` line. Throws Error.
+/// Reads the signature from a kernel's `define` line. Throws Error.
 KernelSignature read_signature(std::string_view line, const IrMetadata& metadata, IrTypes& types);
 
 }  // namespace clpersona::mockicd::compiler

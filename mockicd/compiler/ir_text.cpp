@@ -15,34 +15,36 @@ constexpr int max_type_nesting = 256;
 constexpr std::pair<std::string_view, std::uint64_t> float_sizes[] = {
     {"half", 2}, {"bfloat", 2}, {"float", 4}, {"double", 8}, {"fp128", 16}};
 
-bool is_ir_name_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '$' ||
-         letter == '-';
+bool is_ir_name_character(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+         (character >= '0' && character <= '9') || character == '_' || character == '.' ||
+         character == '$' || character == '-';
 }
 
-/// Calls `at_comma` for each comma directly within the first bracket, and gives where that closes.
-template <class AtComma>
-std::size_t scan_bracket(std::string_view text, AtComma at_comma) {
+/// Returns the position of the bracket that closes the first one. Calls `on_comma` for each comma
+/// between the two that is not nested deeper.
+template <class OnComma>
+std::size_t scan_bracket(std::string_view text, OnComma on_comma) {
   int depth = 0;
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') quoted = !quoted;
+    const char character = text[at];
+    if (character == '"') quoted = !quoted;
     if (quoted) continue;
-    if (letter == '(' || letter == '[' || letter == '{' || letter == '<') ++depth;
-    if ((letter == ')' || letter == ']' || letter == '}' || letter == '>') && --depth == 0) {
+    if (character == '(' || character == '[' || character == '{' || character == '<') ++depth;
+    if ((character == ')' || character == ']' || character == '}' || character == '>') &&
+        --depth == 0) {
       return at;
     }
-    if (letter == ',' && depth == 1) at_comma(at);
+    if (character == ',' && depth == 1) on_comma(at);
   }
-  fail("clang's output has an open bracket");
+  fail("clang's output has an unclosed bracket");
 }
 
 std::string_view take_bracket(std::string_view& text) {
-  const std::string_view whole = text.substr(0, scan_bracket(text, [](std::size_t) {}) + 1);
-  text.remove_prefix(whole.size());
-  return whole;
+  const std::string_view taken = text.substr(0, scan_bracket(text, [](std::size_t) {}) + 1);
+  text.remove_prefix(taken.size());
+  return taken;
 }
 
 TypeLayout scalar_layout(std::string_view word) {
@@ -64,7 +66,8 @@ std::string_view take_line(std::string_view& text) {
 
 std::string take_ir_name(std::string_view& text) {
   if (!text.starts_with('"')) {
-    std::string name(text.begin(), std::find_if_not(text.begin(), text.end(), is_ir_name_letter));
+    std::string name(text.begin(),
+                     std::find_if_not(text.begin(), text.end(), is_ir_name_character));
     text.remove_prefix(name.size());
     return name;
   }
@@ -108,36 +111,38 @@ std::uint64_t leading_number(std::string_view text) {
 }
 
 TypeLayout IrTypes::take_type(std::string_view& text, int depth) {
-  if (depth > max_type_nesting) fail("a type is nested over {} deep", max_type_nesting);
+  if (depth > max_type_nesting) fail("a type is nested more than {} levels deep", max_type_nesting);
   const bool is_named = text.starts_with('%');
   const bool is_bracketed = text.find_first_of("[{<") == 0;
   if (is_named) text.remove_prefix(1);
   const std::string head = is_bracketed ? std::string(take_bracket(text)) : take_ir_name(text);
-  // Before LLVM 15 a pointer is spelt with its pointee, which may be the very type that we are in.
+  // Before LLVM 15 a pointer type names its pointee, which may be the struct being laid out. So
+  // look for a pointer first, to avoid endless recursion.
   if (text.starts_with('*') || text.starts_with(" addrspace(") || text.starts_with(" (")) {
     return pointer_;
   }
-  if (is_named) return named(head, depth);
-  if (is_bracketed) return bracketed(head, depth);
+  if (is_named) return named_layout(head, depth);
+  if (is_bracketed) return aggregate_layout(head, depth);
   return head == "ptr" || head == "target" ? pointer_ : scalar_layout(head);
 }
 
-TypeLayout IrTypes::named(const std::string& name, int depth) {
-  if (const auto found = known_.find(name); found != known_.end()) return found->second;
+TypeLayout IrTypes::named_layout(const std::string& name, int depth) {
+  if (const auto found = layouts_.find(name); found != layouts_.end()) return found->second;
   std::string_view body = bodies_[name];
-  return known_[name] = take_type(body, depth + 1);
+  return layouts_[name] = take_type(body, depth + 1);
 }
 
-TypeLayout IrTypes::bracketed(std::string_view text, int depth) {
+TypeLayout IrTypes::aggregate_layout(std::string_view text, int depth) {
   const bool is_packed = text.starts_with("<{");
   if (is_packed || text.starts_with('{')) {
-    TypeLayout whole;
+    TypeLayout total;
     for (std::string_view item : bracketed_items(text.substr(is_packed ? 1 : 0))) {
       const TypeLayout member = take_type(item, depth + 1);
       const std::uint64_t alignment = is_packed ? 1 : member.alignment;
-      whole = {aligned(whole.size, alignment) + member.size, std::max(whole.alignment, alignment)};
+      total = {align_offset(total.size, alignment) + member.size,
+               std::max(total.alignment, alignment)};
     }
-    return {aligned(whole.size, whole.alignment), whole.alignment};
+    return {align_offset(total.size, total.alignment), total.alignment};
   }
   std::string_view element_text = text_after(text, " x ");
   const TypeLayout element = take_type(element_text, depth + 1);

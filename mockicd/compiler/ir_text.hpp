@@ -1,6 +1,6 @@
 #pragma once
 
-// The pieces of LLVM's text form, and the sizes of its types.
+// Helpers that scan textual LLVM IR and compute the layout of its types.
 
 #include <cstdint>
 #include <map>
@@ -10,19 +10,19 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// Takes the first line off `text`.
+/// Removes the first line from `text` and returns it.
 std::string_view take_line(std::string_view& text);
 
-/// Takes a name or a quoted string off the start of `text`, with its escapes undone.
+/// Removes a name or a quoted string from the start of `text` and returns it unescaped.
 std::string take_ir_name(std::string_view& text);
 
-/// The comma-separated items within the bracket that starts `text`.
+/// The comma-separated items inside the pair of brackets at the start of `text`.
 std::vector<std::string_view> bracketed_items(std::string_view text);
 
-/// What follows the first `marker`; empty when there is none.
+/// The text after the first `marker`, or an empty view if there is none.
 std::string_view text_after(std::string_view text, std::string_view marker);
 
-/// The digits that start `text`; 0 when there are none.
+/// The decimal number at the start of `text`, or 0 if there is none.
 std::uint64_t leading_number(std::string_view text);
 
 struct TypeLayout {
@@ -30,28 +30,29 @@ struct TypeLayout {
   std::uint64_t alignment = 1;
 };
 
-inline std::uint64_t aligned(std::uint64_t offset, std::uint64_t alignment) {
+inline std::uint64_t align_offset(std::uint64_t offset, std::uint64_t alignment) {
   return (offset + alignment - 1) / alignment * alignment;
 }
 
-/// Every type is naturally aligned on our targets, and clang spells out any other padding.
+/// Computes layouts by natural alignment, which all our targets use. clang writes any other
+/// padding as explicit members.
 class IrTypes {
  public:
   explicit IrTypes(std::size_t pointer_size) : pointer_{pointer_size, pointer_size} {}
 
   void define(std::string name, std::string_view body) { bodies_[std::move(name)] = body; }
 
-  /// Of the type that starts `text`. Throws Error.
+  /// The layout of the type at the start of `text`. Throws Error.
   TypeLayout layout(std::string_view text) { return take_type(text, 0); }
 
  private:
   TypeLayout take_type(std::string_view& text, int depth);
-  TypeLayout named(const std::string& name, int depth);
-  TypeLayout bracketed(std::string_view text, int depth);
+  TypeLayout named_layout(const std::string& name, int depth);
+  TypeLayout aggregate_layout(std::string_view text, int depth);
 
   TypeLayout pointer_;
   std::map<std::string, std::string_view> bodies_;
-  std::map<std::string, TypeLayout> known_;
+  std::map<std::string, TypeLayout> layouts_;
 };
 
 }  // namespace clpersona::mockicd::compiler

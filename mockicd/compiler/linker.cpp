@@ -17,7 +17,9 @@ struct SymbolRef {
 
 using SymbolsByName = std::unordered_map<std::string_view, SymbolRef>;
 
-/// OpenCL's functions are overloaded, and so have mangled names. Others are reserved names.
+/// Returns the unmangled name if an undefined symbol is a built-in function. These have reserved
+/// names, or mangled ones because they are overloaded. Every mangled name counts: a program may
+/// declare a function of the driver's library that clang's headers lack, and we cannot list those.
 std::optional<std::string> builtin_name(std::string_view symbol) {
   if (symbol.starts_with("_Z")) {
     const std::size_t start = std::min(symbol.find_first_not_of("0123456789", 2), symbol.size());
@@ -35,9 +37,9 @@ SymbolsByName exported_symbols(const Units& units) {
   for (const auto& unit : units) {
     for (const Symbol& symbol : unit->module.symbols) {
       if (symbol.linkage < Symbol::Linkage::weak) continue;
-      SymbolRef& known = exports[symbol.name];
-      if (known.symbol == nullptr || known.symbol->linkage < symbol.linkage) {
-        known = {&unit->module, &symbol};
+      SymbolRef& definition = exports[symbol.name];
+      if (definition.symbol == nullptr || definition.symbol->linkage < symbol.linkage) {
+        definition = {&unit->module, &symbol};
       } else if (symbol.linkage == Symbol::Linkage::exported) {
         throw Failure{Failure::Cause::duplicate_symbol,
                       format("error: '{}' is defined more than once\n", symbol.name)};
@@ -47,29 +49,29 @@ SymbolsByName exported_symbols(const Units& units) {
   return exports;
 }
 
-void account_for(const Symbol& symbol, LinkedKernel& kernel) {
+void add_to_kernel(const Symbol& symbol, LinkedKernel& kernel) {
   if (symbol.linkage == Symbol::Linkage::declared) {
     const std::optional<std::string> builtin = builtin_name(symbol.name);
     (builtin ? kernel.builtins : kernel.undefined).insert(builtin.value_or(symbol.name));
-  } else if (symbol.place == Symbol::Place::local) {
-    kernel.local_bytes = aligned(kernel.local_bytes, symbol.alignment) + symbol.size;
-  } else if (symbol.place == Symbol::Place::constant) {
+  } else if (symbol.storage == Symbol::Storage::local) {
+    kernel.local_bytes = align_offset(kernel.local_bytes, symbol.alignment) + symbol.size;
+  } else if (symbol.storage == Symbol::Storage::constant) {
     kernel.constant_bytes += symbol.size;
   }
-  kernel.uses_global_variables |= symbol.place == Symbol::Place::global;
+  kernel.uses_global_variables |= symbol.storage == Symbol::Storage::global;
   kernel.uses_assembly |= symbol.has_assembly;
 }
 
-/// Depth first, on a stack of our own: the application decides how deep calls go.
+/// Searches depth first with an explicit stack, because the application controls the call depth.
 void walk_uses(SymbolRef start, const SymbolsByName& exports, LinkedKernel& kernel) {
-  std::unordered_map<const Symbol*, bool> is_open{{start.symbol, true}};
+  std::unordered_map<const Symbol*, bool> is_on_path{{start.symbol, true}};
   std::vector<std::pair<SymbolRef, std::size_t>> path{{start, 0}};
-  account_for(*start.symbol, kernel);
+  add_to_kernel(*start.symbol, kernel);
   while (!path.empty()) {
     const SymbolRef user = path.back().first;
     const std::size_t next = path.back().second++;
     if (next == user.symbol->uses.size()) {
-      is_open[user.symbol] = false;
+      is_on_path[user.symbol] = false;
       path.pop_back();
       continue;
     }
@@ -79,11 +81,11 @@ void walk_uses(SymbolRef start, const SymbolsByName& exports, LinkedKernel& kern
         used = found->second;
       }
     }
-    const auto [seen, is_new] = is_open.try_emplace(used.symbol, true);
+    const auto [seen, is_new] = is_on_path.try_emplace(used.symbol, true);
     if (is_new) {
-      account_for(*used.symbol, kernel);
+      add_to_kernel(*used.symbol, kernel);
       path.emplace_back(used, 0);
-    } else if (seen->second && used.symbol->place == Symbol::Place::code) {
+    } else if (seen->second && used.symbol->storage == Symbol::Storage::code) {
       kernel.is_recursive = true;
     }
   }
@@ -100,7 +102,7 @@ const LinkedKernel* Executable::find(std::string_view name) const {
 bool exports_plain_function(const Units& units) {
   return std::ranges::any_of(units, [](const auto& unit) {
     const auto functions = std::ranges::count_if(unit->module.symbols, [](const Symbol& symbol) {
-      return symbol.place == Symbol::Place::code && symbol.linkage == Symbol::Linkage::exported;
+      return symbol.storage == Symbol::Storage::code && symbol.linkage == Symbol::Linkage::exported;
     });
     return functions > std::ssize(unit->module.kernels);
   });
@@ -111,16 +113,17 @@ Executable link_units(const Units& units) {
   Executable executable{.units = units};
   for (const auto& unit : units) {
     const Module& module = unit->optimized ? *unit->optimized : unit->module;
-    SymbolsByName own;
-    for (const Symbol& symbol : module.symbols) own[symbol.name] = {&module, &symbol};
+    SymbolsByName unit_symbols;
+    for (const Symbol& symbol : module.symbols) unit_symbols[symbol.name] = {&module, &symbol};
     for (const KernelSignature& signature : unit->module.kernels) {
-      const auto start = own.find(signature.name);
-      if (start == own.end()) continue;
+      const auto start = unit_symbols.find(signature.name);
+      if (start == unit_symbols.end()) continue;
       executable.kernels.push_back({signature, unit});
       walk_uses(start->second, exports, executable.kernels.back());
     }
     for (const Symbol& symbol : unit->module.symbols) {
-      if (symbol.place == Symbol::Place::global && symbol.linkage != Symbol::Linkage::declared) {
+      if (symbol.storage == Symbol::Storage::global &&
+          symbol.linkage != Symbol::Linkage::declared) {
         executable.global_variable_bytes += symbol.size;
       }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Units in, kernels out, each with all that it reaches through calls.
+// Links units, and finds the functions and variables that each kernel reaches through its calls.
 
 #include <set>
 
@@ -10,15 +10,15 @@ namespace clpersona::mockicd::compiler {
 
 struct LinkedKernel {
   KernelSignature signature;
-  std::shared_ptr<const Unit> unit;  ///< that defines it; null for a built-in kernel
-  std::uint64_t local_bytes = 0;     ///< of its __local arrays
-  std::uint64_t constant_bytes = 0;  ///< of the __constant variables that it uses
+  std::shared_ptr<const Unit> unit;  ///< the defining unit; null for a built-in kernel
+  std::uint64_t local_bytes = 0;     ///< the total size of its __local variables
+  std::uint64_t constant_bytes = 0;  ///< the total size of the __constant variables that it uses
   bool uses_global_variables = false;
   bool uses_assembly = false;
   bool is_recursive = false;
-  /// The compiler's functions that it calls: "get_global_id", "amd_bfe", "llvm.amdgcn.ds.swizzle".
+  /// The built-in functions that it calls: "get_global_id", "amd_bfe", "llvm.amdgcn.ds.swizzle".
   std::set<std::string> builtins;
-  std::set<std::string> undefined;
+  std::set<std::string> undefined;  ///< other symbols that it uses and no unit defines
 };
 
 struct Executable {
@@ -29,6 +29,7 @@ struct Executable {
   std::uint64_t global_variable_bytes = 0;
 };
 
+/// Whether any unit exports a function that is not a kernel.
 bool exports_plain_function(const Units& units);
 
 /// Throws Failure for a symbol that is defined twice.

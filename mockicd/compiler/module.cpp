@@ -10,29 +10,29 @@ namespace {
 
 using Linkage = Symbol::Linkage;
 
-/// By how the word starts.
-constexpr std::pair<std::string_view, Linkage> linkage_words[] = {
+/// Matched as prefixes, so "weak" also covers "weak_odr".
+constexpr std::pair<std::string_view, Linkage> linkage_keywords[] = {
     {"extern", Linkage::declared},  {"internal", Linkage::internal},
     {"private", Linkage::internal}, {"available_externally", Linkage::internal},
     {"linkonce", Linkage::weak},    {"weak", Linkage::weak},
     {"common", Linkage::weak},      {"appending", Linkage::weak}};
 
-constexpr std::string_view define_word = "define ";
+constexpr std::string_view define_keyword = "define ";
 
 Linkage linkage_of(std::string_view words) {
-  for (const auto& [word, linkage] : linkage_words) {
+  for (const auto& [word, linkage] : linkage_keywords) {
     if (words.starts_with(word)) return linkage;
   }
   return Linkage::exported;
 }
 
-bool line_holds(std::string_view line, std::string_view part) {
+bool line_contains(std::string_view line, std::string_view part) {
   return line.find(part) != std::string_view::npos;
 }
 
-/// clang also makes kernels of its own, for blocks that are enqueued on the device.
+/// Excludes the kernels that clang generates for blocks passed to enqueue_kernel.
 bool defines_kernel(std::string_view line) {
-  return line_holds(line, "_kernel void @") && !line_holds(line, "_block_invoke");
+  return line_contains(line, "_kernel void @") && !line_contains(line, "_block_invoke");
 }
 
 class ModuleReader {
@@ -49,11 +49,11 @@ class ModuleReader {
         types_.define(std::move(name), text_after(rest, " = type "));
       } else if (line.starts_with('@')) {
         read_variable(rest);
-      } else if (line.starts_with(define_word)) {
+      } else if (line.starts_with(define_keyword)) {
         read_function(line, ir);
         if (defines_kernel(line)) kernel_lines.push_back(line);
       } else if (line.starts_with('!') && rest.find_first_of("0123456789") == 0) {
-        if (line_holds(line, "{")) metadata_[leading_number(rest)] = line.substr(line.find('{'));
+        if (line_contains(line, "{")) metadata_[leading_number(rest)] = line.substr(line.find('{'));
       }
     }
     for (const std::string_view line : kernel_lines) {
@@ -69,13 +69,13 @@ class ModuleReader {
  private:
   std::uint32_t take_symbol(std::string_view& text) {
     const auto next = static_cast<std::uint32_t>(module_.symbols.size());
-    const auto [entry, is_new] = positions_.try_emplace(take_ir_name(text), next);
+    const auto [entry, is_new] = symbol_indices_.try_emplace(take_ir_name(text), next);
     if (is_new) module_.symbols.push_back({.name = entry->first});
     return entry->second;
   }
 
-  void note_uses(std::uint32_t user, std::string_view text) {
-    if (!line_holds(text, "@")) return;
+  void record_uses(std::uint32_t user, std::string_view text) {
+    if (!line_contains(text, "@")) return;
     for (std::size_t at = 0; (at = text.find_first_of("@\"")) != std::string_view::npos;) {
       const bool is_string = text[at] == '"';
       text.remove_prefix(at + 1);
@@ -89,39 +89,39 @@ class ModuleReader {
   }
 
   void read_variable(std::string_view text) {
-    const std::uint32_t position = take_symbol(text);
-    const std::size_t as_constant = text.find(" constant ");
-    const std::size_t keyword = std::min(as_constant, text.find(" global "));
+    const std::uint32_t index = take_symbol(text);
+    const std::size_t constant_keyword = text.find(" constant ");
+    const std::size_t keyword = std::min(constant_keyword, text.find(" global "));
     const std::string_view head = text.substr(0, keyword);
-    Symbol& symbol = module_.symbols[position];
+    Symbol& symbol = module_.symbols[index];
     symbol.linkage = linkage_of(text_after(text, " = "));
-    symbol.place = line_holds(head, "addrspace(3)") ? Symbol::Place::local
-                   : keyword == as_constant         ? Symbol::Place::constant
-                                                    : Symbol::Place::global;
+    symbol.storage = line_contains(head, "addrspace(3)") ? Symbol::Storage::local
+                     : keyword == constant_keyword       ? Symbol::Storage::constant
+                                                         : Symbol::Storage::global;
     if (keyword != std::string_view::npos) {
       const TypeLayout layout = types_.layout(text_after(text.substr(keyword + 1), " "));
       symbol.size = layout.size;
       symbol.alignment = layout.alignment;
     }
-    note_uses(position, text);
+    record_uses(index, text);
   }
 
   void read_function(std::string_view line, std::string_view& ir) {
     std::string_view rest = text_after(line, "@");
-    const std::uint32_t position = take_symbol(rest);
-    module_.symbols[position].linkage = linkage_of(line.substr(define_word.size()));
+    const std::uint32_t index = take_symbol(rest);
+    module_.symbols[index].linkage = linkage_of(line.substr(define_keyword.size()));
     for (std::string_view body; !ir.empty() && (body = take_line(ir)) != "}";) {
-      note_uses(position, body);
-      // An empty statement is only a barrier to the optimiser, and every compiler takes it.
+      record_uses(index, body);
+      // An empty asm statement is only an optimisation barrier, which every compiler accepts.
       const std::string_view statement = text_after(text_after(body, " asm "), "\"");
-      if (!statement.empty() && statement[0] != '"') module_.symbols[position].has_assembly = true;
+      if (!statement.empty() && statement[0] != '"') module_.symbols[index].has_assembly = true;
     }
   }
 
   Module module_;
   IrTypes types_;
   IrMetadata metadata_;
-  std::unordered_map<std::string, std::uint32_t> positions_;
+  std::unordered_map<std::string, std::uint32_t> symbol_indices_;
 };
 
 }  // namespace
@@ -130,12 +130,12 @@ Module read_module(std::string_view ir, std::size_t pointer_size) {
   return ModuleReader(pointer_size).read(ir);
 }
 
-std::string with_private_functions(std::string_view ir) {
+std::string internalize_functions(std::string_view ir) {
   std::string result;
   result.reserve(ir.size());
   while (!ir.empty()) {
     std::string_view line = take_line(ir);
-    if (line.starts_with(define_word) && !defines_kernel(line)) {
+    if (line.starts_with(define_keyword) && !defines_kernel(line)) {
       for (const std::string_view word :
            {"define ", "internal ", "available_externally ", "linkonce_odr ", "weak_odr ", "weak ",
             "dso_local ", "hidden ", "protected "}) {

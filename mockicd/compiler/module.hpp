@@ -1,6 +1,6 @@
 #pragma once
 
-// What we keep of clang's output for one translation unit: its kernels, and who uses whom.
+// What is kept of clang's output for one translation unit: its kernels and its symbol references.
 
 #include <string_view>
 
@@ -11,29 +11,30 @@ namespace clpersona::mockicd::compiler {
 using persona::KernelSignature;
 using persona::Parameter;
 
-/// A function or a program-scope variable. A kernel's __local arrays are such variables.
+/// A function or a program-scope variable. In the IR, a kernel's __local variables are
+/// program-scope too.
 struct Symbol {
   enum class Linkage : std::uint8_t { declared, internal, weak, exported };
-  enum class Place : std::uint8_t { code, global, constant, local };
+  enum class Storage : std::uint8_t { code, global, constant, local };
 
   std::string name;
   Linkage linkage = Linkage::declared;
-  Place place = Place::code;
+  Storage storage = Storage::code;
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
   bool has_assembly = false;
-  std::vector<std::uint32_t> uses;  ///< positions in Module::symbols
+  std::vector<std::uint32_t> uses;  ///< indices into Module::symbols
 };
 
 struct Module {
   std::vector<Symbol> symbols;
-  std::vector<KernelSignature> kernels;  ///< in the order of the source
+  std::vector<KernelSignature> kernels;  ///< in source order
 };
 
-/// Reads LLVM's text form, as clang 14 to 19 write it for any of our targets. Throws Error.
+/// Reads textual LLVM IR, as clang 14 to 19 write it for any of our targets. Throws Error.
 Module read_module(std::string_view ir, std::size_t pointer_size);
 
-/// The same text with no function exported but the kernels, so that an optimiser drops the unused.
-std::string with_private_functions(std::string_view ir);
+/// Gives internal linkage to all functions except kernels, so that the optimiser drops unused ones.
+std::string internalize_functions(std::string_view ir);
 
 }  // namespace clpersona::mockicd::compiler

@@ -12,13 +12,13 @@ namespace {
 using persona::BuildOption;
 using persona::CompilerFact;
 
-/// The row whose spelling is the word, or starts it if a value may be joined on.
-const BuildOption* option_row(std::string_view word) {
-  for (const BuildOption& row : persona::all_build_options()) {
-    if (!word.starts_with(row.spelling)) continue;
-    if (word.size() == row.spelling.size() || row.example.starts_with(' ') ||
-        row.example.starts_with(word[row.spelling.size()])) {
-      return &row;
+/// Finds the option that `word` spells, either alone or with its value attached.
+const BuildOption* find_build_option(std::string_view word) {
+  for (const BuildOption& option : persona::all_build_options()) {
+    if (!word.starts_with(option.spelling)) continue;
+    if (word.size() == option.spelling.size() || option.example.starts_with(' ') ||
+        option.example.starts_with(word[option.spelling.size()])) {
+      return &option;
     }
   }
   return nullptr;
@@ -32,14 +32,14 @@ class OptionParser {
   Options parse(bool lenient) {
     while (next_ < words_.size()) {
       try {
-        take(words_[next_++]);
+        parse_option(words_[next_++]);
       } catch (const Failure&) {
         if (!lenient) throw;
       }
     }
     if (enables_link_options_ && !options_.creates_library && !lenient) {
       throw Failure{Failure::Cause::link_options_without_library,
-                    "error: -enable-link-options needs -create-library\n"};
+                    "error: -enable-link-options requires -create-library\n"};
     }
     return std::move(options_);
   }
@@ -47,31 +47,31 @@ class OptionParser {
  private:
   static constexpr std::string_view language_option = "-cl-std=";
 
-  void take(const std::string& word) {
+  void parse_option(const std::string& word) {
     if (tool_ == Tool::linker && word == "-create-library") {
       options_.creates_library = true;
     } else if (tool_ == Tool::linker && word == "-enable-link-options") {
       enables_link_options_ = true;
     } else if (word.starts_with("-D")) {
-      options_.definitions.push_back(value_of(word));
+      options_.definitions.push_back(take_value(word));
     } else if (word.starts_with("-I")) {
-      const std::string& folder = options_.include_folders.emplace_back(value_of(word));
-      options_.has_quoted_folder |= folder.find(' ') != std::string::npos;
+      const std::string& directory = options_.include_directories.emplace_back(take_value(word));
+      options_.has_quoted_folder |= directory.find(' ') != std::string::npos;
     } else if (word.starts_with(language_option)) {
-      take_language(word);
+      parse_language(word);
     } else {
-      take_flag(word);
+      parse_flag(word);
     }
   }
 
   void require_compiler(const std::string& word) const {
     if (tool_ == Tool::compiler) return;
     throw Failure{Failure::Cause::compiler_option_to_linker,
-                  format("error: '{}' is no option of the linker\n", word)};
+                  format("error: '{}' is not a linker option\n", word)};
   }
 
-  /// Of a two-letter option: the rest of its word, or else the next word.
-  std::string value_of(const std::string& word) {
+  /// The value of an option such as -D: the rest of its word, or else the next word.
+  std::string take_value(const std::string& word) {
     if (word.size() == 2 && next_ == words_.size()) {
       throw Failure{Failure::Cause::option_without_value,
                     format("error: the value of '{}' is missing\n", word)};
@@ -81,7 +81,7 @@ class OptionParser {
     return value;
   }
 
-  void take_language(const std::string& word) {
+  void parse_language(const std::string& word) {
     require_compiler(word);
     const auto* language = persona::find_language(word.substr(language_option.size()));
     if (language == nullptr) {
@@ -95,26 +95,26 @@ class OptionParser {
     options_.language = language;
   }
 
-  bool is_taken(const BuildOption& row) const {
-    return row.since == 0 ? target_.facts.lists(CompilerFact::options, row.spelling)
-                          : !target_.facts.lists(CompilerFact::refused_options, row.spelling);
+  bool is_accepted(const BuildOption& option) const {
+    return option.since == 0 ? target_.facts.lists(CompilerFact::options, option.spelling)
+                             : !target_.facts.lists(CompilerFact::refused_options, option.spelling);
   }
 
-  void take_flag(const std::string& word) {
-    const BuildOption* row = option_row(word);
-    // A profile may name options that have no row. They change nothing.
-    if (row == nullptr &&
+  void parse_flag(const std::string& word) {
+    const BuildOption* option = find_build_option(word);
+    // A profile may list options that our table lacks. They are accepted and have no effect.
+    if (option == nullptr &&
         target_.facts.lists(CompilerFact::options, word.substr(0, word.find('=')))) {
       return;
     }
-    if (row == nullptr || !is_taken(*row)) {
+    if (option == nullptr || !is_accepted(*option)) {
       throw Failure{
           Failure::Cause::unknown_option,
           target_.log_line(CompilerFact::log_unknown_option, "error: unknown option '{}'", word)};
     }
-    if (row->spelling == "-U") options_.definitions.push_back('-' + value_of(word));
-    if (!row->for_linker) require_compiler(word);
-    options_.flags.push_back(row);
+    if (option->spelling == "-U") options_.definitions.push_back('-' + take_value(word));
+    if (!option->for_linker) require_compiler(word);
+    options_.flags.push_back(option);
   }
 
   const std::vector<std::string> words_;

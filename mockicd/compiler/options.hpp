@@ -1,6 +1,6 @@
 #pragma once
 
-// An application's build options. They are user text: clang gets only what is understood here.
+// Parses an application's build options. They are untrusted, so only known ones reach clang.
 
 #include "mockicd/compiler/target.hpp"
 
@@ -9,18 +9,18 @@ namespace clpersona::mockicd::compiler {
 struct Options {
   bool has(std::string_view spelling) const;
 
-  /// In their order: "NAME=VALUE" or "NAME" for -D, and "-NAME" for -U.
+  /// In the order given: "NAME=VALUE" or "NAME" for -D, and "-NAME" for -U.
   std::vector<std::string> definitions;
-  std::vector<std::string> include_folders;
-  const persona::Language* language = nullptr;  ///< null with no -cl-std
+  std::vector<std::string> include_directories;
+  const persona::Language* language = nullptr;  ///< null without -cl-std
   std::vector<const persona::BuildOption*> flags;
-  bool has_quoted_folder = false;  ///< one with a space in its name
+  bool has_quoted_folder = false;  ///< an include directory has a space in its name
   bool creates_library = false;
 };
 
 enum class Tool : std::uint8_t { compiler, linker };
 
-/// Throws Failure for what the target's driver refuses. With `lenient` it skips such words.
+/// Throws Failure for an option that the target's driver rejects, or skips it if `lenient` is set.
 Options parse_options(std::string_view text, const Target& target, Tool tool, bool lenient = false);
 
 }  // namespace clpersona::mockicd::compiler

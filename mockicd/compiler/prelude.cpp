@@ -10,8 +10,8 @@ namespace {
 using persona::CompilerFact;
 using Names = std::set<std::string, std::less<>>;
 
-/// clang refuses a feature without the one that it rests on.
-constexpr std::pair<const char*, const char*> feature_needs[] = {
+/// clang rejects the first feature of a pair unless the second is enabled too.
+constexpr std::pair<const char*, const char*> feature_dependencies[] = {
     {"__opencl_c_3d_image_writes", "__opencl_c_images"},
     {"__opencl_c_read_write_images", "__opencl_c_images"},
     {"__opencl_c_pipes", "__opencl_c_generic_address_space"},
@@ -19,7 +19,7 @@ constexpr std::pair<const char*, const char*> feature_needs[] = {
     {"__opencl_c_device_enqueue", "__opencl_c_program_scope_global_variables"},
 };
 
-/// Whoever has the first compiles as if it had the second.
+/// A device that has the first name of a pair compiles as if it also had the second.
 constexpr std::pair<const char*, const char*> implied_names[] = {
     {"cl_amd_fp64", "cl_khr_fp64"},
     {"__IMAGE_SUPPORT__", "__opencl_c_images"},
@@ -35,7 +35,7 @@ bool is_capability_name(std::string_view name) {
   return is_extension_name(name) || name.starts_with("__opencl_c_");
 }
 
-/// The extensions and features that compile, advertised or not.
+/// The extensions and features that the compiler accepts, whether or not the device lists them.
 Names capabilities_of(const Target& target, const Options& options) {
   Names names;
   for (const auto& macro :
@@ -48,8 +48,8 @@ Names capabilities_of(const Target& target, const Options& options) {
   for (const auto& [name, implied] : implied_names) {
     if (names.contains(name)) names.insert(implied);
   }
-  for (const auto& [feature, needed] : feature_needs) {
-    if (names.contains(needed)) continue;
+  for (const auto& [feature, dependency] : feature_dependencies) {
+    if (names.contains(dependency)) continue;
     names.erase(feature);
     names.erase(std::string(persona::tied_name(feature)));
   }
@@ -62,31 +62,31 @@ std::string_view standard_for_clang(const persona::Language& language) {
   return language.version > 300 ? "CL3.0" : language.name;
 }
 
-std::string undefinition(std::string_view name) { return format("#undef {}\n", name); }
+std::string undef_directive(std::string_view name) { return format("#undef {}\n", name); }
 
-std::string definition(std::string_view name, std::string_view value) {
+std::string define_directive(std::string_view name, std::string_view value) {
   return format("#undef {0}\n#define {0} {1}\n", name, value);
 }
 
-/// What clang's header is read under. For SPIR it would turn on every extension that it knows.
+/// The macros in effect for clang's header, which would otherwise enable every extension for SPIR.
 std::string header_macros(const Names& capabilities, int language_version) {
   std::string text;
   for (const std::string& name : persona::known_macros()) {
-    if (is_extension_name(name) || name.starts_with("__SPIR")) text += undefinition(name);
+    if (is_extension_name(name) || name.starts_with("__SPIR")) text += undef_directive(name);
   }
   for (const std::string& name : capabilities) {
-    if (is_extension_name(name) || language_version >= 300) text += definition(name, "1");
+    if (is_extension_name(name) || language_version >= 300) text += define_directive(name, "1");
   }
   return text;
 }
 
-/// As clang reads -D: the value is 1 if there is none, and ends at a line break.
-std::string user_definition(std::string_view word) {
+/// Turns -D or -U into a directive. As in clang, the value defaults to 1 and ends at a line break.
+std::string option_directive(std::string_view word) {
   word = word.substr(0, word.find_first_of("\r\n"));
-  if (word.starts_with('-')) return undefinition(word.substr(1));
-  const std::size_t sign = word.find('=');
-  return format("#define {} {}\n\n", word.substr(0, sign),
-                sign == std::string_view::npos ? "1" : word.substr(sign + 1));
+  if (word.starts_with('-')) return undef_directive(word.substr(1));
+  const std::size_t equals = word.find('=');
+  return format("#define {} {}\n\n", word.substr(0, equals),
+                equals == std::string_view::npos ? "1" : word.substr(equals + 1));
 }
 
 }  // namespace
@@ -97,15 +97,15 @@ std::vector<std::string> language_arguments(const Target& target, const Options&
   for (const std::string& name : capabilities_of(target, options)) extensions += ",+" + name;
   std::vector<std::string> arguments{
       "-x", "cl", "-nostdsysteminc", extensions,
-      format("-cl-std={}", standard_for_clang(target.in_force(options.language)))};
+      format("-cl-std={}", standard_for_clang(target.effective_language(options.language)))};
   if (declarations == Declarations::on_demand) arguments.emplace_back("-fdeclare-opencl-builtins");
   if (target.dialect == Target::Dialect::ptx) arguments.emplace_back("-fgnu-keywords");
   for (const persona::BuildOption* flag : options.flags) {
     if (flag->use == persona::BuildOption::Use::clang) arguments.emplace_back(flag->spelling);
   }
-  // With a slash in front, clang cannot take a folder for a response file or a sysroot's.
-  for (const std::string& folder : options.include_folders) {
-    arguments.push_back((folder.starts_with('/') ? "-I" : "-I./") + folder);
+  // The leading "/" or "./" stops clang from reading "@" as a response file or "=" as the sysroot.
+  for (const std::string& directory : options.include_directories) {
+    arguments.push_back((directory.starts_with('/') ? "-I" : "-I./") + directory);
   }
   return arguments;
 }
@@ -115,28 +115,28 @@ std::string prelude(const Target& target, const Options& options, Declarations d
   const Names capabilities = capabilities_of(target, options);
   std::string text = "#pragma clang diagnostic push\n";
   text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
-  text += header_macros(capabilities, target.in_force(options.language).version);
+  text += header_macros(capabilities, target.effective_language(options.language).version);
   text += declarations == Declarations::all ? "#include <opencl-c.h>\n"
                                             : "#include <opencl-c-base.h>\n";
   for (const std::string& name : capabilities) {
-    text += undefinition(name);
-    // This teaches clang the name, so that enabling it draws no warning.
+    text += undef_directive(name);
+    // This registers the extension with clang, so that enabling it causes no warning.
     if (is_extension_name(name)) {
       text += format("#pragma OPENCL EXTENSION {0} : begin\n#pragma OPENCL EXTENSION {0} : end\n",
                      name);
     }
   }
-  for (const std::string& name : persona::known_macros()) text += undefinition(name);
-  if (!processor.empty()) text += undefinition(format("__{}__", processor));
+  for (const std::string& name : persona::known_macros()) text += undef_directive(name);
+  if (!processor.empty()) text += undef_directive(format("__{}__", processor));
   for (const auto& [name, value] :
        persona::predefined_macros(target.device, target.facts, options.language)) {
-    text += definition(name, value);
+    text += define_directive(name, value);
   }
   text += format("#pragma clang diagnostic pop\n#line 1 \"{}\"\n", prelude_end_name);
   if (capabilities.contains("cl_khr_fp16") && !target.facts.flag(CompilerFact::half_needs_pragma)) {
     text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   }
-  for (const std::string& word : options.definitions) text += user_definition(word);
+  for (const std::string& word : options.definitions) text += option_directive(word);
   return text + format("#line 1 \"{}\"\n", target.facts.text(CompilerFact::source_name));
 }
 

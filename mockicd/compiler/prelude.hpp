@@ -1,24 +1,26 @@
 #pragma once
 
-// How clang is made to wear a persona: its arguments, and the text before the application's.
+// Makes clang compile as the persona does, through its arguments and through a prelude: text that
+// is placed before the application's source.
 
 #include "mockicd/compiler/options.hpp"
 
 namespace clpersona::mockicd::compiler {
 
-/// What clang calls the prelude's last part. In preprocessed text, all before it is clang's own.
+/// The file name of the prelude's last part. Preprocessed text before it comes from clang's header.
 inline constexpr std::string_view prelude_end_name = "<command line>";
 
+/// How clang declares the built-in functions.
 enum class Declarations : std::uint8_t {
-  on_demand,  ///< quick, but without most vendors' functions
-  all,
+  on_demand,  ///< fast, but lacks most vendor extensions
+  all,        ///< parses the whole of opencl-c.h
 };
 
-/// The language, extensions and include folders, as arguments of `clang -cc1`.
+/// The language, extensions and include directories, as arguments of `clang -cc1`.
 std::vector<std::string> language_arguments(const Target& target, const Options& options,
                                             Declarations declarations);
 
-/// `processor` is the one that clang compiles for, which may stand in for the persona's.
+/// `processor` is the one that clang compiles for, which may be older than the persona's.
 std::string prelude(const Target& target, const Options& options, Declarations declarations,
                     std::string_view processor);
 

@@ -11,7 +11,7 @@
 namespace clpersona::mockicd::compiler {
 namespace {
 
-// The numbers are those of the SPIR-V specification.
+// These values come from the SPIR-V specification.
 constexpr std::uint32_t spirv_magic = 0x07230203;
 constexpr std::size_t spirv_header_words = 5;
 constexpr std::uint32_t op_memory_model = 14;
@@ -24,13 +24,13 @@ constexpr std::uint32_t op_spec_constant = 50;
 constexpr std::uint32_t op_decorate = 71;
 constexpr std::uint32_t decoration_spec_id = 1;
 
-struct CapabilityNeed {
+struct CapabilityRequirement {
   std::uint32_t capability;
   std::string_view name;
-  std::string_view macro;  ///< that a device with it defines
+  std::string_view macro;  ///< defined by devices that have the capability
 };
 
-constexpr CapabilityNeed capability_needs[] = {
+constexpr CapabilityRequirement capability_requirements[] = {
     {9, "Float16", "cl_khr_fp16"},
     {10, "Float64", "cl_khr_fp64"},
     {12, "Int64Atomics", "cl_khr_int64_base_atomics"},
@@ -40,7 +40,7 @@ constexpr CapabilityNeed capability_needs[] = {
 };
 
 template <class... Arguments>
-[[noreturn]] void refuse_module(fmt::format_string<const Arguments&...> pattern,
+[[noreturn]] void reject_module(fmt::format_string<const Arguments&...> pattern,
                                 const Arguments&... arguments) {
   throw Failure{Failure::Cause::source, "error: " + format(pattern, arguments...) + '\n'};
 }
@@ -48,15 +48,20 @@ template <class... Arguments>
 }  // namespace
 
 SpirvModule::SpirvModule(std::string_view bytes) : words_(bytes.size() / 4) {
-  if (bytes.size() % 4 != 0 || words_.size() < spirv_header_words) fail("the bytes are not SPIR-V");
+  if (bytes.size() % 4 != 0 || words_.size() < spirv_header_words) {
+    fail("the IL is not SPIR-V: length ({}) must be a multiple of 4 and at least {}", bytes.size(),
+         4 * spirv_header_words);
+  }
   std::memcpy(words_.data(), bytes.data(), bytes.size());
-  if (words_[0] != spirv_magic) fail("the bytes are not SPIR-V");
+  if (words_[0] != spirv_magic) fail("the IL does not start with SPIR-V's magic number");
 
   std::map<std::uint32_t, std::size_t> type_sizes;
   std::map<std::uint32_t, cl_uint> ids;
   for (std::size_t at = spirv_header_words, count = 0; at < words_.size(); at += count) {
     count = words_[at] >> 16;
-    if (count == 0 || count > words_.size() - at) fail("the SPIR-V is cut short at word {}", at);
+    if (count == 0 || count > words_.size() - at) {
+      fail("the SPIR-V has an incomplete instruction at word {}", at);
+    }
     const std::uint32_t op = words_[at] & 0xFFFF;
     const auto operand = [&](std::size_t index) { return index < count ? words_[at + index] : 0; };
     if (op == op_capability) capabilities_.push_back(operand(1));
@@ -76,20 +81,22 @@ SpirvModule::SpirvModule(std::string_view bytes) : words_(bytes.size() / 4) {
 void SpirvModule::check_against(const Target& target) const {
   const auto version =
       static_cast<int>((words_[1] >> 16 & 0xFF) * 100 + (words_[1] >> 8 & 0xFF) * 10);
-  const std::string_view offered = target.device.info.text(CL_DEVICE_IL_VERSION);
-  if (std::ranges::none_of(split(offered), [&](const std::string& name) {
+  const std::string_view supported = target.device.info.text(CL_DEVICE_IL_VERSION);
+  if (std::ranges::none_of(split(supported), [&](const std::string& name) {
         return persona::version_number(name) >= version;
       })) {
-    refuse_module("SPIR-V {}.{} is not within CL_DEVICE_IL_VERSION ({})", version / 100,
-                  version / 10 % 10, offered);
+    reject_module("SPIR-V {}.{} is newer than any version in CL_DEVICE_IL_VERSION ({})",
+                  version / 100, version / 10 % 10, supported);
   }
   if (pointer_size_ != target.pointer_size) {
-    refuse_module("the SPIR-V's addressing model is not Physical{}", target.pointer_size * 8);
+    reject_module("the SPIR-V's addressing model is not Physical{}", target.pointer_size * 8);
   }
   const persona::Macros macros = persona::specified_macros(target.device, 120);
-  for (const CapabilityNeed& need : capability_needs) {
-    if (std::ranges::count(capabilities_, need.capability) != 0 && !macros.contains(need.macro)) {
-      refuse_module("the capability {} needs {}, which this device lacks", need.name, need.macro);
+  for (const CapabilityRequirement& requirement : capability_requirements) {
+    if (std::ranges::count(capabilities_, requirement.capability) != 0 &&
+        !macros.contains(requirement.macro)) {
+      reject_module("the SPIR-V capability {} requires {}, which this device lacks",
+                    requirement.name, requirement.macro);
     }
   }
 }
@@ -102,12 +109,13 @@ std::size_t SpirvModule::constant_size(cl_uint id) const {
 void SpirvModule::specialize(cl_uint id, std::string_view value) {
   for (auto [entry, end] = constants_.equal_range(id); entry != end; ++entry) {
     const Constant& constant = entry->second;
-    std::uint32_t& head = words_[constant.place];
-    if ((head & 0xFFFF) != op_spec_constant) {
-      head = (head & ~0xFFFFU) | (value[0] != 0 ? op_spec_constant_true : op_spec_constant_false);
+    std::uint32_t& first_word = words_[constant.offset];
+    if ((first_word & 0xFFFF) != op_spec_constant) {
+      first_word = (first_word & ~0xFFFFU) |
+                   (value[0] != 0 ? op_spec_constant_true : op_spec_constant_false);
     } else if (constant.size == value.size()) {
-      words_[constant.place + 3] = 0;
-      std::memcpy(&words_[constant.place + 3], value.data(), value.size());
+      words_[constant.offset + 3] = 0;
+      std::memcpy(&words_[constant.offset + 3], value.data(), value.size());
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The little of SPIR-V that we read ourselves. llvm-spirv reads the rest.
+// Reads a SPIR-V module's requirements and specialisation constants. llvm-spirv reads the rest.
 
 #include <map>
 
@@ -10,23 +10,23 @@ namespace clpersona::mockicd::compiler {
 
 class SpirvModule {
  public:
-  /// Throws Error unless the bytes are a header and whole instructions.
+  /// Throws Error unless the bytes are a SPIR-V header followed by complete instructions.
   explicit SpirvModule(std::string_view bytes);
 
   /// Throws Failure for a version, address width or capability that the device lacks.
   void check_against(const Target& target) const;
 
-  /// The bytes that a specialisation constant takes; 0 when there is none of this id.
+  /// The size in bytes of a specialisation constant, or 0 if none has this id.
   std::size_t constant_size(cl_uint id) const;
 
-  /// Makes this the constant's default. The value has constant_size() bytes.
+  /// Replaces the constant's default with `value`, which must have constant_size() bytes.
   void specialize(cl_uint id, std::string_view value);
 
   std::string bytes() const;
 
  private:
   struct Constant {
-    std::size_t place;  ///< of its instruction
+    std::size_t offset;  ///< of its instruction, in words
     std::size_t size;
   };
 

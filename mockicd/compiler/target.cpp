@@ -12,7 +12,8 @@ Target::Dialect dialect_named(std::string_view name) {
 }
 
 std::string fingerprint_of(const persona::Device& device, const persona::CompilerFacts& facts) {
-  // Binaries carry the keys of recorded programs only where there are some.
+  // A binary holds a program key only if the profile has recorded programs, so the two kinds of
+  // profile must not share binaries.
   std::string identity = device.programs.empty() ? "" : "recorded";
   for (const cl_uint id : {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
                            CL_DEVICE_ADDRESS_BITS, CL_DEVICE_OPENCL_C_FEATURES}) {
@@ -26,23 +27,23 @@ std::string fingerprint_of(const persona::Device& device, const persona::Compile
 
 }  // namespace
 
-Target::Target(const persona::Device& its_device)
-    : device(its_device),
+Target::Target(const persona::Device& profile_device)
+    : device(profile_device),
       facts(device),
       dialect(dialect_named(facts.text(persona::CompilerFact::dialect))),
       pointer_size(device.info.number(CL_DEVICE_ADDRESS_BITS) == 32 ? 4 : 8),
       fingerprint(fingerprint_of(device, facts)) {}
 
-const persona::Language& Target::in_force(const persona::Language* language) const {
+const persona::Language& Target::effective_language(const persona::Language* language) const {
   if (language != nullptr) return *language;
   return *persona::find_language(facts.text(persona::CompilerFact::default_language));
 }
 
-std::string Target::log_line(persona::CompilerFact fact, std::string_view otherwise,
-                             std::string_view culprit) const {
-  std::string line(facts.text(fact).empty() ? otherwise : facts.text(fact));
-  const std::size_t place = line.find("{}");
-  if (place != std::string::npos) line.replace(place, 2, culprit);
+std::string Target::log_line(persona::CompilerFact fact, std::string_view fallback,
+                             std::string_view subject) const {
+  std::string line(facts.text(fact).empty() ? fallback : facts.text(fact));
+  const std::size_t placeholder = line.find("{}");
+  if (placeholder != std::string::npos) line.replace(placeholder, 2, subject);
   return line + '\n';
 }
 

@@ -9,20 +9,20 @@ class Target {
  public:
   enum class Dialect : std::uint8_t { generic, ptx, amdgcn };
 
-  explicit Target(const persona::Device& its_device);
+  explicit Target(const persona::Device& profile_device);
 
-  /// `language`, or for null the device's default.
-  const persona::Language& in_force(const persona::Language* language) const;
+  /// Returns `language`, or the device's default if it is null.
+  const persona::Language& effective_language(const persona::Language* language) const;
 
-  /// The log's line that this fact holds, or else `otherwise`, with `culprit` in place of {}.
-  std::string log_line(persona::CompilerFact fact, std::string_view otherwise,
-                       std::string_view culprit) const;
+  /// Returns the build log line recorded in `fact`, or else `fallback`, with `subject` for its {}.
+  std::string log_line(persona::CompilerFact fact, std::string_view fallback,
+                       std::string_view subject) const;
 
   const persona::Device& device;
   const persona::CompilerFacts facts;
   const Dialect dialect;
   const std::size_t pointer_size;
-  /// The same for devices that load each other's binaries.
+  /// Devices with equal fingerprints can load each other's binaries.
   const std::string fingerprint;
 };
 

@@ -17,8 +17,8 @@ constexpr std::uint64_t default_build_seconds = 300;
 constexpr std::uint64_t max_build_seconds = 86400;
 constexpr std::size_t max_tool_output = std::size_t{1} << 30;
 
-[[noreturn]] void fail_in_toolchain(std::string_view sentence) {
-  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", sentence)};
+[[noreturn]] void fail_in_toolchain(std::string_view message) {
+  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", message)};
 }
 
 std::vector<std::string> versioned_names(const std::string& name) {
@@ -29,21 +29,23 @@ std::vector<std::string> versioned_names(const std::string& name) {
   return names;
 }
 
-std::string find_tool(const char* variable, std::vector<std::string> names, const char* plain_name,
-                      std::string_view purpose, std::string_view package) {
+std::string find_tool(const char* variable, std::vector<std::string> names,
+                      const char* unversioned_name, std::string_view purpose,
+                      std::string_view package) {
   if (const std::string chosen = os::environment(variable); !chosen.empty()) {
     std::string path = os::find_program(chosen);
-    if (path.empty()) fail_in_toolchain(format("{} is {}, which cannot be run", variable, chosen));
+    if (path.empty())
+      fail_in_toolchain(format("{} ({}) is not an executable program", variable, chosen));
     return path;
   }
-  names.emplace_back(plain_name);
+  names.emplace_back(unversioned_name);
   for (const std::string& name : names) {
     if (std::string path = os::find_program(name); !path.empty()) return path;
   }
   fail_in_toolchain(
-      format("clpersona needs {0} {1} or later to {2}, and the PATH has none: install it (apt "
-             "install {3}), or name it in {4}",
-             plain_name, oldest_llvm, purpose, package, variable));
+      format("clpersona needs {0} {1} or later to {2}, but found none on the PATH: install it (apt "
+             "install {3}), or set {4} to its path",
+             unversioned_name, oldest_llvm, purpose, package, variable));
 }
 
 std::chrono::seconds build_time_limit() {
@@ -51,8 +53,9 @@ std::chrono::seconds build_time_limit() {
   const auto seconds =
       text.empty() ? default_build_seconds : parse_unsigned(trim(text)).value_or(0);
   if (seconds == 0 || seconds > max_build_seconds) {
-    fail_in_toolchain(format("CLPERSONA_BUILD_TIME_LIMIT is \"{}\", not 1 to {} seconds", text,
-                             max_build_seconds));
+    fail_in_toolchain(
+        format("CLPERSONA_BUILD_TIME_LIMIT (\"{}\") is not a number of seconds from 1 to {}", text,
+               max_build_seconds));
   }
   return std::chrono::seconds(seconds);
 }
@@ -65,11 +68,11 @@ std::string find_clang() {
   return find_tool("CLPERSONA_CLANG", names, "clang", "build programs", "clang");
 }
 
-std::string bitcode_of_spirv(const std::string& spirv) {
+std::string spirv_to_bitcode(const std::string& spirv) {
   const std::string translator =
       find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv", "build SPIR-V",
                 "llvm-spirv-N, with N no newer than clang");
-  // It cannot read SPIR-V from a pipe.
+  // llvm-spirv cannot read SPIR-V from a pipe.
   const os::ScratchDirectory scratch;
   const std::string path = os::absolute_path(scratch.path()) + "/module.spv";
   os::write_file(path, spirv);
@@ -79,7 +82,7 @@ std::string bitcode_of_spirv(const std::string& spirv) {
   throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + result.errors};
 }
 
-std::string program_identity(const std::string& path) {
+std::string tool_identity(const std::string& path) {
   std::error_code ignored;
   return format("{} {} {}", std::filesystem::canonical(path, ignored).string(),
                 std::filesystem::file_size(path, ignored),
@@ -98,8 +101,9 @@ os::ProcessResult run_tool(std::vector<std::string> arguments, std::string input
     os::ProcessResult result = os::run_process(request);
     if (result.end == os::ProcessResult::End::exited) return result;
     if (result.end == os::ProcessResult::End::timed_out) {
-      fail_in_toolchain(format("{} was stopped after {} s; CLPERSONA_BUILD_TIME_LIMIT sets that",
-                               tool, limit.count()));
+      fail_in_toolchain(
+          format("{} was stopped after {} s; set CLPERSONA_BUILD_TIME_LIMIT to allow longer", tool,
+                 limit.count()));
     }
     fail_in_toolchain(format("{}: {}\n{}", tool, result.ending(), result.errors.substr(0, 4096)));
   } catch (const Error& error) {

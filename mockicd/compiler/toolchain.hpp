@@ -1,22 +1,22 @@
 #pragma once
 
-// The programs that do the compiling. Everything here throws Failure.
+// Finds and runs clang and llvm-spirv. Every function here may throw Failure.
 
 #include "support/os/processes.hpp"
 
 namespace clpersona::mockicd::compiler {
 
-/// CLPERSONA_CLANG, or else the newest on the PATH.
+/// Returns the path of CLPERSONA_CLANG, or else of the newest clang on the PATH.
 std::string find_clang();
 
-/// LLVM bitcode, by CLPERSONA_LLVM_SPIRV or else the oldest llvm-spirv on the PATH: clang reads
-/// only older LLVMs' output.
-std::string bitcode_of_spirv(const std::string& spirv);
+/// Translates SPIR-V to LLVM bitcode with CLPERSONA_LLVM_SPIRV, or else the oldest llvm-spirv on
+/// the PATH, because clang cannot read bitcode from a newer LLVM than its own.
+std::string spirv_to_bitcode(const std::string& spirv);
 
-/// Changes when the program is replaced. It starts no process.
-std::string program_identity(const std::string& path);
+/// Returns a string that changes when the tool at `path` is replaced. Starts no process.
+std::string tool_identity(const std::string& path);
 
-/// Runs a tool within CLPERSONA_BUILD_TIME_LIMIT. It returns only if the tool exited by itself.
+/// Runs a tool within CLPERSONA_BUILD_TIME_LIMIT. Throws if it times out or is killed.
 os::ProcessResult run_tool(std::vector<std::string> arguments, std::string input);
 
 }  // namespace clpersona::mockicd::compiler

@@ -1,6 +1,6 @@
 #pragma once
 
-// A translation unit, before and after the compiler. Binaries and the cache hold these whole.
+// A translation unit: its input and the result of compiling it. Binaries and the cache store both.
 
 #include <memory>
 #include <optional>
@@ -15,29 +15,29 @@ using persona::Header;
 struct UnitInput {
   std::string text;  ///< the application's source, or SPIR-V with its specialisation applied
   bool is_spirv = false;
-  std::string options;  ///< as the application gave them
+  std::string options;  ///< as the application passed them
   std::vector<Header> headers;
 };
 
 struct IncludedFile {
-  std::string path;  ///< as clang opened it, and so perhaps relative
+  std::string path;  ///< as clang opened it, so it may be relative
   std::string hash;  ///< of its content
 };
 
 struct Unit {
   UnitInput input;
-  /// False where a recording stood in for the compiler: then only the input and options are known.
+  /// False if the build's answers came from a recording. Only the input and options are then set.
   bool is_compiled = false;
-  std::vector<IncludedFile> included;  ///< without embedded headers and clang's own
-  /// Kept where files were included, since they may go. See preprocessed_source().
+  std::vector<IncludedFile> included;  ///< except embedded headers and clang's headers
+  /// Set only if files were included, since they may be deleted later. See preprocessed_source().
   std::string preprocessed;
   std::string log;
-  int language_version = 0;  ///< 120 for OpenCL C 1.2
-  bool names_language = false;
+  int language_version = 0;     ///< 120 for OpenCL C 1.2
+  bool names_language = false;  ///< the options include -cl-std
   bool forces_uniform_groups = false;
   bool has_argument_info = false;
   Module module;
-  /// The kernels with dead code and arrays gone. Made only where that could change an answer.
+  /// The module without dead code and unused arrays. Set only if that could change an answer.
   std::optional<Module> optimized;
 };
 
