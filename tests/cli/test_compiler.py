@@ -13,7 +13,7 @@ DOUBLE = "kernel void k(global double* x) { x[0] *= 2; }"
 
 
 def build(persona, source, *options, **keywords):
-    """The code, and the kernels' names and the log."""
+    """Returns the build's error code, and the output with the kernel names and the build log."""
     output = under(persona, *client("build", *options), input=source, **keywords).stdout
     return int(output.split()[0]), output
 
@@ -22,9 +22,9 @@ def in_kernel(body):
     return "kernel void k(global uint* x) { %s }" % body
 
 
-# From each driver itself, in this order.
-FIVE = ["nvidia-h100", "intel-iris-xe", "intel-cpu", "pocl", "mesa-rusticl"]
-SEEN = {
+# The outcomes observed on each of these real drivers, in this order.
+RECORDED_PERSONAS = ["nvidia-h100", "intel-iris-xe", "intel-cpu", "pocl", "mesa-rusticl"]
+OBSERVED = {
     "kernel's group size": ["256 0 0", "512 0 0", "8192 0 0", "4096 0 0", "32 0 0"],
     "launch of the device's largest group": ["ok"] * 5,
     "group over the third dimension": ["-52", "-54", "-54", "-54", "-55"],
@@ -39,12 +39,12 @@ SEEN = {
 }
 
 
-@pytest.mark.parametrize("persona", FIVE)
-def test_builds_and_launches_come_out_as_on_the_driver(persona):
+@pytest.mark.parametrize("persona", RECORDED_PERSONAS)
+def test_builds_and_launches_have_the_same_outcome_as_on_the_driver(persona):
     output = under(persona, PROGRAMS / "boundary_cases", 5, "programs").stdout
     outcomes = dict(line.split(": ", 1) for line in output.splitlines())
-    assert {case: outcomes[case] for case in SEEN} == {
-        case: row[FIVE.index(persona)] for case, row in SEEN.items()}
+    assert {case: outcomes[case] for case in OBSERVED} == {
+        case: row[RECORDED_PERSONAS.index(persona)] for case, row in OBSERVED.items()}
 
 
 def test_double_needs_fp64():
@@ -67,15 +67,15 @@ def test_a_64_kib_array_is_tolerated_by_the_h100_and_refused_by_the_specificatio
         assert "64 KiB is over CL_DEVICE_LOCAL_MEM_SIZE" in refused.stderr
 
 
-@pytest.mark.parametrize("body, owner", [
+@pytest.mark.parametrize("body, vendor_persona", [
     ('asm("mov.u32 %0, %%laneid;" : "=r"(x[0]));', "nvidia-h100"),
     ("x[0] = __builtin_amdgcn_mbcnt_lo(x[1], 0u);", "amd-rx7900xtx"),
     ("x[0] = amd_bfe(x[1], 2u, 3u);", "amd-rx7900xtx"),
     ("x[0] = intel_sub_group_shuffle(x[1], 1u);", "intel-iris-xe"),
 ])
-def test_a_dialect_builds_on_its_vendor_and_nowhere_else(body, owner):
+def test_a_dialect_builds_on_its_vendor_and_nowhere_else(body, vendor_persona):
     personas = ["nvidia-h100", "amd-rx7900xtx", "intel-iris-xe"]
-    assert [name for name in personas if build(name, in_kernel(body))[0] == 0] == [owner]
+    assert [name for name in personas if build(name, in_kernel(body))[0] == 0] == [vendor_persona]
 
 
 def test_clangs_own_macros_do_not_leak():
@@ -102,14 +102,32 @@ def test_a_binary_loads_in_another_process_of_the_same_persona_only(tmp_path):
     assert build("pocl", "", "--load", ours)[0] == -42
 
 
-def test_spirv_builds_where_it_is_offered():
+def test_spirv_builds_only_on_personas_that_support_it():
     assert "did not run" in under("intel-iris-xe", *client("kernels", "spirv"), status=1).stderr
     assert "IL_VERSION" in under("nvidia-h100", *client("kernels", "spirv"), status=1).stderr
 
 
+def test_the_executor_refuses_a_second_kernel_that_shares_program_scope_variables():
+    source = ("global int total;\n"
+              "kernel void add(global int* x) { total += 3; x[0] = total; }\n"
+              "kernel void get(global int* x) { x[0] = total; }\n")
+    script = ("import pyopencl as cl, sys\n"
+              "c = cl.create_some_context(False)\n"
+              "program = cl.Program(c, sys.stdin.read()).build('-cl-std=CL2.0')\n"
+              "queue, buffer, x = cl.CommandQueue(c), cl.Buffer(c, 0, 4), bytearray(4)\n"
+              "for name in ['add', 'add', 'get']:\n"
+              "    cl.Kernel(program, name)(queue, (1,), None, buffer)\n"
+              "    cl.enqueue_copy(queue, x, buffer)\n"
+              "    print(x[0])")
+    result = under("intel-cpu", client("build")[0], "-c", script, input=source,
+                   flags=["--execute"], status=1)
+    assert result.stdout.split() == ["3", "6"]
+    assert "kernels add and get share program-scope variables" in result.stderr
+
+
 @pytest.fixture
 def counted_clang(tmp_path):
-    """Variables for a clang that counts its runs, and a function that gives the count."""
+    """Returns the environment for a clang that counts its runs, and a function for the count."""
     wrapper = tmp_path / "clang"
     wrapper.write_text(f'#!/bin/sh\necho >>"$0.runs"\nexec {shutil.which("clang")} "$@"\n')
     wrapper.chmod(0o755)
@@ -152,11 +170,11 @@ def test_parallel_runs_share_one_cache(tmp_path):
     assert len(list(tmp_path.glob("clpersona/programs/*/*"))) == 2
 
 
-def test_the_cache_keeps_to_its_limit(tmp_path):
+def test_the_cache_stays_within_its_limit(tmp_path):
     under("nvidia-h100", PROGRAMS / "hostile_host", "fork",
           env={"XDG_CACHE_HOME": str(tmp_path), "CLPERSONA_CACHE_LIMIT": "16KiB"})
-    for shelf in tmp_path.glob("clpersona/programs/*"):
-        assert sum(entry.stat().st_size for entry in shelf.iterdir()) <= 1024
+    for shard in tmp_path.glob("clpersona/programs/*"):
+        assert sum(entry.stat().st_size for entry in shard.iterdir()) <= 1024
 
 
 def test_without_clang_the_log_says_what_to_install(tmp_path):
@@ -182,7 +200,7 @@ def test_options_reach_no_shell_plugin_or_file(options, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_applications_get_a_cache_folder_of_each_persona():
+def test_applications_get_a_separate_cache_folder_for_each_persona():
     def folder(*arguments):
         return clpersona("run", *arguments, "--", "sh", "-c", "echo $XDG_CACHE_HOME").stdout
 

@@ -1,6 +1,9 @@
 #include "mockicd/executor/driver/driver_program.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
 
 #include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
@@ -17,16 +20,16 @@ constexpr std::string_view numeric_options[] = {
     "-cl-no-signed-zeros",           "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
     "-cl-fast-relaxed-math"};
 
-/// Builtins that only the vendor's hardware can run, by how their names start.
+/// Name prefixes of the built-in functions that only the vendor's hardware can run.
 constexpr std::string_view hardware_builtins[] = {"llvm.nvvm.", "llvm.amdgcn.", "__nvvm_",
                                                   "__enqueue_kernel"};
-/// Among those, the ones that portable_source() defines.
+/// The exceptions to hardware_builtins, which portable_source() defines.
 constexpr std::string_view portable_intrinsics[] = {"llvm.amdgcn.alignb", "llvm.amdgcn.ubfe",
                                                     "llvm.amdgcn.sbfe"};
 
-bool starts_with_any(std::string_view name, std::span<const std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](std::string_view start) { return name.starts_with(start); });
+bool starts_with_any(std::string_view name, std::span<const std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 bool uses_sub_groups(const compiler::LinkedKernel& kernel) {
@@ -35,12 +38,40 @@ bool uses_sub_groups(const compiler::LinkedKernel& kernel) {
   });
 }
 
+/// The sub-group size that must be written into the source, or 0 if none is required.
+std::size_t forced_sub_group_size(const compiler::LinkedKernel& kernel, std::size_t persona_size) {
+  return uses_sub_groups(kernel) && kernel.signature.required_sub_group == 0 ? persona_size : 0;
+}
+
+bool supports_sub_group_size(const Driver& driver, std::size_t size) {
+  std::array<std::size_t, 16> sizes{};
+  driver.cl.clGetDeviceInfo(driver.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes,
+                            sizes.data(), nullptr);
+  return size != 0 && std::ranges::count(sizes, size) != 0;
+}
+
+void check_code_is_portable(const compiler::LinkedKernel& kernel) {
+  const std::string& name = kernel.signature.name;
+  if (kernel.uses_assembly) {
+    cannot_run(format("kernel {} has inline assembly, which no executor can run", name));
+  }
+  if (!kernel.undefined.empty()) {
+    cannot_run(format("kernel {} calls {}, which is not defined", name, *kernel.undefined.begin()));
+  }
+  for (const std::string& builtin : kernel.builtins) {
+    if (starts_with_any(builtin, hardware_builtins) &&
+        !starts_with_any(builtin, portable_intrinsics)) {
+      cannot_run(format("kernel {} calls {}, which only the real device can run", name, builtin));
+    }
+  }
+}
+
 bool compiles_extension(const compiler::Target& target, std::string_view name) {
   return persona::predefined_macros(target.device, target.facts, nullptr).contains(name) ||
          target.facts.lists(persona::CompilerFact::unadvertised, name);
 }
 
-/// The unit's own language first, then those that take nearly all of it.
+/// The -cl-std options to try: the unit's own version, then the ones most compatible with it.
 std::vector<std::string> language_options(const compiler::Unit& unit) {
   if (unit.language_version >= 300) return {"-cl-std=CL3.0", "-cl-std=CL2.0", "-cl-std=CL1.2"};
   if (unit.language_version >= 200) return {"-cl-std=CL2.0", "-cl-std=CL3.0"};
@@ -56,9 +87,9 @@ std::string build_errors(const Driver& driver, cl_program program, cl_int code) 
   return persona::error_name(code);
 }
 
-/// A driver without SPIR-V may take LLVM's older form of it.
-Owned<cl_program> program_of_spirv(const Driver& driver, const std::string& spirv,
-                                   std::string& options) {
+/// A driver without SPIR-V support gets LLVM bitcode as SPIR 1.2, and `options` is set to say so.
+Owned<cl_program> create_spirv_program(const Driver& driver, const std::string& spirv,
+                                       std::string& options) {
   const auto& cl = driver.cl;
   if (!trim(text_answer(cl.clGetDeviceInfo, driver.device, CL_DEVICE_IL_VERSION)).empty()) {
     return driver.own(
@@ -67,7 +98,7 @@ Owned<cl_program> program_of_spirv(const Driver& driver, const std::string& spir
         },
         cl.clReleaseProgram, "load SPIR-V");
   }
-  const std::string bitcode = compiler::bitcode_of_spirv(spirv);
+  const std::string bitcode = compiler::spirv_to_bitcode(spirv);
   const std::size_t size = bitcode.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(bitcode.data());
   options = "-x spir -spir-std=1.2";
@@ -92,83 +123,72 @@ cl_kernel DriverProgram::kernel(const Driver& driver, const std::string& name,
     if (!executable_) executable_ = compiler::link_units(compiler::compiled_units(target_, units_));
     const compiler::LinkedKernel* linked = executable_->find(name);
     if (linked == nullptr) cannot_run(format("clang finds no kernel {} in the program", name));
-    check_faithful(driver, *linked);
-    const SourceNeeds needs = needs_of(driver, *linked, sub_group_size);
-    if (linked->uses_global_variables) {
-      if (home_of_variables_.value_or(needs.sub_group_size) != needs.sub_group_size) {
-        cannot_run(
-            format("kernel {} shares program-scope variables with a kernel of other sub-groups, "
-                   "and the executor builds those apart",
-                   name));
-      }
-      home_of_variables_ = needs.sub_group_size;
-    }
-    Owned<cl_program>& program = programs_[needs.sub_group_size];
-    if (!program) program = build(driver, needs);
-    auto made = driver.own(
+    check_faithful(driver, *linked, sub_group_size);
+    const SourceAdaptations adaptations = adaptations_for(driver, *linked, sub_group_size);
+    Owned<cl_program>& program = programs_[adaptations.sub_group_size];
+    if (!program) program = build(driver, adaptations);
+    auto created = driver.own(
         [&](cl_int* code) { return driver.cl.clCreateKernel(program.get(), name.c_str(), code); },
-        driver.cl.clReleaseKernel, "make the kernel " + name);
-    return (kernels_[name] = std::move(made)).get();
+        driver.cl.clReleaseKernel, "create kernel " + name);
+    return (kernels_[name] = std::move(created)).get();
   } catch (const compiler::Failure& failure) {
     cannot_run(format("kernel {} cannot be prepared: {}", name,
                       trim(failure.log.substr(0, failure.log.find('\n')))));
   }
 }
 
-void DriverProgram::check_faithful(const Driver& driver, const compiler::LinkedKernel& kernel) {
+void DriverProgram::check_faithful(const Driver& driver, const compiler::LinkedKernel& kernel,
+                                   std::size_t sub_group_size) {
   const std::string& name = kernel.signature.name;
-  if (kernel.uses_assembly)
-    cannot_run(format("kernel {} has inline assembly, which no executor can run", name));
-  if (!kernel.undefined.empty())
-    cannot_run(format("kernel {} calls {}, which is not defined", name, *kernel.undefined.begin()));
-  for (const std::string& builtin : kernel.builtins) {
-    if (starts_with_any(builtin, hardware_builtins) &&
-        !starts_with_any(builtin, portable_intrinsics)) {
-      cannot_run(format("kernel {} calls {}, which only its own device can run", name, builtin));
-    }
-  }
+  check_code_is_portable(kernel);
   if (8 * target_.pointer_size != driver.number(CL_DEVICE_ADDRESS_BITS)) {
-    cannot_run(format("the persona has {} address bits, and the executor, {}, has {}",
+    cannot_run(format("the persona has {} address bits, but the executor, {}, has {}",
                       8 * target_.pointer_size, driver.name,
                       driver.number(CL_DEVICE_ADDRESS_BITS)));
   }
-  // Without support for them, a driver may give each kernel a copy of its own, as PoCL 3 does.
-  if (!kernel.uses_global_variables || driver.number(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) != 0)
-    return;
-  if (!user_of_variables_.empty() && user_of_variables_ != name) {
+  if (uses_sub_groups(kernel) && !supports_sub_group_size(driver, sub_group_size)) {
+    cannot_run(format("kernel {} uses sub-groups of {}, which the executor, {}, does not support",
+                      name, sub_group_size, driver.name));
+  }
+  if (!kernel.uses_global_variables) return;
+  const std::size_t program_key = forced_sub_group_size(kernel, sub_group_size);
+  if (!variable_user_) variable_user_ = {name, program_key};
+  // A driver without program-scope variables may give each kernel its own copy, as PoCL 3 does.
+  if (variable_user_->kernel_name != name &&
+      driver.number(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0) {
     cannot_run(
-        format("kernels {} and {} share program-scope variables, which the executor, {}, lacks",
-               user_of_variables_, name, driver.name));
+        format("kernels {} and {} share program-scope variables, which the executor, {}, "
+               "does not support",
+               variable_user_->kernel_name, name, driver.name));
   }
-  user_of_variables_ = name;
+  if (variable_user_->program_key != program_key) {
+    cannot_run(
+        format("kernels {} and {} share program-scope variables, but the executor builds "
+               "them separately because their sub-group sizes differ",
+               variable_user_->kernel_name, name));
+  }
 }
 
-SourceNeeds DriverProgram::needs_of(const Driver& driver, const compiler::LinkedKernel& kernel,
-                                    std::size_t sub_group_size) const {
-  SourceNeeds needs{.media_operations = target_.dialect == compiler::Target::Dialect::amdgcn ||
-                                        compiles_extension(target_, "cl_amd_media_ops"),
-                    .half_arithmetic = compiles_extension(target_, "cl_khr_fp16") &&
-                                       !driver.has_extension("cl_khr_fp16"),
-                    .drops_assembly = target_.dialect != compiler::Target::Dialect::generic};
-  if (!uses_sub_groups(kernel)) return needs;
-  std::array<std::size_t, 16> offered{};
-  driver.cl.clGetDeviceInfo(driver.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof offered,
-                            offered.data(), nullptr);
-  if (sub_group_size == 0 || std::ranges::count(offered, sub_group_size) == 0) {
-    cannot_run(format("kernel {} works in sub-groups of {}, which the executor, {}, lacks",
-                      kernel.signature.name, sub_group_size, driver.name));
-  }
-  if (kernel.signature.required_sub_group == 0) needs.sub_group_size = sub_group_size;
-  return needs;
+SourceAdaptations DriverProgram::adaptations_for(const Driver& driver,
+                                                 const compiler::LinkedKernel& kernel,
+                                                 std::size_t sub_group_size) const {
+  return {.media_operations = target_.dialect == compiler::Target::Dialect::amdgcn ||
+                              compiles_extension(target_, "cl_amd_media_ops"),
+          .half_arithmetic =
+              compiles_extension(target_, "cl_khr_fp16") && !driver.has_extension("cl_khr_fp16"),
+          .drops_assembly = target_.dialect != compiler::Target::Dialect::generic,
+          .sub_group_size = forced_sub_group_size(kernel, sub_group_size)};
 }
 
-Owned<cl_program> DriverProgram::build(const Driver& driver, const SourceNeeds& needs) const {
+Owned<cl_program> DriverProgram::build(const Driver& driver,
+                                       const SourceAdaptations& adaptations) const {
   const compiler::Units& units = executable_->units;
-  if (units.size() == 1) return translate(driver, *units[0], needs, true);
+  if (units.size() == 1) return build_unit(driver, *units[0], adaptations, true);
   std::vector<Owned<cl_program>> parts;
   std::vector<cl_program> handles;
-  for (const auto& unit : units)
-    handles.push_back(parts.emplace_back(translate(driver, *unit, needs, false)).get());
+  for (const auto& unit : units) {
+    handles.push_back(parts.emplace_back(build_unit(driver, *unit, adaptations, false)).get());
+  }
   return driver.own(
       [&](cl_int* code) {
         return driver.cl.clLinkProgram(driver.context, 1, &driver.device, "", handles.size(),
@@ -177,37 +197,39 @@ Owned<cl_program> DriverProgram::build(const Driver& driver, const SourceNeeds& 
       driver.cl.clReleaseProgram, "link the program");
 }
 
-Owned<cl_program> DriverProgram::translate(const Driver& driver, const compiler::Unit& unit,
-                                           const SourceNeeds& needs, bool is_whole) const {
+Owned<cl_program> DriverProgram::build_unit(const Driver& driver, const compiler::Unit& unit,
+                                            const SourceAdaptations& adaptations,
+                                            bool is_only_unit) const {
   const auto& cl = driver.cl;
   const auto attempt = [&](cl_program program, const std::string& options) {
-    return is_whole
+    return is_only_unit
                ? cl.clBuildProgram(program, 1, &driver.device, options.c_str(), nullptr, nullptr)
                : cl.clCompileProgram(program, 1, &driver.device, options.c_str(), 0, nullptr,
                                      nullptr, nullptr, nullptr);
   };
   if (unit.input.is_spirv) {
     std::string options;
-    Owned<cl_program> program = program_of_spirv(driver, unit.input.text, options);
+    Owned<cl_program> program = create_spirv_program(driver, unit.input.text, options);
     driver.check(attempt(program.get(), options), "build the SPIR-V");
     return program;
   }
   std::string options = " -w";
-  const compiler::Options given =
+  const compiler::Options parsed =
       compiler::parse_options(unit.input.options, target_, compiler::Tool::compiler, true);
   for (const std::string_view option : numeric_options) {
-    if (given.has(option)) options.append(" ").append(option);
+    if (parsed.has(option)) options.append(" ").append(option);
   }
   if (!compiles_extension(target_, "cl_khr_fp64")) options += " -cl-single-precision-constant";
   const std::string preprocessed = compiler::preprocessed_source(target_, unit);
   std::vector<std::string> sources;
-  SourceNeeds plain = needs;
-  plain.half_arithmetic = false;
-  // A driver may have half functions that it does not list, and ours then clash with them.
-  if (needs.half_arithmetic && preprocessed.find("half") != std::string::npos) {
-    sources.push_back(portable_source(preprocessed, needs));
+  SourceAdaptations without_half = adaptations;
+  without_half.half_arithmetic = false;
+  // A driver may define half functions without listing cl_khr_fp16. Ours then clash with them,
+  // so the source is also tried without ours.
+  if (adaptations.half_arithmetic && preprocessed.find("half") != std::string::npos) {
+    sources.push_back(portable_source(preprocessed, adaptations));
   }
-  sources.push_back(portable_source(preprocessed, plain));
+  sources.push_back(portable_source(preprocessed, without_half));
   std::string errors;
   for (const std::string& language : language_options(unit)) {
     for (const std::string& source : sources) {
@@ -216,7 +238,7 @@ Owned<cl_program> DriverProgram::translate(const Driver& driver, const compiler:
           [&](cl_int* code) {
             return cl.clCreateProgramWithSource(driver.context, 1, &text, nullptr, code);
           },
-          cl.clReleaseProgram, "take the source");
+          cl.clReleaseProgram, "create a program from the source");
       const cl_int code = attempt(program.get(), language + options);
       if (code == CL_SUCCESS) return program;
       if (errors.empty()) errors = build_errors(driver, program.get(), code);

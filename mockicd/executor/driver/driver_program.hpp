@@ -9,31 +9,39 @@
 
 namespace clpersona::mockicd::executor {
 
-/// A persona's program on the real driver. Only the holder of the driver's turn uses it.
+/// A persona's program, built on the real driver. The caller must hold the driver's launch mutex.
 class DriverProgram {
  public:
   DriverProgram(const compiler::Target& target, compiler::Units units)
       : target_(target), units_(std::move(units)) {}
 
-  /// Builds at the first need. `sub_group_size` is the persona's; 0 for the whole group.
+  /// Builds the program on first use. `sub_group_size` is the persona's, or 0 if a sub-group is
+  /// the whole work-group.
   cl_kernel kernel(const Driver& driver, const std::string& name, std::size_t sub_group_size);
 
  private:
-  void check_faithful(const Driver& driver, const compiler::LinkedKernel& kernel);
-  SourceNeeds needs_of(const Driver& driver, const compiler::LinkedKernel& kernel,
-                       std::size_t sub_group_size) const;
-  Owned<cl_program> build(const Driver& driver, const SourceNeeds& needs) const;
-  Owned<cl_program> translate(const Driver& driver, const compiler::Unit& unit,
-                              const SourceNeeds& needs, bool is_whole) const;
+  /// The first kernel that was prepared and uses program-scope variables.
+  struct VariableUser {
+    std::string kernel_name;
+    std::size_t program_key;  ///< into programs_
+  };
+
+  /// Fails unless the driver would compute what the persona's device does.
+  void check_faithful(const Driver& driver, const compiler::LinkedKernel& kernel,
+                      std::size_t sub_group_size);
+  SourceAdaptations adaptations_for(const Driver& driver, const compiler::LinkedKernel& kernel,
+                                    std::size_t sub_group_size) const;
+  Owned<cl_program> build(const Driver& driver, const SourceAdaptations& adaptations) const;
+  Owned<cl_program> build_unit(const Driver& driver, const compiler::Unit& unit,
+                               const SourceAdaptations& adaptations, bool is_only_unit) const;
 
   const compiler::Target& target_;
   compiler::Units units_;
   std::optional<compiler::Executable> executable_;
-  const Driver* driver_ = nullptr;                     ///< a forked process has another
-  std::map<std::size_t, Owned<cl_program>> programs_;  ///< by the size of their sub-groups
+  const Driver* driver_ = nullptr;                     ///< changes after a fork
+  std::map<std::size_t, Owned<cl_program>> programs_;  ///< by forced sub-group size, or 0
   std::map<std::string, Owned<cl_kernel>> kernels_;
-  std::string user_of_variables_;
-  std::optional<std::size_t> home_of_variables_;  ///< a key of programs_
+  std::optional<VariableUser> variable_user_;
 };
 
 }  // namespace clpersona::mockicd::executor

@@ -1,11 +1,14 @@
 #include "mockicd/executor/driver/portable_source.hpp"
 
+#include <set>
+
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {
 namespace {
 
-/// FUNCTION defines the scalar form of a function of three arguments, and from it the vector forms.
+/// CLPERSONA_FUNCTION defines a scalar function of three arguments, and its vector overloads.
 constexpr std::string_view function_macros = R"(
 #define CLPERSONA_PORTABLE static inline __attribute__((overloadable))
 #define CLPERSONA_VECTOR(f, A, B, n, first, second) \
@@ -23,16 +26,19 @@ constexpr std::string_view function_macros = R"(
   each(4, __VA_ARGS__) each(8, __VA_ARGS__) each(16, __VA_ARGS__)
 )";
 
-/// What cl_amd_media_ops and cl_amd_media_ops2 specify. amd_pack is left out: the specification
-/// truncates where the instruction behind it saturates.
+/// The functions of cl_amd_media_ops and cl_amd_media_ops2. amd_pack is left out, because the
+/// specification truncates where the hardware instruction saturates. Write each amd_ name in full,
+/// without token pasting, so that media_operation_renames() finds it.
 constexpr std::string_view media_operations = R"(
 static inline uint clpersona_sum(uchar4 v) { return v.x + v.y + v.z + v.w; }
-static inline uchar4 clpersona_gaps(uint a, uint b) { return abs_diff(as_uchar4(a), as_uchar4(b)); }
+static inline uchar4 clpersona_byte_differences(uint a, uint b) {
+  return abs_diff(as_uchar4(a), as_uchar4(b));
+}
 CLPERSONA_UNSIGNED(amd_bitalign, (uint)(upsample(a, b) >> c % 32))
 CLPERSONA_UNSIGNED(amd_bytealign, amd_bitalign(a, b, c * 8))
 CLPERSONA_UNSIGNED(amd_lerp,
   as_uint(hadd(as_uchar4(a), as_uchar4(b))) + ((a ^ b) & c & 0x01010101u))
-CLPERSONA_UNSIGNED(amd_sad, c + clpersona_sum(clpersona_gaps(a, b)))
+CLPERSONA_UNSIGNED(amd_sad, c + clpersona_sum(clpersona_byte_differences(a, b)))
 CLPERSONA_UNSIGNED(amd_sadhi, c + (amd_sad(a, b, 0u) << 16))
 CLPERSONA_UNSIGNED(amd_msad, amd_sad(a & as_uint(as_uchar4(b) != (uchar4)0), b, c))
 CLPERSONA_UNSIGNED(amd_sadw, c + abs_diff(a >> 16, b >> 16) + abs_diff(a % 65536, b % 65536))
@@ -50,40 +56,47 @@ CLPERSONA_PORTABLE uint amd_sad4(uint4 a, uint4 b, uint c) {
 #define CLPERSONA_MASK(n, f) \
   CLPERSONA_PORTABLE uint##n f(uint##n a, uint##n b) { return ((uint##n)1 << a) - 1u << b; }
 CLPERSONA_WIDTHS(CLPERSONA_MASK, amd_bfm)
-#define CLPERSONA_UNPACK(n, byte) CLPERSONA_PORTABLE float##n amd_unpack##byte(uint##n a) { \
+#define CLPERSONA_UNPACK(n, f, byte) CLPERSONA_PORTABLE float##n f(uint##n a) { \
   return convert_float##n(a >> 8 * byte & 255u); }
-CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 0) CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 1)
-CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 2) CLPERSONA_WIDTHS(CLPERSONA_UNPACK, 3)
+CLPERSONA_WIDTHS(CLPERSONA_UNPACK, amd_unpack0, 0)
+CLPERSONA_WIDTHS(CLPERSONA_UNPACK, amd_unpack1, 1)
+CLPERSONA_WIDTHS(CLPERSONA_UNPACK, amd_unpack2, 2)
+CLPERSONA_WIDTHS(CLPERSONA_UNPACK, amd_unpack3, 3)
 #define __builtin_amdgcn_alignbit(a, b, c) amd_bitalign((uint)(a), (uint)(b), (uint)(c))
 #define __builtin_amdgcn_alignbyte(a, b, c) amd_bytealign((uint)(a), (uint)(b), (uint)(c))
 #define __builtin_amdgcn_ubfe(a, b, c) amd_bfe((uint)(a), (uint)(b), (uint)(c))
 #define __builtin_amdgcn_sbfe(a, b, c) ((uint)amd_bfe((int)(a), (uint)(b), (uint)(c)))
 )";
 
-/// They are renamed, since Intel's CPU runtime declares functions of these names.
-constexpr std::string_view media_operation_names[] = {
-    "bitalign", "bytealign", "lerp", "sad",  "sadhi",   "msad",    "sadw",    "sadd",    "sad4",
-    "bfe",      "bfm",       "min3", "max3", "median3", "unpack0", "unpack1", "unpack2", "unpack3"};
+/// Macros that rename every function above, because Intel's CPU runtime declares the same names.
+std::string media_operation_renames() {
+  const std::vector<std::string> tokens = split(media_operations, " \n(),");
+  std::string macros;
+  for (const std::string& token : std::set(tokens.begin(), tokens.end())) {
+    if (token.starts_with("amd_")) macros += format("#define {0} clpersona_{0}\n", token);
+  }
+  return macros;
+}
 
-/// `begin` makes clang take the extension as supported. The executor has no half functions, so the
-/// common ones go through float.
+/// The `begin` pragma makes clang treat the extension as supported. The executor has no built-in
+/// functions for half, so the common ones are computed in float.
 constexpr std::string_view half_arithmetic = R"(
 #pragma OPENCL EXTENSION cl_khr_fp16 : begin
 #pragma OPENCL EXTENSION cl_khr_fp16 : end
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define CLPERSONA_HALF_TYPE(n) typedef half half##n __attribute__((ext_vector_type(n))); \
-  CLPERSONA_PORTABLE float##n clpersona_wide(half##n a) { \
+  CLPERSONA_PORTABLE float##n clpersona_to_float(half##n a) { \
     return __builtin_convertvector(a, float##n); } \
-  CLPERSONA_PORTABLE half##n clpersona_narrow(float##n a) { \
+  CLPERSONA_PORTABLE half##n clpersona_to_half(float##n a) { \
     return __builtin_convertvector(a, half##n); }
-CLPERSONA_PORTABLE float clpersona_wide(half a) { return a; }
-CLPERSONA_PORTABLE half clpersona_narrow(float a) { return a; }
+CLPERSONA_PORTABLE float clpersona_to_float(half a) { return a; }
+CLPERSONA_PORTABLE half clpersona_to_half(float a) { return a; }
 CLPERSONA_HALF_TYPE(2) CLPERSONA_HALF_TYPE(3) CLPERSONA_HALF_TYPE(4)
 CLPERSONA_HALF_TYPE(8) CLPERSONA_HALF_TYPE(16)
 #define CLPERSONA_HALF_1(n, f) \
-  CLPERSONA_PORTABLE half##n f(half##n a) { return clpersona_narrow(f(clpersona_wide(a))); }
+  CLPERSONA_PORTABLE half##n f(half##n a) { return clpersona_to_half(f(clpersona_to_float(a))); }
 #define CLPERSONA_HALF_2(n, f) CLPERSONA_PORTABLE half##n f(half##n a, half##n b) { \
-  return clpersona_narrow(f(clpersona_wide(a), clpersona_wide(b))); }
+  return clpersona_to_half(f(clpersona_to_float(a), clpersona_to_float(b))); }
 #define CLPERSONA_HALF_MAD(n, f) \
   CLPERSONA_PORTABLE half##n f(half##n a, half##n b, half##n c) { return a * b + c; }
 CLPERSONA_WIDTHS(CLPERSONA_HALF_1, fabs) CLPERSONA_WIDTHS(CLPERSONA_HALF_1, sqrt)
@@ -105,20 +118,16 @@ enum { clpersona_asm };
 
 }  // namespace
 
-std::string portable_source(std::string_view preprocessed, const SourceNeeds& needs) {
+std::string portable_source(std::string_view preprocessed, const SourceAdaptations& adaptations) {
   std::string text(function_macros);
-  if (needs.media_operations) {
-    for (const std::string_view name : media_operation_names)
-      text += format("#define amd_{0} clpersona_amd_{0}\n", name);
-    text += media_operations;
-  }
-  if (needs.half_arithmetic) text += half_arithmetic;
-  if (needs.drops_assembly) text += dropped_assembly;
-  if (needs.sub_group_size != 0) {
+  if (adaptations.media_operations) text.append(media_operation_renames()).append(media_operations);
+  if (adaptations.half_arithmetic) text += half_arithmetic;
+  if (adaptations.drops_assembly) text += dropped_assembly;
+  if (adaptations.sub_group_size != 0) {
     text += format(
         "#define __kernel __kernel __attribute__((intel_reqd_sub_group_size({})))\n"
         "#define kernel __kernel\n",
-        needs.sub_group_size);
+        adaptations.sub_group_size);
   }
   return text.append("#line 1\n").append(preprocessed);
 }
