@@ -14,7 +14,7 @@ clpersona_add_module(recorder
   probes/objects.cpp
   probes/pipe.cpp
   probes/probe_context.cpp
-  probes/probing.cpp
+  probes/probe_runner.cpp
   probes/program.cpp
   probes/programs.cpp
   probes/queue.cpp
@@ -22,7 +22,7 @@ clpersona_add_module(recorder
   probes/svm.cpp
   record.cpp
   sweep/answer_sweep.cpp
-  sweep/asking.cpp
+  sweep/query_reader.cpp
   sweep/platform_sweep.cpp
   sweep/sweep.cpp
 )

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recorder/sweep/asking.hpp"
-#include "recorder/sweep/steps.hpp"
+#include "recorder/sweep/query_reader.hpp"
+#include "recorder/sweep/watchdog.hpp"
 
 namespace clpersona::recorder {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recorder/sweep/steps.hpp"
+#include "recorder/sweep/watchdog.hpp"
 #include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder {

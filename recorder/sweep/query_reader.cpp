@@ -1,4 +1,4 @@
-#include "recorder/sweep/asking.hpp"
+#include "recorder/sweep/query_reader.hpp"
 
 #include <algorithm>
 #include <array>
