@@ -1,5 +1,6 @@
 clpersona_add_module(recorder
   capture/application.cpp
+  common/settings.cpp
   probes/buffer.cpp
   probes/buffer_command.cpp
   probes/compiler.cpp
@@ -22,8 +23,8 @@ clpersona_add_module(recorder
   probes/svm.cpp
   record.cpp
   sweep/answer_sweep.cpp
-  sweep/query_reader.cpp
   sweep/platform_sweep.cpp
+  sweep/query_reader.cpp
   sweep/sweep.cpp
 )
 target_link_libraries(clpersona_recorder PUBLIC clpersona_persona)

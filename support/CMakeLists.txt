@@ -13,6 +13,7 @@ clpersona_add_module(support
   os/posix/memory.cpp
   os/posix/processes.cpp
   os/posix/signals.cpp
+  os/posix/spawner.cpp
   os/posix/workers.cpp
   text.cpp
 )

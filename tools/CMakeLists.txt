@@ -13,12 +13,14 @@ add_executable(clpersona
   commands/run.cpp
   commands/schema.cpp
   commands/show.cpp
+  commands/worker.cpp
   common/columns.cpp
   common/escaping.cpp
   main.cpp
   report/failure_correlation.cpp
   report/flat_profile.cpp
   report/matrix_results.cpp
+  run/executor_check.cpp
   run/launch.cpp
   run/verdict.cpp
 )

@@ -6,7 +6,9 @@
 
 #include "support/error.hpp"
 #include "support/os/signals.hpp"
+#include "support/os/workers.hpp"
 #include "support/text.hpp"
+#include "tools/commands/worker.hpp"
 #include "tools/common/command.hpp"
 
 namespace clpersona::tools {
@@ -113,6 +115,9 @@ int parse_and_run(const Command& command, Words words) {
 int run_command_line(Words words) {
   int failure_status = usage_status;
   try {
+    if (!words.empty() && words[0] == os::worker_subcommand) {
+      run_worker_subcommand({words.begin() + 1, words.end()});
+    }
     const std::vector<Command> commands = all_commands();
     if (words.size() > 1 && words[0] == "help") words = {words[1], "--help"};
     if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {

@@ -8,60 +8,63 @@ namespace {
 /// 64 bytes from here end 4 bytes behind ProbeContext::buffer().
 constexpr std::size_t near_end = ProbeContext::buffer_size - 60;
 
-cl_int read_bytes(ProbeContext& b, cl_mem buffer, std::size_t offset, std::size_t size,
+cl_int read_bytes(ProbeContext& probe, cl_mem buffer, std::size_t offset, std::size_t size,
                   void* host) {
-  return b.cl.clEnqueueReadBuffer(b.queue(), buffer, CL_FALSE, offset, size, host, 0, nullptr,
-                                  b.event());
+  return probe.cl.clEnqueueReadBuffer(probe.queue(), buffer, CL_FALSE, offset, size, host, 0,
+                                      nullptr, probe.next_event());
 }
 
-cl_int write_bytes(ProbeContext& b, cl_mem buffer, std::size_t offset, std::size_t size,
+cl_int write_bytes(ProbeContext& probe, cl_mem buffer, std::size_t offset, std::size_t size,
                    void* host) {
-  return b.cl.clEnqueueWriteBuffer(b.queue(), buffer, CL_FALSE, offset, size, host, 0, nullptr,
-                                   b.event());
+  return probe.cl.clEnqueueWriteBuffer(probe.queue(), buffer, CL_FALSE, offset, size, host, 0,
+                                       nullptr, probe.next_event());
 }
 
-cl_int copy_bytes(ProbeContext& b, cl_mem from, cl_mem to, std::size_t to_offset,
+cl_int copy_bytes(ProbeContext& probe, cl_mem from, cl_mem to, std::size_t to_offset,
                   std::size_t size) {
-  return b.cl.clEnqueueCopyBuffer(b.queue(), from, to, 0, to_offset, size, 0, nullptr, b.event());
+  return probe.cl.clEnqueueCopyBuffer(probe.queue(), from, to, 0, to_offset, size, 0, nullptr,
+                                      probe.next_event());
 }
 
-cl_int fill_bytes(ProbeContext& b, const void* pattern, std::size_t pattern_size,
+cl_int fill_bytes(ProbeContext& probe, const void* pattern, std::size_t pattern_size,
                   std::size_t offset, std::size_t size) {
-  require(b.version() >= 120);
-  return b.cl.clEnqueueFillBuffer(b.queue(), b.buffer(), pattern, pattern_size, offset, size, 0,
-                                  nullptr, b.event());
+  require(probe.version() >= 120);
+  return probe.cl.clEnqueueFillBuffer(probe.queue(), probe.buffer(), pattern, pattern_size, offset,
+                                      size, 0, nullptr, probe.next_event());
 }
 
-cl_int read_rectangle(ProbeContext& b, const Triple& origin, const Triple& region,
+cl_int read_rectangle(ProbeContext& probe, const Triple& origin, const Triple& region,
                       std::size_t row_pitch, std::size_t slice_pitch) {
-  require(b.version() >= 110);
-  return b.cl.clEnqueueReadBufferRect(b.queue(), b.buffer(), CL_FALSE, origin, origin_zero, region,
-                                      row_pitch, slice_pitch, 0, 0, b.host(), 0, nullptr,
-                                      b.event());
+  require(probe.version() >= 110);
+  return probe.cl.clEnqueueReadBufferRect(probe.queue(), probe.buffer(), CL_FALSE, origin,
+                                          origin_zero, region, row_pitch, slice_pitch, 0, 0,
+                                          probe.host_memory(), 0, nullptr, probe.next_event());
 }
 
 /// Within one buffer, from rows of 32 bytes in slices of 128.
-cl_int copy_rectangle(ProbeContext& b, const Triple& to, std::size_t row_pitch,
+cl_int copy_rectangle(ProbeContext& probe, const Triple& to, std::size_t row_pitch,
                       std::size_t slice_pitch) {
-  require(b.version() >= 110);
-  cl_mem buffer = b.buffer();
-  return b.cl.clEnqueueCopyBufferRect(b.queue(), buffer, buffer, origin_zero, to, Triple(16, 2, 2),
-                                      32, 128, row_pitch, slice_pitch, 0, nullptr, b.event());
+  require(probe.version() >= 110);
+  cl_mem buffer = probe.buffer();
+  return probe.cl.clEnqueueCopyBufferRect(probe.queue(), buffer, buffer, origin_zero, to,
+                                          Triple(16, 2, 2), 32, 128, row_pitch, slice_pitch, 0,
+                                          nullptr, probe.next_event());
 }
 
-cl_int map_bytes(ProbeContext& b, cl_mem buffer, cl_map_flags flags, std::size_t offset,
+cl_int map_bytes(ProbeContext& probe, cl_mem buffer, cl_map_flags flags, std::size_t offset,
                  std::size_t size) {
   // What stays mapped ends with the worker.
-  b.cl.clEnqueueMapBuffer(b.queue(), buffer, CL_FALSE, flags, offset, size, 0, nullptr, b.event(),
-                          &b.code);
-  if (b.code == CL_SUCCESS) b.spoil();
-  return b.code;
+  probe.cl.clEnqueueMapBuffer(probe.queue(), buffer, CL_FALSE, flags, offset, size, 0, nullptr,
+                              probe.next_event(), &probe.errcode);
+  if (probe.errcode == CL_SUCCESS) probe.request_new_worker();
+  return probe.errcode;
 }
 
-cl_int migrate_buffers(ProbeContext& b, cl_uint count, cl_mem_migration_flags flags) {
-  require(b.version() >= 120);
-  cl_mem buffer = b.buffer();
-  return b.cl.clEnqueueMigrateMemObjects(b.queue(), count, &buffer, flags, 0, nullptr, b.event());
+cl_int migrate_buffers(ProbeContext& probe, cl_uint count, cl_mem_migration_flags flags) {
+  require(probe.version() >= 120);
+  cl_mem buffer = probe.buffer();
+  return probe.cl.clEnqueueMigrateMemObjects(probe.queue(), count, &buffer, flags, 0, nullptr,
+                                             probe.next_event());
 }
 
 }  // namespace
@@ -69,125 +72,146 @@ cl_int migrate_buffers(ProbeContext& b, cl_uint count, cl_mem_migration_flags fl
 std::vector<Probe> buffer_command_probes() {
   return {
       {Rule::read_out_of_range,
-       [](ProbeContext& b) { return read_bytes(b, b.buffer(), near_end, 64, b.host()); }},
+       [](ProbeContext& probe) {
+         return read_bytes(probe, probe.buffer(), near_end, 64, probe.host_memory());
+       }},
       {Rule::read_zero_size,
-       [](ProbeContext& b) { return read_bytes(b, b.buffer(), 0, 0, b.host()); }},
+       [](ProbeContext& probe) {
+         return read_bytes(probe, probe.buffer(), 0, 0, probe.host_memory());
+       }},
       {Rule::read_null_pointer,
-       [](ProbeContext& b) { return read_bytes(b, b.buffer(), 0, 64, nullptr); }},
+       [](ProbeContext& probe) { return read_bytes(probe, probe.buffer(), 0, 64, nullptr); }},
       {Rule::read_forbidden_to_host,
-       [](ProbeContext& b) {
-         return read_bytes(b, b.buffer(CL_MEM_HOST_WRITE_ONLY), 0, 64, b.host());
+       [](ProbeContext& probe) {
+         return read_bytes(probe, probe.buffer(CL_MEM_HOST_WRITE_ONLY), 0, 64, probe.host_memory());
        }},
       {Rule::write_out_of_range,
-       [](ProbeContext& b) { return write_bytes(b, b.buffer(), near_end, 64, b.host()); }},
+       [](ProbeContext& probe) {
+         return write_bytes(probe, probe.buffer(), near_end, 64, probe.host_memory());
+       }},
       {Rule::write_zero_size,
-       [](ProbeContext& b) { return write_bytes(b, b.buffer(), 0, 0, b.host()); }},
+       [](ProbeContext& probe) {
+         return write_bytes(probe, probe.buffer(), 0, 0, probe.host_memory());
+       }},
       {Rule::write_null_pointer,
-       [](ProbeContext& b) { return write_bytes(b, b.buffer(), 0, 64, nullptr); }},
+       [](ProbeContext& probe) { return write_bytes(probe, probe.buffer(), 0, 64, nullptr); }},
       {Rule::write_forbidden_to_host,
-       [](ProbeContext& b) {
-         return write_bytes(b, b.buffer(CL_MEM_HOST_READ_ONLY), 0, 64, b.host());
+       [](ProbeContext& probe) {
+         return write_bytes(probe, probe.buffer(CL_MEM_HOST_READ_ONLY), 0, 64, probe.host_memory());
        }},
 
       {Rule::copy_out_of_range,
-       [](ProbeContext& b) { return copy_bytes(b, b.buffer(), b.buffer(), near_end, 64); }},
+       [](ProbeContext& probe) {
+         return copy_bytes(probe, probe.buffer(), probe.buffer(), near_end, 64);
+       }},
       {Rule::copy_zero_size,
-       [](ProbeContext& b) { return copy_bytes(b, b.buffer(), b.buffer(), 0, 0); }},
+       [](ProbeContext& probe) { return copy_bytes(probe, probe.buffer(), probe.buffer(), 0, 0); }},
       {Rule::copy_overlap,
-       [](ProbeContext& b) {
-         cl_mem buffer = b.buffer();
-         return copy_bytes(b, buffer, buffer, 32, 64);
+       [](ProbeContext& probe) {
+         cl_mem buffer = probe.buffer();
+         return copy_bytes(probe, buffer, buffer, 32, 64);
        }},
       {Rule::copy_overlap_sub_buffers,
-       [](ProbeContext& b) {
-         cl_mem parent = b.buffer();
-         return copy_bytes(b, sub_buffer(b, parent, 0, 128), sub_buffer(b, parent, 0, 256), 32, 64);
+       [](ProbeContext& probe) {
+         cl_mem parent = probe.buffer();
+         return copy_bytes(probe, sub_buffer(probe, parent, 0, 128),
+                           sub_buffer(probe, parent, 0, 256), 32, 64);
        }},
 
       {Rule::fill_plain,
-       [](ProbeContext& b) { return fill_bytes(b, b.host(), 4, 0, ProbeContext::buffer_size); }},
+       [](ProbeContext& probe) {
+         return fill_bytes(probe, probe.host_memory(), 4, 0, ProbeContext::buffer_size);
+       }},
       {Rule::fill_out_of_range,
-       [](ProbeContext& b) { return fill_bytes(b, b.host(), 4, near_end, 64); }},
-      {Rule::fill_zero_size, [](ProbeContext& b) { return fill_bytes(b, b.host(), 4, 0, 0); }},
-      {Rule::fill_null_pattern, [](ProbeContext& b) { return fill_bytes(b, nullptr, 4, 0, 64); }},
-      {Rule::fill_empty_pattern, [](ProbeContext& b) { return fill_bytes(b, b.host(), 0, 0, 64); }},
-      {Rule::fill_odd_pattern, [](ProbeContext& b) { return fill_bytes(b, b.host(), 3, 0, 48); }},
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 4, near_end, 64); }},
+      {Rule::fill_zero_size,
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 4, 0, 0); }},
+      {Rule::fill_null_pattern,
+       [](ProbeContext& probe) { return fill_bytes(probe, nullptr, 4, 0, 64); }},
+      {Rule::fill_empty_pattern,
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 0, 0, 64); }},
+      {Rule::fill_odd_pattern,
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 3, 0, 48); }},
       {Rule::fill_long_pattern,
-       [](ProbeContext& b) { return fill_bytes(b, b.host(), 256, 0, 512); }},
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 256, 0, 512); }},
       {Rule::fill_misaligned_offset,
-       [](ProbeContext& b) { return fill_bytes(b, b.host(), 4, 2, 64); }},
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 4, 2, 64); }},
       {Rule::fill_misaligned_size,
-       [](ProbeContext& b) { return fill_bytes(b, b.host(), 4, 0, 62); }},
+       [](ProbeContext& probe) { return fill_bytes(probe, probe.host_memory(), 4, 0, 62); }},
 
       {Rule::rect_out_of_range,
-       [](ProbeContext& b) {
-         return read_rectangle(b, {near_end, 0, 0}, {32, 2, 1}, 32, 64);
+       [](ProbeContext& probe) {
+         return read_rectangle(probe, {near_end, 0, 0}, {32, 2, 1}, 32, 64);
        }},
       {Rule::rect_zero_region,
-       [](ProbeContext& b) {
-         return read_rectangle(b, origin_zero, {16, 0, 1}, 32, 64);
+       [](ProbeContext& probe) {
+         return read_rectangle(probe, origin_zero, {16, 0, 1}, 32, 64);
        }},
       {Rule::rect_short_row_pitch,
-       [](ProbeContext& b) {
-         return read_rectangle(b, origin_zero, {16, 2, 2}, 8, 64);
+       [](ProbeContext& probe) {
+         return read_rectangle(probe, origin_zero, {16, 2, 2}, 8, 64);
        }},
       {Rule::rect_short_slice_pitch,
-       [](ProbeContext& b) {
-         return read_rectangle(b, origin_zero, {16, 4, 2}, 32, 64);
+       [](ProbeContext& probe) {
+         return read_rectangle(probe, origin_zero, {16, 4, 2}, 32, 64);
        }},
       {Rule::rect_uneven_slice_pitch,
-       [](ProbeContext& b) {
-         return read_rectangle(b, origin_zero, {16, 2, 2}, 32, 80);
+       [](ProbeContext& probe) {
+         return read_rectangle(probe, origin_zero, {16, 2, 2}, 32, 80);
        }},
       {Rule::rect_copy_overlap,
-       [](ProbeContext& b) {
-         return copy_rectangle(b, {8, 0, 0}, 32, 128);
+       [](ProbeContext& probe) {
+         return copy_rectangle(probe, {8, 0, 0}, 32, 128);
        }},
       {Rule::rect_copy_mixed_pitches,
-       [](ProbeContext& b) {
-         return copy_rectangle(b, {0, 0, 4}, 64, 256);
+       [](ProbeContext& probe) {
+         return copy_rectangle(probe, {0, 0, 4}, 64, 256);
        }},
 
       {Rule::map_out_of_range,
-       [](ProbeContext& b) { return map_bytes(b, b.buffer(), CL_MAP_READ, near_end, 64); }},
+       [](ProbeContext& probe) {
+         return map_bytes(probe, probe.buffer(), CL_MAP_READ, near_end, 64);
+       }},
       {Rule::map_zero_size,
-       [](ProbeContext& b) { return map_bytes(b, b.buffer(), CL_MAP_READ, 0, 0); }},
+       [](ProbeContext& probe) { return map_bytes(probe, probe.buffer(), CL_MAP_READ, 0, 0); }},
       {Rule::map_unknown_flag,
-       [](ProbeContext& b) {
-         return map_bytes(b, b.buffer(), CL_MAP_READ | undefined_flag, 0, 64);
+       [](ProbeContext& probe) {
+         return map_bytes(probe, probe.buffer(), CL_MAP_READ | undefined_flag, 0, 64);
        }},
       {Rule::map_invalidate_with_read,
-       [](ProbeContext& b) {
-         require(b.version() >= 120);
-         return map_bytes(b, b.buffer(), CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, 0, 64);
+       [](ProbeContext& probe) {
+         require(probe.version() >= 120);
+         return map_bytes(probe, probe.buffer(), CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                          64);
        }},
       {Rule::map_forbidden_to_host,
-       [](ProbeContext& b) {
-         return map_bytes(b, b.buffer(CL_MEM_HOST_NO_ACCESS), CL_MAP_READ, 0, 64);
+       [](ProbeContext& probe) {
+         return map_bytes(probe, probe.buffer(CL_MEM_HOST_NO_ACCESS), CL_MAP_READ, 0, 64);
        }},
       {Rule::map_overlapping_writes,
-       [](ProbeContext& b) {
-         cl_mem buffer = b.buffer();
-         b.prepare([&] { return map_bytes(b, buffer, CL_MAP_WRITE, 0, 64); });
-         b.prepare([&] { return b.cl.clFinish(b.queue()); });
-         return map_bytes(b, buffer, CL_MAP_WRITE, 32, 64);
+       [](ProbeContext& probe) {
+         cl_mem buffer = probe.buffer();
+         probe.set_up([&] { return map_bytes(probe, buffer, CL_MAP_WRITE, 0, 64); });
+         probe.set_up([&] { return probe.cl.clFinish(probe.queue()); });
+         return map_bytes(probe, buffer, CL_MAP_WRITE, 32, 64);
        }},
       {Rule::unmap_unknown_pointer,
-       [](ProbeContext& b) {
-         return b.cl.clEnqueueUnmapMemObject(b.queue(), b.buffer(), b.host(), 0, nullptr,
-                                             b.event());
+       [](ProbeContext& probe) {
+         return probe.cl.clEnqueueUnmapMemObject(probe.queue(), probe.buffer(), probe.host_memory(),
+                                                 0, nullptr, probe.next_event());
        }},
 
-      {Rule::migrate_plain, [](ProbeContext& b) { return migrate_buffers(b, 1, 0); }},
-      {Rule::migrate_no_objects, [](ProbeContext& b) { return migrate_buffers(b, 0, 0); }},
+      {Rule::migrate_plain, [](ProbeContext& probe) { return migrate_buffers(probe, 1, 0); }},
+      {Rule::migrate_no_objects, [](ProbeContext& probe) { return migrate_buffers(probe, 0, 0); }},
       {Rule::migrate_unknown_flag,
-       [](ProbeContext& b) { return migrate_buffers(b, 1, undefined_flag); }},
+       [](ProbeContext& probe) { return migrate_buffers(probe, 1, undefined_flag); }},
       {Rule::mem_of_other_context,
-       [](ProbeContext& b) {
-         cl_mem foreign = b.prepared([&] {
-           return b.cl.clCreateBuffer(b.new_context(), CL_MEM_READ_WRITE, 64, nullptr, &b.code);
+       [](ProbeContext& probe) {
+         cl_mem foreign = probe.create([&] {
+           return probe.cl.clCreateBuffer(probe.new_context(), CL_MEM_READ_WRITE, 64, nullptr,
+                                          &probe.errcode);
          });
-         return read_bytes(b, foreign, 0, 64, b.host());
+         return read_bytes(probe, foreign, 0, 64, probe.host_memory());
        }},
   };
 }

@@ -7,37 +7,40 @@ namespace {
 
 using PartitionList = std::vector<cl_device_partition_property>;
 
-bool lists_scheme(const ProbeContext& b, cl_device_partition_property scheme) {
-  return std::ranges::count(b.recorded.info.numbers(CL_DEVICE_PARTITION_PROPERTIES), scheme) != 0;
+bool lists_scheme(const ProbeContext& probe, cl_device_partition_property scheme) {
+  return std::ranges::count(probe.recorded.info.numbers(CL_DEVICE_PARTITION_PROPERTIES), scheme) !=
+         0;
 }
 
-cl_device_partition_property compute_units(const ProbeContext& b) {
-  return static_cast<cl_device_partition_property>(b.number(CL_DEVICE_MAX_COMPUTE_UNITS));
+cl_device_partition_property compute_units(const ProbeContext& probe) {
+  return static_cast<cl_device_partition_property>(probe.device_value(CL_DEVICE_MAX_COMPUTE_UNITS));
 }
 
-cl_int partition(ProbeContext& b, const PartitionList& list, cl_uint entries = 1024) {
-  require(b.version() >= 120);
+cl_int partition(ProbeContext& probe, const PartitionList& list, cl_uint entries = 1024) {
+  require(probe.version() >= 120);
   cl_uint count = 0;
-  auto* parts = reinterpret_cast<cl_device_id*>(b.host());
-  return b.cl.clCreateSubDevices(b.device, list.data(), entries, parts, &count);
+  auto* parts = reinterpret_cast<cl_device_id*>(probe.host_memory());
+  return probe.cl.clCreateSubDevices(probe.device, list.data(), entries, parts, &count);
 }
 
-cl_int partition_as_listed(ProbeContext& b, const PartitionList& list, cl_uint entries = 1024) {
-  require(lists_scheme(b, list[0]));
-  return partition(b, list, entries);
+cl_int partition_as_listed(ProbeContext& probe, const PartitionList& list, cl_uint entries = 1024) {
+  require(lists_scheme(probe, list[0]));
+  return partition(probe, list, entries);
 }
 
-bool offers_timers(const ProbeContext& b) {
-  return b.platform.info.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0;
+bool offers_timers(const ProbeContext& probe) {
+  return probe.platform.info.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0;
 }
 
-cl_context_properties platform_property(const ProbeContext& b) {
-  return reinterpret_cast<cl_context_properties>(b.platform_id);
+cl_context_properties platform_property(const ProbeContext& probe) {
+  return reinterpret_cast<cl_context_properties>(probe.platform_id);
 }
 
-cl_int context_with(ProbeContext& b, cl_context_properties name, cl_context_properties value) {
-  const cl_context_properties list[] = {CL_CONTEXT_PLATFORM, platform_property(b), name, value, 0};
-  return b.made(b.cl.clCreateContext(list, 1, &b.device, nullptr, nullptr, &b.code));
+cl_int context_with(ProbeContext& probe, cl_context_properties name, cl_context_properties value) {
+  const cl_context_properties list[] = {CL_CONTEXT_PLATFORM, platform_property(probe), name, value,
+                                        0};
+  return probe.adopt(
+      probe.cl.clCreateContext(list, 1, &probe.device, nullptr, nullptr, &probe.errcode));
 }
 
 void CL_CALLBACK ignore_context(cl_context /*context*/, void* /*user_data*/) {}
@@ -47,104 +50,113 @@ void CL_CALLBACK ignore_context(cl_context /*context*/, void* /*user_data*/) {}
 std::vector<Probe> device_probes() {
   return {
       {Rule::function_of_1_1_unsupported,
-       [](ProbeContext& b) {
-         require(b.version() < 110);
-         return b.made(b.cl.clCreateUserEvent(b.context(), &b.code));
+       [](ProbeContext& probe) {
+         require(probe.version() < 110);
+         return probe.adopt(probe.cl.clCreateUserEvent(probe.context(), &probe.errcode));
        }},
       {Rule::function_of_1_2_unsupported,
-       [](ProbeContext& b) {
-         require(b.version() < 120);
-         return b.cl.clEnqueueMarkerWithWaitList(b.queue(), 0, nullptr, b.event());
+       [](ProbeContext& probe) {
+         require(probe.version() < 120);
+         return probe.cl.clEnqueueMarkerWithWaitList(probe.queue(), 0, nullptr, probe.next_event());
        }},
       {Rule::device_ids_zero_entries,
-       [](ProbeContext& b) {
+       [](ProbeContext& probe) {
          cl_device_id listed = nullptr;
-         return b.cl.clGetDeviceIDs(b.platform_id, CL_DEVICE_TYPE_ALL, 0, &listed, nullptr);
+         return probe.cl.clGetDeviceIDs(probe.platform_id, CL_DEVICE_TYPE_ALL, 0, &listed, nullptr);
        }},
       {Rule::device_ids_no_outputs,
-       [](ProbeContext& b) {
-         return b.cl.clGetDeviceIDs(b.platform_id, CL_DEVICE_TYPE_ALL, 1, nullptr, nullptr);
+       [](ProbeContext& probe) {
+         return probe.cl.clGetDeviceIDs(probe.platform_id, CL_DEVICE_TYPE_ALL, 1, nullptr, nullptr);
        }},
       {Rule::partition_unsupported,
-       [](ProbeContext& b) {
-         require(!lists_scheme(b, CL_DEVICE_PARTITION_EQUALLY));
-         return partition(b, {CL_DEVICE_PARTITION_EQUALLY, 1, 0});
+       [](ProbeContext& probe) {
+         require(!lists_scheme(probe, CL_DEVICE_PARTITION_EQUALLY));
+         return partition(probe, {CL_DEVICE_PARTITION_EQUALLY, 1, 0});
        }},
       {Rule::partition_unknown_scheme,
-       [](ProbeContext& b) {
-         require(b.recorded.info.number(CL_DEVICE_PARTITION_PROPERTIES) != 0);
-         return partition(b, {undefined_name, 1, 0});
+       [](ProbeContext& probe) {
+         require(probe.recorded.info.number(CL_DEVICE_PARTITION_PROPERTIES) != 0);
+         return partition(probe, {undefined_name, 1, 0});
        }},
       {Rule::partition_equally_zero,
-       [](ProbeContext& b) {
-         return partition_as_listed(b, {CL_DEVICE_PARTITION_EQUALLY, 0, 0});
+       [](ProbeContext& probe) {
+         return partition_as_listed(probe, {CL_DEVICE_PARTITION_EQUALLY, 0, 0});
        }},
       {Rule::partition_equally_over_units,
-       [](ProbeContext& b) {
-         return partition_as_listed(b, {CL_DEVICE_PARTITION_EQUALLY, compute_units(b) + 1, 0});
+       [](ProbeContext& probe) {
+         return partition_as_listed(probe,
+                                    {CL_DEVICE_PARTITION_EQUALLY, compute_units(probe) + 1, 0});
        }},
       {Rule::partition_counts_over_units,
-       [](ProbeContext& b) {
-         require(b.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) >= 2);
-         return partition_as_listed(b, {CL_DEVICE_PARTITION_BY_COUNTS, compute_units(b), 1,
-                                        CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
+       [](ProbeContext& probe) {
+         require(probe.device_value(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) >= 2);
+         return partition_as_listed(probe, {CL_DEVICE_PARTITION_BY_COUNTS, compute_units(probe), 1,
+                                            CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
        }},
       {Rule::partition_output_too_small,
-       [](ProbeContext& b) {
-         require(compute_units(b) >= 2);
-         return partition_as_listed(b, {CL_DEVICE_PARTITION_EQUALLY, compute_units(b) / 2, 0}, 1);
+       [](ProbeContext& probe) {
+         require(compute_units(probe) >= 2);
+         return partition_as_listed(probe,
+                                    {CL_DEVICE_PARTITION_EQUALLY, compute_units(probe) / 2, 0}, 1);
        }},
       {Rule::timer_unsupported,
-       [](ProbeContext& b) {
-         require(!offers_timers(b));
+       [](ProbeContext& probe) {
+         require(!offers_timers(probe));
          cl_ulong time = 0;
-         return b.cl.clGetHostTimer(b.device, &time);
+         return probe.cl.clGetHostTimer(probe.device, &time);
        }},
       {Rule::timer_null_output,
-       [](ProbeContext& b) {
-         require(offers_timers(b));
-         return b.cl.clGetHostTimer(b.device, nullptr);
+       [](ProbeContext& probe) {
+         require(offers_timers(probe));
+         return probe.cl.clGetHostTimer(probe.device, nullptr);
        }},
 
       {Rule::context_unknown_property,
-       [](ProbeContext& b) { return context_with(b, undefined_name, 1); }},
+       [](ProbeContext& probe) { return context_with(probe, undefined_name, 1); }},
       {Rule::context_repeated_property,
-       [](ProbeContext& b) { return context_with(b, CL_CONTEXT_PLATFORM, platform_property(b)); }},
+       [](ProbeContext& probe) {
+         return context_with(probe, CL_CONTEXT_PLATFORM, platform_property(probe));
+       }},
       {Rule::context_bad_interop_sync,
-       [](ProbeContext& b) {
-         require(b.version() >= 120);
-         return context_with(b, CL_CONTEXT_INTEROP_USER_SYNC, 2);
+       [](ProbeContext& probe) {
+         require(probe.version() >= 120);
+         return context_with(probe, CL_CONTEXT_INTEROP_USER_SYNC, 2);
        }},
       {Rule::context_user_data_without_callback,
-       [](ProbeContext& b) {
-         return b.made(b.cl.clCreateContext(nullptr, 1, &b.device, nullptr, b.host(), &b.code));
+       [](ProbeContext& probe) {
+         return probe.adopt(probe.cl.clCreateContext(nullptr, 1, &probe.device, nullptr,
+                                                     probe.host_memory(), &probe.errcode));
        }},
       {Rule::context_unknown_device_type,
-       [](ProbeContext& b) {
-         const cl_context_properties list[] = {CL_CONTEXT_PLATFORM, platform_property(b), 0};
-         return b.made(
-             b.cl.clCreateContextFromType(list, undefined_flag, nullptr, nullptr, &b.code));
+       [](ProbeContext& probe) {
+         const cl_context_properties list[] = {CL_CONTEXT_PLATFORM, platform_property(probe), 0};
+         return probe.adopt(probe.cl.clCreateContextFromType(list, undefined_flag, nullptr, nullptr,
+                                                             &probe.errcode));
        }},
       {Rule::context_destructor_unsupported,
-       [](ProbeContext& b) {
-         require(b.version() < 300);
-         return b.cl.clSetContextDestructorCallback(b.new_context(), ignore_context, nullptr);
+       [](ProbeContext& probe) {
+         require(probe.version() < 300);
+         return probe.cl.clSetContextDestructorCallback(probe.new_context(), ignore_context,
+                                                        nullptr);
        }},
       {Rule::context_destructor_null_callback,
-       [](ProbeContext& b) {
-         require(b.version() >= 300);
-         return b.cl.clSetContextDestructorCallback(b.new_context(), nullptr, nullptr);
+       [](ProbeContext& probe) {
+         require(probe.version() >= 300);
+         return probe.cl.clSetContextDestructorCallback(probe.new_context(), nullptr, nullptr);
        }},
       {Rule::object_query_unknown,
-       [](ProbeContext& b) {
-         return b.cl.clGetContextInfo(b.context(), undefined_name, 64, b.host(), nullptr);
+       [](ProbeContext& probe) {
+         return probe.cl.clGetContextInfo(probe.context(), undefined_name, 64, probe.host_memory(),
+                                          nullptr);
        }},
       {Trait::repeated_devices_kept,
-       [](ProbeContext& b) {
-         const cl_device_id twice[] = {b.device, b.device};
-         cl_context context = b.prepared(
-             [&] { return b.cl.clCreateContext(nullptr, 2, twice, nullptr, nullptr, &b.code); });
-         return b.info<cl_uint>(b.cl.clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES) == 2;
+       [](ProbeContext& probe) {
+         const cl_device_id twice[] = {probe.device, probe.device};
+         cl_context context = probe.create([&] {
+           return probe.cl.clCreateContext(nullptr, 2, twice, nullptr, nullptr, &probe.errcode);
+         });
+         return probe.info<cl_uint>(probe.cl.clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES) ==
+                2;
        }},
   };
 }

@@ -14,30 +14,33 @@ constexpr std::uint64_t max_probed_bytes = std::uint64_t{1} << 20;
 using Starter = std::function<cl_int(cl_kernel)>;
 
 /// With no `start`, the kernel is made but never run.
-Outcome taken_through_stages(ProbeContext& b, const std::string& source, const Starter& start) {
+Outcome taken_through_stages(ProbeContext& probe, const std::string& source, const Starter& start) {
   using Stage = Outcome::Stage;
-  cl_program program = program_of(b, source);
-  if (const cl_int code = build(b, program); code != CL_SUCCESS)
+  cl_program program = program_of(probe, source);
+  if (const cl_int code = build(probe, program); code != CL_SUCCESS)
     return Outcome::of(code, Stage::build);
-  if (const cl_int code = b.made(b.cl.clCreateKernel(program, "k", &b.code)); code != CL_SUCCESS) {
+  if (const cl_int code = probe.adopt(probe.cl.clCreateKernel(program, "k", &probe.errcode));
+      code != CL_SUCCESS) {
     return Outcome::of(code, Stage::first_use);
   }
-  return start ? b.settle(Outcome::of(start(kernel_of(b, program)), Stage::enqueue)) : Outcome{};
+  return start ? probe.wait_for_commands(
+                     Outcome::of(start(kernel_of(probe, program)), Stage::enqueue))
+               : Outcome{};
 }
 
-cl_int launch_one_item(ProbeContext& b, cl_kernel kernel) {
-  return launch(b, kernel, 1, Triple(1, 1, 1), Triple(1, 1, 1));
+cl_int launch_one_item(ProbeContext& probe, cl_kernel kernel) {
+  return launch(probe, kernel, 1, Triple(1, 1, 1), Triple(1, 1, 1));
 }
 
-Outcome launched_as_it_is(ProbeContext& b, const std::string& source) {
-  return taken_through_stages(b, source,
-                              [&](cl_kernel kernel) { return launch_one_item(b, kernel); });
+Outcome launched_as_it_is(ProbeContext& probe, const std::string& source) {
+  return taken_through_stages(probe, source,
+                              [&](cl_kernel kernel) { return launch_one_item(probe, kernel); });
 }
 
 /// A kernel with one more argument of a type than the query allows. In `use`, {} is its number.
-Outcome with_one_too_many(ProbeContext& b, cl_device_info query, const char* type, const char* use,
-                          void* handle, std::string source = "") {
-  const std::uint64_t count = b.number(query) + 1;
+Outcome with_one_too_many(ProbeContext& probe, cl_device_info query, const char* type,
+                          const char* use, void* handle, std::string source = "") {
+  const std::uint64_t count = probe.device_value(query) + 1;
   require(count > 1 && count <= max_probed_arguments);
   std::string body;
   source += "kernel void k(global int* out";
@@ -45,50 +48,50 @@ Outcome with_one_too_many(ProbeContext& b, cl_device_info query, const char* typ
     source += format(", {} a{}", type, index);
     body += format_arguments(use, fmt::make_format_args(index));
   }
-  return taken_through_stages(b, format("{}) {{ {} }}", source, body), [&](cl_kernel kernel) {
+  return taken_through_stages(probe, format("{}) {{ {} }}", source, body), [&](cl_kernel kernel) {
     for (cl_uint index = 1; index <= count; ++index) {
-      b.prepare([&] { return b.cl.clSetKernelArg(kernel, index, sizeof handle, &handle); });
+      probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, index, sizeof handle, &handle); });
     }
-    return launch_one_item(b, kernel);
+    return launch_one_item(probe, kernel);
   });
 }
 
-cl_mem argument_image(ProbeContext& b) {
-  require(b.number(CL_DEVICE_IMAGE_SUPPORT) != 0);
-  return b.prepared([&] {
-    return b.cl.clCreateImage2D(b.context(), CL_MEM_READ_WRITE, &plain_format, 4, 4, 0, nullptr,
-                                &b.code);
+cl_mem argument_image(ProbeContext& probe) {
+  require(probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0);
+  return probe.create([&] {
+    return probe.cl.clCreateImage2D(probe.context(), CL_MEM_READ_WRITE, &plain_format, 4, 4, 0,
+                                    nullptr, &probe.errcode);
   });
 }
 
-Outcome with_large_struct(ProbeContext& b) {
-  const std::uint64_t size = b.number(CL_DEVICE_MAX_PARAMETER_SIZE) + 256;
+Outcome with_large_struct(ProbeContext& probe) {
+  const std::uint64_t size = probe.device_value(CL_DEVICE_MAX_PARAMETER_SIZE) + 256;
   require(size <= max_probed_bytes);
   const std::string source = format(
       "typedef struct {{ char bytes[{}]; }} Large;\n"
       "kernel void k(global int* out, Large large) {{ out[0] = large.bytes[{}]; }}",
       size, size - 1);
-  return taken_through_stages(b, source, [&](cl_kernel kernel) {
-    b.prepare([&] { return b.cl.clSetKernelArg(kernel, 1, size, b.host()); });
-    return launch_one_item(b, kernel);
+  return taken_through_stages(probe, source, [&](cl_kernel kernel) {
+    probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, 1, size, probe.host_memory()); });
+    return launch_one_item(probe, kernel);
   });
 }
 
-Outcome with_large_constant(ProbeContext& b) {
-  const std::uint64_t size = b.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) + 4096;
+Outcome with_large_constant(ProbeContext& probe) {
+  const std::uint64_t size = probe.device_value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) + 4096;
   require(size <= max_probed_bytes);
   return launched_as_it_is(
-      b, format("constant int all[{}] = {{1, 2}};\n"
-                "kernel void k(global int* out) {{ out[0] = all[get_global_id(0)]; }}",
-                size / sizeof(cl_int)));
+      probe, format("constant int all[{}] = {{1, 2}};\n"
+                    "kernel void k(global int* out) {{ out[0] = all[get_global_id(0)]; }}",
+                    size / sizeof(cl_int)));
 }
 
-Outcome with_large_required_group(ProbeContext& b) {
-  const Triple group(b.number(CL_DEVICE_MAX_WORK_GROUP_SIZE), 2, 1);
+Outcome with_large_required_group(ProbeContext& probe) {
+  const Triple group(probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE), 2, 1);
   const std::string source =
       format("__attribute__((reqd_work_group_size({}, 2, 1))) {}", group.items[0], trivial_source);
-  return taken_through_stages(b, source,
-                              [&](cl_kernel kernel) { return launch(b, kernel, 2, group, group); });
+  return taken_through_stages(
+      probe, source, [&](cl_kernel kernel) { return launch(probe, kernel, 2, group, group); });
 }
 
 constexpr const char* recursive_source =
@@ -100,39 +103,40 @@ constexpr const char* recursive_source =
 std::vector<Probe> kernel_limit_probes() {
   return {
       {Rule::build_undefined_function,
-       [](ProbeContext& b) { return taken_through_stages(b, calling_source, nullptr); }},
+       [](ProbeContext& probe) { return taken_through_stages(probe, calling_source, nullptr); }},
       {Rule::build_recursion,
-       [](ProbeContext& b) { return taken_through_stages(b, recursive_source, nullptr); }},
+       [](ProbeContext& probe) { return taken_through_stages(probe, recursive_source, nullptr); }},
       {Rule::local_array_over_limit,
-       [](ProbeContext& b) {
-         return launched_as_it_is(b, local_array_source(oversized_local_bytes(b)));
+       [](ProbeContext& probe) {
+         return launched_as_it_is(probe, local_array_source(oversized_local_bytes(probe)));
        }},
       {Rule::constant_array_over_limit, with_large_constant},
       {Rule::parameters_over_limit, with_large_struct},
       {Rule::constant_arguments_over_count,
-       [](ProbeContext& b) {
-         return with_one_too_many(b, CL_DEVICE_MAX_CONSTANT_ARGS, "constant int*",
-                                  "out[0] += a{}[0];", b.buffer());
+       [](ProbeContext& probe) {
+         return with_one_too_many(probe, CL_DEVICE_MAX_CONSTANT_ARGS, "constant int*",
+                                  "out[0] += a{}[0];", probe.buffer());
        }},
       {Rule::read_images_over_count,
-       [](ProbeContext& b) {
+       [](ProbeContext& probe) {
          return with_one_too_many(
-             b, CL_DEVICE_MAX_READ_IMAGE_ARGS, "read_only image2d_t",
-             "out[0] += read_imagef(a{}, near, (int2)(0, 0)).x;", argument_image(b),
+             probe, CL_DEVICE_MAX_READ_IMAGE_ARGS, "read_only image2d_t",
+             "out[0] += read_imagef(a{}, near, (int2)(0, 0)).x;", argument_image(probe),
              "constant sampler_t near = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;\n");
        }},
       {Rule::write_images_over_count,
-       [](ProbeContext& b) {
-         return with_one_too_many(b, CL_DEVICE_MAX_WRITE_IMAGE_ARGS, "write_only image2d_t",
-                                  "write_imagef(a{}, (int2)(0, 0), (float4)0);", argument_image(b));
+       [](ProbeContext& probe) {
+         return with_one_too_many(probe, CL_DEVICE_MAX_WRITE_IMAGE_ARGS, "write_only image2d_t",
+                                  "write_imagef(a{}, (int2)(0, 0), (float4)0);",
+                                  argument_image(probe));
        }},
       {Rule::samplers_over_count,
-       [](ProbeContext& b) {
-         cl_sampler sampler = b.prepared([&] {
-           return b.cl.clCreateSampler(b.context(), CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST,
-                                       &b.code);
+       [](ProbeContext& probe) {
+         cl_sampler sampler = probe.create([&] {
+           return probe.cl.clCreateSampler(probe.context(), CL_FALSE, CL_ADDRESS_CLAMP,
+                                           CL_FILTER_NEAREST, &probe.errcode);
          });
-         return with_one_too_many(b, CL_DEVICE_MAX_SAMPLERS, "sampler_t", "", sampler);
+         return with_one_too_many(probe, CL_DEVICE_MAX_SAMPLERS, "sampler_t", "", sampler);
        }},
       {Rule::required_group_over_limit, with_large_required_group},
   };

@@ -2,31 +2,32 @@
 
 namespace clpersona::recorder {
 
-Outcome created_and_used(ProbeContext& b, cl_mem memory, std::uint64_t size,
+Outcome created_and_used(ProbeContext& probe, cl_mem memory, std::uint64_t size,
                          cl_int (*use)(ProbeContext&, cl_mem)) {
   constexpr std::uint64_t modest_size = std::uint64_t{256} << 20;
-  if (b.made(memory) != CL_SUCCESS) return Outcome::of(b.code);
-  if (size > modest_size && !b.settings.fill_memory) return {};
-  Outcome of_use = b.settle(Outcome::of(use(b, memory)));
+  if (probe.adopt(memory) != CL_SUCCESS) return Outcome::of(probe.errcode);
+  if (size > modest_size && !probe.settings.fill_memory) return {};
+  Outcome of_use = probe.wait_for_commands(Outcome::of(use(probe, memory)));
   if (of_use != Outcome{}) of_use.stage = Outcome::Stage::first_use;
   return of_use;
 }
 
-cl_int write_first_word(ProbeContext& b, cl_mem buffer) {
-  return b.cl.clEnqueueWriteBuffer(b.queue(), buffer, CL_FALSE, 0, 4, b.host(), 0, nullptr,
-                                   b.event());
+cl_int write_first_word(ProbeContext& probe, cl_mem buffer) {
+  return probe.cl.clEnqueueWriteBuffer(probe.queue(), buffer, CL_FALSE, 0, 4, probe.host_memory(),
+                                       0, nullptr, probe.next_event());
 }
 
-cl_mem sub_buffer(ProbeContext& b, cl_mem parent, std::size_t origin, std::size_t size) {
-  require(b.version() >= 110);
+cl_mem sub_buffer(ProbeContext& probe, cl_mem parent, std::size_t origin, std::size_t size) {
+  require(probe.version() >= 110);
   const cl_buffer_region region{origin, size};
-  return b.prepared([&] {
-    return b.cl.clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &b.code);
+  return probe.create([&] {
+    return probe.cl.clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region,
+                                      &probe.errcode);
   });
 }
 
-std::size_t base_alignment(const ProbeContext& b) {
-  return std::max<std::size_t>(b.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1);
+std::size_t base_alignment(const ProbeContext& probe) {
+  return std::max<std::size_t>(probe.device_value(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1);
 }
 
 cl_image_desc plain_image(cl_mem_object_type type) {
@@ -39,15 +40,17 @@ cl_image_desc plain_image(cl_mem_object_type type) {
   return image;
 }
 
-const persona::FormatList* listed_formats(const ProbeContext& b, cl_mem_object_type type) {
-  const auto& lists = b.recorded.image_formats.lists;
+const persona::FormatList* listed_formats(const ProbeContext& probe, cl_mem_object_type type) {
+  const auto& lists = probe.recorded.image_formats.lists;
   const auto found = lists.find({type, CL_MEM_READ_WRITE});
   return found != lists.end() ? &found->second : nullptr;
 }
 
-void require_format(const ProbeContext& b, cl_mem_object_type type, cl_image_format image_format) {
-  const persona::FormatList* list = listed_formats(b, type);
-  require(b.version() >= 120 && b.number(CL_DEVICE_IMAGE_SUPPORT) != 0 && list != nullptr);
+void require_format(const ProbeContext& probe, cl_mem_object_type type,
+                    cl_image_format image_format) {
+  const persona::FormatList* list = listed_formats(probe, type);
+  require(probe.version() >= 120 && probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0 &&
+          list != nullptr);
   const persona::ImageFormat wanted{image_format.image_channel_order,
                                     image_format.image_channel_data_type};
   require(std::ranges::count(list->formats, wanted) != 0);

@@ -23,18 +23,18 @@ struct Triple {
 
 inline const Triple origin_zero{0, 0, 0};
 
-/// For a memory object of `size` bytes that was just created with &b.code. If that succeeded,
+/// For a memory object of `size` bytes that was just created with &b.errcode. If that succeeded,
 /// `use` enqueues a small write, which makes a driver that allocates late do so. Where that would
 /// take much of the device's memory, it is done only with Settings::fill_memory.
-Outcome created_and_used(ProbeContext& b, cl_mem memory, std::uint64_t size,
+Outcome created_and_used(ProbeContext& probe, cl_mem memory, std::uint64_t size,
                          cl_int (*use)(ProbeContext&, cl_mem));
 
-cl_int write_first_word(ProbeContext& b, cl_mem buffer);
+cl_int write_first_word(ProbeContext& probe, cl_mem buffer);
 
-cl_mem sub_buffer(ProbeContext& b, cl_mem parent, std::size_t origin, std::size_t size);
+cl_mem sub_buffer(ProbeContext& probe, cl_mem parent, std::size_t origin, std::size_t size);
 
 /// CL_DEVICE_MEM_BASE_ADDR_ALIGN, in bytes.
-std::size_t base_alignment(const ProbeContext& b);
+std::size_t base_alignment(const ProbeContext& probe);
 
 /// Four bytes a pixel, and offered by every device with images.
 inline constexpr cl_image_format plain_format{CL_RGBA, CL_UNORM_INT8};
@@ -44,9 +44,10 @@ inline constexpr std::size_t plain_pixel = 4;
 cl_image_desc plain_image(cl_mem_object_type type);
 
 /// The probe does not apply unless the device lists the format for read-write images of the type.
-void require_format(const ProbeContext& b, cl_mem_object_type type, cl_image_format image_format);
+void require_format(const ProbeContext& probe, cl_mem_object_type type,
+                    cl_image_format image_format);
 
 /// Null where the profile has none.
-const persona::FormatList* listed_formats(const ProbeContext& b, cl_mem_object_type type);
+const persona::FormatList* listed_formats(const ProbeContext& probe, cl_mem_object_type type);
 
 }  // namespace clpersona::recorder

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <span>
 #include <variant>
+#include <vector>
 
 #include "recorder/probes/probe_context.hpp"
 
@@ -11,14 +11,15 @@ using persona::Outcome;
 using persona::Rule;
 using persona::Trait;
 
-/// One experiment on a driver. A rule's probe meets that rule's situation and breaks no other rule.
+/// One experiment on a driver. A rule's probe triggers that rule and no other.
 struct Probe {
-  /// Gives the code of the call under test. If that succeeds, the queue is then settled.
+  /// The function returns the error code of the call under test. On success, the queue is finished
+  /// and a command that fails there is the outcome.
   Probe(Rule of, cl_int (*function)(ProbeContext&)) : Probe(of) { body = function; }
   Probe(Rule of, Outcome (*function)(ProbeContext&)) : Probe(of) { body = function; }
   Probe(Trait of, bool (*function)(ProbeContext&))
       : name(persona::all_traits()[static_cast<std::size_t>(of)].name), body(function) {}
-  /// Finds compiler facts, and gives them to ProbeContext::note().
+  /// The function passes what it finds to ProbeContext::record_compiler_fact().
   Probe(std::string_view label, void (*function)(ProbeContext&)) : name(label), body(function) {}
 
   std::string_view name;
@@ -31,7 +32,7 @@ struct Probe {
   explicit Probe(Rule of) : name(persona::rule_info(of).name), rule(&persona::rule_info(of)) {}
 };
 
-#define PROBES(name, pace) std::vector<Probe> name##_probes();
+#define PROBES(name, time_limit) std::vector<Probe> name##_probes();
 #include "recorder/probes/probes.def"
 #undef PROBES
 

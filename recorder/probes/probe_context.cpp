@@ -5,14 +5,14 @@
 
 namespace clpersona::recorder {
 
-ProbeContext::ProbeContext(Site& site)
-    : cl(site.driver.cl),
-      settings(site.settings),
-      platform(site.platform),
-      recorded(site.recorded),
-      platform_id(site.driver.handle),
-      device(site.device),
-      site_(site) {}
+ProbeContext::ProbeContext(ProbeSession& session)
+    : cl(session.driver.cl),
+      settings(session.settings),
+      platform(session.platform),
+      recorded(session.recorded),
+      platform_id(session.driver.handle),
+      device(session.device),
+      session_(session) {}
 
 int ProbeContext::version() const { return persona::opencl_version(recorded); }
 
@@ -23,21 +23,21 @@ bool ProbeContext::has_extension(std::string_view name) const {
 cl_context ProbeContext::create_context() {
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_id), 0};
-  return cl.clCreateContext(properties, 1, &device, nullptr, nullptr, &code);
+  return cl.clCreateContext(properties, 1, &device, nullptr, nullptr, &errcode);
 }
 
 cl_context ProbeContext::context() {
-  if (site_.context == nullptr) {
-    prepare([&] {
-      site_.context = create_context();
-      return code;
+  if (session_.context == nullptr) {
+    set_up([&] {
+      session_.context = create_context();
+      return errcode;
     });
   }
-  return site_.context;
+  return session_.context;
 }
 
 cl_context ProbeContext::new_context() {
-  return prepared([&] { return create_context(); });
+  return create([&] { return create_context(); });
 }
 
 cl_command_queue ProbeContext::queue() {
@@ -46,34 +46,34 @@ cl_command_queue ProbeContext::queue() {
 }
 
 cl_command_queue ProbeContext::new_queue(cl_command_queue_properties properties) {
-  return prepared([&] { return cl.clCreateCommandQueue(context(), device, properties, &code); });
+  return create([&] { return cl.clCreateCommandQueue(context(), device, properties, &errcode); });
 }
 
 cl_mem ProbeContext::buffer(cl_mem_flags flags, std::size_t size) {
-  return prepared([&] { return cl.clCreateBuffer(context(), flags, size, nullptr, &code); });
+  return create([&] { return cl.clCreateBuffer(context(), flags, size, nullptr, &errcode); });
 }
 
 cl_event ProbeContext::user_event(cl_context owner) {
   require(version() >= 110);
-  return prepared(
-      [&] { return cl.clCreateUserEvent(owner != nullptr ? owner : context(), &code); });
+  return create(
+      [&] { return cl.clCreateUserEvent(owner != nullptr ? owner : context(), &errcode); });
 }
 
-std::byte* ProbeContext::host() {
-  // Never given back: a driver may go on using it, and the worker is short-lived.
-  if (host_ == nullptr) host_ = os::reserve_pages(std::size_t{1} << 20);
-  return host_;
+std::byte* ProbeContext::host_memory() {
+  // It is never freed: the driver may still be using it, and the worker is short-lived.
+  if (host_memory_ == nullptr) host_memory_ = os::reserve_pages(std::size_t{1} << 20);
+  return host_memory_;
 }
 
-void ProbeContext::prepare(const std::function<cl_int()>& calls) {
-  ++preparing_;
-  site_.set_decisive(false);
+void ProbeContext::set_up(const std::function<cl_int()>& calls) {
+  ++set_up_depth_;
+  session_.set_under_test(false);
   require(calls() == CL_SUCCESS);
-  site_.set_decisive(--preparing_ == 0);
+  session_.set_under_test(--set_up_depth_ == 0);
 }
 
-persona::Outcome ProbeContext::settle(persona::Outcome of_call) {
-  if (of_call != persona::Outcome{} || queue_ == nullptr) return of_call;
+persona::Outcome ProbeContext::wait_for_commands(persona::Outcome enqueued) {
+  if (enqueued != persona::Outcome{} || queue_ == nullptr) return enqueued;
   cl_int failure = cl.clFinish(queue_);
   for (; !events_.empty(); events_.pop_back()) {
     cl_event event = events_.back();
@@ -81,7 +81,7 @@ persona::Outcome ProbeContext::settle(persona::Outcome of_call) {
     cl_int status = CL_COMPLETE;
     cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
     if (status < 0) failure = status;
-    afterwards([this, event] { release(event); });
+    on_clean_up([this, event] { release(event); });
   }
   return persona::Outcome::of(failure, persona::Outcome::Stage::completion);
 }

@@ -1,13 +1,15 @@
 #pragma once
 
-// What a probe works with: one device of a real driver, inside a worker. The makers return valid
-// objects, which are released after the probe. Where one fails or crashes the driver, the probe
-// does not apply and records nothing.
+// A probe's access to one device of a real driver, inside a worker. A probe first sets up valid
+// objects, which are released after it ends, and then makes the call under test. If the set-up
+// fails or crashes the driver, the probe does not apply and records nothing.
 
 #include <deque>
+#include <functional>
 
 #include "persona/model/conduct.hpp"
-#include "recorder/record.hpp"
+#include "persona/model/profile.hpp"
+#include "recorder/common/settings.hpp"
 #include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder {
@@ -19,8 +21,8 @@ inline void require(bool condition) {
   if (!condition) throw NotApplicable{};
 }
 
-/// What outlives one probe.
-struct Site {
+/// The state that all probes in one worker share.
+struct ProbeSession {
   const Settings& settings;
   const DriverPlatform& driver;
   const persona::Platform& platform;
@@ -29,17 +31,18 @@ struct Site {
   cl_device_id device;
   cl_context context = nullptr;
   cl_program common_program = nullptr;
-  /// Tells the parent whether a crash now would be the probe's result.
-  std::function<void(bool)> set_decisive;
-  std::function<void(const std::string&, const persona::Fact::Value&)> note_compiler_fact;
+  /// Informs the parent whether a crash from now on is the probe's result.
+  std::function<void(bool)> set_under_test;
+  std::function<void(const std::string&, const persona::Fact::Value&)> record_compiler_fact;
 };
 
 class ProbeContext {
  public:
-  /// The size of buffer(). Not round, so that a small overrun stays inside the allocation.
+  /// The default size of buffer(). It is not a power of two, so that a small overrun stays inside
+  /// the driver's allocation.
   static constexpr std::size_t buffer_size = 4000;
 
-  explicit ProbeContext(Site& site);
+  explicit ProbeContext(ProbeSession& session);
   ProbeContext(const ProbeContext&) = delete;
   ProbeContext& operator=(const ProbeContext&) = delete;
 
@@ -49,70 +52,73 @@ class ProbeContext {
   const persona::Device& recorded;
   cl_platform_id platform_id;
   cl_device_id device;
-  /// For errcode_ret; see made().
-  cl_int code = CL_SUCCESS;
+  /// Pass its address as errcode_ret; see adopt().
+  cl_int errcode = CL_SUCCESS;
 
-  std::uint64_t number(cl_uint device_query) const { return recorded.info.number(device_query); }
-  /// The device's, as 120 for OpenCL 1.2.
+  std::uint64_t device_value(cl_uint device_query) const {
+    return recorded.info.number(device_query);
+  }
+  /// The device's OpenCL version, for example 120 for 1.2.
   int version() const;
   bool has_extension(std::string_view name) const;
 
   /// Shared by the probes of one worker.
   cl_context context();
-  cl_program& common_program() { return site_.common_program; }
+  cl_program& common_program() { return session_.common_program; }
   cl_context new_context();
-  /// In order, and this probe's own.
+  /// An in-order queue that only this probe uses.
   cl_command_queue queue();
   cl_command_queue new_queue(cl_command_queue_properties properties);
   cl_mem buffer(cl_mem_flags flags = CL_MEM_READ_WRITE, std::size_t size = buffer_size);
   cl_event user_event(cl_context owner = nullptr);
   /// 1 MiB of zeroed, page-aligned host memory.
-  std::byte* host();
+  std::byte* host_memory();
 
-  /// For the event of the command under test, which settle() waits for.
-  cl_event* event() { return &events_.emplace_back(); }
+  /// Storage for the event of a command under test, which wait_for_commands() checks.
+  cl_event* next_event() { return &events_.emplace_back(); }
 
-  /// For a call that was given &code: keeps the object for release, and gives the code.
+  /// Takes the result of a call that was passed &errcode. Returns the error code, and releases the
+  /// object after the probe.
   template <class Handle>
-  cl_int made(Handle handle) {
-    if (code != CL_SUCCESS || handle == nullptr) return code;
-    afterwards([this, handle] { release(handle); });
+  cl_int adopt(Handle handle) {
+    if (errcode != CL_SUCCESS || handle == nullptr) return errcode;
+    on_clean_up([this, handle] { release(handle); });
     return CL_SUCCESS;
   }
 
-  /// Runs `make`, which returns a handle and is given &code, as preparation.
+  /// Creates an object as part of the set-up. `make` must return the handle and set errcode.
   template <class Make>
-  auto prepared(const Make& make) {
+  auto create(const Make& make) {
     decltype(make()) handle = nullptr;
-    prepare([&] { return made(handle = make()); });
+    set_up([&] { return adopt(handle = make()); });
     require(handle != nullptr);
     return handle;
   }
 
-  /// What a clGet*Info function says of an object, as preparation.
+  /// Makes a clGet*Info query as part of the set-up.
   template <class Value, class Function, class Handle>
   Value info(Function function, Handle handle, cl_uint id) {
     Value value{};
-    prepare([&] { return function(handle, id, sizeof value, &value, nullptr); });
+    set_up([&] { return function(handle, id, sizeof value, &value, nullptr); });
     return value;
   }
 
-  /// Calls that must succeed for the probe to apply. A crash in them is not its result.
-  void prepare(const std::function<cl_int()>& calls);
+  /// Makes calls that must succeed for the probe to apply. A crash in them is not its result.
+  void set_up(const std::function<cl_int()>& calls);
 
-  /// Waits for what was enqueued. A command that failed gives a rejection at completion.
-  persona::Outcome settle(persona::Outcome of_call);
+  /// Finishes the queue, unless enqueuing failed. Returns the error of a command that fails later.
+  persona::Outcome wait_for_commands(persona::Outcome enqueued);
 
-  /// Adds to the profile's "compiler" section, at once: a later crash does not undo it.
-  void note(const std::string& name, const persona::Fact::Value& value) const {
-    site_.note_compiler_fact(name, value);
+  /// The fact reaches the profile even if the probe crashes later.
+  void record_compiler_fact(const std::string& name, const persona::Fact::Value& value) const {
+    session_.record_compiler_fact(name, value);
   }
 
-  /// The driver's state is in doubt: the next probe gets a new worker.
-  void spoil() { spoiled_ = true; }
-  bool spoiled() const { return spoiled_; }
+  /// Call this when the driver's state can no longer be trusted for the next probe.
+  void request_new_worker() { needs_new_worker_ = true; }
+  bool needs_new_worker() const { return needs_new_worker_; }
 
-  void afterwards(std::function<void()> action) { clean_ups_.push_back(std::move(action)); }
+  void on_clean_up(std::function<void()> action) { clean_ups_.push_back(std::move(action)); }
   void clean_up();
 
  private:
@@ -125,13 +131,13 @@ class ProbeContext {
   void release(cl_kernel handle) const { cl.clReleaseKernel(handle); }
   cl_context create_context();
 
-  Site& site_;
+  ProbeSession& session_;
   cl_command_queue queue_ = nullptr;
-  std::byte* host_ = nullptr;
+  std::byte* host_memory_ = nullptr;
   std::deque<cl_event> events_;
   std::vector<std::function<void()>> clean_ups_;
-  int preparing_ = 0;
-  bool spoiled_ = false;
+  int set_up_depth_ = 0;
+  bool needs_new_worker_ = false;
 };
 
 }  // namespace clpersona::recorder

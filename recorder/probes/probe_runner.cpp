@@ -1,5 +1,10 @@
-// Runs the probes on each device, in as many workers as it takes.
+#include "recorder/probes/probe_runner.hpp"
 
+#include <optional>
+#include <span>
+
+#include "persona/catalogue/profile_loader.hpp"
+#include "persona/json/profile_writer.hpp"
 #include "recorder/probes/probe.hpp"
 #include "recorder/sweep/platform_sweep.hpp"
 #include "support/format.hpp"
@@ -11,19 +16,19 @@ using persona::Fact;
 
 struct PlannedProbe {
   Probe probe;
-  Steps::Pace pace;
+  TimeLimit time_limit;
 };
 
 std::vector<PlannedProbe> planned_probes() {
   std::vector<PlannedProbe> plan;
-#define PROBES(name, pace) \
-  for (const Probe& probe : name##_probes()) plan.push_back({probe, Steps::Pace::pace});
+#define PROBES(name, limit) \
+  for (const Probe& probe : name##_probes()) plan.push_back({probe, TimeLimit::limit});
 #include "recorder/probes/probes.def"
 #undef PROBES
   return plan;
 }
 
-/// Section, name, the value's alternative, and its items.
+/// The fields are the profile's section, the name, the variant's index, and the value's items.
 os::WorkerMessage fact_message(const char* section, std::string_view name,
                                const Fact::Value& value) {
   os::WorkerMessage message{section, std::string(name), std::to_string(value.index())};
@@ -48,141 +53,178 @@ void store_fact(const os::WorkerMessage& message, persona::Device& device) {
   if (alternative == "3") value = std::vector(message.begin() + 3, message.end());
 }
 
-/// What a worker is at. Step 0 is the driver's start.
+/// The step that a worker reports to its parent. Step 0 is the start of the driver.
 struct ProbeStep {
   std::size_t index;
-  bool decisive;
+  bool under_test;  ///< false during set-up and clean-up
 
-  std::uint64_t number() const { return 2 * (index + 1) + (decisive ? 1 : 0); }
+  std::uint64_t number() const { return 2 * (index + 1) + (under_test ? 1 : 0); }
   static ProbeStep of(std::uint64_t number) { return {number / 2 - 1, number % 2 != 0}; }
 };
 
-class DeviceProbing {
- public:
-  DeviceProbing(persona::Profile& profile, std::size_t platform, std::size_t device,
-                const Settings& settings)
-      : profile_(profile),
-        platform_at_(platform),
-        device_at_(device),
-        device_(profile.platforms[platform].devices[device]),
-        settings_(settings),
-        place_(format("platform {}, device {}", platform, device)) {}
+/// Runs the probes on one device, from `first_probe` until one of them needs a new worker.
+struct ProbeJob {
+  Settings settings;
+  /// The profile as the sweep left it.
+  std::string profile_text;
+  std::size_t platform = 0;
+  std::size_t device = 0;
+  std::size_t first_probe = 0;
+  /// What earlier workers found on this device. Some probes depend on it.
+  std::vector<os::WorkerMessage> facts;
 
-  void run() {
-    using End = os::WorkerResult::End;
-    for (std::size_t first = 0; first < plan_.size();) {
-      const os::WorkerResult result =
-          os::run_worker([&](os::WorkerLink& link) { work(link, first); }, settings_.show_progress);
-      for (const os::WorkerMessage& message : result.messages) store_fact(message, device_);
-      if (result.step == 0) {
-        profile_.origin.notes.push_back(format("{}: {} probes did not run: no context to be had",
-                                               place_, plan_.size() - first));
-        return;
-      }
-      const ProbeStep last = ProbeStep::of(result.step);
-      const bool lost = result.end != End::finished && last.decisive;
-      if (lost && last.index != first) {
-        first = last.index;  // an earlier probe may be to blame: it gets a worker of its own
-        continue;
-      }
-      if (lost) note_loss(plan_[last.index].probe, result.end == End::hung);
-      first = last.index + 1;
-    }
+  std::string label() const { return format("platform {}, device {}", platform, device); }
+
+  os::WorkerJob encode() const {
+    os::WorkerJob job{probe_task,
+                      {encode_settings(settings),
+                       {profile_text, std::to_string(platform), std::to_string(device),
+                        std::to_string(first_probe)}}};
+    job.input.insert(job.input.end(), facts.begin(), facts.end());
+    return job;
   }
 
- private:
-  void note_loss(const Probe& probe, bool hung) {
-    const std::string outcome =
-        persona::outcome_text({hung ? Outcome::Kind::hangs : Outcome::Kind::crashes});
-    // A simulator may never finish what the hardware would.
-    if (probe.rule != nullptr && hung && settings_.simulated) return;
-    if (probe.rule != nullptr) {
-      device_.conduct.entries[std::string(probe.name)] = {outcome};
-    } else {
-      profile_.origin.notes.push_back(
-          format("{}: the driver {} in the probe \"{}\"", place_, outcome, probe.name));
-    }
+  static ProbeJob decode(const os::WorkerJob& job) {
+    const os::WorkerMessage& fields = job.input.at(1);
+    return {.settings = decode_settings(job.input.at(0)),
+            .profile_text = fields.at(0),
+            .platform = std::stoul(fields.at(1)),
+            .device = std::stoul(fields.at(2)),
+            .first_probe = std::stoul(fields.at(3)),
+            .facts = {job.input.begin() + 2, job.input.end()}};
   }
+};
 
-  void work(os::WorkerLink& link, std::size_t first) {
-    link.begin(0, settings_.long_time_limit());
-    std::vector<DriverPlatform> drivers;
-    if (settings_.icds.empty()) add_loader_platforms(drivers);
-    for (const std::string& icd : settings_.icds) add_icd_platforms(icd, drivers);
-    if (drivers.size() != profile_.platforms.size()) return;
-    const persona::Platform& platform = profile_.platforms[platform_at_];
-    Site site{settings_, drivers[platform_at_], platform, device_,
-              find_devices(drivers[platform_at_], platform)[device_at_]};
-    const auto report = [&](const os::WorkerMessage& message) {
-      link.send(message);
-      store_fact(message, device_);
-    };
-    site.set_decisive = [](bool) {};
-    site.note_compiler_fact = [&](const std::string& name, const Fact::Value& value) {
-      report(fact_message("compiler", name, value));
-    };
-    try {
-      require(site.device != nullptr);
-      ProbeContext(site).context();
-    } catch (const NotApplicable&) {
-      return;
+/// Returns the probe's conduct fact, if it has one and applies to the device.
+std::optional<Fact::Value> run_probe(const Probe& probe, ProbeContext& context) {
+  try {
+    if (const auto* trait = std::get_if<bool (*)(ProbeContext&)>(&probe.body)) {
+      return (*trait)(context);
     }
-
-    for (std::size_t index = first; index < plan_.size(); ++index) {
-      const Probe& probe = plan_[index].probe;
-      const auto limit = plan_[index].pace == Steps::Pace::slow ? settings_.long_time_limit()
-                                                                : settings_.time_limit;
-      site.set_decisive = [&](bool decisive) {
-        link.begin(ProbeStep{index, decisive}.number(), limit);
-      };
-      link.describe(format("{}: probe {} of {}, {}", place_, index + 1, plan_.size(), probe.name));
-      ProbeContext bench(site);
-      site.set_decisive(true);
-      const std::optional<Fact::Value> found = perform(probe, bench);
-      site.set_decisive(false);
-      if (found) report(fact_message("conduct", probe.name, *found));
-      if (bench.spoiled()) return;
-      bench.clean_up();
-    }
-  }
-
-  static std::optional<Fact::Value> perform(const Probe& probe, ProbeContext& bench) {
-    try {
-      if (const auto* trait = std::get_if<bool (*)(ProbeContext&)>(&probe.body))
-        return (*trait)(bench);
-      if (const auto* facts = std::get_if<void (*)(ProbeContext&)>(&probe.body)) {
-        (*facts)(bench);
-        return std::nullopt;
-      }
-      const auto* call = std::get_if<cl_int (*)(ProbeContext&)>(&probe.body);
-      const Outcome outcome = call != nullptr
-                                  ? bench.settle(Outcome::of((*call)(bench)))
-                                  : std::get<Outcome (*)(ProbeContext&)>(probe.body)(bench);
-      const bool tolerated = outcome == Outcome{} && probe.rule->specified != CL_SUCCESS;
-      const bool failed_late =
-          outcome.stage == Outcome::Stage::first_use || outcome.stage == Outcome::Stage::completion;
-      if (tolerated || failed_late) bench.spoil();
-      return outcome_text(outcome);
-    } catch (const NotApplicable&) {
+    if (const auto* facts = std::get_if<void (*)(ProbeContext&)>(&probe.body)) {
+      (*facts)(context);
       return std::nullopt;
     }
+    const auto* call = std::get_if<cl_int (*)(ProbeContext&)>(&probe.body);
+    const Outcome outcome = call != nullptr
+                                ? context.wait_for_commands(Outcome::of((*call)(context)))
+                                : std::get<Outcome (*)(ProbeContext&)>(probe.body)(context);
+    const bool tolerated = outcome == Outcome{} && probe.rule->specified != CL_SUCCESS;
+    const bool failed_late =
+        outcome.stage == Outcome::Stage::first_use || outcome.stage == Outcome::Stage::completion;
+    if (tolerated || failed_late) context.request_new_worker();
+    return outcome_text(outcome);
+  } catch (const NotApplicable&) {
+    return std::nullopt;
   }
+}
 
-  const std::vector<PlannedProbe> plan_ = planned_probes();
-  persona::Profile& profile_;
-  std::size_t platform_at_;
-  std::size_t device_at_;
-  persona::Device& device_;
-  const Settings& settings_;
-  std::string place_;
-};
+/// Keeps the context for the probes. Returns false if the driver does not provide one.
+bool open_context(ProbeSession& session) {
+  try {
+    require(session.device != nullptr);
+    ProbeContext(session).context();
+    return true;
+  } catch (const NotApplicable&) {
+    return false;
+  }
+}
+
+void record_crash_or_hang(const Probe& probe, bool hung, ProbeJob& job,
+                          std::vector<std::string>& notes) {
+  const std::string outcome =
+      persona::outcome_text({hung ? Outcome::Kind::hangs : Outcome::Kind::crashes});
+  if (probe.rule == nullptr) {
+    notes.push_back(
+        format("{}: the driver {} in the probe \"{}\"", job.label(), outcome, probe.name));
+    return;
+  }
+  // A simulator may never finish what the hardware would.
+  if (hung && job.settings.simulated) return;
+  job.facts.push_back(fact_message("conduct", probe.name, outcome));
+}
+
+/// Starts one worker after another until every probe has run. Collects their results in job.facts.
+void run_all_probes(ProbeJob& job, std::vector<std::string>& notes,
+                    const os::ProgressCallback& show_progress) {
+  using End = os::WorkerResult::End;
+  const std::vector<PlannedProbe> plan = planned_probes();
+  while (job.first_probe < plan.size()) {
+    const os::WorkerResult result = os::run_worker(job.encode(), show_progress);
+    job.facts.insert(job.facts.end(), result.messages.begin(), result.messages.end());
+    if (result.step == 0) {
+      notes.push_back(format("{}: {} probes did not run: no context to be had", job.label(),
+                             plan.size() - job.first_probe));
+      return;
+    }
+    const ProbeStep last = ProbeStep::of(result.step);
+    const bool lost = result.end != End::finished && last.under_test;
+    if (lost && last.index != job.first_probe) {
+      // An earlier probe may be the real cause, so this one is repeated in a new worker.
+      job.first_probe = last.index;
+      continue;
+    }
+    if (lost) record_crash_or_hang(plan[last.index].probe, result.end == End::hung, job, notes);
+    job.first_probe = last.index + 1;
+  }
+}
 
 }  // namespace
 
-void probe_devices(persona::Profile& profile, const Settings& settings) {
+void perform_probe_task(const os::WorkerJob& encoded, os::WorkerLink& link) {
+  const ProbeJob job = ProbeJob::decode(encoded);
+  const Settings& settings = job.settings;
+  persona::Profile profile = persona::parse_profile(job.profile_text, "the recording");
+  persona::Platform& platform = profile.platforms.at(job.platform);
+  persona::Device& device = platform.devices.at(job.device);
+  for (const os::WorkerMessage& fact : job.facts) store_fact(fact, device);
+  const auto report = [&](const os::WorkerMessage& fact) {
+    link.send(fact);
+    store_fact(fact, device);
+  };
+
+  link.begin_step(0, settings.duration(TimeLimit::extended));
+  std::vector<DriverPlatform> drivers;
+  if (settings.icds.empty()) add_loader_platforms(drivers);
+  for (const std::string& icd : settings.icds) add_icd_platforms(icd, drivers);
+  if (drivers.size() != profile.platforms.size()) return;
+  const DriverPlatform& driver = drivers[job.platform];
+  ProbeSession session{settings, driver, platform, device,
+                       find_devices(driver, platform)[job.device]};
+  session.set_under_test = [](bool) {};
+  session.record_compiler_fact = [&](const std::string& name, const Fact::Value& value) {
+    report(fact_message("compiler", name, value));
+  };
+  if (!open_context(session)) return;
+
+  const std::vector<PlannedProbe> plan = planned_probes();
+  for (std::size_t index = job.first_probe; index < plan.size(); ++index) {
+    const Probe& probe = plan[index].probe;
+    session.set_under_test = [&](bool under_test) {
+      link.begin_step(ProbeStep{index, under_test}.number(),
+                      settings.duration(plan[index].time_limit));
+    };
+    link.show_progress(
+        format("{}: probe {} of {}, {}", job.label(), index + 1, plan.size(), probe.name));
+    ProbeContext context(session);
+    session.set_under_test(true);
+    const std::optional<Fact::Value> found = run_probe(probe, context);
+    session.set_under_test(false);
+    if (found) report(fact_message("conduct", probe.name, *found));
+    if (context.needs_new_worker()) return;
+    context.clean_up();
+  }
+}
+
+void probe_devices(persona::Profile& profile, const Settings& settings,
+                   const os::ProgressCallback& show_progress) {
+  const std::string swept = persona::profile_text(profile);
   for (std::size_t platform = 0; platform < profile.platforms.size(); ++platform) {
-    for (std::size_t device = 0; device < profile.platforms[platform].devices.size(); ++device) {
-      DeviceProbing(profile, platform, device, settings).run();
+    std::vector<persona::Device>& devices = profile.platforms[platform].devices;
+    for (std::size_t device = 0; device < devices.size(); ++device) {
+      ProbeJob job{settings, swept, platform, device};
+      run_all_probes(job, profile.origin.notes, show_progress);
+      for (const os::WorkerMessage& fact : job.facts) store_fact(fact, devices[device]);
     }
   }
 }

@@ -10,84 +10,89 @@ namespace {
 
 void CL_CALLBACK ignore_program(cl_program /*program*/, void* /*data*/) {}
 
-bool offers_il(const ProbeContext& b) {
-  return !trim(b.recorded.info.text(CL_DEVICE_IL_VERSION)).empty();
+bool offers_il(const ProbeContext& probe) {
+  return !trim(probe.recorded.info.text(CL_DEVICE_IL_VERSION)).empty();
 }
 
-cl_int from_strings(ProbeContext& b, cl_uint count, const char* first) {
-  return b.made(b.cl.clCreateProgramWithSource(b.context(), count, &first, nullptr, &b.code));
+cl_int from_strings(ProbeContext& probe, cl_uint count, const char* first) {
+  return probe.adopt(
+      probe.cl.clCreateProgramWithSource(probe.context(), count, &first, nullptr, &probe.errcode));
 }
 
-cl_int from_binary(ProbeContext& b, const std::size_t* size) {
-  const auto* bytes = reinterpret_cast<const unsigned char*>(b.host());
-  return b.made(
-      b.cl.clCreateProgramWithBinary(b.context(), 1, &b.device, size, &bytes, nullptr, &b.code));
+cl_int from_binary(ProbeContext& probe, const std::size_t* size) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(probe.host_memory());
+  return probe.adopt(probe.cl.clCreateProgramWithBinary(probe.context(), 1, &probe.device, size,
+                                                        &bytes, nullptr, &probe.errcode));
 }
 
-cl_int from_il(ProbeContext& b, bool where_offered, std::size_t size) {
-  require(b.version() >= 210 && offers_il(b) == where_offered);
+cl_int from_il(ProbeContext& probe, bool where_offered, std::size_t size) {
+  require(probe.version() >= 210 && offers_il(probe) == where_offered);
   // A module that has only its header and its memory model.
   constexpr std::uint32_t module[] = {0x07230203, 0x10000, 0, 1,       0, 0x20011,
                                       4,          0x20011, 6, 0x3000E, 2, 2};
-  return b.made(
-      b.cl.clCreateProgramWithIL(b.context(), module, std::min(size, sizeof module), &b.code));
+  return probe.adopt(probe.cl.clCreateProgramWithIL(probe.context(), module,
+                                                    std::min(size, sizeof module), &probe.errcode));
 }
 
-cl_int specialize_source(ProbeContext& b, bool where_offered) {
-  require(b.version() >= 220 && offers_il(b) == where_offered);
-  return b.cl.clSetProgramSpecializationConstant(program_of(b, trivial_source), 1, 4, b.host());
+cl_int specialize_source(ProbeContext& probe, bool where_offered) {
+  require(probe.version() >= 220 && offers_il(probe) == where_offered);
+  return probe.cl.clSetProgramSpecializationConstant(program_of(probe, trivial_source), 1, 4,
+                                                     probe.host_memory());
 }
 
-cl_int build_trivial(ProbeContext& b, const std::string& options) {
-  return build(b, program_of(b, trivial_source), options);
+cl_int build_trivial(ProbeContext& probe, const std::string& options) {
+  return build(probe, program_of(probe, trivial_source), options);
 }
 
-cl_int build_for(ProbeContext& b, cl_uint count, const cl_device_id* devices, void* user_data) {
-  return b.cl.clBuildProgram(program_of(b, trivial_source), count, devices, "", nullptr, user_data);
+cl_int build_for(ProbeContext& probe, cl_uint count, const cl_device_id* devices, void* user_data) {
+  return probe.cl.clBuildProgram(program_of(probe, trivial_source), count, devices, "", nullptr,
+                                 user_data);
 }
 
-cl_int build_in_refused_language(ProbeContext& b) {
+cl_int build_in_refused_language(ProbeContext& probe) {
   for (const char* name : {"CL2.0", "CL3.0", "CL3.1"}) {
-    if (!takes_language(b, name)) return build_trivial(b, std::string("-cl-std=") + name);
+    if (!takes_language(probe, name)) return build_trivial(probe, std::string("-cl-std=") + name);
   }
   throw NotApplicable{};
 }
 
-cl_int build_with_quoted_folder(ProbeContext& b) {
+cl_int build_with_quoted_folder(ProbeContext& probe) {
   const os::ScratchDirectory scratch;
   const std::string folder = scratch.path() + "/two words";
   os::make_directories(folder);
   os::write_file(folder + "/probe.h", trivial_source);
-  return build(b, program_of(b, "#include \"probe.h\"\n"), format("-I \"{}\"", folder));
+  return build(probe, program_of(probe, "#include \"probe.h\"\n"), format("-I \"{}\"", folder));
 }
 
-cl_int compile_with_headers(ProbeContext& b, cl_uint count, bool with_lists) {
-  require(b.version() >= 120);
-  cl_program header = program_of(b, called_source);
+cl_int compile_with_headers(ProbeContext& probe, cl_uint count, bool with_lists) {
+  require(probe.version() >= 120);
+  cl_program header = program_of(probe, called_source);
   const char* name = "probe.h";
-  return b.cl.clCompileProgram(program_of(b, trivial_source), 1, &b.device, "", count,
-                               with_lists ? &header : nullptr, with_lists ? &name : nullptr,
-                               nullptr, nullptr);
+  return probe.cl.clCompileProgram(program_of(probe, trivial_source), 1, &probe.device, "", count,
+                                   with_lists ? &header : nullptr, with_lists ? &name : nullptr,
+                                   nullptr, nullptr);
 }
 
-cl_int compile_binary(ProbeContext& b) {
-  cl_program source = built(b, trivial_source);
-  const auto size = b.info<std::size_t>(b.cl.clGetProgramInfo, source, CL_PROGRAM_BINARY_SIZES);
+cl_int compile_binary(ProbeContext& probe) {
+  cl_program source = built(probe, trivial_source);
+  const auto size =
+      probe.info<std::size_t>(probe.cl.clGetProgramInfo, source, CL_PROGRAM_BINARY_SIZES);
   std::vector<unsigned char> binary(size);
   const unsigned char* bytes = binary.data();
-  b.prepare([&] {
-    return b.cl.clGetProgramInfo(source, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
+  probe.set_up([&] {
+    return probe.cl.clGetProgramInfo(source, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
   });
-  return compile(b, b.prepared([&] {
-    return b.cl.clCreateProgramWithBinary(b.context(), 1, &b.device, &size, &bytes, nullptr,
-                                          &b.code);
+  return compile(probe, probe.create([&] {
+    return probe.cl.clCreateProgramWithBinary(probe.context(), 1, &probe.device, &size, &bytes,
+                                              nullptr, &probe.errcode);
   }));
 }
 
-cl_int link(ProbeContext& b, const std::vector<cl_program>& inputs, const char* options = "") {
-  require(b.version() >= 120 && b.number(CL_DEVICE_LINKER_AVAILABLE) != 0);
-  return b.made(b.cl.clLinkProgram(b.context(), 1, &b.device, options, inputs.size(), inputs.data(),
-                                   nullptr, nullptr, &b.code));
+cl_int link(ProbeContext& probe, const std::vector<cl_program>& inputs, const char* options = "") {
+  require(probe.version() >= 120 && probe.device_value(CL_DEVICE_LINKER_AVAILABLE) != 0);
+  return probe.adopt(probe.cl.clLinkProgram(probe.context(), 1, &probe.device, options,
+                                            inputs.size(), inputs.data(), nullptr, nullptr,
+                                            &probe.errcode));
 }
 
 }  // namespace
@@ -95,89 +100,101 @@ cl_int link(ProbeContext& b, const std::vector<cl_program>& inputs, const char* 
 std::vector<Probe> program_probes() {
   return {
       {Rule::program_zero_strings,
-       [](ProbeContext& b) { return from_strings(b, 0, trivial_source); }},
-      {Rule::program_null_string, [](ProbeContext& b) { return from_strings(b, 1, nullptr); }},
-      {Rule::program_binary_no_lengths, [](ProbeContext& b) { return from_binary(b, nullptr); }},
-      {Rule::program_binary_empty, [](ProbeContext& b) { return from_binary(b, origin_zero); }},
-      {Rule::program_il_unsupported, [](ProbeContext& b) { return from_il(b, false, SIZE_MAX); }},
-      {Rule::program_il_empty, [](ProbeContext& b) { return from_il(b, true, 0); }},
+       [](ProbeContext& probe) { return from_strings(probe, 0, trivial_source); }},
+      {Rule::program_null_string,
+       [](ProbeContext& probe) { return from_strings(probe, 1, nullptr); }},
+      {Rule::program_binary_no_lengths,
+       [](ProbeContext& probe) { return from_binary(probe, nullptr); }},
+      {Rule::program_binary_empty,
+       [](ProbeContext& probe) { return from_binary(probe, origin_zero); }},
+      {Rule::program_il_unsupported,
+       [](ProbeContext& probe) { return from_il(probe, false, SIZE_MAX); }},
+      {Rule::program_il_empty, [](ProbeContext& probe) { return from_il(probe, true, 0); }},
       {Rule::program_built_in_unknown,
-       [](ProbeContext& b) {
-         require(b.version() >= 120);
-         return b.made(
-             b.cl.clCreateProgramWithBuiltInKernels(b.context(), 1, &b.device, "no_such", &b.code));
+       [](ProbeContext& probe) {
+         require(probe.version() >= 120);
+         return probe.adopt(probe.cl.clCreateProgramWithBuiltInKernels(
+             probe.context(), 1, &probe.device, "no_such", &probe.errcode));
        }},
       {Rule::program_release_callback_unsupported,
-       [](ProbeContext& b) {
-         require(b.version() >= 300);
-         return b.cl.clSetProgramReleaseCallback(program_of(b, trivial_source), ignore_program,
-                                                 nullptr);
+       [](ProbeContext& probe) {
+         require(probe.version() >= 300);
+         return probe.cl.clSetProgramReleaseCallback(program_of(probe, trivial_source),
+                                                     ignore_program, nullptr);
        }},
       {Rule::program_kernels_query_unbuilt,
-       [](ProbeContext& b) {
-         require(b.version() >= 120);
-         return b.cl.clGetProgramInfo(program_of(b, trivial_source), CL_PROGRAM_NUM_KERNELS,
-                                      sizeof(std::size_t), b.host(), nullptr);
+       [](ProbeContext& probe) {
+         require(probe.version() >= 120);
+         return probe.cl.clGetProgramInfo(program_of(probe, trivial_source), CL_PROGRAM_NUM_KERNELS,
+                                          sizeof(std::size_t), probe.host_memory(), nullptr);
        }},
       {Rule::specialization_unsupported,
-       [](ProbeContext& b) { return specialize_source(b, false); }},
-      {Rule::specialization_of_source, [](ProbeContext& b) { return specialize_source(b, true); }},
+       [](ProbeContext& probe) { return specialize_source(probe, false); }},
+      {Rule::specialization_of_source,
+       [](ProbeContext& probe) { return specialize_source(probe, true); }},
 
       {Rule::build_device_count_without_list,
-       [](ProbeContext& b) { return build_for(b, 1, nullptr, nullptr); }},
+       [](ProbeContext& probe) { return build_for(probe, 1, nullptr, nullptr); }},
       {Rule::build_device_list_without_count,
-       [](ProbeContext& b) { return build_for(b, 0, &b.device, nullptr); }},
+       [](ProbeContext& probe) { return build_for(probe, 0, &probe.device, nullptr); }},
       {Rule::build_user_data_without_callback,
-       [](ProbeContext& b) { return build_for(b, 1, &b.device, b.host()); }},
+       [](ProbeContext& probe) { return build_for(probe, 1, &probe.device, probe.host_memory()); }},
       {Rule::build_with_kernels,
-       [](ProbeContext& b) {
-         cl_program program = built(b, trivial_source);
-         kernel_of(b, program);
-         return build(b, program);
+       [](ProbeContext& probe) {
+         cl_program program = built(probe, trivial_source);
+         kernel_of(probe, program);
+         return build(probe, program);
        }},
       {Rule::build_source_error,
-       [](ProbeContext& b) { return build(b, program_of(b, broken_source)); }},
+       [](ProbeContext& probe) { return build(probe, program_of(probe, broken_source)); }},
       {Rule::build_unknown_option,
-       [](ProbeContext& b) { return build_trivial(b, unknown_option); }},
-      {Rule::build_option_without_value, [](ProbeContext& b) { return build_trivial(b, "-D"); }},
+       [](ProbeContext& probe) { return build_trivial(probe, unknown_option); }},
+      {Rule::build_option_without_value,
+       [](ProbeContext& probe) { return build_trivial(probe, "-D"); }},
       {Rule::build_unknown_language,
-       [](ProbeContext& b) { return build_trivial(b, "-cl-std=CL9.4"); }},
+       [](ProbeContext& probe) { return build_trivial(probe, "-cl-std=CL9.4"); }},
       {Rule::build_refused_language, build_in_refused_language},
       {Rule::build_quoted_include, build_with_quoted_folder},
 
       {Rule::compile_source_error,
-       [](ProbeContext& b) { return compile(b, program_of(b, broken_source)); }},
+       [](ProbeContext& probe) { return compile(probe, program_of(probe, broken_source)); }},
       {Rule::compile_unknown_option,
-       [](ProbeContext& b) { return compile(b, program_of(b, trivial_source), unknown_option); }},
+       [](ProbeContext& probe) {
+         return compile(probe, program_of(probe, trivial_source), unknown_option);
+       }},
       {Rule::compile_header_count_without_list,
-       [](ProbeContext& b) { return compile_with_headers(b, 1, false); }},
+       [](ProbeContext& probe) { return compile_with_headers(probe, 1, false); }},
       {Rule::compile_header_list_without_count,
-       [](ProbeContext& b) { return compile_with_headers(b, 0, true); }},
+       [](ProbeContext& probe) { return compile_with_headers(probe, 0, true); }},
       {Rule::compile_without_source, compile_binary},
 
-      {Rule::link_no_inputs, [](ProbeContext& b) { return link(b, {}); }},
+      {Rule::link_no_inputs, [](ProbeContext& probe) { return link(probe, {}); }},
       {Rule::link_uncompiled_input,
-       [](ProbeContext& b) {
-         return link(b, {compiled(b, trivial_source), program_of(b, called_source)});
+       [](ProbeContext& probe) {
+         return link(probe, {compiled(probe, trivial_source), program_of(probe, called_source)});
        }},
       {Rule::link_unknown_option,
-       [](ProbeContext& b) { return link(b, {compiled(b, trivial_source)}, unknown_option); }},
+       [](ProbeContext& probe) {
+         return link(probe, {compiled(probe, trivial_source)}, unknown_option);
+       }},
       {Rule::link_compiler_option,
-       [](ProbeContext& b) { return link(b, {compiled(b, trivial_source)}, "-DNAME=1"); }},
+       [](ProbeContext& probe) {
+         return link(probe, {compiled(probe, trivial_source)}, "-DNAME=1");
+       }},
       {Rule::link_options_without_library,
-       [](ProbeContext& b) {
-         return link(b, {compiled(b, trivial_source)}, "-enable-link-options");
+       [](ProbeContext& probe) {
+         return link(probe, {compiled(probe, trivial_source)}, "-enable-link-options");
        }},
       {Rule::link_plain_function,
-       [](ProbeContext& b) {
-         return link(b, {compiled(b, calling_source), compiled(b, called_source)});
+       [](ProbeContext& probe) {
+         return link(probe, {compiled(probe, calling_source), compiled(probe, called_source)});
        }},
       {Rule::link_undefined_function,
-       [](ProbeContext& b) { return link(b, {compiled(b, calling_source)}); }},
+       [](ProbeContext& probe) { return link(probe, {compiled(probe, calling_source)}); }},
       {Rule::link_duplicate_function,
-       [](ProbeContext& b) {
-         return link(b, {compiled(b, calling_source), compiled(b, called_source),
-                         compiled(b, std::string(called_source) + "\n")});
+       [](ProbeContext& probe) {
+         return link(probe, {compiled(probe, calling_source), compiled(probe, called_source),
+                             compiled(probe, std::string(called_source) + "\n")});
        }},
   };
 }

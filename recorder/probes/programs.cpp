@@ -29,55 +29,57 @@ kernel void picture(global int* out, read_only image2d_t image, sampler_t sample
 
 }  // namespace
 
-cl_program program_of(ProbeContext& b, const std::string& source) {
-  require(b.number(CL_DEVICE_COMPILER_AVAILABLE) != 0);
+cl_program program_of(ProbeContext& probe, const std::string& source) {
+  require(probe.device_value(CL_DEVICE_COMPILER_AVAILABLE) != 0);
   const char* text = source.c_str();
-  return b.prepared(
-      [&] { return b.cl.clCreateProgramWithSource(b.context(), 1, &text, nullptr, &b.code); });
+  return probe.create([&] {
+    return probe.cl.clCreateProgramWithSource(probe.context(), 1, &text, nullptr, &probe.errcode);
+  });
 }
 
-cl_int build(ProbeContext& b, cl_program program, const std::string& options) {
-  return b.cl.clBuildProgram(program, 1, &b.device, options.c_str(), nullptr, nullptr);
+cl_int build(ProbeContext& probe, cl_program program, const std::string& options) {
+  return probe.cl.clBuildProgram(program, 1, &probe.device, options.c_str(), nullptr, nullptr);
 }
 
-cl_int compile(ProbeContext& b, cl_program program, const std::string& options) {
-  require(b.version() >= 120);
-  return b.cl.clCompileProgram(program, 1, &b.device, options.c_str(), 0, nullptr, nullptr, nullptr,
-                               nullptr);
+cl_int compile(ProbeContext& probe, cl_program program, const std::string& options) {
+  require(probe.version() >= 120);
+  return probe.cl.clCompileProgram(program, 1, &probe.device, options.c_str(), 0, nullptr, nullptr,
+                                   nullptr, nullptr);
 }
 
-cl_program built(ProbeContext& b, const std::string& source, const std::string& options) {
-  cl_program program = program_of(b, source);
-  b.prepare([&] { return build(b, program, options); });
+cl_program built(ProbeContext& probe, const std::string& source, const std::string& options) {
+  cl_program program = program_of(probe, source);
+  probe.set_up([&] { return build(probe, program, options); });
   return program;
 }
 
-cl_program compiled(ProbeContext& b, const std::string& source) {
-  cl_program program = program_of(b, source);
-  b.prepare([&] { return compile(b, program); });
+cl_program compiled(ProbeContext& probe, const std::string& source) {
+  cl_program program = program_of(probe, source);
+  probe.set_up([&] { return compile(probe, program); });
   return program;
 }
 
-std::string build_log(ProbeContext& b, cl_program program) {
-  return text_answer(b.cl.clGetProgramBuildInfo, program, b.device, CL_PROGRAM_BUILD_LOG);
+std::string build_log(ProbeContext& probe, cl_program program) {
+  return text_answer(probe.cl.clGetProgramBuildInfo, program, probe.device, CL_PROGRAM_BUILD_LOG);
 }
 
-cl_kernel kernel_of(ProbeContext& b, cl_program program, const char* name) {
-  cl_kernel kernel = b.prepared([&] { return b.cl.clCreateKernel(program, name, &b.code); });
-  cl_mem out = b.buffer();
-  b.prepare([&] { return b.cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out); });
+cl_kernel kernel_of(ProbeContext& probe, cl_program program, const char* name) {
+  cl_kernel kernel =
+      probe.create([&] { return probe.cl.clCreateKernel(program, name, &probe.errcode); });
+  cl_mem out = probe.buffer();
+  probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out); });
   return kernel;
 }
 
-cl_kernel common_kernel(ProbeContext& b, const char* name) {
-  cl_program& program = b.common_program();
+cl_kernel common_kernel(ProbeContext& probe, const char* name) {
+  cl_program& program = probe.common_program();
   if (program == nullptr) {
-    program = built(b, common_source,
-                    format("-DVECTOR=int{} -DIMAGES={}", b.version() >= 110 ? 3 : 4,
-                           b.number(CL_DEVICE_IMAGE_SUPPORT)));
-    b.cl.clRetainProgram(program);
+    program = built(probe, common_source,
+                    format("-DVECTOR=int{} -DIMAGES={}", probe.version() >= 110 ? 3 : 4,
+                           probe.device_value(CL_DEVICE_IMAGE_SUPPORT)));
+    probe.cl.clRetainProgram(program);
   }
-  return kernel_of(b, program, name);
+  return kernel_of(probe, program, name);
 }
 
 std::string local_array_source(std::uint64_t bytes) {
@@ -88,21 +90,20 @@ std::string local_array_source(std::uint64_t bytes) {
       bytes / sizeof(cl_int));
 }
 
-std::uint64_t oversized_local_bytes(const ProbeContext& b) {
-  return 2 *
-         std::max(
-             b.number(CL_DEVICE_LOCAL_MEM_SIZE),
-             persona::CompilerFacts(b.recorded).number(persona::CompilerFact::local_array_limit));
+std::uint64_t oversized_local_bytes(const ProbeContext& probe) {
+  return 2 * std::max(probe.device_value(CL_DEVICE_LOCAL_MEM_SIZE),
+                      persona::CompilerFacts(probe.recorded)
+                          .number(persona::CompilerFact::local_array_limit));
 }
 
-cl_int launch(ProbeContext& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
+cl_int launch(ProbeContext& probe, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
               const std::size_t* group) {
-  return b.cl.clEnqueueNDRangeKernel(b.queue(), kernel, dimensions, nullptr, global, group, 0,
-                                     nullptr, b.event());
+  return probe.cl.clEnqueueNDRangeKernel(probe.queue(), kernel, dimensions, nullptr, global, group,
+                                         0, nullptr, probe.next_event());
 }
 
-bool takes_language(const ProbeContext& b, std::string_view name) {
-  return persona::CompilerFacts(b.recorded).lists(persona::CompilerFact::languages, name);
+bool takes_language(const ProbeContext& probe, std::string_view name) {
+  return persona::CompilerFacts(probe.recorded).lists(persona::CompilerFact::languages, name);
 }
 
 }  // namespace clpersona::recorder

@@ -14,31 +14,31 @@ inline constexpr const char* calling_source =
 inline constexpr const char* called_source = "int clpersona_far(int x) { return x + 1; }";
 inline constexpr const char* unknown_option = "-cl-clpersona-unknown";
 
-cl_program program_of(ProbeContext& b, const std::string& source);
-cl_int build(ProbeContext& b, cl_program program, const std::string& options = "");
-cl_int compile(ProbeContext& b, cl_program program, const std::string& options = "");
-cl_program built(ProbeContext& b, const std::string& source, const std::string& options = "");
-cl_program compiled(ProbeContext& b, const std::string& source);
-std::string build_log(ProbeContext& b, cl_program program);
+cl_program program_of(ProbeContext& probe, const std::string& source);
+cl_int build(ProbeContext& probe, cl_program program, const std::string& options = "");
+cl_int compile(ProbeContext& probe, cl_program program, const std::string& options = "");
+cl_program built(ProbeContext& probe, const std::string& source, const std::string& options = "");
+cl_program compiled(ProbeContext& probe, const std::string& source);
+std::string build_log(ProbeContext& probe, cl_program program);
 
 /// With a buffer as its first argument.
-cl_kernel kernel_of(ProbeContext& b, cl_program program, const char* name = "k");
+cl_kernel kernel_of(ProbeContext& probe, cl_program program, const char* name = "k");
 
 /// One of: plain(buffer), idle(buffer, int), values(buffer, int, int3, struct of 12 bytes),
 /// scratch(buffer, local), table(buffer, constant), fixed(buffer) for groups of 2x2x1, and, with
 /// image support, picture(buffer, read-only 2D image, sampler).
-cl_kernel common_kernel(ProbeContext& b, const char* name);
+cl_kernel common_kernel(ProbeContext& probe, const char* name);
 
 /// A kernel k that uses a __local array of this size.
 std::string local_array_source(std::uint64_t bytes);
 
 /// Over what the device reports, and over what its compiler was found to take.
-std::uint64_t oversized_local_bytes(const ProbeContext& b);
+std::uint64_t oversized_local_bytes(const ProbeContext& probe);
 
-cl_int launch(ProbeContext& b, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
+cl_int launch(ProbeContext& probe, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
               const std::size_t* group);
 
 /// A compiler fact that an earlier probe found.
-bool takes_language(const ProbeContext& b, std::string_view name);
+bool takes_language(const ProbeContext& probe, std::string_view name);
 
 }  // namespace clpersona::recorder

@@ -8,50 +8,52 @@ namespace {
 constexpr cl_device_svm_capabilities coarse_grain = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
 constexpr cl_device_svm_capabilities fine_grain = CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
 
-void require_svm(const ProbeContext& b, cl_device_svm_capabilities present,
+void require_svm(const ProbeContext& probe, cl_device_svm_capabilities present,
                  cl_device_svm_capabilities absent = 0) {
-  require((b.number(CL_DEVICE_SVM_CAPABILITIES) & (present | absent)) == present);
+  require((probe.device_value(CL_DEVICE_SVM_CAPABILITIES) & (present | absent)) == present);
 }
 
-void* allocate_svm(ProbeContext& b, cl_svm_mem_flags flags, std::size_t size, cl_uint alignment) {
-  cl_context context = b.context();
-  void* pointer = b.cl.clSVMAlloc(context, flags, size, alignment);
+void* allocate_svm(ProbeContext& probe, cl_svm_mem_flags flags, std::size_t size,
+                   cl_uint alignment) {
+  cl_context context = probe.context();
+  void* pointer = probe.cl.clSVMAlloc(context, flags, size, alignment);
   if (pointer != nullptr)
-    b.afterwards([&b, context, pointer] { b.cl.clSVMFree(context, pointer); });
+    probe.on_clean_up([&probe, context, pointer] { probe.cl.clSVMFree(context, pointer); });
   return pointer;
 }
 
-Outcome try_svm(ProbeContext& b, cl_svm_mem_flags flags,
+Outcome try_svm(ProbeContext& probe, cl_svm_mem_flags flags,
                 std::size_t size = ProbeContext::buffer_size, cl_uint alignment = 0) {
-  return allocate_svm(b, flags, size, alignment) != nullptr ? Outcome{}
-                                                            : Outcome{Outcome::Kind::refused};
+  return allocate_svm(probe, flags, size, alignment) != nullptr ? Outcome{}
+                                                                : Outcome{Outcome::Kind::refused};
 }
 
-Outcome try_offered_svm(ProbeContext& b, cl_svm_mem_flags flags,
+Outcome try_offered_svm(ProbeContext& probe, cl_svm_mem_flags flags,
                         std::size_t size = ProbeContext::buffer_size, cl_uint alignment = 0) {
-  require_svm(b, coarse_grain);
-  return try_svm(b, flags, size, alignment);
+  require_svm(probe, coarse_grain);
+  return try_svm(probe, flags, size, alignment);
 }
 
-std::byte* svm_bytes(ProbeContext& b) {
-  require_svm(b, coarse_grain);
+std::byte* svm_bytes(ProbeContext& probe) {
+  require_svm(probe, coarse_grain);
   void* pointer = nullptr;
-  b.prepare([&] {
-    pointer = allocate_svm(b, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 0);
+  probe.set_up([&] {
+    pointer = allocate_svm(probe, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 0);
     return pointer != nullptr ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
   });
   return static_cast<std::byte*>(pointer);
 }
 
-cl_int copy_svm(ProbeContext& b, void* to, const void* from) {
-  return b.cl.clEnqueueSVMMemcpy(b.queue(), CL_FALSE, to, from, 64, 0, nullptr, b.event());
+cl_int copy_svm(ProbeContext& probe, void* to, const void* from) {
+  return probe.cl.clEnqueueSVMMemcpy(probe.queue(), CL_FALSE, to, from, 64, 0, nullptr,
+                                     probe.next_event());
 }
 
 /// Unlike a buffer, an allocation takes its memory at once.
-Outcome svm_past_limit(ProbeContext& b) {
-  const std::uint64_t size = b.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE) + 1;
-  require(b.settings.fill_memory);
-  return try_offered_svm(b, CL_MEM_READ_WRITE, size);
+Outcome svm_past_limit(ProbeContext& probe) {
+  const std::uint64_t size = probe.device_value(CL_DEVICE_MAX_MEM_ALLOC_SIZE) + 1;
+  require(probe.settings.fill_memory);
+  return try_offered_svm(probe, CL_MEM_READ_WRITE, size);
 }
 
 }  // namespace
@@ -59,65 +61,71 @@ Outcome svm_past_limit(ProbeContext& b) {
 std::vector<Probe> svm_probes() {
   return {
       {Rule::svm_unsupported,
-       [](ProbeContext& b) {
-         require_svm(b, 0, coarse_grain);
-         return try_svm(b, CL_MEM_READ_WRITE);
+       [](ProbeContext& probe) {
+         require_svm(probe, 0, coarse_grain);
+         return try_svm(probe, CL_MEM_READ_WRITE);
        }},
       {Rule::svm_zero_size,
-       [](ProbeContext& b) { return try_offered_svm(b, CL_MEM_READ_WRITE, 0); }},
+       [](ProbeContext& probe) { return try_offered_svm(probe, CL_MEM_READ_WRITE, 0); }},
       {Rule::svm_over_max_alloc, svm_past_limit},
       {Rule::svm_bad_flags,
-       [](ProbeContext& b) { return try_offered_svm(b, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY); }},
+       [](ProbeContext& probe) {
+         return try_offered_svm(probe, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+       }},
       {Rule::svm_fine_grain_unsupported,
-       [](ProbeContext& b) {
-         require_svm(b, coarse_grain, fine_grain);
-         return try_svm(b, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER);
+       [](ProbeContext& probe) {
+         require_svm(probe, coarse_grain, fine_grain);
+         return try_svm(probe, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER);
        }},
       {Rule::svm_atomics_unsupported,
-       [](ProbeContext& b) {
-         require_svm(b, fine_grain, CL_DEVICE_SVM_ATOMICS);
-         return try_svm(b, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
+       [](ProbeContext& probe) {
+         require_svm(probe, fine_grain, CL_DEVICE_SVM_ATOMICS);
+         return try_svm(probe,
+                        CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
        }},
       {Rule::svm_atomics_without_fine_grain,
-       [](ProbeContext& b) { return try_offered_svm(b, CL_MEM_READ_WRITE | CL_MEM_SVM_ATOMICS); }},
+       [](ProbeContext& probe) {
+         return try_offered_svm(probe, CL_MEM_READ_WRITE | CL_MEM_SVM_ATOMICS);
+       }},
       {Rule::svm_odd_alignment,
-       [](ProbeContext& b) {
-         return try_offered_svm(b, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 24);
+       [](ProbeContext& probe) {
+         return try_offered_svm(probe, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 24);
        }},
       {Rule::svm_command_unsupported,
-       [](ProbeContext& b) {
-         require_svm(b, 0, coarse_grain);
-         return copy_svm(b, b.host(), b.host() + 4096);
+       [](ProbeContext& probe) {
+         require_svm(probe, 0, coarse_grain);
+         return copy_svm(probe, probe.host_memory(), probe.host_memory() + 4096);
        }},
       {Rule::svm_copy_null_pointer,
-       [](ProbeContext& b) { return copy_svm(b, nullptr, svm_bytes(b)); }},
+       [](ProbeContext& probe) { return copy_svm(probe, nullptr, svm_bytes(probe)); }},
       {Rule::svm_copy_overlap,
-       [](ProbeContext& b) {
-         std::byte* bytes = svm_bytes(b);
-         return copy_svm(b, bytes + 32, bytes);
+       [](ProbeContext& probe) {
+         std::byte* bytes = svm_bytes(probe);
+         return copy_svm(probe, bytes + 32, bytes);
        }},
       {Rule::svm_fill_misaligned,
-       [](ProbeContext& b) {
-         return b.cl.clEnqueueSVMMemFill(b.queue(), svm_bytes(b) + 2, b.host(), 4, 64, 0, nullptr,
-                                         b.event());
+       [](ProbeContext& probe) {
+         return probe.cl.clEnqueueSVMMemFill(probe.queue(), svm_bytes(probe) + 2,
+                                             probe.host_memory(), 4, 64, 0, nullptr,
+                                             probe.next_event());
        }},
       {Rule::svm_map_zero_size,
-       [](ProbeContext& b) {
-         return b.cl.clEnqueueSVMMap(b.queue(), CL_FALSE, CL_MAP_READ, svm_bytes(b), 0, 0, nullptr,
-                                     b.event());
+       [](ProbeContext& probe) {
+         return probe.cl.clEnqueueSVMMap(probe.queue(), CL_FALSE, CL_MAP_READ, svm_bytes(probe), 0,
+                                         0, nullptr, probe.next_event());
        }},
       {Rule::svm_free_no_pointers,
-       [](ProbeContext& b) {
-         require_svm(b, coarse_grain);
-         return b.cl.clEnqueueSVMFree(b.queue(), 0, nullptr, nullptr, nullptr, 0, nullptr,
-                                      b.event());
+       [](ProbeContext& probe) {
+         require_svm(probe, coarse_grain);
+         return probe.cl.clEnqueueSVMFree(probe.queue(), 0, nullptr, nullptr, nullptr, 0, nullptr,
+                                          probe.next_event());
        }},
       {Rule::svm_migrate_plain,
-       [](ProbeContext& b) {
-         require(b.version() >= 210);
-         const void* pointer = svm_bytes(b);
-         return b.cl.clEnqueueSVMMigrateMem(b.queue(), 1, &pointer, nullptr, 0, 0, nullptr,
-                                            b.event());
+       [](ProbeContext& probe) {
+         require(probe.version() >= 210);
+         const void* pointer = svm_bytes(probe);
+         return probe.cl.clEnqueueSVMMigrateMem(probe.queue(), 1, &pointer, nullptr, 0, 0, nullptr,
+                                                probe.next_event());
        }},
   };
 }

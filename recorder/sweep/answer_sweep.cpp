@@ -12,37 +12,37 @@ using persona::Loss;
 
 class AnswerSweep {
  public:
-  AnswerSweep(Steps& steps, const InfoFunction& function, persona::Scope scope,
+  AnswerSweep(Watchdog& watchdog, const InfoFunction& function, persona::Scope scope,
               const Handles& handles)
-      : steps_(steps), function_(function), scope_(scope), handles_(handles) {}
+      : watchdog_(watchdog), function_(function), scope_(scope), handles_(handles) {}
 
   Answers run() {
-    Glimpse unknown;
-    answers_.others.loss = steps_.attempt([&] {
-      answers_.others = ask(function_, scope_, persona::last_query_id, handles_);
-      unknown = glimpse(function_, persona::last_query_id);
+    QuerySample unknown;
+    answers_.others.loss = watchdog_.guard([&] {
+      answers_.others = read_answer(function_, scope_, persona::last_query_id, handles_);
+      unknown = sample_query(function_, persona::last_query_id);
     });
     for (const persona::Query& query : persona::queries_of(scope_)) {
-      keep_if_lost(query.id, steps_.attempt([&] { examine(query.id); }));
+      record_if_lost(query.id, watchdog_.guard([&] { record_answer(query.id); }));
     }
-    // A driver that dies of one unknown id would die of them all.
-    if (answers_.others.loss == Loss::none) sweep_unnamed(unknown);
+    // A driver that crashes on one unknown id would crash on all of them.
+    if (answers_.others.loss == Loss::none) sweep_unnamed_ids(unknown);
     learn_buffer_habits();
     if (scope_ == persona::Scope::device) clear_invalid_luid();
     return std::move(answers_);
   }
 
  private:
-  void examine(cl_uint id) {
-    Answer answer = ask(function_, scope_, id, handles_);
+  void record_answer(cl_uint id) {
+    Answer answer = read_answer(function_, scope_, id, handles_);
     if (answer != answers_.others) answers_.listed[id] = std::move(answer);
   }
 
-  void keep_if_lost(cl_uint id, Loss loss) {
+  void record_if_lost(cl_uint id, Loss loss) {
     if (loss != Loss::none) answers_.listed[id] = {.error = CL_INVALID_VALUE, .loss = loss};
   }
 
-  void sweep_unnamed(const Glimpse& unknown) {
+  void sweep_unnamed_ids(const QuerySample& unknown) {
     const std::span<const persona::Query> named = persona::queries_of(scope_);
     auto next_named = named.begin();
     for (cl_uint id = 0; id < persona::last_query_id; ++id) {
@@ -50,20 +50,21 @@ class AnswerSweep {
         ++next_named;
         continue;
       }
-      keep_if_lost(id, steps_.attempt([&] {
-        if (glimpse(function_, id) != unknown) examine(id);
+      record_if_lost(id, watchdog_.guard([&] {
+        if (sample_query(function_, id) != unknown) record_answer(id);
       }));
     }
   }
 
-  /// The most common habits become the owner's; an answer keeps its own where they differ.
+  /// The most common habits are stored once for the platform or device, the others per answer.
   void learn_buffer_habits() {
     std::vector<BufferHabits> seen;
     BufferHabits& usual = answers_.buffers;
     for (auto& entry : answers_.listed) {
       Answer& answer = entry.second;
       if (!answer.ok()) continue;
-      steps_.attempt([&] { answer.buffers = ask_with_odd_buffers(function_, entry.first, usual); });
+      watchdog_.guard(
+          [&] { answer.buffers = measure_buffer_habits(function_, entry.first, usual); });
       if (!answer.buffers) continue;
       seen.push_back(*answer.buffers);
       if (std::ranges::count(seen, seen.back()) > std::ranges::count(seen, usual)) {
@@ -75,7 +76,7 @@ class AnswerSweep {
     }
   }
 
-  /// Drivers copy whatever lies on their stack, which may be the same at every call.
+  /// Without a LUID, drivers return stale stack bytes, which can be the same in every call.
   void clear_invalid_luid() {
     if (!answers_.has(CL_DEVICE_LUID_VALID_KHR) || answers_.number(CL_DEVICE_LUID_VALID_KHR) != 0) {
       return;
@@ -88,7 +89,7 @@ class AnswerSweep {
     }
   }
 
-  Steps& steps_;
+  Watchdog& watchdog_;
   const InfoFunction& function_;
   persona::Scope scope_;
   const Handles& handles_;
@@ -97,9 +98,9 @@ class AnswerSweep {
 
 }  // namespace
 
-Answers sweep_answers(Steps& steps, const InfoFunction& function, persona::Scope scope,
+Answers sweep_answers(Watchdog& watchdog, const InfoFunction& function, persona::Scope scope,
                       const Handles& handles) {
-  return AnswerSweep(steps, function, scope, handles).run();
+  return AnswerSweep(watchdog, function, scope, handles).run();
 }
 
 }  // namespace clpersona::recorder

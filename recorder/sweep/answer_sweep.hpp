@@ -5,8 +5,8 @@
 
 namespace clpersona::recorder {
 
-/// Asks one platform or device for every id up to last_query_id.
-persona::Answers sweep_answers(Steps& steps, const InfoFunction& function, persona::Scope scope,
-                               const Handles& handles);
+/// Queries one platform or device with every id up to last_query_id.
+persona::Answers sweep_answers(Watchdog& watchdog, const InfoFunction& function,
+                               persona::Scope scope, const Handles& handles);
 
 }  // namespace clpersona::recorder

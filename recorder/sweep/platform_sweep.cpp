@@ -12,7 +12,7 @@ namespace {
 
 using persona::Loss;
 
-constexpr cl_device_type plain_device_types[] = {CL_DEVICE_TYPE_ALL,
+constexpr cl_device_type basic_device_types[] = {CL_DEVICE_TYPE_ALL,
                                                  CL_DEVICE_TYPE_CPU,
                                                  CL_DEVICE_TYPE_GPU,
                                                  CL_DEVICE_TYPE_ACCELERATOR,
@@ -27,15 +27,16 @@ constexpr cl_mem_object_type swept_image_types[] = {
 constexpr cl_mem_flags swept_image_access[] = {0, CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY,
                                                CL_MEM_READ_ONLY, CL_MEM_KERNEL_READ_AND_WRITE};
 
-/// Calls a function of the shape (entries, list, count) for the count, then for the list.
+/// Calls list(num_entries, items, count) twice: first for the count, then for the items.
 template <class Item, class Lister>
-cl_int fetch_list(const Lister& list, std::vector<Item>& items, std::optional<cl_uint>& stored) {
+cl_int fetch_list(const Lister& list, std::vector<Item>& items,
+                  std::optional<cl_uint>& reported_count) {
   constexpr cl_uint untouched = 0xA5A5A5A5;
   constexpr cl_uint max_items = 1024;
   cl_uint count = untouched;
   cl_int code = list(0, nullptr, &count);
-  if (count <= max_items) stored = count;
-  items.resize(code == CL_SUCCESS ? stored.value_or(0) : 0);
+  if (count <= max_items) reported_count = count;
+  items.resize(code == CL_SUCCESS ? reported_count.value_or(0) : 0);
   if (!items.empty()) code = list(count, items.data(), nullptr);
   if (code != CL_SUCCESS) items.clear();
   return code;
@@ -55,20 +56,20 @@ persona::DeviceList list_devices(const DriverPlatform& driver, cl_device_type ty
 
 class PlatformSweep {
  public:
-  PlatformSweep(Steps& steps, const std::vector<DriverPlatform>& platforms, std::size_t position,
-                std::vector<std::string>& notes)
-      : steps_(steps), driver_(platforms[position]), cl_(driver_.cl), notes_(notes) {
+  PlatformSweep(Watchdog& watchdog, const std::vector<DriverPlatform>& platforms,
+                std::size_t position, std::vector<std::string>& notes)
+      : watchdog_(watchdog), driver_(platforms[position]), cl_(driver_.cl), notes_(notes) {
     for (const DriverPlatform& other : platforms) handles_.platforms.push_back(other.handle);
-    place_ = format("platform {}", position);
+    label_ = format("platform {}", position);
   }
 
   persona::Platform run() {
-    steps_.describe(place_ + ": queries");
-    for (const cl_device_type type : plain_device_types) {
+    watchdog_.show_progress(label_ + ": queries");
+    for (const cl_device_type type : basic_device_types) {
       platform_.device_lists[type] = device_list(type);
     }
     platform_.info = sweep_answers(
-        steps_,
+        watchdog_,
         [&](cl_uint id, std::size_t size, void* value, std::size_t* size_returned) {
           return cl_.clGetPlatformInfo(driver_.handle, id, size, value, size_returned);
         },
@@ -88,7 +89,7 @@ class PlatformSweep {
     std::vector<cl_device_id> listed;
     persona::DeviceList list{.error = CL_DEVICE_NOT_FOUND};
     const Loss loss =
-        steps_.attempt([&] { list = list_devices(driver_, type, listed); }, Steps::Pace::slow);
+        watchdog_.guard([&] { list = list_devices(driver_, type, listed); }, TimeLimit::extended);
     list.loss = loss;
     for (cl_device_id handle : listed) {
       const auto position = std::ranges::find(devices_, handle) - devices_.begin();
@@ -99,20 +100,20 @@ class PlatformSweep {
   }
 
   void find_extension_functions() {
-    const bool asks_platform =
+    const bool by_platform =
         opencl_version(platform_) >= 120 && cl_.clGetExtensionFunctionAddressForPlatform != nullptr;
-    if (!asks_platform && cl_.clGetExtensionFunctionAddress == nullptr) return;
+    if (!by_platform && cl_.clGetExtensionFunctionAddress == nullptr) return;
     for (const persona::Function& function : persona::all_functions()) {
       const std::string name(function.name);
       const void* address = nullptr;
-      const Loss loss = steps_.attempt([&] {
-        address = asks_platform
+      const Loss loss = watchdog_.guard([&] {
+        address = by_platform
                       ? cl_.clGetExtensionFunctionAddressForPlatform(driver_.handle, name.c_str())
                       : cl_.clGetExtensionFunctionAddress(name.c_str());
       });
       if (address != nullptr) platform_.extension_functions.names.push_back(name);
       if (loss == Loss::none) continue;
-      notes_.push_back(format("{}: the driver did not survive looking up {}", place_, name));
+      notes_.push_back(format("{}: the driver did not survive looking up {}", label_, name));
       if (++lost_lookups_ == 4) return;
     }
   }
@@ -120,33 +121,33 @@ class PlatformSweep {
   void add_devices() {
     handles_.devices.assign(devices_.begin(), devices_.end());
     while (platform_.devices.size() < devices_.size()) {
-      const std::string place = format("{}, device {}", place_, platform_.devices.size());
+      const std::string label = format("{}, device {}", label_, platform_.devices.size());
       cl_device_id handle = devices_[platform_.devices.size()];
       persona::Device& device = platform_.devices.emplace_back();
-      steps_.describe(place + ": queries");
+      watchdog_.show_progress(label + ": queries");
       device.info = sweep_answers(
-          steps_,
+          watchdog_,
           [&](cl_uint id, std::size_t size, void* value, std::size_t* size_returned) {
             return cl_.clGetDeviceInfo(handle, id, size, value, size_returned);
           },
           persona::Scope::device, handles_);
-      steps_.describe(place + ": image formats");
-      add_image_formats(handle, place, device.image_formats);
+      watchdog_.show_progress(label + ": image formats");
+      add_image_formats(handle, label, device.image_formats);
     }
   }
 
-  void add_image_formats(cl_device_id device, const std::string& place,
+  void add_image_formats(cl_device_id device, const std::string& label,
                          persona::ImageFormats& formats) {
     const cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(driver_.handle), 0};
     cl_context context = nullptr;
     cl_int code = CL_SUCCESS;
-    const Loss loss = steps_.attempt(
+    const Loss loss = watchdog_.guard(
         [&] { context = cl_.clCreateContext(properties, 1, &device, nullptr, nullptr, &code); },
-        Steps::Pace::slow);
+        TimeLimit::extended);
     if (context == nullptr) {
       notes_.push_back(
-          format("{}: no image formats: clCreateContext {}", place,
+          format("{}: no image formats: clCreateContext {}", label,
                  loss != Loss::none ? "did not return" : "gave " + persona::error_name(code)));
       return;
     }
@@ -155,20 +156,20 @@ class PlatformSweep {
         formats.lists[{type, access}] = format_list(context, type, access);
       }
     }
-    steps_.attempt([&] { cl_.clReleaseContext(context); });
+    watchdog_.guard([&] { cl_.clReleaseContext(context); });
   }
 
   persona::FormatList format_list(cl_context context, cl_mem_object_type type,
                                   cl_mem_flags access) {
     persona::FormatList list{.error = CL_INVALID_VALUE};
     std::vector<cl_image_format> listed;
-    std::optional<cl_uint> stored;
-    list.loss = steps_.attempt([&] {
+    std::optional<cl_uint> reported_count;
+    list.loss = watchdog_.guard([&] {
       list.error = fetch_list(
           [&](cl_uint entries, cl_image_format* items, cl_uint* count) {
             return cl_.clGetSupportedImageFormats(context, access, type, entries, items, count);
           },
-          listed, stored);
+          listed, reported_count);
     });
     for (const cl_image_format& item : listed) {
       list.formats.push_back({item.image_channel_order, item.image_channel_data_type});
@@ -176,11 +177,11 @@ class PlatformSweep {
     return list;
   }
 
-  Steps& steps_;
+  Watchdog& watchdog_;
   const DriverPlatform& driver_;
   const cl_icd_dispatch& cl_;
   std::vector<std::string>& notes_;
-  std::string place_;
+  std::string label_;
   Handles handles_;
   std::vector<cl_device_id> devices_;
   persona::Platform platform_;
@@ -189,9 +190,9 @@ class PlatformSweep {
 
 }  // namespace
 
-persona::Platform sweep_platform(Steps& steps, const std::vector<DriverPlatform>& platforms,
+persona::Platform sweep_platform(Watchdog& watchdog, const std::vector<DriverPlatform>& platforms,
                                  std::size_t position, std::vector<std::string>& notes) {
-  return PlatformSweep(steps, platforms, position, notes).run();
+  return PlatformSweep(watchdog, platforms, position, notes).run();
 }
 
 std::vector<cl_device_id> find_devices(const DriverPlatform& driver,

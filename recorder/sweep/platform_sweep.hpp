@@ -5,13 +5,13 @@
 
 namespace clpersona::recorder {
 
-/// Everything that one of the platforms and its devices answer. What a profile has no other place
-/// for goes into `notes`.
-persona::Platform sweep_platform(Steps& steps, const std::vector<DriverPlatform>& platforms,
+/// Records all answers of one platform and its devices. Problems for which the profile has no
+/// field are added to `notes`.
+persona::Platform sweep_platform(Watchdog& watchdog, const std::vector<DriverPlatform>& platforms,
                                  std::size_t position, std::vector<std::string>& notes);
 
-/// The handles of a recorded platform's devices, by position, in another process. Null where the
-/// driver no longer lists one.
+/// Finds the devices of a platform that another process recorded, in the profile's order. A handle
+/// is null if the driver no longer lists that device.
 std::vector<cl_device_id> find_devices(const DriverPlatform& driver,
                                        const persona::Platform& platform);
 

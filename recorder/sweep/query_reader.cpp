@@ -15,12 +15,12 @@ using persona::Form;
 using persona::ValueType;
 
 constexpr std::size_t untouched_size = SIZE_MAX - 0x5A5A;
-constexpr std::size_t roomy_buffer = 4096;
+constexpr std::size_t large_buffer_size = 4096;
 constexpr std::size_t spare_bytes = 64;
-constexpr char first_paint = '\xA5';
-constexpr char second_paint = '\x5A';
+constexpr char first_pattern = '\xA5';
+constexpr char second_pattern = '\x5A';
 
-constexpr const char* garbage_mark = "cleared: the driver leaves it uninitialised";
+constexpr const char* uninitialised_mark = "cleared: the driver leaves it uninitialised";
 constexpr const char* address_mark = "cleared: an address in the driver";
 
 struct Reply {
@@ -29,30 +29,31 @@ struct Reply {
   std::string buffer;
 };
 
-/// What a driver copies out of an uninitialised local variable is then this paint.
-[[gnu::noinline, gnu::no_sanitize_address]] void paint_stack(char paint) {
+/// If a driver then returns an uninitialised local variable, we recognise the pattern in it.
+[[gnu::noinline, gnu::no_sanitize_address]] void fill_stack(char pattern) {
   std::array<char, 32768> stack;
-  std::memset(stack.data(), paint, stack.size());
+  std::memset(stack.data(), pattern, stack.size());
   asm volatile("" : : "r"(stack.data()) : "memory");
 }
 
-Reply call_with_buffer(const InfoFunction& function, cl_uint id, std::size_t capacity, char paint) {
-  // A driver may write past what it was given.
-  Reply reply{.buffer = std::string(capacity + roomy_buffer, paint)};
-  paint_stack(paint);
+Reply call_with_buffer(const InfoFunction& function, cl_uint id, std::size_t capacity,
+                       char pattern) {
+  // A driver may write past the size that it was given.
+  Reply reply{.buffer = std::string(capacity + large_buffer_size, pattern)};
+  fill_stack(pattern);
   reply.code = function(id, capacity, reply.buffer.data(), &reply.size);
   reply.buffer.resize(capacity);
   return reply;
 }
 
-/// The first `size` bytes, with zero where the driver wrote nothing or copied the paint. Nothing
-/// when two replies disagree elsewhere.
+/// Returns the first `size` bytes, with zeros wherever both replies still hold their fill pattern.
+/// Returns nothing if the replies differ anywhere else.
 std::optional<std::string> written_bytes(const Reply& first, const Reply& second, std::size_t size,
                                          const std::function<void(std::string&)>& normalise) {
   std::string one = first.buffer.substr(0, size);
   std::string other = second.buffer.substr(0, size);
   for (std::size_t at = 0; at < size; ++at) {
-    if (one[at] == first_paint && other[at] == second_paint) one[at] = other[at] = '\0';
+    if (one[at] == first_pattern && other[at] == second_pattern) one[at] = other[at] = '\0';
   }
   normalise(one);
   normalise(other);
@@ -60,11 +61,11 @@ std::optional<std::string> written_bytes(const Reply& first, const Reply& second
 }
 
 std::size_t written_extent(const Reply& first, const Reply& second) {
-  return std::max(first.buffer.find_last_not_of(first_paint) + 1,
-                  second.buffer.find_last_not_of(second_paint) + 1);
+  return std::max(first.buffer.find_last_not_of(first_pattern) + 1,
+                  second.buffer.find_last_not_of(second_pattern) + 1);
 }
 
-/// Keeps the bytes of one element that mean something: not padding, nor what follows a name.
+/// Zeroes one element's padding, and whatever follows a string's terminator.
 std::string meaningful_bytes(const ValueType& type, std::string_view bytes) {
   std::string kept(bytes);
   if (type.form == Form::text) {
@@ -82,7 +83,7 @@ std::string meaningful_bytes(const ValueType& type, std::string_view bytes) {
   return kept;
 }
 
-void clear_slack(const ValueType& type, std::string& bytes) {
+void clear_padding(const ValueType& type, std::string& bytes) {
   const std::size_t width = type.width != 0 ? type.width : bytes.size();
   for (std::size_t at = 0; width != 0 && at + width <= bytes.size(); at += width) {
     bytes.replace(at, width, meaningful_bytes(type, std::string_view(bytes).substr(at, width)));
@@ -94,7 +95,7 @@ bool looks_like_address(std::uint64_t number) {
   return number >= lowest && os::is_mapped_address(number);
 }
 
-/// Handles become positions, pointers to text the text, and other addresses zero.
+/// Replaces a handle by its position, a string pointer by the string, and other addresses by zero.
 void replace_pointers(Form form, const Handles& handles, Answer& answer) {
   constexpr std::size_t width = sizeof(void*);
   const std::vector<const void*>& known =
@@ -120,18 +121,19 @@ void replace_pointers(Form form, const Handles& handles, Answer& answer) {
 
 }  // namespace
 
-Answer ask(const InfoFunction& function, persona::Scope scope, cl_uint id, const Handles& handles) {
-  std::size_t announced = untouched_size;
-  const bool has_size = function(id, 0, nullptr, &announced) == CL_SUCCESS &&
-                        announced <= persona::max_answer_bytes - spare_bytes;
-  // Some answers grow with the buffer, and some drivers take none but the exact size.
-  std::size_t capacity = has_size ? announced + spare_bytes : roomy_buffer;
-  Reply first = call_with_buffer(function, id, capacity, first_paint);
+Answer read_answer(const InfoFunction& function, persona::Scope scope, cl_uint id,
+                   const Handles& handles) {
+  std::size_t reported_size = untouched_size;
+  const bool has_size = function(id, 0, nullptr, &reported_size) == CL_SUCCESS &&
+                        reported_size <= persona::max_answer_bytes - spare_bytes;
+  // Some answers grow with the buffer, and some drivers accept only the exact size.
+  std::size_t capacity = has_size ? reported_size + spare_bytes : large_buffer_size;
+  Reply first = call_with_buffer(function, id, capacity, first_pattern);
   if (first.code != CL_SUCCESS && has_size) {
-    capacity = announced;
-    first = call_with_buffer(function, id, capacity, first_paint);
+    capacity = reported_size;
+    first = call_with_buffer(function, id, capacity, first_pattern);
   }
-  Reply second = call_with_buffer(function, id, capacity, second_paint);
+  Reply second = call_with_buffer(function, id, capacity, second_pattern);
 
   Answer answer{.error = first.code};
   std::size_t size = first.size;
@@ -145,9 +147,9 @@ Answer ask(const InfoFunction& function, persona::Scope scope, cl_uint id, const
   const ValueType type = query != nullptr ? query->type : ValueType{};
   if (query != nullptr && query->nature == persona::Nature::varying) second = first;
   const auto bytes =
-      written_bytes(first, second, size, [&](std::string& text) { clear_slack(type, text); });
+      written_bytes(first, second, size, [&](std::string& text) { clear_padding(type, text); });
   answer.bytes = bytes.value_or(std::string(size, '\0'));
-  if (!bytes) answer.inferred = garbage_mark;
+  if (!bytes) answer.inferred = uninitialised_mark;
   if (type.form == Form::opaque || type.form == Form::text_pointers ||
       type.form == Form::platform || type.form == Form::device) {
     replace_pointers(type.form, handles, answer);
@@ -155,45 +157,45 @@ Answer ask(const InfoFunction& function, persona::Scope scope, cl_uint id, const
   return answer;
 }
 
-persona::BufferHabits ask_with_odd_buffers(const InfoFunction& function, cl_uint id,
-                                           persona::BufferHabits usual) {
+persona::BufferHabits measure_buffer_habits(const InfoFunction& function, cl_uint id,
+                                            persona::BufferHabits usual) {
   using Size = persona::BufferHabits::Size;
   std::size_t needed = untouched_size;
   if (function(id, 0, nullptr, &needed) != CL_SUCCESS || needed > persona::max_answer_bytes) {
     return usual;
   }
-  const Reply whole = call_with_buffer(function, id, needed + spare_bytes, first_paint);
-  usual.long_zeroed = whole.buffer.ends_with(std::string(spare_bytes / 2, '\0'));
+  const Reply long_reply = call_with_buffer(function, id, needed + spare_bytes, first_pattern);
+  usual.long_zeroed = long_reply.buffer.ends_with(std::string(spare_bytes / 2, '\0'));
   if (needed == 0) {
-    usual.empty_code = call_with_buffer(function, id, 0, first_paint).code;
+    usual.empty_code = call_with_buffer(function, id, 0, first_pattern).code;
     return usual;
   }
 
   const std::size_t given = needed - 1;
-  const Reply cut = call_with_buffer(function, id, given, first_paint);
-  usual.short_code = cut.code;
-  if (cut.size == untouched_size) {
+  const Reply short_reply = call_with_buffer(function, id, given, first_pattern);
+  usual.short_code = short_reply.code;
+  if (short_reply.size == untouched_size) {
     usual.short_size = Size::untouched;
-  } else if (cut.size == given && (given != 0 || usual.short_size == Size::given)) {
+  } else if (short_reply.size == given && (given != 0 || usual.short_size == Size::given)) {
     usual.short_size = Size::given;
   } else {
-    usual.short_size = cut.size == needed ? Size::needed : Size::zero;
+    usual.short_size = short_reply.size == needed ? Size::needed : Size::zero;
   }
   if (given != 0) {
     usual.short_filled =
-        written_extent(cut, call_with_buffer(function, id, given, second_paint)) != 0;
+        written_extent(short_reply, call_with_buffer(function, id, given, second_pattern)) != 0;
   }
   return usual;
 }
 
-Glimpse glimpse(const InfoFunction& function, cl_uint id) {
-  Glimpse seen;
-  std::uint64_t words[roomy_buffer / sizeof(std::uint64_t)];
-  words[0] = seen.first_word;
-  seen.size_code = function(id, 0, nullptr, &seen.size);
-  seen.value_code = function(id, sizeof words, words, &seen.size);
-  seen.first_word = words[0];
-  return seen;
+QuerySample sample_query(const InfoFunction& function, cl_uint id) {
+  QuerySample sample;
+  std::uint64_t words[large_buffer_size / sizeof(std::uint64_t)];
+  words[0] = sample.first_word;
+  sample.size_code = function(id, 0, nullptr, &sample.size);
+  sample.value_code = function(id, sizeof words, words, &sample.size);
+  sample.first_word = words[0];
+  return sample;
 }
 
 }  // namespace clpersona::recorder

@@ -1,6 +1,6 @@
 #pragma once
 
-// One clGet*Info question, put in as many ways as it takes to learn what the driver does.
+// Makes one clGet*Info query in several ways, to learn exactly how the driver answers it.
 
 #include <functional>
 #include <span>
@@ -10,33 +10,35 @@
 
 namespace clpersona::recorder {
 
-/// A clGet*Info function bound to its object: id, size, value, size returned.
+/// A clGet*Info function bound to its object. It takes param_name, param_value_size, param_value
+/// and param_value_size_ret.
 using InfoFunction = std::function<cl_int(cl_uint, std::size_t, void*, std::size_t*)>;
 
-/// What handles in an answer may refer to.
+/// The handles that an answer may contain.
 struct Handles {
   std::vector<const void*> platforms;
   std::vector<const void*> devices;
 };
 
-/// The answer as a profile keeps it: with no handle, address or uninitialised byte.
-persona::Answer ask(const InfoFunction& function, persona::Scope scope, cl_uint id,
-                    const Handles& handles = {});
+/// Returns the answer as a profile stores it: free of handles, addresses and uninitialised bytes.
+persona::Answer read_answer(const InfoFunction& function, persona::Scope scope, cl_uint id,
+                            const Handles& handles = {});
 
-/// For a query that succeeds. What cannot be tried with this answer is left as in `usual`.
-persona::BufferHabits ask_with_odd_buffers(const InfoFunction& function, cl_uint id,
-                                           persona::BufferHabits usual);
+/// Repeats a successful query with buffers that are too long and too short. Whatever this query
+/// cannot show is copied from `usual`.
+persona::BufferHabits measure_buffer_habits(const InfoFunction& function, cl_uint id,
+                                            persona::BufferHabits usual);
 
-/// A cheap look at an id. Ids with equal glimpses that fail are taken to fail alike.
-struct Glimpse {
+/// A cheap test of a query id. An id whose sample equals that of an unknown id is not read in full.
+struct QuerySample {
   cl_int size_code = CL_SUCCESS;
   cl_int value_code = CL_SUCCESS;
   std::size_t size = SIZE_MAX;
   std::uint64_t first_word = UINT64_MAX;
 
-  bool operator==(const Glimpse&) const = default;
+  bool operator==(const QuerySample&) const = default;
 };
 
-Glimpse glimpse(const InfoFunction& function, cl_uint id);
+QuerySample sample_query(const InfoFunction& function, cl_uint id);
 
 }  // namespace clpersona::recorder

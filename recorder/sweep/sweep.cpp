@@ -1,5 +1,7 @@
 #include "recorder/sweep/sweep.hpp"
 
+#include <span>
+
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/json/profile_writer.hpp"
 #include "recorder/sweep/platform_sweep.hpp"
@@ -13,25 +15,26 @@ constexpr std::size_t max_lost_steps = 256;
 
 struct StartedDrivers {
   std::vector<DriverPlatform> platforms;
-  std::vector<std::string> icds;  ///< those that started; none when the loader did
+  std::vector<std::string> icds;  ///< the drivers that started; empty if the loader started them
   std::vector<std::string> notes;
 };
 
-StartedDrivers start_drivers(Steps& steps, const std::vector<std::string>& chosen) {
+StartedDrivers start_drivers(Watchdog& watchdog, const std::vector<std::string>& requested) {
   StartedDrivers started;
-  steps.describe("starting the drivers");
+  watchdog.show_progress("starting the drivers");
   bool has_loader = false;
-  if (chosen.empty()) {
-    steps.attempt([&] { has_loader = add_loader_platforms(started.platforms); }, Steps::Pace::slow);
+  if (requested.empty()) {
+    watchdog.guard([&] { has_loader = add_loader_platforms(started.platforms); },
+                   TimeLimit::extended);
   }
   if (has_loader && !started.platforms.empty()) return started;
-  // Without a loader, or with one that a driver brings down, each driver stands or falls alone.
-  // Where the loader found nothing, this only finds out why.
-  std::vector<std::string> refusals;
-  for (const std::string& icd : chosen.empty() ? installed_icds() : chosen) {
+  // If there is no loader, or a driver crashed it, each driver is loaded separately. If the loader
+  // worked but found nothing, the same loop only collects the reasons.
+  std::vector<std::string> load_errors;
+  for (const std::string& icd : requested.empty() ? installed_icds() : requested) {
     try {
       const persona::Loss loss =
-          steps.attempt([&] { add_icd_platforms(icd, started.platforms); }, Steps::Pace::slow);
+          watchdog.guard([&] { add_icd_platforms(icd, started.platforms); }, TimeLimit::extended);
       if (loss == persona::Loss::none) {
         started.icds.push_back(icd);
       } else {
@@ -40,29 +43,32 @@ StartedDrivers start_drivers(Steps& steps, const std::vector<std::string>& chose
                                        loss == persona::Loss::hung ? "hung" : "crashed"));
       }
     } catch (const Error& error) {
-      if (!chosen.empty()) throw;
-      refusals.emplace_back(error.what());
+      if (!requested.empty()) throw;
+      load_errors.emplace_back(error.what());
     }
   }
   if (has_loader) started = {.notes = started.notes};
   if (started.platforms.empty()) {
-    started.notes.insert(started.notes.end(), refusals.begin(), refusals.end());
+    started.notes.insert(started.notes.end(), load_errors.begin(), load_errors.end());
   }
   return started;
 }
 
-/// Sends the profile's text, and then the drivers that it came from.
-void sweep_in_worker(os::WorkerLink& link, const Settings& settings, const LostSteps& lost) {
-  Steps steps(link, settings, lost);
-  const StartedDrivers started = start_drivers(steps, settings.icds);
-  persona::Profile profile{.origin = {.notes = started.notes}};
-  for (std::size_t position = 0; position < started.platforms.size(); ++position) {
-    profile.platforms.push_back(
-        sweep_platform(steps, started.platforms, position, profile.origin.notes));
+/// The input is the settings, then one message for each lost step.
+os::WorkerJob sweep_job(const Settings& settings, const LostSteps& lost) {
+  os::WorkerJob job{sweep_task, {encode_settings(settings)}};
+  for (const auto& [step, loss] : lost) {
+    job.input.push_back({std::to_string(step), std::to_string(static_cast<int>(loss))});
   }
-  link.begin(0, settings.long_time_limit());
-  link.send({persona::profile_text(profile)});
-  link.send(started.icds);
+  return job;
+}
+
+LostSteps lost_steps_of(const os::WorkerJob& job) {
+  LostSteps lost;
+  for (const os::WorkerMessage& message : std::span(job.input).subspan(1)) {
+    lost[std::stoull(message.at(0))] = static_cast<persona::Loss>(std::stoi(message.at(1)));
+  }
+  return lost;
 }
 
 [[noreturn]] void fail_without_platform(const Settings& settings, std::vector<std::string> details,
@@ -72,18 +78,31 @@ void sweep_in_worker(os::WorkerLink& link, const Settings& settings, const LostS
                  settings.icds.empty()
                      ? "no OpenCL driver is installed, or none finds its hardware; "
                        "--icd LIBRARY records a driver that the loader does not list"
-                     : join(settings.icds, ", ") + " offers no OpenCL platform");
+                     : join(settings.icds, ", ") + " reports no OpenCL platform");
   throw Error(join(details, "\n"));
 }
 
 }  // namespace
 
-persona::Profile sweep_drivers(Settings& settings) {
+void perform_sweep_task(const os::WorkerJob& job, os::WorkerLink& link) {
+  const Settings settings = decode_settings(job.input.at(0));
+  const LostSteps lost = lost_steps_of(job);
+  Watchdog watchdog(link, settings, lost);
+  const StartedDrivers started = start_drivers(watchdog, settings.icds);
+  persona::Profile profile{.origin = {.notes = started.notes}};
+  for (std::size_t position = 0; position < started.platforms.size(); ++position) {
+    profile.platforms.push_back(
+        sweep_platform(watchdog, started.platforms, position, profile.origin.notes));
+  }
+  link.begin_step(0, settings.duration(TimeLimit::extended));
+  link.send({persona::profile_text(profile)});
+  link.send(started.icds);
+}
+
+persona::Profile sweep_drivers(Settings& settings, const os::ProgressCallback& show_progress) {
   using End = os::WorkerResult::End;
   for (LostSteps lost;;) {
-    const os::WorkerResult result =
-        os::run_worker([&](os::WorkerLink& link) { sweep_in_worker(link, settings, lost); },
-                       settings.show_progress);
+    const os::WorkerResult result = os::run_worker(sweep_job(settings, lost), show_progress);
     if (result.end == End::finished) {
       persona::Profile profile = persona::parse_profile(result.messages[0].at(0), "the recording");
       if (profile.platforms.empty()) {

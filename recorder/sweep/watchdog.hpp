@@ -1,40 +1,41 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <string_view>
 
 #include "persona/model/answers.hpp"
-#include "recorder/record.hpp"
+#include "recorder/common/settings.hpp"
 #include "support/os/workers.hpp"
 
 namespace clpersona::recorder {
 
-/// The steps that earlier workers did not survive.
+/// The steps in which earlier workers crashed or hung, by number.
 using LostSteps = std::map<std::uint64_t, persona::Loss>;
 
-/// Numbers a worker's calls into the driver. The next worker makes the same calls in the same
-/// order, and leaves out those that were lost.
-class Steps {
+/// Runs a worker's calls into the driver as numbered steps with a time limit. After a crash or a
+/// hang, the next worker takes the same steps in the same order, and skips those that were lost.
+class Watchdog {
  public:
-  enum class Pace : std::uint8_t { quick, slow };
-
-  Steps(os::WorkerLink& link, const Settings& settings, const LostSteps& lost)
+  Watchdog(os::WorkerLink& link, const Settings& settings, const LostSteps& lost)
       : link_(link), settings_(settings), lost_(lost) {}
 
-  template <class Work>
-  persona::Loss attempt(const Work& work, Pace pace = Pace::quick) {
-    if (const auto lost = lost_.find(++count_); lost != lost_.end()) return lost->second;
-    link_.begin(count_, pace == Pace::slow ? settings_.long_time_limit() : settings_.time_limit);
-    work();
+  /// Returns Loss::none if the calls were made, or else how they ended an earlier worker.
+  template <class Calls>
+  persona::Loss guard(const Calls& calls, TimeLimit limit = TimeLimit::normal) {
+    if (const auto lost = lost_.find(++step_); lost != lost_.end()) return lost->second;
+    link_.begin_step(step_, settings_.duration(limit));
+    calls();
     return persona::Loss::none;
   }
 
-  void describe(std::string_view activity) { link_.describe(activity); }
+  void show_progress(std::string_view activity) { link_.show_progress(activity); }
 
  private:
   os::WorkerLink& link_;
   const Settings& settings_;
   const LostSteps& lost_;
-  std::uint64_t count_ = 0;
+  std::uint64_t step_ = 0;
 };
 
 }  // namespace clpersona::recorder

@@ -44,10 +44,10 @@ class ProgressLine {
   std::size_t columns_ = os::error_terminal_columns();
 };
 
-persona::Profile record_with_progress(recorder::Settings settings) {
+persona::Profile record_with_progress(const recorder::Settings& settings) {
   const ProgressLine line;
-  settings.show_progress = [&](std::string_view activity) { line.show(activity); };
-  return recorder::record_machine(std::move(settings));
+  return recorder::record_machine(settings,
+                                  [&](std::string_view activity) { line.show(activity); });
 }
 
 std::string answer_counts(const persona::Answers& answers) {

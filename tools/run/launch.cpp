@@ -13,9 +13,9 @@
 #include "support/opencl/executors.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
-#include "support/os/workers.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
+#include "tools/run/executor_check.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -43,13 +43,7 @@ std::optional<std::string> unless_empty(const std::string& value) {
 std::string executor_setting(const std::string& typed) {
   if (typed.empty()) return typed;
   std::string name = os::is_regular_file(typed) ? os::absolute_path(typed) : typed;
-  // In a child: a driver leaves threads and signal handlers behind.
-  os::run_worker(
-      [&](os::WorkerLink& link) {
-        link.begin(0, std::chrono::minutes(1));
-        load_executor(name);
-      },
-      [](std::string_view) {});
+  check_executor(name);
   return name;
 }
 

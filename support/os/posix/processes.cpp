@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -15,40 +14,29 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <system_error>
 #include <utility>
 
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/posix/descriptor.hpp"
+#include "support/os/posix/spawner.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::os {
 namespace {
 
-constexpr int status_descriptor = 3;
+/// The shell that waits for a child on our behalf writes the child's exit status here.
+constexpr int status_descriptor = last_child_descriptor;
 constexpr int signal_status_base = 128;
 
-[[noreturn]] void fail_to_start(std::string_view what, int cause) {
-  throw CannotStart(format("cannot start {}: {}", what, std::generic_category().message(cause)),
-                    cause == ENOENT);
-}
-
-/// Takes over a descriptor, and moves it above the numbers that a child is given. Those can be free
-/// if the application has closed its standard streams.
-Descriptor above_child_descriptors(int number) {
-  const Descriptor original(number);
-  return Descriptor(::fcntl(number, F_DUPFD_CLOEXEC, status_descriptor + 1));
-}
-
-/// A pipe from the child, and what has come through it.
+/// A pipe from the child, and the text read from it so far.
 struct Capture {
   Descriptor source;
   std::string text;
 
-  /// Takes one block. False when nothing is waiting.
+  /// Reads one block. Returns false if there is nothing to read.
   bool read_some() {
-    if (source.number() < 0) return false;
+    if (!source.is_open()) return false;
     std::array<char, 16384> block;
     const ssize_t count = TEMP_FAILURE_RETRY(::read(source.number(), block.data(), block.size()));
     if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
@@ -57,122 +45,53 @@ struct Capture {
   }
 };
 
-std::vector<char*> c_strings(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
+Descriptor opened_for_child(int number, std::string_view what) {
+  if (number < 0) fail("{}: cannot open: {}", what, error_text());
+  return above_child_descriptors(number);
 }
 
-std::vector<std::string> changed_environment(const EnvironmentChanges& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    if (!changes.contains({*entry, std::strcspn(*entry, "=")})) entries.emplace_back(*entry);
+/// Uses a file in memory, because writing to a pipe could raise SIGPIPE in the application.
+void redirect_input(Spawner& spawner, const std::string& text) {
+  Descriptor file = opened_for_child(::memfd_create("input", MFD_CLOEXEC), "standard input");
+  if (::pwrite(file.number(), text.data(), text.size(), 0) != std::ssize(text)) {
+    fail_to_start("a program", errno);
   }
-  for (const auto& [name, value] : changes) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
-  return entries;
+  spawner.hand_over(std::move(file), STDIN_FILENO);
 }
 
-class Spawner {
- public:
-  explicit Spawner(bool foreground) : foreground_(foreground) {
-    ::posix_spawn_file_actions_init(&actions_);
-    ::posix_spawnattr_init(&attributes_);
-    if (foreground) return;
-    sigset_t signals;
-    ::sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes_, &signals);
-    ::sigfillset(&signals);
-    ::posix_spawnattr_setsigdefault(&attributes_, &signals);
-    ::posix_spawnattr_setflags(
-        &attributes_, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+Capture redirect_output(Spawner& spawner, int number, const Stream& stream) {
+  if (stream.kind == Stream::Kind::with_output) {
+    spawner.share(STDOUT_FILENO, number);
+  } else if (stream.kind == Stream::Kind::file) {
+    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+    spawner.hand_over(opened_for_child(::open(stream.path.c_str(), flags, 0666), stream.path),
+                      number);
+  } else if (stream.kind == Stream::Kind::captured) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start("a program", errno);
+    Capture capture{above_child_descriptors(ends[0])};
+    ::fcntl(capture.source.number(), F_SETFL, O_NONBLOCK);
+    spawner.hand_over(above_child_descriptors(ends[1]), number);
+    return capture;
   }
-  Spawner(const Spawner&) = delete;
-  Spawner& operator=(const Spawner&) = delete;
-  ~Spawner() {
-    ::posix_spawn_file_actions_destroy(&actions_);
-    ::posix_spawnattr_destroy(&attributes_);
-  }
+  return {};
+}
 
-  /// From a file in memory: writing to a pipe could raise SIGPIPE in the host.
-  void give_input(const std::string& text) {
-    const int file = give(STDIN_FILENO, ::memfd_create("input", MFD_CLOEXEC), "standard input");
-    if (::pwrite(file, text.data(), text.size(), 0) != static_cast<ssize_t>(text.size())) {
-      fail_to_start("a program", errno);
-    }
-  }
-
-  Capture give_stream(int number, const Stream& stream) {
-    if (stream.kind == Stream::Kind::with_output) {
-      ::posix_spawn_file_actions_adddup2(&actions_, STDOUT_FILENO, number);
-    } else if (stream.kind == Stream::Kind::file) {
-      const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
-      give(number, ::open(stream.path.c_str(), flags, 0666), stream.path);
-    } else if (stream.kind == Stream::Kind::captured) {
-      std::array<int, 2> ends{};
-      if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start("a program", errno);
-      Capture capture{above_child_descriptors(ends[0])};
-      ::fcntl(capture.source.number(), F_SETFL, O_NONBLOCK);
-      give(number, ends[1], "a pipe");
-      return capture;
-    }
-    return {};
-  }
-
-  pid_t spawn(const std::string& file, const std::vector<std::string>& arguments,
-              const EnvironmentChanges& changes) {
-    if (!foreground_) ::posix_spawn_file_actions_addclosefrom_np(&actions_, first_closed_);
-    const std::vector<std::string> variables = changed_environment(changes);
-    pid_t child = 0;
-    const int cause = ::posix_spawn(&child, file.c_str(), &actions_, &attributes_,
-                                    c_strings(arguments).data(), c_strings(variables).data());
-    if (cause == ENOEXEC && file != "/bin/sh") {  // a script without "#!", as execvp runs it
-      std::vector<std::string> through_shell = arguments;
-      through_shell[0] = file;
-      through_shell.insert(through_shell.begin(), "sh");
-      return spawn("/bin/sh", through_shell, changes);
-    }
-    if (cause != 0) fail_to_start(file, cause);
-    given_.clear();
-    return child;
-  }
-
- private:
-  int give(int number, int opened, std::string_view what) {
-    if (opened < 0) fail("{}: cannot open: {}", what, std::generic_category().message(errno));
-    const int ours = given_.emplace_back(above_child_descriptors(opened)).number();
-    if (const int cause = ::posix_spawn_file_actions_adddup2(&actions_, ours, number)) {
-      fail_to_start("a program", cause);
-    }
-    first_closed_ = std::max(first_closed_, number + 1);
-    return ours;
-  }
-
-  bool foreground_;
-  int first_closed_ = STDERR_FILENO + 1;
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-  std::vector<Descriptor> given_;
-};
-
-/// Where SIGCHLD is ignored or handled, a child's status may be gone before we can wait for it.
+/// If SIGCHLD is ignored or handled, a child's status may be gone before we can wait for it.
 bool host_reaps_children() {
   struct sigaction action {};
   ::sigaction(SIGCHLD, nullptr, &action);
   return action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT) != 0;
 }
 
-/// Reads from the child until it ends or passes a limit. Gives its wait status, if that was kept.
+/// Reads from the child until it ends or exceeds a limit. Returns its wait status, if available.
 std::optional<int> watch_child(pid_t child, const ProcessRequest& request,
                                std::array<Capture, 3>& captures, ProcessResult::End& end) {
   using std::chrono::steady_clock;
   const auto deadline = steady_clock::now() + request.time_limit;
-  // Wakes us when the child ends. Linux before 5.3, and some sandboxes, leave us to look often.
+  // This wakes us when the child ends. Without it (Linux before 5.3, some sandboxes) we poll often.
   const Descriptor child_end(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
-  const int pause_ms = child_end.number() >= 0 ? 20 : 1;
+  const int pause_ms = child_end.is_open() ? 20 : 1;
   for (;;) {
     int status = 0;
     const pid_t waited = ::waitpid(child, &status, WNOHANG);
@@ -226,23 +145,28 @@ ProcessResult run_process(const ProcessRequest& request) {
   std::vector<std::string> arguments = request.arguments;
   std::string file = find_program(arguments.at(0));
   if (file.empty()) {
-    const bool is_there =
+    const bool exists =
         arguments[0].find('/') != std::string::npos && ::access(arguments[0].c_str(), F_OK) == 0;
-    if (is_there) fail_to_start(arguments[0], EACCES);
+    if (exists) fail_to_start(arguments[0], EACCES);
     throw CannotStart(format("cannot start {}: no such program", arguments[0]), true);
   }
 
-  Spawner spawner(request.foreground);
-  if (!request.foreground) spawner.give_input(request.input);
-  std::array<Capture, 3> captures{spawner.give_stream(STDOUT_FILENO, request.output),
-                                  spawner.give_stream(STDERR_FILENO, request.errors)};
+  Spawner spawner;
+  if (!request.foreground) {
+    spawner.lead_new_process_group();
+    spawner.reset_signals();
+    redirect_input(spawner, request.input);
+  }
+  std::array<Capture, 3> captures{redirect_output(spawner, STDOUT_FILENO, request.output),
+                                  redirect_output(spawner, STDERR_FILENO, request.errors)};
   auto& [output, errors, reported_status] = captures;
   if (host_reaps_children() && !request.foreground) {
-    // A shell waits in our stead. Its script is fixed; the arguments are never read as code.
-    reported_status = spawner.give_stream(status_descriptor, {});
+    // A shell waits for the child instead. Its script is fixed, so no argument is parsed as code.
+    reported_status = redirect_output(spawner, status_descriptor, {});
     arguments[0] = std::exchange(file, "/bin/sh");
     arguments.insert(arguments.begin(), {"sh", "-c", R"("$@" 3>&-; echo $? >&3)", "sh"});
   }
+  if (!request.foreground) spawner.close_other_descriptors();
   const pid_t child = spawner.spawn(file, arguments, request.environment);
 
   ProcessResult result;
@@ -264,7 +188,8 @@ ProcessResult run_process(const ProcessRequest& request) {
     signalled = WIFSIGNALED(*status);
     result.status = signalled ? signal_status_base + WTERMSIG(*status) : WEXITSTATUS(*status);
   } else {
-    fail("the exit status of {} was taken by another part of this program", request.arguments[0]);
+    fail("the exit status of {} was collected by another part of this program",
+         request.arguments[0]);
   }
   if (signalled) result.end = ProcessResult::End::signalled;
   result.output = std::move(output.text);
