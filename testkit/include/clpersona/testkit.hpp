@@ -79,7 +79,12 @@ class ScopedPersona {
     return check(clpersona_set_strict(is_strict ? 1 : 0));
   }
 
-  ScopedPersona& fail(const std::string& rules) { return check(clpersona_fail(rules.c_str())); }
+  /// This is a template only so that the Fault overload wins when a braced list fits both. GCC 12
+  /// believes that even a list with designators could construct a string.
+  template <typename = void>
+  ScopedPersona& fail(const std::string& rules) {
+    return check(clpersona_fail(rules.c_str()));
+  }
   ScopedPersona& fail(const Fault& fault) {
     std::string rule = fault.function + "=" + std::to_string(fault.error);
     if (fault.nth != 0) rule += ",nth=" + std::to_string(fault.nth);
