@@ -1,5 +1,5 @@
-// Uses the result of a non-blocking read without waiting for it. It works where the driver is
-// quick.
+// Uses the result of a non-blocking read without waiting for it. It works only if the driver
+// finishes the read at once.
 //   clpersona run -p nvidia-h100 --strict -- ./missing_finish
 
 #include "first_device.h"
@@ -13,7 +13,7 @@ int main(void) {
 
   int received = 0;
   clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof received, &received, 0, NULL, NULL);
-  const int used = received;  // the fault: clFinish(queue) belongs before this line
+  const int used = received;  // The bug: clFinish(queue) must come before this line.
   printf("sent %d, received %d\n", sent, used);
 
   clFinish(queue);

@@ -1,4 +1,4 @@
-// Prints the memory's size through 32 bits. It works on a device with under 4 GiB.
+// Stores the size of global memory in 32 bits. It works only on a device with less than 4 GiB.
 //   clpersona run -p nvidia-h100 -- ./narrow_memory_size
 
 #include "first_device.h"
@@ -6,7 +6,7 @@
 int main(void) {
   cl_ulong size = 0;
   clGetDeviceInfo(first_device(), CL_DEVICE_GLOBAL_MEM_SIZE, sizeof size, &size, NULL);
-  const unsigned bytes = (unsigned)size;  // the fault
+  const unsigned bytes = (unsigned)size;  // The bug: this drops the upper bits.
   printf("%u MiB of global memory\n", bytes >> 20);
   return bytes == size ? 0 : 1;
 }

@@ -1,4 +1,5 @@
-// Reads host-pointer memory without a map. It works where the device shares the host's memory.
+// Reads a CL_MEM_USE_HOST_PTR buffer's host memory without mapping it. It works only if the device
+// shares the host's memory.
 //   clpersona run -p nvidia-h100 -- ./unmapped_host_pointer
 
 #include "first_device.h"
@@ -13,7 +14,7 @@ int main(void) {
   const int wanted = 42;
   clEnqueueFillBuffer(queue, buffer, &wanted, sizeof wanted, 0, sizeof host, 0, NULL, NULL);
   clFinish(queue);
-  const int found = host[0];  // the fault: clEnqueueMapBuffer belongs before this line
+  const int found = host[0];  // The bug: clEnqueueMapBuffer must come before this line.
   printf("filled with %d, found %d\n", wanted, found);
 
   clReleaseMemObject(buffer);

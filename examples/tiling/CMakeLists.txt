@@ -1,5 +1,5 @@
-# A project of its own, as a user of clpersona would write it. With CLPERSONA_GIT_URL it builds
-# clpersona too; otherwise that must be installed.
+# A separate project, as a user of clpersona would write it. If CLPERSONA_GIT_URL is set, it fetches
+# and builds clpersona too. Otherwise clpersona must be installed.
 cmake_minimum_required(VERSION 3.22)
 project(tiling CXX)
 set(CMAKE_CXX_STANDARD 17)
@@ -15,7 +15,7 @@ endif()
 find_package(OpenCL REQUIRED)
 find_package(Catch2 REQUIRED)
 
-# The library leaves the choice of an OpenCL to whoever links it.
+# The library links no OpenCL, so that each program can choose the loader or the test kit.
 add_library(tiling STATIC tiling.cpp)
 target_include_directories(tiling PUBLIC ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(tiling PUBLIC CL_TARGET_OPENCL_VERSION=120)

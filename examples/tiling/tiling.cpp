@@ -8,13 +8,14 @@ Plan plan_for(cl_device_id device) {
   clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, nullptr, &size);
   std::string extensions(size, '\0');
   clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, extensions.data(), nullptr);
-  std::size_t most_items = 1;
-  clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most_items, &most_items, nullptr);
+  std::size_t max_work_items = 1;
+  clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof max_work_items, &max_work_items,
+                  nullptr);
 
   Plan plan{extensions.find("cl_khr_fp64") != std::string::npos, 16, 64};
-  while (plan.group_side > 1 && plan.group_side * plan.group_side > most_items)
-    plan.group_side /= 2;
-  // The planted bug: it takes 32 KiB of local memory for granted, and never asks.
+  while (plan.work_group_side > 1 && plan.work_group_side * plan.work_group_side > max_work_items)
+    plan.work_group_side /= 2;
+  // The deliberate bug: this assumes 32 KiB of local memory instead of querying the device.
   while (plan.local_bytes() > 32 * 1024) plan.tile_side /= 2;
   return plan;
 }

@@ -8,14 +8,14 @@
 
 struct Plan {
   bool uses_double;
-  std::size_t group_side;  ///< groups are square
+  std::size_t work_group_side;  ///< Work-groups are square.
   std::size_t tile_side;
 
-  /// A tile of each factor lies in local memory.
+  /// Local memory holds one tile of each of the two input matrices.
   std::size_t local_bytes() const { return 2 * tile_side * tile_side * (uses_double ? 8 : 4); }
 };
 
 Plan plan_for(cl_device_id device);
 
-/// The first device of any platform; null if there is none.
+/// Returns the first device of any platform, or null if there is none.
 cl_device_id first_device();
