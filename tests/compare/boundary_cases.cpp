@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "rig.hpp"
+#include "fixture.hpp"
 
 namespace {
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "rig.hpp"
+#include "fixture.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // Boundary cases for builds, kernels and launches. No kernel touches memory that it does not own.
 
-#include "rig.hpp"
+#include "fixture.hpp"
 
 namespace {
 

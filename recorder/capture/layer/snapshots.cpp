@@ -7,7 +7,7 @@
 #include "persona/exchange/results.hpp"
 #include "persona/spec/symbols.hpp"
 #include "recorder/capture/layer/capture.hpp"
-#include "recorder/capture/layer/fresh_memory.hpp"
+#include "recorder/capture/layer/zeroed_memory.hpp"
 #include "recorder/capture/layer/hooks.hpp"
 #include "support/os/processes.hpp"
 #include "support/text.hpp"

@@ -1,4 +1,4 @@
-#include "recorder/capture/layer/fresh_memory.hpp"
+#include "recorder/capture/layer/zeroed_memory.hpp"
 
 #include <algorithm>
 #include <map>

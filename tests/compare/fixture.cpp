@@ -1,4 +1,4 @@
-#include "rig.hpp"
+#include "fixture.hpp"
 
 #include <cstring>
 
