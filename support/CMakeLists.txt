@@ -14,10 +14,11 @@ clpersona_add_module(support
   os/posix/processes.cpp
   os/posix/signals.cpp
   os/posix/spawner.cpp
+  os/posix/wildcards.cpp
   os/posix/workers.cpp
   text.cpp
 )
-# Each of these compiles a header-only library in a mode that must not reach other files.
+# Each of these compiles a header-only library with macros that must not affect other files.
 set_source_files_properties(format.cpp hash.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(clpersona_support PUBLIC ${CMAKE_DL_LIBS} Threads::Threads
   ${CLPERSONA_ZSTD_LIBRARY} nlohmann_json::nlohmann_json)

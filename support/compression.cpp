@@ -15,9 +15,9 @@ std::string compress(std::string_view content) {
 }
 
 std::string decompress(std::string_view frame, std::size_t limit) {
-  // The two values that stand for "unknown" and "error" are the largest there are.
+  // zstd reports "unknown" and "error" as the two largest values, so this check covers them.
   const unsigned long long size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > limit) fail("compressed data is damaged, or over the limit of {} bytes", limit);
+  if (size > limit) fail("compressed data is damaged, or exceeds the limit of {} bytes", limit);
   std::string content(size, '\0');
   if (ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size()) != size) {
     fail("compressed data is damaged");

@@ -5,10 +5,10 @@
 
 namespace clpersona {
 
-/// One zstd frame.
+/// Returns one zstd frame.
 std::string compress(std::string_view content);
 
-/// Throws Error for a damaged frame, or one that holds more than `limit`.
+/// Throws Error if the frame is damaged, or expands to more than `limit` bytes.
 std::string decompress(std::string_view frame, std::size_t limit);
 
 }  // namespace clpersona

@@ -6,7 +6,7 @@
 
 namespace clpersona {
 
-/// A failure that the user can act on. The message names the file, the place and the cause.
+/// A failure that the user can act on. The message names the file, the position and the cause.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -8,7 +8,7 @@
 namespace clpersona {
 namespace {
 
-/// Builds the document while knowing where in it the parser is.
+/// Builds the document and tracks the JSON path, so that an error can name it.
 class DocumentBuilder {
  public:
   explicit DocumentBuilder(Json& root) : root_(root) {}
@@ -28,18 +28,18 @@ class DocumentBuilder {
   bool key(std::string& name) {
     Level& level = levels_.back();
     level.key = std::move(name);
-    if (level.container->contains(level.key)) fail("{}: this key stands twice", path());
+    if (level.container->contains(level.key)) fail("{}: this key appears twice", path());
     return true;
   }
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const Json::exception& error) {
-    constexpr std::size_t longest_message = 300;
+    constexpr std::size_t max_message_length = 300;
     std::string_view message = error.what();
-    message = message.substr(message.find("] ") + 2, longest_message);
-    const bool cut = message.find("unexpected end of input") != std::string_view::npos ||
-                     message.find("missing closing quote") != std::string_view::npos;
-    fail("{}: {}{}", path(), cut ? "the file is cut short: " : "", message);
+    message = message.substr(message.find("] ") + 2, max_message_length);
+    const bool is_truncated = message.find("unexpected end of input") != std::string_view::npos ||
+                              message.find("missing closing quote") != std::string_view::npos;
+    fail("{}: {}{}", path(), is_truncated ? "the file is cut short: " : "", message);
   }
 
  private:
@@ -48,7 +48,7 @@ class DocumentBuilder {
     std::string key;
   };
 
-  Json& place() {
+  Json& next_slot() {
     if (levels_.empty()) return root_;
     Level& level = levels_.back();
     return level.container->is_array() ? level.container->emplace_back()
@@ -56,7 +56,7 @@ class DocumentBuilder {
   }
 
   bool add(Json value) {
-    place() = std::move(value);
+    next_slot() = std::move(value);
     return true;
   }
 
@@ -64,7 +64,7 @@ class DocumentBuilder {
     if (levels_.size() == max_nesting) {
       fail("{}: nested deeper than the limit of {}", path(), max_nesting);
     }
-    Json& placed = place();
+    Json& placed = next_slot();
     placed = std::move(container);
     levels_.push_back({&placed, {}});
     return true;
@@ -90,21 +90,21 @@ class DocumentBuilder {
   std::vector<Level> levels_;
 };
 
-/// What surrounds the object is dropped, but for its newlines: errors keep their line numbers.
+/// Removes the text around the object. Leading newlines are kept, so that line numbers stay right.
 std::string object_text(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail("$: the file is UTF-16; save it as UTF-8");
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (trim(text).empty()) fail("$: the file is empty");
-  std::string above;
+  std::string leading_newlines;
   while (!trim(text.substr(0, text.find('\n'))).starts_with('{')) {
     const std::size_t line_end = text.find('\n');
     if (line_end == std::string_view::npos) fail("$: not a JSON object: no line starts with '{{'");
     text.remove_prefix(line_end + 1);
-    above += '\n';
+    leading_newlines += '\n';
   }
-  return above.append(text.substr(0, text.find("\n```")));
+  return leading_newlines.append(text.substr(0, text.find("\n```")));
 }
 
 }  // namespace

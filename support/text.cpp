@@ -1,13 +1,12 @@
 #include "support/text.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <numeric>
 
 #include "support/format.hpp"
+#include "support/os/wildcards.hpp"
 
 namespace clpersona {
 namespace {
@@ -91,7 +90,14 @@ std::optional<std::uint64_t> parse_size(std::string_view text) {
 }
 
 bool matches_glob(std::string_view pattern, std::string_view text) {
-  return ::fnmatch(lower_case(pattern).c_str(), lower_case(text).c_str(), 0) == 0;
+  return os::matches_wildcards(lower_case(pattern), lower_case(text));
+}
+
+std::optional<std::string> first_error_line(std::string_view log) {
+  for (std::string& line : split(log, "\n")) {
+    if (lower_case(line).find("error") != std::string::npos) return std::move(line);
+  }
+  return std::nullopt;
 }
 
 std::string to_hex(std::string_view bytes) {
@@ -144,22 +150,22 @@ std::string printable(std::string_view text) {
 }
 
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
-  constexpr std::size_t longest_name = 200;
+  constexpr std::size_t max_name_length = 200;
   constexpr std::size_t max_suggestions = 3;
-  const std::string typed = lower_case(name.substr(0, longest_name));
-  std::vector<std::pair<std::size_t, std::string>> near;
+  const std::string typed = lower_case(name.substr(0, max_name_length));
+  std::vector<std::pair<std::size_t, std::string>> similar;
   for (const std::string& candidate : candidates) {
     const std::string lowered = lower_case(candidate);
-    const bool holds_it = typed.size() >= 3 && lowered.find(typed) != std::string::npos;
-    const std::size_t distance = holds_it ? 1 : edit_distance(typed, lowered);
+    const bool contains_typed = typed.size() >= 3 && lowered.find(typed) != std::string::npos;
+    const std::size_t distance = contains_typed ? 1 : edit_distance(typed, lowered);
     if (distance <= std::max<std::size_t>(2, typed.size() / 4)) {
-      near.emplace_back(distance, candidate);
+      similar.emplace_back(distance, candidate);
     }
   }
-  std::sort(near.begin(), near.end());
+  std::sort(similar.begin(), similar.end());
   std::vector<std::string> names;
-  for (const auto& [distance, candidate] : near) {
-    if (names.size() < max_suggestions && distance <= near[0].first + 1) {
+  for (const auto& [distance, candidate] : similar) {
+    if (names.size() < max_suggestions && distance <= similar[0].first + 1) {
       names.push_back(candidate);
     }
   }

@@ -14,7 +14,7 @@
 namespace clpersona::tools {
 namespace {
 
-using Words = std::vector<std::string>;
+using Arguments = std::vector<std::string>;
 
 constexpr int usage_status = 2;
 constexpr std::string_view trailing_command = "COMMAND";
@@ -26,7 +26,8 @@ void print_overview(std::ostream& stream, const std::vector<Command>& commands) 
     stream << format("  {:12}{}\n", command.name, command.summary);
   }
   stream << "\nA PERSONA is a catalogue name, a name found on CLPERSONA_PATH, or a file.\n"
-            "`clpersona COMMAND --help` gives options and examples; --version the version.\n";
+            "`clpersona COMMAND --help` shows a command's options and examples.\n"
+            "`clpersona --version` shows the version.\n";
 }
 
 void declare_option(CLI::App& app, const Option& option) {
@@ -35,11 +36,11 @@ void declare_option(CLI::App& app, const Option& option) {
     app.add_flag(option.names, **flag, option.help);
     return;
   }
-  if (Words* const* words = std::get_if<Words*>(&option.target)) {
-    // Through a callback: CLI11 would read a value in square brackets as a list of its own.
+  if (Arguments* const* list = std::get_if<Arguments*>(&option.target)) {
+    // A callback is needed because CLI11 would split a value in square brackets into a list.
     declared = app.add_option(
         option.names,
-        [target = *words](const CLI::results_t& values) {
+        [target = *list](const CLI::results_t& values) {
           *target = values;
           return true;
         },
@@ -62,14 +63,14 @@ void declare_option(CLI::App& app, const Option& option) {
   declared->required(option.required && option.names != trailing_command);
 }
 
-/// Refuses a long option that the command lacks, and completes one whose value may be left out.
-void check_long_option(const Command& command, std::string& word) {
-  const std::string name = word.substr(0, word.find('='));
-  Words known{"--help"};
+/// Rejects an unknown long option, and appends the default to one whose value is optional.
+void check_long_option(const Command& command, std::string& argument) {
+  const std::string name = argument.substr(0, argument.find('='));
+  Arguments known{"--help"};
   for (const Option& option : command.options) {
     for (const std::string& spelling : split(option.names, ",")) {
       known.push_back(spelling);
-      if (spelling == word && !option.bare_value.empty()) word += "=" + option.bare_value;
+      if (spelling == argument && !option.bare_value.empty()) argument += "=" + option.bare_value;
     }
   }
   if (std::ranges::find(known, name) == known.end()) {
@@ -77,26 +78,26 @@ void check_long_option(const Command& command, std::string& word) {
   }
 }
 
-int parse_and_run(const Command& command, Words words) {
+int parse_and_run(const Command& command, Arguments arguments) {
   CLI::App app(command.summary, "clpersona " + command.name);
   app.get_formatter()->column_width(32);
   for (const Option& option : command.options) declare_option(app, option);
   if (!command.examples.empty()) app.footer("Examples:\n  " + join(command.examples, "\n  "));
 
-  const auto dashes = std::ranges::find(words, "--");
-  for (auto word = words.begin(); word != dashes; ++word) {
-    if (word->starts_with("--")) check_long_option(command, *word);
+  const auto dashes = std::ranges::find(arguments, "--");
+  for (auto argument = arguments.begin(); argument != dashes; ++argument) {
+    if (argument->starts_with("--")) check_long_option(command, *argument);
   }
   const auto trailing = std::ranges::find(command.options, trailing_command, &Option::names);
   const bool takes_command = trailing != command.options.end();
-  Words rest;
-  if (takes_command && dashes != words.end()) {
-    rest.assign(dashes + 1, words.end());
-    words.erase(dashes, words.end());
+  Arguments rest;
+  if (takes_command && dashes != arguments.end()) {
+    rest.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
   }
   try {
-    std::ranges::reverse(words);
-    app.parse(words);
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help();
     return 0;
@@ -104,40 +105,41 @@ int parse_and_run(const Command& command, Words words) {
     fail("{}; see `clpersona {} --help`", error.what(), command.name);
   }
   if (takes_command) {
-    Words& target = *std::get<Words*>(trailing->target);
-    if (!target.empty() && !rest.empty()) fail("unexpected {} in front of --", target[0]);
+    Arguments& target = *std::get<Arguments*>(trailing->target);
+    if (!target.empty() && !rest.empty()) fail("unexpected {} before --", target[0]);
     if (target.empty()) target = rest;
     if (target.empty() && trailing->required) fail("{} needs a command after --", command.name);
   }
   return command.run();
 }
 
-int run_command_line(Words words) {
+int run_command_line(Arguments arguments) {
   int failure_status = usage_status;
   try {
-    if (!words.empty() && words[0] == os::worker_subcommand) {
-      run_worker_subcommand({words.begin() + 1, words.end()});
+    if (!arguments.empty() && arguments[0] == os::worker_subcommand) {
+      run_worker_subcommand({arguments.begin() + 1, arguments.end()});
     }
     const std::vector<Command> commands = all_commands();
-    if (words.size() > 1 && words[0] == "help") words = {words[1], "--help"};
-    if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-      print_overview(words.empty() ? std::cerr : std::cout, commands);
-      return words.empty() ? usage_status : 0;
+    if (arguments.size() > 1 && arguments[0] == "help") arguments = {arguments[1], "--help"};
+    if (arguments.empty() || arguments[0] == "--help" || arguments[0] == "-h" ||
+        arguments[0] == "help") {
+      print_overview(arguments.empty() ? std::cerr : std::cout, commands);
+      return arguments.empty() ? usage_status : 0;
     }
-    if (words[0] == "--version") {
+    if (arguments[0] == "--version") {
       std::cout << "clpersona " CLPERSONA_VERSION "\n";
       return 0;
     }
-    Words names;
+    Arguments names;
     for (const Command& command : commands) {
       names.push_back(command.name);
-      if (command.name != words[0]) continue;
+      if (command.name != arguments[0]) continue;
       failure_status = command.failure_status;
-      const int status = parse_and_run(command, {words.begin() + 1, words.end()});
+      const int status = parse_and_run(command, {arguments.begin() + 1, arguments.end()});
       if (!std::cout.flush() || std::fflush(stdout) != 0) fail("cannot write to standard output");
       return status;
     }
-    fail("there is no command {}{}", words[0], suggestion(words[0], names));
+    fail("there is no command {}{}", arguments[0], suggestion(arguments[0], names));
   } catch (const std::exception& error) {
     std::cerr << "clpersona: " << printable(error.what()) << '\n';
     return failure_status;
@@ -156,7 +158,7 @@ std::vector<Command> all_commands() {
 
 }  // namespace clpersona::tools
 
-int main(int count, char** arguments) {
-  clpersona::os::attend_to_child_processes();
-  return clpersona::tools::run_command_line({arguments + 1, arguments + count});
+int main(int argc, char** argv) {
+  clpersona::os::stop_ignoring_child_processes();
+  return clpersona::tools::run_command_line({argv + 1, argv + argc});
 }

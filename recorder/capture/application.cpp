@@ -16,21 +16,30 @@
 namespace clpersona::recorder {
 namespace {
 
-std::string put_first(const std::string& item, const char* variable) {
+std::string prepend_to_list(const std::string& item, const char* variable) {
   const std::string others = os::environment(variable);
   return others.empty() ? item : item + ":" + others;
 }
 
-class Harvesting {
+auto time_and_size(const std::string& path) {
+  std::error_code missing;
+  return std::pair(std::filesystem::last_write_time(path, missing),
+                   std::filesystem::file_size(path, missing));
+}
+
+/// Reads the layer's files into a profile.
+class CaptureReader {
  public:
-  Harvesting(std::string folder, persona::Profile& profile, const std::string& output)
+  CaptureReader(std::string folder, persona::Profile& profile, const std::string& output,
+                ResultsCache& earlier_results)
       : folder_(std::move(folder)),
         profile_(profile),
+        earlier_results_(earlier_results),
         stem_(std::filesystem::path(output).replace_extension()) {}
 
   void add_programs() {
     for (const std::string& path : os::folder_entries(folder_)) {
-      // A write that a crash cut short has a longer name.
+      // A name with an extension is a temporary file that a crash left behind.
       if (!path.starts_with(folder_ + "/program-") ||
           path.find('.', folder_.size()) != std::string::npos)
         continue;
@@ -38,8 +47,8 @@ class Harvesting {
       const persona::Node node(document);
       persona::RecordedPrograms one;
       persona::read_program(node.at("program"), one);
-      ++harvest.programs;
-      harvest.kernels += one.begin()->second.kernels.size();
+      ++captured.programs;
+      captured.kernels += one.begin()->second.kernels.size();
       for (persona::Device* device : devices(node)) add_program(*one.begin(), *device);
     }
   }
@@ -52,8 +61,8 @@ class Harvesting {
       const Json document = parse_json_object(line);
       const persona::Node node(document);
       if (const auto note = node.find("note")) {
-        if (std::ranges::count(harvest.notes, note->text()) == 0)
-          harvest.notes.push_back(note->text());
+        if (std::ranges::count(captured.notes, note->text()) == 0)
+          captured.notes.push_back(note->text());
       } else if (node.find("refused")) {
         add_refusal(node);
       } else {
@@ -63,11 +72,11 @@ class Harvesting {
     for (auto& [key, seen] : outcomes_) {
       auto& all = seen.second;
       if (std::ranges::count(all, all.front()) == std::ssize(all)) all.resize(1);
-      harvest.results[key.first].launches[key.second] = std::move(all);
+      captured.results[key.first].launches[key.second] = std::move(all);
     }
   }
 
-  Harvest harvest;
+  CapturedData captured;
 
  private:
   std::vector<persona::Device*> devices(const persona::Node& event) const {
@@ -82,7 +91,7 @@ class Harvesting {
       }
     }
     if (found.empty())
-      fail("the command used {}, which the profile lacks: record to a new file", identity);
+      fail("the command used {}, which is not in the profile; record to a new file", identity);
     return found;
   }
 
@@ -94,7 +103,7 @@ class Harvesting {
     return found != program.kernels.end() ? &*found : nullptr;
   }
 
-  /// The launches that earlier runs saw refused stay.
+  /// Keeps the refused launches that earlier runs recorded.
   static void add_program(std::pair<std::string, persona::RecordedProgram> entry,
                           persona::Device& device) {
     persona::RecordedProgram& kept = device.programs[entry.first];
@@ -107,7 +116,7 @@ class Harvesting {
 
   void add_refusal(const persona::Node& event) {
     const persona::RefusedLaunch launch = persona::read_refused_launch(event.at("refused"));
-    ++harvest.refusals;
+    ++captured.refusals;
     for (persona::Device* device : devices(event)) {
       const auto program = device->programs.find(event.at("key").text());
       if (program == device->programs.end()) continue;
@@ -117,8 +126,8 @@ class Harvesting {
     }
   }
 
-  /// The first of NAME.results, NAME-2.results and so on that no device names.
-  std::string free_results_path() const {
+  /// The first of NAME.results, NAME-2.results and so on that no device uses.
+  std::string unused_results_path() const {
     std::set<std::string> taken;
     for (const persona::Platform& platform : profile_.platforms) {
       for (const persona::Device& device : platform.devices)
@@ -130,36 +139,38 @@ class Harvesting {
     return path;
   }
 
-  /// Each kind of device has a file of its own, so that none answers with another's results.
+  /// Each device identity has its own file, so that no device replays another's results.
   const std::string& results_path(const persona::Node& event) {
-    const std::vector<persona::Device*> alike = devices(event);
-    const std::string former = alike.front()->results;
-    if (!harvest.results.contains(former)) {
-      for (persona::Device* device : alike) device->results.clear();
-      const std::string path = free_results_path();
-      harvest.results[path] = former.empty() ? persona::Results() : persona::load_results(former);
-      for (persona::Device* device : alike) device->results = path;
+    const std::vector<persona::Device*> identical = devices(event);
+    const std::string previous_path = identical.front()->results;
+    if (!captured.results.contains(previous_path)) {
+      for (persona::Device* device : identical) device->results.clear();
+      const std::string path = unused_results_path();
+      captured.results[path] =
+          previous_path.empty() ? persona::Results() : earlier_results_.take(previous_path);
+      for (persona::Device* device : identical) device->results = path;
     }
-    return alike.front()->results;
+    return identical.front()->results;
   }
 
-  /// Replay counts equal launches within one process, so those of one process are kept.
+  /// Replay counts identical launches per process, so only the first process to make one is kept.
   void add_launch(const persona::Node& event) {
     const std::string& path = results_path(event);
     auto [key, outcomes] = persona::read_launch(event.at("launch"));
-    ++harvest.launches;
+    ++captured.launches;
     for (const persona::Write& write : outcomes.front()) {
-      std::string& frame = harvest.results[path].chunks[write.chunk];
+      std::string& frame = captured.results[path].chunks[write.chunk];
       if (frame.empty()) frame = os::read_file(folder_ + "/chunk-" + write.chunk, SIZE_MAX);
     }
     const std::uint64_t process = event.at("process").number(UINT64_MAX);
-    auto& [owner, all] = outcomes_[{path, key}];
-    if (all.empty()) owner = process;
-    if (owner == process) all.push_back(std::move(outcomes.front()));
+    auto& [first_process, all] = outcomes_[{path, key}];
+    if (all.empty()) first_process = process;
+    if (first_process == process) all.push_back(std::move(outcomes.front()));
   }
 
   std::string folder_;
   persona::Profile& profile_;
+  ResultsCache& earlier_results_;
   std::string stem_;
   std::map<std::pair<std::string, persona::LaunchKey>,
            std::pair<std::uint64_t, std::vector<persona::Writes>>>
@@ -167,6 +178,22 @@ class Harvesting {
 };
 
 }  // namespace
+
+void ResultsCache::load(const persona::Profile& profile) {
+  for (const persona::Platform& platform : profile.platforms) {
+    for (const persona::Device& device : platform.devices) {
+      const std::string& path = device.results;
+      if (path.empty() || entries_.contains(path)) continue;
+      entries_[path] = {time_and_size(path), persona::load_results(path)};
+    }
+  }
+}
+
+persona::Results ResultsCache::take(const std::string& path) {
+  auto entry = entries_.extract(path);
+  const bool is_current = entry && entry.mapped().time_and_size == time_and_size(path);
+  return is_current ? std::move(entry.mapped().results) : persona::load_results(path);
+}
 
 os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds,
                                           bool with_results) const {
@@ -178,16 +205,16 @@ os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds,
       {capture_variable, folder},
       {capture_results_variable, with_results ? std::optional("1") : std::nullopt},
       // ocl-icd passes only the first layer on to child processes.
-      {"OPENCL_LAYERS", put_first(layer, "OPENCL_LAYERS")},
-      // With cold caches applications build from source, and drivers write whole logs.
+      {"OPENCL_LAYERS", prepend_to_list(layer, "OPENCL_LAYERS")},
+      // With empty caches, applications build from source and drivers write complete logs.
       {"XDG_CACHE_HOME", folder + "/cache"},
       {"OPENCV_OPENCL_CACHE_DIR", std::nullopt},
       {"CUDA_CACHE_DISABLE", "1"},
   };
-  // A loader without layers takes the layer as one more driver; see layer/entry.cpp.
+  // A loader without layer support loads the layer as a driver; see layer/entry.cpp.
   const std::vector<std::string> drivers = icds.empty() ? installed_icds() : icds;
   os::write_file(folder + "/drivers", join(drivers, "\n"));
-  // CUDA's loader cuts this list at its first colon in the live environment, so we join no list.
+  // CUDA's loader truncates this variable in place at its first colon, so we never extend it.
   const bool has_own_list = icds.empty() && !os::environment("OCL_ICD_FILENAMES").empty();
   if (!has_own_list) changes["OCL_ICD_FILENAMES"] = layer;
   if (!has_own_list && icds.empty()) return changes;
@@ -203,11 +230,12 @@ os::EnvironmentChanges Capture::variables(const std::vector<std::string>& icds,
   return changes;
 }
 
-Harvest Capture::add_to(persona::Profile& profile, const std::string& output) const {
-  Harvesting harvesting(folder_.path(), profile, output);
-  harvesting.add_programs();
-  harvesting.add_events();
-  return std::move(harvesting.harvest);
+CapturedData Capture::add_to(persona::Profile& profile, const std::string& output,
+                             ResultsCache& earlier_results) const {
+  CaptureReader reader(folder_.path(), profile, output, earlier_results);
+  reader.add_programs();
+  reader.add_events();
+  return std::move(reader.captured);
 }
 
 }  // namespace clpersona::recorder

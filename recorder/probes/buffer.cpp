@@ -1,4 +1,4 @@
-// The making of buffers and sub-buffers.
+// Creating buffers and sub-buffers.
 
 #include "recorder/probes/objects.hpp"
 
@@ -29,12 +29,12 @@ Outcome misaligned_sub_buffer(ProbeContext& probe) {
   cl_mem part =
       probe.cl.clCreateSubBuffer(probe.buffer(0, region.origin + ProbeContext::buffer_size), 0,
                                  CL_BUFFER_CREATE_TYPE_REGION, &region, &probe.errcode);
-  return created_and_used(probe, part, region.size, write_first_word);
+  return create_and_use_outcome(probe, part, region.size, write_first_word);
 }
 
-constexpr cl_uint telltale_word = 0x600DF00D;
+constexpr cl_uint marker_word = 0x600DF00D;
 
-cl_mem buffer_over_host(ProbeContext& probe) {
+cl_mem use_host_ptr_buffer(ProbeContext& probe) {
   constexpr std::size_t size = 65536;
   require(!probe.settings.simulated);
   return probe.create([&] {
@@ -43,7 +43,7 @@ cl_mem buffer_over_host(ProbeContext& probe) {
   });
 }
 
-/// A driver may serve a read or write from the host's memory; a copy is the device's work.
+/// Uses a copy, which runs on the device. A driver may serve a read or write from host memory.
 void copy_first_word(ProbeContext& probe, cl_mem from, cl_mem to) {
   probe.set_up([&] {
     return probe.cl.clEnqueueCopyBuffer(probe.queue(), from, to, 0, 0, sizeof(cl_uint), 0, nullptr,
@@ -53,27 +53,27 @@ void copy_first_word(ProbeContext& probe, cl_mem from, cl_mem to) {
 }
 
 bool host_pointer_sees_write(ProbeContext& probe) {
-  cl_mem shared = buffer_over_host(probe);
+  cl_mem shared = use_host_ptr_buffer(probe);
   cl_mem source = probe.buffer();
   probe.set_up([&] {
-    return probe.cl.clEnqueueWriteBuffer(probe.queue(), source, CL_TRUE, 0, sizeof telltale_word,
-                                         &telltale_word, 0, nullptr, nullptr);
+    return probe.cl.clEnqueueWriteBuffer(probe.queue(), source, CL_TRUE, 0, sizeof marker_word,
+                                         &marker_word, 0, nullptr, nullptr);
   });
   copy_first_word(probe, source, shared);
-  return *reinterpret_cast<const cl_uint*>(probe.host_memory()) == telltale_word;
+  return *reinterpret_cast<const cl_uint*>(probe.host_memory()) == marker_word;
 }
 
 bool first_use_sees_host_write(ProbeContext& probe) {
-  cl_mem shared = buffer_over_host(probe);
+  cl_mem shared = use_host_ptr_buffer(probe);
   cl_mem target = probe.buffer();
-  *reinterpret_cast<cl_uint*>(probe.host_memory()) = telltale_word;
+  *reinterpret_cast<cl_uint*>(probe.host_memory()) = marker_word;
   copy_first_word(probe, shared, target);
   cl_uint seen = 0;
   probe.set_up([&] {
     return probe.cl.clEnqueueReadBuffer(probe.queue(), target, CL_TRUE, 0, sizeof seen, &seen, 0,
                                         nullptr, nullptr);
   });
-  return seen == telltale_word;
+  return seen == marker_word;
 }
 
 }  // namespace

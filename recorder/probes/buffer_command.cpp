@@ -1,11 +1,11 @@
-// Commands on buffers. An overrun is of a few bytes, in case the driver carries it out.
+// Commands on buffers. Overruns are only a few bytes long, in case the driver performs them.
 
 #include "recorder/probes/objects.hpp"
 
 namespace clpersona::recorder {
 namespace {
 
-/// 64 bytes from here end 4 bytes behind ProbeContext::buffer().
+/// 64 bytes at this offset exceed the size of ProbeContext::buffer() by 4.
 constexpr std::size_t near_end = ProbeContext::buffer_size - 60;
 
 cl_int read_bytes(ProbeContext& probe, cl_mem buffer, std::size_t offset, std::size_t size,
@@ -33,7 +33,7 @@ cl_int fill_bytes(ProbeContext& probe, const void* pattern, std::size_t pattern_
                                       size, 0, nullptr, probe.next_event());
 }
 
-cl_int read_rectangle(ProbeContext& probe, const Triple& origin, const Triple& region,
+cl_int read_rectangle(ProbeContext& probe, const Size3& origin, const Size3& region,
                       std::size_t row_pitch, std::size_t slice_pitch) {
   require(probe.version() >= 110);
   return probe.cl.clEnqueueReadBufferRect(probe.queue(), probe.buffer(), CL_FALSE, origin,
@@ -41,19 +41,19 @@ cl_int read_rectangle(ProbeContext& probe, const Triple& origin, const Triple& r
                                           probe.host_memory(), 0, nullptr, probe.next_event());
 }
 
-/// Within one buffer, from rows of 32 bytes in slices of 128.
-cl_int copy_rectangle(ProbeContext& probe, const Triple& to, std::size_t row_pitch,
+/// Copies within one buffer. The source has a row pitch of 32 and a slice pitch of 128.
+cl_int copy_rectangle(ProbeContext& probe, const Size3& to, std::size_t row_pitch,
                       std::size_t slice_pitch) {
   require(probe.version() >= 110);
   cl_mem buffer = probe.buffer();
   return probe.cl.clEnqueueCopyBufferRect(probe.queue(), buffer, buffer, origin_zero, to,
-                                          Triple(16, 2, 2), 32, 128, row_pitch, slice_pitch, 0,
+                                          Size3(16, 2, 2), 32, 128, row_pitch, slice_pitch, 0,
                                           nullptr, probe.next_event());
 }
 
 cl_int map_bytes(ProbeContext& probe, cl_mem buffer, cl_map_flags flags, std::size_t offset,
                  std::size_t size) {
-  // What stays mapped ends with the worker.
+  // The region is never unmapped, so a successful map ends this worker.
   probe.cl.clEnqueueMapBuffer(probe.queue(), buffer, CL_FALSE, flags, offset, size, 0, nullptr,
                               probe.next_event(), &probe.errcode);
   if (probe.errcode == CL_SUCCESS) probe.request_new_worker();

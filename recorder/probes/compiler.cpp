@@ -1,4 +1,4 @@
-// What the driver's compiler takes, predefines and says.
+// Finds what the driver's compiler accepts, predefines and logs.
 
 #include <cctype>
 #include <set>
@@ -13,9 +13,9 @@ namespace clpersona::recorder {
 namespace {
 
 using persona::CompilerFact;
-using Words = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
-bool can_hold(CompilerFact fact, const persona::Fact::Value& value) {
+bool is_valid_fact(CompilerFact fact, const persona::Fact::Value& value) {
   try {
     persona::check_compiler_fact(persona::compiler_fact_name(fact), value);
     return true;
@@ -24,40 +24,40 @@ bool can_hold(CompilerFact fact, const persona::Fact::Value& value) {
   }
 }
 
-void note_fact(ProbeContext& probe, CompilerFact fact, const persona::Fact::Value& value) {
-  if (can_hold(fact, value))
+void record_fact(ProbeContext& probe, CompilerFact fact, const persona::Fact::Value& value) {
+  if (is_valid_fact(fact, value))
     probe.record_compiler_fact(std::string(persona::compiler_fact_name(fact)), value);
 }
 
 bool builds(ProbeContext& probe, const std::string& source, const std::string& options = "") {
-  return build(probe, program_of(probe, source), options) == CL_SUCCESS;
+  return build(probe, create_program(probe, source), options) == CL_SUCCESS;
 }
 
-std::string in_kernel(std::string_view above, std::string_view body) {
-  return format("{}\nkernel void k(global int* out) {{ {} }}", above, body);
+std::string in_kernel(std::string_view preamble, std::string_view body) {
+  return format("{}\nkernel void k(global int* out) {{ {} }}", preamble, body);
 }
 
 void find_dialect(ProbeContext& probe) {
-  built(probe, trivial_source);
+  built_program(probe, trivial_source);
   const bool is_ptx = builds(
       probe, in_kernel("", R"(int id; asm("mov.u32 %0, %%laneid;" : "=r"(id)); out[0] = id;)"));
   const bool is_amdgcn =
       builds(probe, in_kernel("", "out[0] = __builtin_amdgcn_mbcnt_lo(~0u, 0u);"));
-  note_fact(probe, CompilerFact::dialect,
-            std::string(is_amdgcn ? "amdgcn"
-                        : is_ptx  ? "ptx"
-                                  : "generic"));
-  if (!is_amdgcn) note_fact(probe, CompilerFact::processor, std::string());
+  record_fact(probe, CompilerFact::dialect,
+              std::string(is_amdgcn ? "amdgcn"
+                          : is_ptx  ? "ptx"
+                                    : "generic"));
+  if (!is_amdgcn) record_fact(probe, CompilerFact::processor, std::string());
 }
 
 void find_languages(ProbeContext& probe) {
-  Words names;
+  Strings names;
   for (const persona::Language& language : persona::all_languages()) {
     if (builds(probe, trivial_source, format("-cl-std={}", language.name)))
       names.emplace_back(language.name);
   }
   require(!names.empty());
-  note_fact(probe, CompilerFact::languages, names);
+  record_fact(probe, CompilerFact::languages, names);
 }
 
 void find_options(ProbeContext& probe) {
@@ -65,25 +65,25 @@ void find_options(ProbeContext& probe) {
   for (const persona::BuildOption& option : persona::all_build_options()) {
     if (option.since != 0) specified += format(" {}", option.spelling);
   }
-  const bool takes_all_specified = builds(probe, trivial_source, specified.substr(1));
-  Words taken;
-  Words refused;
+  const bool accepts_all_specified = builds(probe, trivial_source, specified.substr(1));
+  Strings accepted;
+  Strings refused;
   for (const persona::BuildOption& option : persona::all_build_options()) {
-    if (option.since != 0 && takes_all_specified) continue;
-    const bool is_taken =
+    if (option.since != 0 && accepts_all_specified) continue;
+    const bool is_accepted =
         builds(probe, trivial_source, format("{}{}", option.spelling, option.example));
-    if (option.since == 0 && is_taken) taken.emplace_back(option.spelling);
-    if (option.since != 0 && !is_taken) refused.emplace_back(option.spelling);
+    if (option.since == 0 && is_accepted) accepted.emplace_back(option.spelling);
+    if (option.since != 0 && !is_accepted) refused.emplace_back(option.spelling);
   }
-  note_fact(probe, CompilerFact::options, taken);
-  note_fact(probe, CompilerFact::refused_options, refused);
+  record_fact(probe, CompilerFact::options, accepted);
+  record_fact(probe, CompilerFact::refused_options, refused);
 }
 
 constexpr std::string_view text_macro =
     "#define TEXT_OF(value) #value\n#define TEXT(name) TEXT_OF(name)\n";
 
-/// For each macro that is defined, [[NAME=VALUE]] as string literals within `before` and `after`.
-/// The marks are in two halves, since a log may quote the source too.
+/// Source that expands, for each defined macro, to the string [[NAME=VALUE]] between `before` and
+/// `after`. The brackets are split into separate literals, because a log may also quote the source.
 std::string macro_listing(const std::set<std::string>& names, std::string_view before,
                           std::string_view after) {
   std::string source;
@@ -94,39 +94,40 @@ std::string macro_listing(const std::set<std::string>& names, std::string_view b
   return source;
 }
 
-/// Works where kernels do not run.
+/// Reads the macros from the build log, which works even if kernels cannot run.
 std::string listing_from_log(ProbeContext& probe, const std::set<std::string>& names,
                              const std::string& options) {
-  cl_program program = program_of(probe, format("{}{}#error done\n", text_macro,
-                                                macro_listing(names, "#pragma message(", ")")));
+  cl_program program = create_program(probe, format("{}{}#error done\n", text_macro,
+                                                    macro_listing(names, "#pragma message(", ")")));
   build(probe, program, options);
   return build_log(probe, program);
 }
 
-/// Works where the log holds no warnings.
+/// Reads the macros by running a kernel, for drivers that omit warnings from the log.
 std::string listing_from_kernel(ProbeContext& probe, const std::set<std::string>& names,
                                 const std::string& options) {
   require(!probe.settings.simulated);
-  constexpr std::size_t room = 32768;
-  cl_kernel kernel = kernel_of(
-      probe, built(probe,
-                   format("{}constant char text[] = \"\"\n{};\n"
-                          "kernel void k(global char* out) {{ size_t at = get_global_id(0); "
-                          "out[at] = at < sizeof text ? text[at] : 0; }}",
-                          text_macro, macro_listing(names, "", "")),
-                   options));
-  cl_mem out = probe.buffer(CL_MEM_READ_WRITE, room);
-  std::string text(room, '\0');
+  constexpr std::size_t capacity = 32768;
+  cl_kernel kernel = create_kernel(
+      probe,
+      built_program(probe,
+                    format("{}constant char text[] = \"\"\n{};\n"
+                           "kernel void k(global char* out) {{ size_t at = get_global_id(0); "
+                           "out[at] = at < sizeof text ? text[at] : 0; }}",
+                           text_macro, macro_listing(names, "", "")),
+                    options));
+  cl_mem out = probe.buffer(CL_MEM_READ_WRITE, capacity);
+  std::string text(capacity, '\0');
   probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out); });
-  probe.set_up([&] { return launch(probe, kernel, 1, &room, nullptr); });
+  probe.set_up([&] { return launch(probe, kernel, 1, &capacity, nullptr); });
   probe.set_up([&] {
-    return probe.cl.clEnqueueReadBuffer(probe.queue(), out, CL_TRUE, 0, room, text.data(), 0,
+    return probe.cl.clEnqueueReadBuffer(probe.queue(), out, CL_TRUE, 0, capacity, text.data(), 0,
                                         nullptr, nullptr);
   });
   return text;
 }
 
-persona::Macros predefined(ProbeContext& probe, const std::string& options) {
+persona::Macros find_predefined_macros(ProbeContext& probe, const std::string& options) {
   std::set<std::string> names;
   for (const std::string& name : persona::known_macros()) names.insert(name);
   for (const auto& macro : persona::specified_macros(probe.recorded, 300))
@@ -136,20 +137,22 @@ persona::Macros predefined(ProbeContext& probe, const std::string& options) {
   persona::Macros macros;
   for (std::size_t at = 0; (at = log.find("[[", at)) != std::string::npos; at += 2) {
     const std::string entry = log.substr(at + 2, log.find("]]", at) - at - 2);
-    const std::size_t sign = entry.find('=');
-    if (names.contains(entry.substr(0, sign)))
-      macros[entry.substr(0, sign)] = entry.substr(sign + 1);
+    const std::size_t equals = entry.find('=');
+    if (names.contains(entry.substr(0, equals)))
+      macros[entry.substr(0, equals)] = entry.substr(equals + 1);
   }
   require(!macros.empty());
   return macros;
 }
 
-std::set<std::string> amendments(const persona::Macros& found, const persona::Macros& specified) {
+/// "NAME=VALUE" for each macro that differs from the specification, "-NAME" for each missing one.
+std::set<std::string> macro_differences(const persona::Macros& found,
+                                        const persona::Macros& specified) {
   std::set<std::string> entries;
   for (const auto& [name, value] : found) {
     const std::string entry = name + "=" + value;
     const bool is_specified = specified.contains(name) && specified.at(name) == value;
-    if (!is_specified && can_hold(CompilerFact::macros, Words{entry})) entries.insert(entry);
+    if (!is_specified && is_valid_fact(CompilerFact::macros, Strings{entry})) entries.insert(entry);
   }
   for (const auto& macro : specified) {
     if (!found.contains(macro.first)) entries.insert("-" + macro.first);
@@ -158,42 +161,43 @@ std::set<std::string> amendments(const persona::Macros& found, const persona::Ma
 }
 
 void find_macros(ProbeContext& probe) {
-  const persona::Macros by_default = predefined(probe, "");
+  const persona::Macros by_default = find_predefined_macros(probe, "");
   const auto version = by_default.find("__OPENCL_C_VERSION__");
   const std::uint64_t number =
       version != by_default.end() ? parse_unsigned(version->second).value_or(0) : 110;
-  const persona::Language* usual =
+  const persona::Language* default_language =
       persona::find_language(format("CL{}.{}", number / 100, number / 10 % 10));
-  require(usual != nullptr);
+  require(default_language != nullptr);
   std::map<CompilerFact, std::set<std::string>> lists{
       {CompilerFact::macros_default,
-       amendments(by_default, persona::specified_macros(probe.recorded, usual->version))}};
+       macro_differences(by_default,
+                         persona::specified_macros(probe.recorded, default_language->version))}};
   std::set<std::string> common = lists.begin()->second;
   for (const persona::Language& language : persona::all_languages()) {
     if (language.is_cpp) continue;
     auto& entries = lists[language.macros];
-    if (!takes_language(probe, language.name)) continue;
-    entries = amendments(predefined(probe, format("-cl-std={}", language.name)),
-                         persona::specified_macros(probe.recorded, language.version));
+    if (!accepts_language(probe, language.name)) continue;
+    entries = macro_differences(find_predefined_macros(probe, format("-cl-std={}", language.name)),
+                                persona::specified_macros(probe.recorded, language.version));
     std::erase_if(common, [&](const std::string& entry) { return !entries.contains(entry); });
   }
-  note_fact(probe, CompilerFact::default_language, std::string(usual->name));
-  note_fact(probe, CompilerFact::macros, Words(common.begin(), common.end()));
+  record_fact(probe, CompilerFact::default_language, std::string(default_language->name));
+  record_fact(probe, CompilerFact::macros, Strings(common.begin(), common.end()));
   for (auto& [fact, entries] : lists) {
     for (const std::string& entry : common) entries.erase(entry);
-    note_fact(probe, fact, Words(entries.begin(), entries.end()));
+    record_fact(probe, fact, Strings(entries.begin(), entries.end()));
   }
 }
 
 struct Feature {
   const char* name;
-  const char* above;
+  const char* preamble;
   const char* body;
 };
 
 constexpr const char* half_body = "half x = out[1]; out[0] = x * x;";
 
-/// Those that begin with __ are tried as OpenCL C 3.0.
+/// Names that begin with __ are features, which are built as OpenCL C 3.0.
 constexpr Feature feature_table[] = {
     {"cl_khr_fp16", "#pragma OPENCL EXTENSION cl_khr_fp16 : enable", half_body},
     {"cl_khr_fp64", "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
@@ -216,133 +220,126 @@ constexpr Feature feature_table[] = {
 
 void find_features(ProbeContext& probe) {
   const persona::CompilerFacts facts(probe.recorded);
-  Words names;
+  Strings names;
   for (const Feature& feature : feature_table) {
-    const bool is_of_3_0 = feature.name[0] == '_';
-    if (is_of_3_0 && !takes_language(probe, "CL3.0")) continue;
-    const persona::Language* language = is_of_3_0 ? persona::find_language("CL3.0") : nullptr;
+    const bool needs_3_0 = feature.name[0] == '_';
+    if (needs_3_0 && !accepts_language(probe, "CL3.0")) continue;
+    const persona::Language* language = needs_3_0 ? persona::find_language("CL3.0") : nullptr;
     if (persona::predefined_macros(probe.recorded, facts, language).contains(feature.name))
       continue;
-    if (builds(probe, in_kernel(feature.above, feature.body), is_of_3_0 ? "-cl-std=CL3.0" : ""))
+    if (builds(probe, in_kernel(feature.preamble, feature.body), needs_3_0 ? "-cl-std=CL3.0" : ""))
       names.emplace_back(feature.name);
   }
-  note_fact(probe, CompilerFact::unadvertised, names);
-  note_fact(probe, CompilerFact::half_needs_pragma, !builds(probe, in_kernel("", half_body)));
+  record_fact(probe, CompilerFact::unadvertised, names);
+  record_fact(probe, CompilerFact::half_needs_pragma, !builds(probe, in_kernel("", half_body)));
 }
 
-/// A compiler may go by what the hardware has, and not by what the driver reports.
+/// A compiler may apply the hardware's limit rather than CL_DEVICE_LOCAL_MEM_SIZE.
 void find_local_array_limit(ProbeContext& probe) {
   const std::uint64_t reported = probe.device_value(CL_DEVICE_LOCAL_MEM_SIZE) >> 10;
   const auto fits = [&](std::uint64_t kib) { return builds(probe, local_array_source(kib << 10)); };
-  std::uint64_t taken = reported + 1;
+  std::uint64_t accepted = reported + 1;
   std::uint64_t refused = 16 * reported;
-  if (!fits(taken) || fits(refused))
-    return note_fact(probe, CompilerFact::local_array_limit, std::int64_t{0});
-  while (refused - taken > 1) {
-    const std::uint64_t middle = (taken + refused) / 2;
-    (fits(middle) ? taken : refused) = middle;
+  if (!fits(accepted) || fits(refused))
+    return record_fact(probe, CompilerFact::local_array_limit, std::int64_t{0});
+  while (refused - accepted > 1) {
+    const std::uint64_t middle = (accepted + refused) / 2;
+    (fits(middle) ? accepted : refused) = middle;
   }
-  note_fact(probe, CompilerFact::local_array_limit, static_cast<std::int64_t>(taken << 10));
+  record_fact(probe, CompilerFact::local_array_limit, static_cast<std::int64_t>(accepted << 10));
 }
 
-/// The line that names the culprit, without what is true only of this probe or this machine.
-void note_log_line(ProbeContext& probe, CompilerFact fact, const std::string& source,
-                   const std::string& options, const std::string& culprit) {
-  cl_program program = program_of(probe, source);
+/// Records the log line that mentions `name`, as a pattern with {} in its place. Lines with paths
+/// or numbers are skipped, because they are specific to this probe or machine.
+void record_log_line(ProbeContext& probe, CompilerFact fact, const std::string& source,
+                     const std::string& options, const std::string& name) {
+  cl_program program = create_program(probe, source);
   if (build(probe, program, options) == CL_SUCCESS) return;
   for (std::string line : split(build_log(probe, program), "\n")) {
     line = line.substr(0, line.find(" (0x"));
-    const std::size_t place = line.find(culprit);
-    if (place == std::string::npos || line.find_first_of("/0123456789;") != std::string::npos ||
+    const std::size_t position = line.find(name);
+    if (position == std::string::npos || line.find_first_of("/0123456789;") != std::string::npos ||
         lower_case(line).find("warning") != std::string::npos)
       continue;
-    return note_fact(probe, fact, line.replace(place, culprit.size(), "{}"));
+    return record_fact(probe, fact, line.replace(position, name.size(), "{}"));
   }
 }
 
 void find_logs(ProbeContext& probe) {
-  const std::string clean = build_log(probe, built(probe, trivial_source));
-  // Paths and numbers are true only of this probe.
+  const std::string clean = build_log(probe, built_program(probe, trivial_source));
+  // Paths and numbers are specific to this probe.
   if (clean.find_first_of("/0123456789") == std::string::npos)
-    note_fact(probe, CompilerFact::log_success, clean);
-  cl_program broken = program_of(probe, broken_source);
+    record_fact(probe, CompilerFact::log_success, clean);
+  cl_program broken = create_program(probe, broken_source);
   build(probe, broken);
   for (const std::string& line : split(build_log(probe, broken), "\n")) {
-    const std::size_t place = line.find(":1:");
+    const std::size_t position = line.find(":1:");
     // Some drivers number their sources.
-    if (place == std::string::npos || std::isdigit(static_cast<unsigned char>(line[0])) != 0)
+    if (position == std::string::npos || std::isdigit(static_cast<unsigned char>(line[0])) != 0)
       continue;
-    note_fact(probe, CompilerFact::source_name, line.substr(0, place));
+    record_fact(probe, CompilerFact::source_name, line.substr(0, position));
   }
-  note_log_line(probe, CompilerFact::log_unknown_option, trivial_source, unknown_option,
-                unknown_option);
-  note_log_line(probe, CompilerFact::log_undefined_function, calling_source, "", "clpersona_far");
-  note_log_line(probe, CompilerFact::log_local_over_limit,
-                local_array_source(oversized_local_bytes(probe)), "-Dk=clpersona_large",
-                "clpersona_large");
+  record_log_line(probe, CompilerFact::log_unknown_option, trivial_source, unknown_option,
+                  unknown_option);
+  record_log_line(probe, CompilerFact::log_undefined_function, calling_source, "", "clpersona_far");
+  record_log_line(probe, CompilerFact::log_local_over_limit,
+                  local_array_source(oversized_local_bytes(probe)), "-Dk=clpersona_large",
+                  "clpersona_large");
 }
 
-void find_failure_habits(ProbeContext& probe) {
+void find_failed_build_facts(ProbeContext& probe) {
   const auto ignore = [](cl_program, void*) {};
-  note_fact(probe, CompilerFact::callback_hides_failure,
-            probe.cl.clBuildProgram(program_of(probe, broken_source), 1, &probe.device, "", ignore,
-                                    nullptr) == CL_SUCCESS);
-  cl_program part = compiled(probe, calling_source);
+  record_fact(probe, CompilerFact::callback_hides_failure,
+              probe.cl.clBuildProgram(create_program(probe, broken_source), 1, &probe.device, "",
+                                      ignore, nullptr) == CL_SUCCESS);
+  cl_program part = compiled_program(probe, calling_source);
   cl_program linked = probe.cl.clLinkProgram(probe.context(), 1, &probe.device, "", 1, &part,
                                              nullptr, nullptr, &probe.errcode);
   if (probe.errcode != CL_SUCCESS)
-    note_fact(probe, CompilerFact::failed_link_gives_program, linked != nullptr);
-  probe.request_new_worker();  // the first build may still be going on
-}
-
-std::int64_t group_answer(ProbeContext& probe, cl_kernel kernel, cl_uint id) {
-  std::int64_t value = 0;
-  probe.set_up([&] {
-    return probe.cl.clGetKernelWorkGroupInfo(kernel, probe.device, id, sizeof value, &value,
-                                             nullptr);
-  });
-  return value;
+    record_fact(probe, CompilerFact::failed_link_gives_program, linked != nullptr);
+  probe.request_new_worker();  // the first build may still be running
 }
 
 void find_kernel_answers(ProbeContext& probe) {
   cl_kernel plain = common_kernel(probe, "plain");
   cl_kernel fixed = common_kernel(probe, "fixed");
-  const std::int64_t limit = group_answer(probe, plain, CL_KERNEL_WORK_GROUP_SIZE);
-  const bool is_of_device =
+  const std::int64_t limit = work_group_info(probe, plain, CL_KERNEL_WORK_GROUP_SIZE);
+  const bool equals_device_limit =
       static_cast<std::uint64_t>(limit) == probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  note_fact(probe, CompilerFact::kernel_work_group_size, is_of_device ? 0 : limit);
-  note_fact(probe, CompilerFact::kernel_size_follows_required,
-            limit != 4 && group_answer(probe, fixed, CL_KERNEL_WORK_GROUP_SIZE) == 4);
-  note_fact(probe, CompilerFact::kernel_attributes_reported,
-            !text_answer(probe.cl.clGetKernelInfo, fixed, CL_KERNEL_ATTRIBUTES).empty());
-  note_fact(probe, CompilerFact::kernel_work_group_multiple,
-            group_answer(probe, plain, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
-  note_fact(probe, CompilerFact::kernel_private_bytes,
-            group_answer(probe, plain, CL_KERNEL_PRIVATE_MEM_SIZE));
+  record_fact(probe, CompilerFact::kernel_work_group_size, equals_device_limit ? 0 : limit);
+  record_fact(probe, CompilerFact::kernel_size_follows_required,
+              limit != 4 && work_group_info(probe, fixed, CL_KERNEL_WORK_GROUP_SIZE) == 4);
+  record_fact(probe, CompilerFact::kernel_attributes_reported,
+              !text_answer(probe.cl.clGetKernelInfo, fixed, CL_KERNEL_ATTRIBUTES).empty());
+  record_fact(probe, CompilerFact::kernel_work_group_multiple,
+              work_group_info(probe, plain, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
+  record_fact(probe, CompilerFact::kernel_private_bytes,
+              work_group_info(probe, plain, CL_KERNEL_PRIVATE_MEM_SIZE));
 }
 
 void find_local_answers(ProbeContext& probe) {
   constexpr std::int64_t bytes = 1024;
   cl_kernel scratch = common_kernel(probe, "scratch");
   probe.set_up([&] { return probe.cl.clSetKernelArg(scratch, 1, bytes, nullptr); });
-  const std::int64_t with_array = group_answer(
-      probe, kernel_of(probe, built(probe, local_array_source(bytes))), CL_KERNEL_LOCAL_MEM_SIZE);
-  note_fact(probe, CompilerFact::kernel_local_bytes,
-            group_answer(probe, common_kernel(probe, "plain"), CL_KERNEL_LOCAL_MEM_SIZE));
-  note_fact(probe, CompilerFact::kernel_local_counts_arrays, with_array >= bytes);
-  note_fact(probe, CompilerFact::kernel_local_counts_arguments,
-            group_answer(probe, scratch, CL_KERNEL_LOCAL_MEM_SIZE) >= bytes);
+  const std::int64_t with_array =
+      work_group_info(probe, create_kernel(probe, built_program(probe, local_array_source(bytes))),
+                      CL_KERNEL_LOCAL_MEM_SIZE);
+  record_fact(probe, CompilerFact::kernel_local_bytes,
+              work_group_info(probe, common_kernel(probe, "plain"), CL_KERNEL_LOCAL_MEM_SIZE));
+  record_fact(probe, CompilerFact::kernel_local_counts_arrays, with_array >= bytes);
+  record_fact(probe, CompilerFact::kernel_local_counts_arguments,
+              work_group_info(probe, scratch, CL_KERNEL_LOCAL_MEM_SIZE) >= bytes);
   // A driver that counts each array twice has no fixed overhead.
   if (with_array < 2 * bytes)
-    note_fact(probe, CompilerFact::kernel_local_overhead,
-              std::max<std::int64_t>(with_array - bytes, 0));
+    record_fact(probe, CompilerFact::kernel_local_overhead,
+                std::max<std::int64_t>(with_array - bytes, 0));
 }
 
 void find_sub_group_answers(ProbeContext& probe) {
   require(probe.version() >= 210 && persona::has_sub_groups(probe.recorded));
   cl_kernel plain = common_kernel(probe, "plain");
-  const std::int64_t items = group_answer(probe, plain, CL_KERNEL_WORK_GROUP_SIZE);
-  const auto ask = [&](cl_uint id) {
+  const std::int64_t items = work_group_info(probe, plain, CL_KERNEL_WORK_GROUP_SIZE);
+  const auto query = [&](cl_uint id) {
     std::int64_t value = 0;
     probe.set_up([&] {
       return probe.cl.clGetKernelSubGroupInfo(plain, probe.device, id, sizeof items, &items,
@@ -350,10 +347,10 @@ void find_sub_group_answers(ProbeContext& probe) {
     });
     return value;
   };
-  const std::int64_t width = ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
-  note_fact(probe, CompilerFact::kernel_sub_group_size, width == items ? 0 : width);
-  const std::int64_t most = ask(CL_KERNEL_MAX_NUM_SUB_GROUPS);
-  note_fact(probe, CompilerFact::kernel_max_sub_groups, most * width == items ? 0 : most);
+  const std::int64_t width = query(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
+  record_fact(probe, CompilerFact::kernel_sub_group_size, width == items ? 0 : width);
+  const std::int64_t limit = query(CL_KERNEL_MAX_NUM_SUB_GROUPS);
+  record_fact(probe, CompilerFact::kernel_max_sub_groups, limit * width == items ? 0 : limit);
 }
 
 }  // namespace
@@ -370,7 +367,7 @@ std::vector<Probe> compiler_probes() {
       {"kernel answers", find_kernel_answers},
       {"local memory answers", find_local_answers},
       {"sub-group answers", find_sub_group_answers},
-      {"failed builds", find_failure_habits},
+      {"failed builds", find_failed_build_facts},
   };
 }
 

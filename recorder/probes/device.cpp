@@ -7,9 +7,8 @@ namespace {
 
 using PartitionList = std::vector<cl_device_partition_property>;
 
-bool lists_scheme(const ProbeContext& probe, cl_device_partition_property scheme) {
-  return std::ranges::count(probe.recorded.info.numbers(CL_DEVICE_PARTITION_PROPERTIES), scheme) !=
-         0;
+bool supports_partition_type(const ProbeContext& probe, cl_device_partition_property type) {
+  return std::ranges::count(probe.recorded.info.numbers(CL_DEVICE_PARTITION_PROPERTIES), type) != 0;
 }
 
 cl_device_partition_property compute_units(const ProbeContext& probe) {
@@ -23,12 +22,13 @@ cl_int partition(ProbeContext& probe, const PartitionList& list, cl_uint entries
   return probe.cl.clCreateSubDevices(probe.device, list.data(), entries, parts, &count);
 }
 
-cl_int partition_as_listed(ProbeContext& probe, const PartitionList& list, cl_uint entries = 1024) {
-  require(lists_scheme(probe, list[0]));
+cl_int partition_if_supported(ProbeContext& probe, const PartitionList& list,
+                              cl_uint entries = 1024) {
+  require(supports_partition_type(probe, list[0]));
   return partition(probe, list, entries);
 }
 
-bool offers_timers(const ProbeContext& probe) {
+bool supports_timers(const ProbeContext& probe) {
   return probe.platform.info.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0;
 }
 
@@ -70,7 +70,7 @@ std::vector<Probe> device_probes() {
        }},
       {Rule::partition_unsupported,
        [](ProbeContext& probe) {
-         require(!lists_scheme(probe, CL_DEVICE_PARTITION_EQUALLY));
+         require(!supports_partition_type(probe, CL_DEVICE_PARTITION_EQUALLY));
          return partition(probe, {CL_DEVICE_PARTITION_EQUALLY, 1, 0});
        }},
       {Rule::partition_unknown_scheme,
@@ -80,34 +80,34 @@ std::vector<Probe> device_probes() {
        }},
       {Rule::partition_equally_zero,
        [](ProbeContext& probe) {
-         return partition_as_listed(probe, {CL_DEVICE_PARTITION_EQUALLY, 0, 0});
+         return partition_if_supported(probe, {CL_DEVICE_PARTITION_EQUALLY, 0, 0});
        }},
       {Rule::partition_equally_over_units,
        [](ProbeContext& probe) {
-         return partition_as_listed(probe,
-                                    {CL_DEVICE_PARTITION_EQUALLY, compute_units(probe) + 1, 0});
+         return partition_if_supported(probe,
+                                       {CL_DEVICE_PARTITION_EQUALLY, compute_units(probe) + 1, 0});
        }},
       {Rule::partition_counts_over_units,
        [](ProbeContext& probe) {
          require(probe.device_value(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) >= 2);
-         return partition_as_listed(probe, {CL_DEVICE_PARTITION_BY_COUNTS, compute_units(probe), 1,
-                                            CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
+         return partition_if_supported(probe, {CL_DEVICE_PARTITION_BY_COUNTS, compute_units(probe),
+                                               1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
        }},
       {Rule::partition_output_too_small,
        [](ProbeContext& probe) {
          require(compute_units(probe) >= 2);
-         return partition_as_listed(probe,
-                                    {CL_DEVICE_PARTITION_EQUALLY, compute_units(probe) / 2, 0}, 1);
+         return partition_if_supported(
+             probe, {CL_DEVICE_PARTITION_EQUALLY, compute_units(probe) / 2, 0}, 1);
        }},
       {Rule::timer_unsupported,
        [](ProbeContext& probe) {
-         require(!offers_timers(probe));
+         require(!supports_timers(probe));
          cl_ulong time = 0;
          return probe.cl.clGetHostTimer(probe.device, &time);
        }},
       {Rule::timer_null_output,
        [](ProbeContext& probe) {
-         require(offers_timers(probe));
+         require(supports_timers(probe));
          return probe.cl.clGetHostTimer(probe.device, nullptr);
        }},
 

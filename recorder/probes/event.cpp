@@ -11,19 +11,20 @@ cl_int read_after(ProbeContext& probe, cl_uint count, const cl_event* list,
                                       probe.host_memory(), count, list, probe.next_event());
 }
 
-cl_event user_event_at(ProbeContext& probe, cl_int status, cl_context owner = nullptr) {
+cl_event user_event_with_status(ProbeContext& probe, cl_int status, cl_context owner = nullptr) {
   cl_event event = probe.user_event(owner);
   probe.set_up([&] { return probe.cl.clSetUserEventStatus(event, status); });
   return event;
 }
 
-cl_event enqueued_write(ProbeContext& probe, cl_command_queue queue, cl_event gate = nullptr) {
+cl_event enqueued_write(ProbeContext& probe, cl_command_queue queue,
+                        cl_event dependency = nullptr) {
   cl_mem buffer = probe.buffer();
   return probe.create([&] {
     cl_event event = nullptr;
-    probe.errcode = probe.cl.clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 64,
-                                                  probe.host_memory(), gate != nullptr ? 1 : 0,
-                                                  gate != nullptr ? &gate : nullptr, &event);
+    probe.errcode = probe.cl.clEnqueueWriteBuffer(
+        queue, buffer, CL_FALSE, 0, 64, probe.host_memory(), dependency != nullptr ? 1 : 0,
+        dependency != nullptr ? &dependency : nullptr, &event);
     return event;
   });
 }
@@ -34,24 +35,24 @@ cl_event completed_write(ProbeContext& probe) {
   return event;
 }
 
-cl_int ask_start_time(ProbeContext& probe, cl_event event) {
+cl_int query_start_time(ProbeContext& probe, cl_event event) {
   cl_ulong time = 0;
   return probe.cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof time, &time,
                                           nullptr);
 }
 
 cl_int profile_waiting_command(ProbeContext& probe) {
-  cl_event gate = probe.user_event();
+  cl_event dependency = probe.user_event();
   cl_command_queue queue = probe.new_queue(CL_QUEUE_PROFILING_ENABLE);
-  const cl_int code = ask_start_time(probe, enqueued_write(probe, queue, gate));
-  probe.set_up([&] { return probe.cl.clSetUserEventStatus(gate, CL_COMPLETE); });
+  const cl_int code = query_start_time(probe, enqueued_write(probe, queue, dependency));
+  probe.set_up([&] { return probe.cl.clSetUserEventStatus(dependency, CL_COMPLETE); });
   probe.set_up([&] { return probe.cl.clFinish(queue); });
   return code;
 }
 
-/// Only the call's own code counts: whatever it returns, the command has failed.
+/// Records only the call's return value, since the command itself fails in any case.
 Outcome read_after_failure(ProbeContext& probe) {
-  cl_event failed = user_event_at(probe, CL_OUT_OF_RESOURCES);
+  cl_event failed = user_event_with_status(probe, CL_OUT_OF_RESOURCES);
   probe.request_new_worker();
   return Outcome::of(read_after(probe, 1, &failed, CL_TRUE));
 }
@@ -75,18 +76,18 @@ std::vector<Probe> event_probes() {
        }},
       {Rule::wait_list_other_context,
        [](ProbeContext& probe) {
-         cl_event foreign = user_event_at(probe, CL_COMPLETE, probe.new_context());
+         cl_event foreign = user_event_with_status(probe, CL_COMPLETE, probe.new_context());
          return read_after(probe, 1, &foreign);
        }},
       {Rule::wait_mixed_contexts,
        [](ProbeContext& probe) {
-         const cl_event both[] = {user_event_at(probe, CL_COMPLETE),
-                                  user_event_at(probe, CL_COMPLETE, probe.new_context())};
+         const cl_event both[] = {user_event_with_status(probe, CL_COMPLETE),
+                                  user_event_with_status(probe, CL_COMPLETE, probe.new_context())};
          return probe.cl.clWaitForEvents(2, both);
        }},
       {Rule::wait_on_failed_event,
        [](ProbeContext& probe) {
-         cl_event failed = user_event_at(probe, CL_OUT_OF_RESOURCES);
+         cl_event failed = user_event_with_status(probe, CL_OUT_OF_RESOURCES);
          return probe.cl.clWaitForEvents(1, &failed);
        }},
       {Rule::blocking_after_failed_event, read_after_failure},
@@ -104,7 +105,8 @@ std::vector<Probe> event_probes() {
        }},
       {Rule::user_event_set_twice,
        [](ProbeContext& probe) {
-         return probe.cl.clSetUserEventStatus(user_event_at(probe, CL_COMPLETE), CL_COMPLETE);
+         return probe.cl.clSetUserEventStatus(user_event_with_status(probe, CL_COMPLETE),
+                                              CL_COMPLETE);
        }},
       {Rule::user_event_status_of_command,
        [](ProbeContext& probe) {
@@ -123,11 +125,11 @@ std::vector<Probe> event_probes() {
                                             nullptr);
        }},
       {Rule::profiling_not_enabled,
-       [](ProbeContext& probe) { return ask_start_time(probe, completed_write(probe)); }},
+       [](ProbeContext& probe) { return query_start_time(probe, completed_write(probe)); }},
       {Rule::profiling_incomplete, profile_waiting_command},
       {Rule::profiling_user_event,
        [](ProbeContext& probe) {
-         return ask_start_time(probe, user_event_at(probe, CL_COMPLETE));
+         return query_start_time(probe, user_event_with_status(probe, CL_COMPLETE));
        }},
   };
 }

@@ -1,4 +1,4 @@
-// The making of images.
+// Creating images.
 
 #include "recorder/probes/objects.hpp"
 
@@ -16,33 +16,34 @@ cl_mem create_image(ProbeContext& probe, const cl_image_format* image_format,
   return probe.cl.clCreateImage(probe.context(), flags, image_format, image, host, &probe.errcode);
 }
 
-/// A plain image of the type, but for one field.
+/// Creates the default image of the type, with one field changed.
 template <class Field>
 cl_int image_with(ProbeContext& probe, cl_mem_object_type type, Field cl_image_desc::*field,
                   std::type_identity_t<Field> value, void* host = nullptr) {
-  require_format(probe, type, plain_format);
-  cl_image_desc image = plain_image(type);
+  require_format(probe, type, default_format);
+  cl_image_desc image = default_image_desc(type);
   image.*field = value;
-  return probe.adopt(create_image(probe, &plain_format, &image, host));
+  return probe.adopt(create_image(probe, &default_format, &image, host));
 }
 
 cl_int write_first_pixel(ProbeContext& probe, cl_mem image) {
-  return probe.cl.clEnqueueWriteImage(probe.queue(), image, CL_TRUE, origin_zero, Triple(1, 1, 1),
-                                      0, 0, probe.host_memory(), 0, nullptr, probe.next_event());
+  return probe.cl.clEnqueueWriteImage(probe.queue(), image, CL_TRUE, origin_zero, Size3(1, 1, 1), 0,
+                                      0, probe.host_memory(), 0, nullptr, probe.next_event());
 }
 
 Outcome image_of_format(ProbeContext& probe, const cl_image_format* image_format) {
-  require_format(probe, image_2d, plain_format);
-  const cl_image_desc image = plain_image(image_2d);
-  return created_and_used(probe, create_image(probe, image_format, &image), 0, write_first_pixel);
+  require_format(probe, image_2d, default_format);
+  const cl_image_desc image = default_image_desc(image_2d);
+  return create_and_use_outcome(probe, create_image(probe, image_format, &image), 0,
+                                write_first_pixel);
 }
 
-/// Thin in every dimension but one, which is `excess` over the device's limit.
+/// The image is small in every dimension but one, which exceeds the device's limit by `excess`.
 Outcome image_at_limit(ProbeContext& probe, cl_mem_object_type type, ImageField field,
                        cl_uint limit, std::size_t excess = 1) {
-  require_format(probe, type, plain_format);
-  cl_image_desc image = plain_image(type);
-  std::uint64_t size = plain_pixel;
+  require_format(probe, type, default_format);
+  cl_image_desc image = default_image_desc(type);
+  std::uint64_t size = default_pixel_size;
   for (const ImageField side : {&cl_image_desc::image_width, &cl_image_desc::image_height,
                                 &cl_image_desc::image_depth, &cl_image_desc::image_array_size}) {
     image.*side =
@@ -52,35 +53,35 @@ Outcome image_at_limit(ProbeContext& probe, cl_mem_object_type type, ImageField 
   require(probe.device_value(limit) != 0 && probe.device_value(limit) <= UINT32_MAX &&
           size <= probe.device_value(CL_DEVICE_MAX_MEM_ALLOC_SIZE));
   if (type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-    // A driver may allocate the buffer as soon as an image lies over it.
+    // A driver may allocate the buffer as soon as an image is created from it.
     require(probe.settings.fill_memory ||
             size <= probe.device_value(CL_DEVICE_GLOBAL_MEM_SIZE) / 4);
     image.buffer = probe.buffer(CL_MEM_READ_WRITE, size);
   }
-  return created_and_used(probe, create_image(probe, &plain_format, &image), size,
-                          write_first_pixel);
+  return create_and_use_outcome(probe, create_image(probe, &default_format, &image), size,
+                                write_first_pixel);
 }
 
-cl_int image_over_buffer(ProbeContext& probe, cl_image_desc image, std::size_t buffer_size) {
-  require_format(probe, image.image_type, plain_format);
+cl_int image_from_buffer(ProbeContext& probe, cl_image_desc image, std::size_t buffer_size) {
+  require_format(probe, image.image_type, default_format);
   image.buffer = probe.buffer(CL_MEM_READ_WRITE, buffer_size);
-  return probe.adopt(create_image(probe, &plain_format, &image));
+  return probe.adopt(create_image(probe, &default_format, &image));
 }
 
-bool offers_2d_over_buffers(const ProbeContext& probe) {
+bool supports_2d_image_from_buffer(const ProbeContext& probe) {
   return probe.has_extension("cl_khr_image2d_from_buffer") ||
          (probe.version() >= 200 && probe.version() < 300);
 }
 
-cl_int image_2d_over_buffer(ProbeContext& probe, std::size_t pitch_in_pixels) {
-  cl_image_desc image = plain_image(image_2d);
-  image.image_row_pitch = pitch_in_pixels * plain_pixel;
-  return image_over_buffer(probe, image, image.image_row_pitch * image.image_height);
+cl_int image_2d_from_buffer(ProbeContext& probe, std::size_t pitch_in_pixels) {
+  cl_image_desc image = default_image_desc(image_2d);
+  image.image_row_pitch = pitch_in_pixels * default_pixel_size;
+  return image_from_buffer(probe, image, image.image_row_pitch * image.image_height);
 }
 
 Outcome unlisted_image_format(ProbeContext& probe) {
-  require_format(probe, image_2d, plain_format);
-  // Legal in every version of OpenCL, and rarely offered.
+  require_format(probe, image_2d, default_format);
+  // Legal in every version of OpenCL, and rarely supported.
   const persona::ImageFormat candidates[] = {{CL_RGB, CL_UNORM_SHORT_555},
                                              {CL_RGB, CL_UNORM_INT_101010},
                                              {CL_ARGB, CL_SIGNED_INT8},
@@ -110,8 +111,8 @@ std::vector<Probe> image_probes() {
       {Rule::image_unsupported,
        [](ProbeContext& probe) {
          require(probe.version() >= 120 && probe.device_value(CL_DEVICE_IMAGE_SUPPORT) == 0);
-         const Image image = plain_image(image_2d);
-         return probe.adopt(create_image(probe, &plain_format, &image));
+         const Image image = default_image_desc(image_2d);
+         return probe.adopt(create_image(probe, &default_format, &image));
        }},
       {Rule::image_null_format,
        [](ProbeContext& probe) { return image_of_format(probe, nullptr); }},
@@ -128,8 +129,8 @@ std::vector<Probe> image_probes() {
       {Rule::image_unlisted_format, unlisted_image_format},
       {Rule::image_null_descriptor,
        [](ProbeContext& probe) {
-         require_format(probe, image_2d, plain_format);
-         return probe.adopt(create_image(probe, &plain_format, nullptr));
+         require_format(probe, image_2d, default_format);
+         return probe.adopt(create_image(probe, &default_format, nullptr));
        }},
       {Rule::image_unknown_type,
        [](ProbeContext& probe) {
@@ -209,20 +210,22 @@ std::vector<Probe> image_probes() {
        }},
       {Rule::image_buffer_too_small,
        [](ProbeContext& probe) {
-         return image_over_buffer(probe, plain_image(CL_MEM_OBJECT_IMAGE1D_BUFFER), 60);
+         return image_from_buffer(probe, default_image_desc(CL_MEM_OBJECT_IMAGE1D_BUFFER), 60);
        }},
       {Rule::image_buffer_unasked,
-       [](ProbeContext& probe) { return image_over_buffer(probe, plain_image(image_3d), 65536); }},
+       [](ProbeContext& probe) {
+         return image_from_buffer(probe, default_image_desc(image_3d), 65536);
+       }},
       {Rule::image_2d_from_buffer_unsupported,
        [](ProbeContext& probe) {
-         require(!offers_2d_over_buffers(probe));
-         return image_2d_over_buffer(probe, 256);
+         require(!supports_2d_image_from_buffer(probe));
+         return image_2d_from_buffer(probe, 256);
        }},
       {Rule::image_2d_from_buffer_misaligned_pitch,
        [](ProbeContext& probe) {
          const std::size_t alignment = probe.device_value(CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
-         require(offers_2d_over_buffers(probe) && alignment > 1);
-         return image_2d_over_buffer(probe, 16 * alignment + 1);
+         require(supports_2d_image_from_buffer(probe) && alignment > 1);
+         return image_2d_from_buffer(probe, 16 * alignment + 1);
        }},
 
       {Rule::image_formats_unknown_type,

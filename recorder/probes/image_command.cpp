@@ -1,4 +1,4 @@
-// Commands on images of 16 pixels a side.
+// Commands on images that are 16 pixels wide in each dimension.
 
 #include "recorder/probes/objects.hpp"
 
@@ -6,16 +6,16 @@ namespace clpersona::recorder {
 namespace {
 
 cl_mem small_image(ProbeContext& probe, cl_mem_object_type type = CL_MEM_OBJECT_IMAGE2D,
-                   cl_image_format image_format = plain_format) {
+                   cl_image_format image_format = default_format) {
   require_format(probe, type, image_format);
-  const cl_image_desc image = plain_image(type);
+  const cl_image_desc image = default_image_desc(type);
   return probe.create([&] {
     return probe.cl.clCreateImage(probe.context(), CL_MEM_READ_WRITE, &image_format, &image,
                                   nullptr, &probe.errcode);
   });
 }
 
-cl_int read_pixels(ProbeContext& probe, cl_mem image, const Triple& origin, const Triple& region,
+cl_int read_pixels(ProbeContext& probe, cl_mem image, const Size3& origin, const Size3& region,
                    std::size_t row_pitch = 0, std::size_t slice_pitch = 0) {
   return probe.cl.clEnqueueReadImage(probe.queue(), image, CL_FALSE, origin, region, row_pitch,
                                      slice_pitch, probe.host_memory(), 0, nullptr,
@@ -23,20 +23,20 @@ cl_int read_pixels(ProbeContext& probe, cl_mem image, const Triple& origin, cons
 }
 
 cl_int copy_pixels(ProbeContext& probe, cl_mem from, cl_mem to) {
-  return probe.cl.clEnqueueCopyImage(probe.queue(), from, to, origin_zero, Triple(4, 4, 0),
-                                     Triple(8, 8, 1), 0, nullptr, probe.next_event());
+  return probe.cl.clEnqueueCopyImage(probe.queue(), from, to, origin_zero, Size3(4, 4, 0),
+                                     Size3(8, 8, 1), 0, nullptr, probe.next_event());
 }
 
 cl_int fill_pixels(ProbeContext& probe, const void* color) {
   return probe.cl.clEnqueueFillImage(probe.queue(), small_image(probe), color, origin_zero,
-                                     Triple(16, 16, 1), 0, nullptr, probe.next_event());
+                                     Size3(16, 16, 1), 0, nullptr, probe.next_event());
 }
 
 cl_int map_pixels(ProbeContext& probe, cl_mem image, std::size_t* row_pitch,
                   std::size_t* slice_pitch) {
   probe.cl.clEnqueueMapImage(probe.queue(), image, CL_FALSE, CL_MAP_READ, origin_zero,
-                             Triple(8, 8, 1), row_pitch, slice_pitch, 0, nullptr,
-                             probe.next_event(), &probe.errcode);
+                             Size3(8, 8, 1), row_pitch, slice_pitch, 0, nullptr, probe.next_event(),
+                             &probe.errcode);
   return probe.errcode;
 }
 
@@ -55,8 +55,8 @@ std::vector<Probe> image_command_probes() {
       {Rule::image_zero_region_width,
        [](ProbeContext& probe) {
          return probe.cl.clEnqueueWriteImage(probe.queue(), small_image(probe), CL_FALSE,
-                                             origin_zero, Triple(0, 8, 1), 0, 0,
-                                             probe.host_memory(), 0, nullptr, probe.next_event());
+                                             origin_zero, Size3(0, 8, 1), 0, 0, probe.host_memory(),
+                                             0, nullptr, probe.next_event());
        }},
       {Rule::image_unused_dimension,
        [](ProbeContext& probe) {
@@ -88,7 +88,7 @@ std::vector<Probe> image_command_probes() {
       {Rule::image_copy_buffer_out_of_range,
        [](ProbeContext& probe) {
          return probe.cl.clEnqueueCopyImageToBuffer(
-             probe.queue(), small_image(probe), probe.buffer(), origin_zero, Triple(16, 1, 1),
+             probe.queue(), small_image(probe), probe.buffer(), origin_zero, Size3(16, 1, 1),
              ProbeContext::buffer_size - 60, 0, nullptr, probe.next_event());
        }},
       {Rule::image_fill_plain,

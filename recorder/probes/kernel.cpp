@@ -15,22 +15,23 @@ cl_program program_with_many_kernels(ProbeContext& probe) {
   return probe.common_program();
 }
 
-cl_int argument_name(ProbeContext& probe, cl_kernel kernel, cl_uint index) {
+cl_int query_argument_name(ProbeContext& probe, cl_kernel kernel, cl_uint index) {
   require(probe.version() >= 120);
   return probe.cl.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, 64, probe.host_memory(),
                                      nullptr);
 }
 
-cl_int sub_group_count(ProbeContext& probe, bool where_offered, const std::size_t* group) {
-  require(probe.version() >= 210 && persona::has_sub_groups(probe.recorded) == where_offered);
+cl_int query_sub_group_count(ProbeContext& probe, bool supported, const std::size_t* local_size) {
+  require(probe.version() >= 210 && persona::has_sub_groups(probe.recorded) == supported);
   return probe.cl.clGetKernelSubGroupInfo(
       common_kernel(probe, "plain"), probe.device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
-      group != nullptr ? sizeof *group : 0, group, sizeof *group, probe.host_memory(), nullptr);
+      local_size != nullptr ? sizeof *local_size : 0, local_size, sizeof *local_size,
+      probe.host_memory(), nullptr);
 }
 
-cl_kernel kernel_with_svm(ProbeContext& probe, bool where_offered, const char* name = "plain") {
+cl_kernel kernel_with_svm(ProbeContext& probe, bool supported, const char* name = "plain") {
   require(probe.version() >= 200 &&
-          (probe.device_value(CL_DEVICE_SVM_CAPABILITIES) != 0) == where_offered);
+          (probe.device_value(CL_DEVICE_SVM_CAPABILITIES) != 0) == supported);
   return common_kernel(probe, name);
 }
 
@@ -60,13 +61,13 @@ cl_sampler plain_sampler(ProbeContext& probe) {
   });
 }
 
-cl_mem image_to_give(ProbeContext& probe, cl_mem_flags flags, bool is_3d = false) {
+cl_mem create_image_argument(ProbeContext& probe, cl_mem_flags flags, bool is_3d = false) {
   require(probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0);
   return probe.create([&] {
-    return is_3d ? probe.cl.clCreateImage3D(probe.context(), flags, &plain_format, 4, 4, 4, 0, 0,
+    return is_3d ? probe.cl.clCreateImage3D(probe.context(), flags, &default_format, 4, 4, 4, 0, 0,
                                             nullptr, &probe.errcode)
-                 : probe.cl.clCreateImage2D(probe.context(), flags, &plain_format, 4, 4, 0, nullptr,
-                                            &probe.errcode);
+                 : probe.cl.clCreateImage2D(probe.context(), flags, &default_format, 4, 4, 0,
+                                            nullptr, &probe.errcode);
   });
 }
 
@@ -76,7 +77,7 @@ std::vector<Probe> kernel_probes() {
   return {
       {Rule::kernel_of_unbuilt_program,
        [](ProbeContext& probe) {
-         return kernel_named(probe, program_of(probe, trivial_source), "k");
+         return kernel_named(probe, create_program(probe, trivial_source), "k");
        }},
       {Rule::kernel_unknown_name,
        [](ProbeContext& probe) {
@@ -101,20 +102,23 @@ std::vector<Probe> kernel_probes() {
        [](ProbeContext& probe) {
          require(probe.version() >= 120);
          return probe.cl.clGetKernelWorkGroupInfo(common_kernel(probe, "plain"), probe.device,
-                                                  CL_KERNEL_GLOBAL_WORK_SIZE, sizeof(Triple),
+                                                  CL_KERNEL_GLOBAL_WORK_SIZE, sizeof(Size3),
                                                   probe.host_memory(), nullptr);
        }},
       {Rule::argument_info_without_option,
-       [](ProbeContext& probe) { return argument_name(probe, common_kernel(probe, "plain"), 0); }},
+       [](ProbeContext& probe) {
+         return query_argument_name(probe, common_kernel(probe, "plain"), 0);
+       }},
       {Rule::argument_info_bad_index,
        [](ProbeContext& probe) {
-         return argument_name(
-             probe, kernel_of(probe, built(probe, trivial_source, "-cl-kernel-arg-info")), 1);
+         return query_argument_name(
+             probe,
+             create_kernel(probe, built_program(probe, trivial_source, "-cl-kernel-arg-info")), 1);
        }},
       {Rule::sub_group_query_unsupported,
-       [](ProbeContext& probe) { return sub_group_count(probe, false, Triple(1, 1, 1)); }},
+       [](ProbeContext& probe) { return query_sub_group_count(probe, false, Size3(1, 1, 1)); }},
       {Rule::sub_group_query_no_input,
-       [](ProbeContext& probe) { return sub_group_count(probe, true, nullptr); }},
+       [](ProbeContext& probe) { return query_sub_group_count(probe, true, nullptr); }},
       {Rule::exec_info_unsupported,
        [](ProbeContext& probe) {
          return set_flag(probe, kernel_with_svm(probe, false),
@@ -154,7 +158,7 @@ std::vector<Probe> kernel_probes() {
        [](ProbeContext& probe) { return set_object(probe, "plain", 0, probe.queue()); }},
       {Rule::argument_buffer_given_image,
        [](ProbeContext& probe) {
-         return set_object(probe, "plain", 0, image_to_give(probe, CL_MEM_READ_WRITE));
+         return set_object(probe, "plain", 0, create_image_argument(probe, CL_MEM_READ_WRITE));
        }},
       {Rule::argument_local_with_value,
        [](ProbeContext& probe) { return set_zeros(probe, "scratch", 1, 16); }},
@@ -166,11 +170,12 @@ std::vector<Probe> kernel_probes() {
        [](ProbeContext& probe) { return set_object(probe, "picture", 1, probe.buffer()); }},
       {Rule::argument_image_wrong_type,
        [](ProbeContext& probe) {
-         return set_object(probe, "picture", 1, image_to_give(probe, CL_MEM_READ_ONLY, true));
+         return set_object(probe, "picture", 1,
+                           create_image_argument(probe, CL_MEM_READ_ONLY, true));
        }},
       {Rule::argument_image_wrong_access,
        [](ProbeContext& probe) {
-         return set_object(probe, "picture", 1, image_to_give(probe, CL_MEM_WRITE_ONLY));
+         return set_object(probe, "picture", 1, create_image_argument(probe, CL_MEM_WRITE_ONLY));
        }},
       {Rule::argument_sampler_wrong_size,
        [](ProbeContext& probe) {

@@ -1,4 +1,5 @@
-// Kernels that are over one of the device's limits, taken as far as the driver lets them go.
+// Kernels that exceed one of the device's limits. Each is built, created and launched, to find the
+// stage at which the driver rejects it.
 
 #include "recorder/probes/programs.hpp"
 #include "support/format.hpp"
@@ -6,17 +7,18 @@
 namespace clpersona::recorder {
 namespace {
 
-/// Larger sources take a compiler too long.
+/// Larger sources take too long to compile.
 constexpr std::uint64_t max_probed_arguments = 512;
 constexpr std::uint64_t max_probed_bytes = std::uint64_t{1} << 20;
 
-/// Sets the arguments behind the first, and launches.
-using Starter = std::function<cl_int(cl_kernel)>;
+/// Sets the arguments after the first, and enqueues the kernel.
+using LaunchFunction = std::function<cl_int(cl_kernel)>;
 
-/// With no `start`, the kernel is made but never run.
-Outcome taken_through_stages(ProbeContext& probe, const std::string& source, const Starter& start) {
+/// If `start` is null, the kernel is created but not launched.
+Outcome build_and_launch(ProbeContext& probe, const std::string& source,
+                         const LaunchFunction& start) {
   using Stage = Outcome::Stage;
-  cl_program program = program_of(probe, source);
+  cl_program program = create_program(probe, source);
   if (const cl_int code = build(probe, program); code != CL_SUCCESS)
     return Outcome::of(code, Stage::build);
   if (const cl_int code = probe.adopt(probe.cl.clCreateKernel(program, "k", &probe.errcode));
@@ -24,20 +26,20 @@ Outcome taken_through_stages(ProbeContext& probe, const std::string& source, con
     return Outcome::of(code, Stage::first_use);
   }
   return start ? probe.wait_for_commands(
-                     Outcome::of(start(kernel_of(probe, program)), Stage::enqueue))
+                     Outcome::of(start(create_kernel(probe, program)), Stage::enqueue))
                : Outcome{};
 }
 
 cl_int launch_one_item(ProbeContext& probe, cl_kernel kernel) {
-  return launch(probe, kernel, 1, Triple(1, 1, 1), Triple(1, 1, 1));
+  return launch(probe, kernel, 1, Size3(1, 1, 1), Size3(1, 1, 1));
 }
 
-Outcome launched_as_it_is(ProbeContext& probe, const std::string& source) {
-  return taken_through_stages(probe, source,
-                              [&](cl_kernel kernel) { return launch_one_item(probe, kernel); });
+Outcome build_and_launch_once(ProbeContext& probe, const std::string& source) {
+  return build_and_launch(probe, source,
+                          [&](cl_kernel kernel) { return launch_one_item(probe, kernel); });
 }
 
-/// A kernel with one more argument of a type than the query allows. In `use`, {} is its number.
+/// A kernel with one more argument of a type than the query allows. In `use`, {} is its index.
 Outcome with_one_too_many(ProbeContext& probe, cl_device_info query, const char* type,
                           const char* use, void* handle, std::string source = "") {
   const std::uint64_t count = probe.device_value(query) + 1;
@@ -48,7 +50,7 @@ Outcome with_one_too_many(ProbeContext& probe, cl_device_info query, const char*
     source += format(", {} a{}", type, index);
     body += format_arguments(use, fmt::make_format_args(index));
   }
-  return taken_through_stages(probe, format("{}) {{ {} }}", source, body), [&](cl_kernel kernel) {
+  return build_and_launch(probe, format("{}) {{ {} }}", source, body), [&](cl_kernel kernel) {
     for (cl_uint index = 1; index <= count; ++index) {
       probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, index, sizeof handle, &handle); });
     }
@@ -59,7 +61,7 @@ Outcome with_one_too_many(ProbeContext& probe, cl_device_info query, const char*
 cl_mem argument_image(ProbeContext& probe) {
   require(probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0);
   return probe.create([&] {
-    return probe.cl.clCreateImage2D(probe.context(), CL_MEM_READ_WRITE, &plain_format, 4, 4, 0,
+    return probe.cl.clCreateImage2D(probe.context(), CL_MEM_READ_WRITE, &default_format, 4, 4, 0,
                                     nullptr, &probe.errcode);
   });
 }
@@ -71,7 +73,7 @@ Outcome with_large_struct(ProbeContext& probe) {
       "typedef struct {{ char bytes[{}]; }} Large;\n"
       "kernel void k(global int* out, Large large) {{ out[0] = large.bytes[{}]; }}",
       size, size - 1);
-  return taken_through_stages(probe, source, [&](cl_kernel kernel) {
+  return build_and_launch(probe, source, [&](cl_kernel kernel) {
     probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, 1, size, probe.host_memory()); });
     return launch_one_item(probe, kernel);
   });
@@ -80,18 +82,19 @@ Outcome with_large_struct(ProbeContext& probe) {
 Outcome with_large_constant(ProbeContext& probe) {
   const std::uint64_t size = probe.device_value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) + 4096;
   require(size <= max_probed_bytes);
-  return launched_as_it_is(
+  return build_and_launch_once(
       probe, format("constant int all[{}] = {{1, 2}};\n"
                     "kernel void k(global int* out) {{ out[0] = all[get_global_id(0)]; }}",
                     size / sizeof(cl_int)));
 }
 
-Outcome with_large_required_group(ProbeContext& probe) {
-  const Triple group(probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE), 2, 1);
-  const std::string source =
-      format("__attribute__((reqd_work_group_size({}, 2, 1))) {}", group.items[0], trivial_source);
-  return taken_through_stages(
-      probe, source, [&](cl_kernel kernel) { return launch(probe, kernel, 2, group, group); });
+Outcome with_large_required_work_group(ProbeContext& probe) {
+  const Size3 local_size(probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE), 2, 1);
+  const std::string source = format("__attribute__((reqd_work_group_size({}, 2, 1))) {}",
+                                    local_size.items[0], trivial_source);
+  return build_and_launch(probe, source, [&](cl_kernel kernel) {
+    return launch(probe, kernel, 2, local_size, local_size);
+  });
 }
 
 constexpr const char* recursive_source =
@@ -103,12 +106,12 @@ constexpr const char* recursive_source =
 std::vector<Probe> kernel_limit_probes() {
   return {
       {Rule::build_undefined_function,
-       [](ProbeContext& probe) { return taken_through_stages(probe, calling_source, nullptr); }},
+       [](ProbeContext& probe) { return build_and_launch(probe, calling_source, nullptr); }},
       {Rule::build_recursion,
-       [](ProbeContext& probe) { return taken_through_stages(probe, recursive_source, nullptr); }},
+       [](ProbeContext& probe) { return build_and_launch(probe, recursive_source, nullptr); }},
       {Rule::local_array_over_limit,
        [](ProbeContext& probe) {
-         return launched_as_it_is(probe, local_array_source(oversized_local_bytes(probe)));
+         return build_and_launch_once(probe, local_array_source(oversized_local_bytes(probe)));
        }},
       {Rule::constant_array_over_limit, with_large_constant},
       {Rule::parameters_over_limit, with_large_struct},
@@ -138,7 +141,7 @@ std::vector<Probe> kernel_limit_probes() {
          });
          return with_one_too_many(probe, CL_DEVICE_MAX_SAMPLERS, "sampler_t", "", sampler);
        }},
-      {Rule::required_group_over_limit, with_large_required_group},
+      {Rule::required_group_over_limit, with_large_required_work_group},
   };
 }
 

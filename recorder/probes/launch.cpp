@@ -1,4 +1,4 @@
-// Launches, and native kernels.
+// Kernel launches and native kernels.
 
 #include "persona/model/compiler_facts.hpp"
 #include "recorder/probes/programs.hpp"
@@ -9,60 +9,57 @@ namespace {
 constexpr std::array<std::size_t, 8> all_ones{1, 1, 1, 1, 1, 1, 1, 1};
 
 cl_int launch_plain(ProbeContext& probe, cl_uint dimensions, const std::size_t* global,
-                    const std::size_t* group) {
-  return launch(probe, common_kernel(probe, "plain"), dimensions, global, group);
+                    const std::size_t* local_size) {
+  return launch(probe, common_kernel(probe, "plain"), dimensions, global, local_size);
 }
 
-cl_int launch_group(ProbeContext& probe, Triple group) {
-  return launch_plain(probe, 3, group, group);
+cl_int launch_one_work_group(ProbeContext& probe, Size3 local_size) {
+  return launch_plain(probe, 3, local_size, local_size);
 }
 
-std::size_t item_limit(const ProbeContext& probe, std::size_t axis) {
+std::size_t max_work_item_size(const ProbeContext& probe, std::size_t axis) {
   const auto limits = probe.recorded.info.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   require(limits.size() >= 3);
   return limits[axis];
 }
 
-cl_int launch_over_device(ProbeContext& probe) {
-  const std::size_t wide = item_limit(probe, 0);
+cl_int launch_above_device_limit(ProbeContext& probe) {
+  const std::size_t width = max_work_item_size(probe, 0);
   const std::size_t rows =
-      probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE) / std::max<std::size_t>(wide, 1) + 1;
-  require(rows <= item_limit(probe, 1));
-  return launch_group(probe, {wide, rows, 1});
+      probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE) / std::max<std::size_t>(width, 1) + 1;
+  require(rows <= max_work_item_size(probe, 1));
+  return launch_one_work_group(probe, {width, rows, 1});
 }
 
-cl_int launch_over_kernel(ProbeContext& probe) {
-  std::size_t own = 0;
-  cl_kernel kernel = common_kernel(probe, "plain");
-  probe.set_up([&] {
-    return probe.cl.clGetKernelWorkGroupInfo(kernel, probe.device, CL_KERNEL_WORK_GROUP_SIZE,
-                                             sizeof own, &own, nullptr);
-  });
-  const std::size_t most = std::min<std::size_t>(item_limit(probe, 0),
-                                                 probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE));
-  require(own < most);
-  return launch_group(probe, {most, 1, 1});
+cl_int launch_above_kernel_limit(ProbeContext& probe) {
+  const auto kernel_limit = static_cast<std::size_t>(
+      work_group_info(probe, common_kernel(probe, "plain"), CL_KERNEL_WORK_GROUP_SIZE));
+  const std::size_t limit = std::min<std::size_t>(
+      max_work_item_size(probe, 0), probe.device_value(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  require(kernel_limit < limit);
+  return launch_one_work_group(probe, {limit, 1, 1});
 }
 
-cl_int launch_unevenly(ProbeContext& probe, const std::string& language) {
-  require(language.empty() || takes_language(probe, language));
-  cl_program program = built(probe, trivial_source, language.empty() ? "" : "-cl-std=" + language);
-  return launch(probe, kernel_of(probe, program), 1, Triple(3, 1, 1), Triple(2, 1, 1));
+cl_int launch_non_uniform(ProbeContext& probe, const std::string& language) {
+  require(language.empty() || accepts_language(probe, language));
+  cl_program program =
+      built_program(probe, trivial_source, language.empty() ? "" : "-cl-std=" + language);
+  return launch(probe, create_kernel(probe, program), 1, Size3(3, 1, 1), Size3(2, 1, 1));
 }
 
-cl_int launch_with_second(ProbeContext& probe, const char* name, std::size_t size,
-                          const void* value) {
+cl_int launch_with_second_argument(ProbeContext& probe, const char* name, std::size_t size,
+                                   const void* value) {
   cl_kernel kernel = common_kernel(probe, name);
   probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, 1, size, value); });
   return launch(probe, kernel, 1, all_ones.data(), all_ones.data());
 }
 
-cl_int launch_with_large_table(ProbeContext& probe) {
+cl_int launch_with_large_constant_buffer(ProbeContext& probe) {
   constexpr std::uint64_t max_bytes = std::uint64_t{64} << 20;
   const std::uint64_t size = probe.device_value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) + 4096;
   require(size <= std::min(max_bytes, probe.device_value(CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
   cl_mem table = probe.buffer(CL_MEM_READ_ONLY, size);
-  return launch_with_second(probe, "table", sizeof(cl_mem), &table);
+  return launch_with_second_argument(probe, "table", sizeof(cl_mem), &table);
 }
 
 cl_int launch_on_foreign_queue(ProbeContext& probe) {
@@ -78,12 +75,12 @@ cl_int launch_on_foreign_queue(ProbeContext& probe) {
 
 void CL_CALLBACK do_nothing(void* /*arguments*/) {}
 
-cl_int launch_native(ProbeContext& probe, bool where_offered, void(CL_CALLBACK* function)(void*),
-                     void* arguments, cl_uint memories) {
+cl_int launch_native(ProbeContext& probe, bool supported, void(CL_CALLBACK* function)(void*),
+                     void* arguments, cl_uint num_mem_objects) {
   require(((probe.device_value(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0) ==
-          where_offered);
-  return probe.cl.clEnqueueNativeKernel(probe.queue(), function, arguments, 16, memories, nullptr,
-                                        nullptr, 0, nullptr, probe.next_event());
+          supported);
+  return probe.cl.clEnqueueNativeKernel(probe.queue(), function, arguments, 16, num_mem_objects,
+                                        nullptr, nullptr, 0, nullptr, probe.next_event());
 }
 
 }  // namespace
@@ -121,52 +118,52 @@ std::vector<Probe> launch_probes() {
        }},
       {Rule::launch_size_over_address_bits,
        [](ProbeContext& probe) {
-         // If the driver cuts the size to 32 bits, one work-item is left.
+         // If the driver truncates the size to 32 bits, only one work-item runs.
          require(probe.device_value(CL_DEVICE_ADDRESS_BITS) == 32 && probe.settings.fill_memory);
-         return launch_plain(probe, 1, Triple(std::size_t{UINT32_MAX} + 2, 1, 1), nullptr);
+         return launch_plain(probe, 1, Size3(std::size_t{UINT32_MAX} + 2, 1, 1), nullptr);
        }},
       {Rule::launch_offset_overflow,
        [](ProbeContext& probe) {
          require(probe.version() >= 110);
          return probe.cl.clEnqueueNDRangeKernel(probe.queue(), common_kernel(probe, "plain"), 1,
-                                                Triple(SIZE_MAX, 0, 0), Triple(2, 1, 1), nullptr, 0,
+                                                Size3(SIZE_MAX, 0, 0), Size3(2, 1, 1), nullptr, 0,
                                                 nullptr, probe.next_event());
        }},
       {Rule::launch_zero_group,
        [](ProbeContext& probe) { return launch_plain(probe, 1, all_ones.data(), origin_zero); }},
       {Rule::launch_group_over_first_dimension,
        [](ProbeContext& probe) {
-         return launch_group(probe, {item_limit(probe, 0) + 1, 1, 1});
+         return launch_one_work_group(probe, {max_work_item_size(probe, 0) + 1, 1, 1});
        }},
       {Rule::launch_group_over_third_dimension,
        [](ProbeContext& probe) {
-         return launch_group(probe, {1, 1, item_limit(probe, 2) + 1});
+         return launch_one_work_group(probe, {1, 1, max_work_item_size(probe, 2) + 1});
        }},
-      {Rule::launch_group_over_device, launch_over_device},
-      {Rule::launch_group_over_kernel, launch_over_kernel},
+      {Rule::launch_group_over_device, launch_above_device_limit},
+      {Rule::launch_group_over_kernel, launch_above_kernel_limit},
       {Rule::launch_uneven_group,
-       [](ProbeContext& probe) { return launch_unevenly(probe, "CL1.1"); }},
+       [](ProbeContext& probe) { return launch_non_uniform(probe, "CL1.1"); }},
       {Rule::launch_uneven_group_by_default,
-       [](ProbeContext& probe) { return launch_unevenly(probe, ""); }},
+       [](ProbeContext& probe) { return launch_non_uniform(probe, ""); }},
       {Rule::launch_uneven_group_unsupported,
        [](ProbeContext& probe) {
          require(!persona::has_non_uniform_groups(probe.recorded));
-         return launch_unevenly(probe, "CL3.0");
+         return launch_non_uniform(probe, "CL3.0");
        }},
       {Rule::launch_required_group_mismatch,
        [](ProbeContext& probe) {
-         return launch(probe, common_kernel(probe, "fixed"), 2, Triple(4, 4, 1), Triple(4, 1, 1));
+         return launch(probe, common_kernel(probe, "fixed"), 2, Size3(4, 4, 1), Size3(4, 1, 1));
        }},
       {Rule::launch_required_group_omitted,
        [](ProbeContext& probe) {
-         return launch(probe, common_kernel(probe, "fixed"), 2, Triple(4, 4, 1), nullptr);
+         return launch(probe, common_kernel(probe, "fixed"), 2, Size3(4, 4, 1), nullptr);
        }},
       {Rule::launch_local_argument_over_limit,
        [](ProbeContext& probe) {
-         return launch_with_second(probe, "scratch",
-                                   2 * probe.device_value(CL_DEVICE_LOCAL_MEM_SIZE), nullptr);
+         return launch_with_second_argument(
+             probe, "scratch", 2 * probe.device_value(CL_DEVICE_LOCAL_MEM_SIZE), nullptr);
        }},
-      {Rule::launch_constant_buffer_over_limit, launch_with_large_table},
+      {Rule::launch_constant_buffer_over_limit, launch_with_large_constant_buffer},
 
       {Rule::native_kernel_unsupported,
        [](ProbeContext& probe) {

@@ -2,14 +2,14 @@
 
 namespace clpersona::recorder {
 
-Outcome created_and_used(ProbeContext& probe, cl_mem memory, std::uint64_t size,
-                         cl_int (*use)(ProbeContext&, cl_mem)) {
-  constexpr std::uint64_t modest_size = std::uint64_t{256} << 20;
+Outcome create_and_use_outcome(ProbeContext& probe, cl_mem memory, std::uint64_t size,
+                               cl_int (*use)(ProbeContext&, cl_mem)) {
+  constexpr std::uint64_t max_size_to_touch = std::uint64_t{256} << 20;
   if (probe.adopt(memory) != CL_SUCCESS) return Outcome::of(probe.errcode);
-  if (size > modest_size && !probe.settings.fill_memory) return {};
-  Outcome of_use = probe.wait_for_commands(Outcome::of(use(probe, memory)));
-  if (of_use != Outcome{}) of_use.stage = Outcome::Stage::first_use;
-  return of_use;
+  if (size > max_size_to_touch && !probe.settings.fill_memory) return {};
+  Outcome use_outcome = probe.wait_for_commands(Outcome::of(use(probe, memory)));
+  if (use_outcome != Outcome{}) use_outcome.stage = Outcome::Stage::first_use;
+  return use_outcome;
 }
 
 cl_int write_first_word(ProbeContext& probe, cl_mem buffer) {
@@ -30,7 +30,7 @@ std::size_t base_alignment(const ProbeContext& probe) {
   return std::max<std::size_t>(probe.device_value(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1);
 }
 
-cl_image_desc plain_image(cl_mem_object_type type) {
+cl_image_desc default_image_desc(cl_mem_object_type type) {
   constexpr std::size_t side = 16;
   cl_image_desc image{.image_type = type, .image_width = side};
   if (type == CL_MEM_OBJECT_IMAGE1D || type == CL_MEM_OBJECT_IMAGE1D_BUFFER) return image;

@@ -5,14 +5,14 @@
 namespace clpersona::recorder {
 namespace {
 
-bool offers_pipes(const ProbeContext& probe) {
+bool supports_pipes(const ProbeContext& probe) {
   return probe.version() >= 300 ? probe.device_value(CL_DEVICE_PIPE_SUPPORT) != 0
                                 : probe.version() >= 200;
 }
 
-cl_int offered_pipe(ProbeContext& probe, cl_uint packet_size, cl_uint packets,
-                    cl_mem_flags flags = 0, const cl_pipe_properties* list = nullptr) {
-  require(offers_pipes(probe));
+cl_int create_supported_pipe(ProbeContext& probe, cl_uint packet_size, cl_uint packets,
+                             cl_mem_flags flags = 0, const cl_pipe_properties* list = nullptr) {
+  require(supports_pipes(probe));
   return probe.adopt(
       probe.cl.clCreatePipe(probe.context(), flags, packet_size, packets, list, &probe.errcode));
 }
@@ -23,24 +23,27 @@ std::vector<Probe> pipe_probes() {
   return {
       {Rule::pipe_unsupported,
        [](ProbeContext& probe) {
-         require(!offers_pipes(probe));
+         require(!supports_pipes(probe));
          return probe.adopt(
              probe.cl.clCreatePipe(probe.context(), 0, 4, 16, nullptr, &probe.errcode));
        }},
-      {Rule::pipe_zero_packet_size, [](ProbeContext& probe) { return offered_pipe(probe, 0, 16); }},
-      {Rule::pipe_zero_packets, [](ProbeContext& probe) { return offered_pipe(probe, 4, 0); }},
+      {Rule::pipe_zero_packet_size,
+       [](ProbeContext& probe) { return create_supported_pipe(probe, 0, 16); }},
+      {Rule::pipe_zero_packets,
+       [](ProbeContext& probe) { return create_supported_pipe(probe, 4, 0); }},
       {Rule::pipe_over_packet_size,
        [](ProbeContext& probe) {
-         const auto most = static_cast<cl_uint>(probe.device_value(CL_DEVICE_PIPE_MAX_PACKET_SIZE));
-         require(most <= 1U << 26);
-         return offered_pipe(probe, most + 1, 1);
+         const auto limit =
+             static_cast<cl_uint>(probe.device_value(CL_DEVICE_PIPE_MAX_PACKET_SIZE));
+         require(limit <= 1U << 26);
+         return create_supported_pipe(probe, limit + 1, 1);
        }},
       {Rule::pipe_bad_flags,
-       [](ProbeContext& probe) { return offered_pipe(probe, 4, 16, CL_MEM_READ_ONLY); }},
+       [](ProbeContext& probe) { return create_supported_pipe(probe, 4, 16, CL_MEM_READ_ONLY); }},
       {Rule::pipe_with_properties,
        [](ProbeContext& probe) {
          const cl_pipe_properties list[] = {undefined_name, 1, 0};
-         return offered_pipe(probe, 4, 16, 0, list);
+         return create_supported_pipe(probe, 4, 16, 0, list);
        }},
   };
 }

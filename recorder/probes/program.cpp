@@ -1,4 +1,4 @@
-// Making, building, compiling and linking programs.
+// Creating, building, compiling and linking programs.
 
 #include "persona/model/language.hpp"
 #include "recorder/probes/programs.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 void CL_CALLBACK ignore_program(cl_program /*program*/, void* /*data*/) {}
 
-bool offers_il(const ProbeContext& probe) {
+bool supports_il(const ProbeContext& probe) {
   return !trim(probe.recorded.info.text(CL_DEVICE_IL_VERSION)).empty();
 }
 
@@ -25,33 +25,33 @@ cl_int from_binary(ProbeContext& probe, const std::size_t* size) {
                                                         &bytes, nullptr, &probe.errcode));
 }
 
-cl_int from_il(ProbeContext& probe, bool where_offered, std::size_t size) {
-  require(probe.version() >= 210 && offers_il(probe) == where_offered);
-  // A module that has only its header and its memory model.
+cl_int from_il(ProbeContext& probe, bool supported, std::size_t size) {
+  require(probe.version() >= 210 && supports_il(probe) == supported);
+  // A SPIR-V module that has only its header and its memory model.
   constexpr std::uint32_t module[] = {0x07230203, 0x10000, 0, 1,       0, 0x20011,
                                       4,          0x20011, 6, 0x3000E, 2, 2};
   return probe.adopt(probe.cl.clCreateProgramWithIL(probe.context(), module,
                                                     std::min(size, sizeof module), &probe.errcode));
 }
 
-cl_int specialize_source(ProbeContext& probe, bool where_offered) {
-  require(probe.version() >= 220 && offers_il(probe) == where_offered);
-  return probe.cl.clSetProgramSpecializationConstant(program_of(probe, trivial_source), 1, 4,
+cl_int specialize_source(ProbeContext& probe, bool supported) {
+  require(probe.version() >= 220 && supports_il(probe) == supported);
+  return probe.cl.clSetProgramSpecializationConstant(create_program(probe, trivial_source), 1, 4,
                                                      probe.host_memory());
 }
 
 cl_int build_trivial(ProbeContext& probe, const std::string& options) {
-  return build(probe, program_of(probe, trivial_source), options);
+  return build(probe, create_program(probe, trivial_source), options);
 }
 
 cl_int build_for(ProbeContext& probe, cl_uint count, const cl_device_id* devices, void* user_data) {
-  return probe.cl.clBuildProgram(program_of(probe, trivial_source), count, devices, "", nullptr,
+  return probe.cl.clBuildProgram(create_program(probe, trivial_source), count, devices, "", nullptr,
                                  user_data);
 }
 
 cl_int build_in_refused_language(ProbeContext& probe) {
   for (const char* name : {"CL2.0", "CL3.0", "CL3.1"}) {
-    if (!takes_language(probe, name)) return build_trivial(probe, std::string("-cl-std=") + name);
+    if (!accepts_language(probe, name)) return build_trivial(probe, std::string("-cl-std=") + name);
   }
   throw NotApplicable{};
 }
@@ -61,20 +61,20 @@ cl_int build_with_quoted_folder(ProbeContext& probe) {
   const std::string folder = scratch.path() + "/two words";
   os::make_directories(folder);
   os::write_file(folder + "/probe.h", trivial_source);
-  return build(probe, program_of(probe, "#include \"probe.h\"\n"), format("-I \"{}\"", folder));
+  return build(probe, create_program(probe, "#include \"probe.h\"\n"), format("-I \"{}\"", folder));
 }
 
 cl_int compile_with_headers(ProbeContext& probe, cl_uint count, bool with_lists) {
   require(probe.version() >= 120);
-  cl_program header = program_of(probe, called_source);
+  cl_program header = create_program(probe, called_source);
   const char* name = "probe.h";
-  return probe.cl.clCompileProgram(program_of(probe, trivial_source), 1, &probe.device, "", count,
-                                   with_lists ? &header : nullptr, with_lists ? &name : nullptr,
-                                   nullptr, nullptr);
+  return probe.cl.clCompileProgram(create_program(probe, trivial_source), 1, &probe.device, "",
+                                   count, with_lists ? &header : nullptr,
+                                   with_lists ? &name : nullptr, nullptr, nullptr);
 }
 
 cl_int compile_binary(ProbeContext& probe) {
-  cl_program source = built(probe, trivial_source);
+  cl_program source = built_program(probe, trivial_source);
   const auto size =
       probe.info<std::size_t>(probe.cl.clGetProgramInfo, source, CL_PROGRAM_BINARY_SIZES);
   std::vector<unsigned char> binary(size);
@@ -119,14 +119,15 @@ std::vector<Probe> program_probes() {
       {Rule::program_release_callback_unsupported,
        [](ProbeContext& probe) {
          require(probe.version() >= 300);
-         return probe.cl.clSetProgramReleaseCallback(program_of(probe, trivial_source),
+         return probe.cl.clSetProgramReleaseCallback(create_program(probe, trivial_source),
                                                      ignore_program, nullptr);
        }},
       {Rule::program_kernels_query_unbuilt,
        [](ProbeContext& probe) {
          require(probe.version() >= 120);
-         return probe.cl.clGetProgramInfo(program_of(probe, trivial_source), CL_PROGRAM_NUM_KERNELS,
-                                          sizeof(std::size_t), probe.host_memory(), nullptr);
+         return probe.cl.clGetProgramInfo(create_program(probe, trivial_source),
+                                          CL_PROGRAM_NUM_KERNELS, sizeof(std::size_t),
+                                          probe.host_memory(), nullptr);
        }},
       {Rule::specialization_unsupported,
        [](ProbeContext& probe) { return specialize_source(probe, false); }},
@@ -141,12 +142,12 @@ std::vector<Probe> program_probes() {
        [](ProbeContext& probe) { return build_for(probe, 1, &probe.device, probe.host_memory()); }},
       {Rule::build_with_kernels,
        [](ProbeContext& probe) {
-         cl_program program = built(probe, trivial_source);
-         kernel_of(probe, program);
+         cl_program program = built_program(probe, trivial_source);
+         create_kernel(probe, program);
          return build(probe, program);
        }},
       {Rule::build_source_error,
-       [](ProbeContext& probe) { return build(probe, program_of(probe, broken_source)); }},
+       [](ProbeContext& probe) { return build(probe, create_program(probe, broken_source)); }},
       {Rule::build_unknown_option,
        [](ProbeContext& probe) { return build_trivial(probe, unknown_option); }},
       {Rule::build_option_without_value,
@@ -157,10 +158,10 @@ std::vector<Probe> program_probes() {
       {Rule::build_quoted_include, build_with_quoted_folder},
 
       {Rule::compile_source_error,
-       [](ProbeContext& probe) { return compile(probe, program_of(probe, broken_source)); }},
+       [](ProbeContext& probe) { return compile(probe, create_program(probe, broken_source)); }},
       {Rule::compile_unknown_option,
        [](ProbeContext& probe) {
-         return compile(probe, program_of(probe, trivial_source), unknown_option);
+         return compile(probe, create_program(probe, trivial_source), unknown_option);
        }},
       {Rule::compile_header_count_without_list,
        [](ProbeContext& probe) { return compile_with_headers(probe, 1, false); }},
@@ -171,30 +172,33 @@ std::vector<Probe> program_probes() {
       {Rule::link_no_inputs, [](ProbeContext& probe) { return link(probe, {}); }},
       {Rule::link_uncompiled_input,
        [](ProbeContext& probe) {
-         return link(probe, {compiled(probe, trivial_source), program_of(probe, called_source)});
+         return link(probe, {compiled_program(probe, trivial_source),
+                             create_program(probe, called_source)});
        }},
       {Rule::link_unknown_option,
        [](ProbeContext& probe) {
-         return link(probe, {compiled(probe, trivial_source)}, unknown_option);
+         return link(probe, {compiled_program(probe, trivial_source)}, unknown_option);
        }},
       {Rule::link_compiler_option,
        [](ProbeContext& probe) {
-         return link(probe, {compiled(probe, trivial_source)}, "-DNAME=1");
+         return link(probe, {compiled_program(probe, trivial_source)}, "-DNAME=1");
        }},
       {Rule::link_options_without_library,
        [](ProbeContext& probe) {
-         return link(probe, {compiled(probe, trivial_source)}, "-enable-link-options");
+         return link(probe, {compiled_program(probe, trivial_source)}, "-enable-link-options");
        }},
       {Rule::link_plain_function,
        [](ProbeContext& probe) {
-         return link(probe, {compiled(probe, calling_source), compiled(probe, called_source)});
+         return link(probe, {compiled_program(probe, calling_source),
+                             compiled_program(probe, called_source)});
        }},
       {Rule::link_undefined_function,
-       [](ProbeContext& probe) { return link(probe, {compiled(probe, calling_source)}); }},
+       [](ProbeContext& probe) { return link(probe, {compiled_program(probe, calling_source)}); }},
       {Rule::link_duplicate_function,
        [](ProbeContext& probe) {
-         return link(probe, {compiled(probe, calling_source), compiled(probe, called_source),
-                             compiled(probe, std::string(called_source) + "\n")});
+         return link(probe, {compiled_program(probe, calling_source),
+                             compiled_program(probe, called_source),
+                             compiled_program(probe, std::string(called_source) + "\n")});
        }},
   };
 }

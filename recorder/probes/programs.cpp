@@ -29,7 +29,7 @@ kernel void picture(global int* out, read_only image2d_t image, sampler_t sample
 
 }  // namespace
 
-cl_program program_of(ProbeContext& probe, const std::string& source) {
+cl_program create_program(ProbeContext& probe, const std::string& source) {
   require(probe.device_value(CL_DEVICE_COMPILER_AVAILABLE) != 0);
   const char* text = source.c_str();
   return probe.create([&] {
@@ -47,14 +47,15 @@ cl_int compile(ProbeContext& probe, cl_program program, const std::string& optio
                                    nullptr, nullptr);
 }
 
-cl_program built(ProbeContext& probe, const std::string& source, const std::string& options) {
-  cl_program program = program_of(probe, source);
+cl_program built_program(ProbeContext& probe, const std::string& source,
+                         const std::string& options) {
+  cl_program program = create_program(probe, source);
   probe.set_up([&] { return build(probe, program, options); });
   return program;
 }
 
-cl_program compiled(ProbeContext& probe, const std::string& source) {
-  cl_program program = program_of(probe, source);
+cl_program compiled_program(ProbeContext& probe, const std::string& source) {
+  cl_program program = create_program(probe, source);
   probe.set_up([&] { return compile(probe, program); });
   return program;
 }
@@ -63,7 +64,7 @@ std::string build_log(ProbeContext& probe, cl_program program) {
   return text_answer(probe.cl.clGetProgramBuildInfo, program, probe.device, CL_PROGRAM_BUILD_LOG);
 }
 
-cl_kernel kernel_of(ProbeContext& probe, cl_program program, const char* name) {
+cl_kernel create_kernel(ProbeContext& probe, cl_program program, const char* name) {
   cl_kernel kernel =
       probe.create([&] { return probe.cl.clCreateKernel(program, name, &probe.errcode); });
   cl_mem out = probe.buffer();
@@ -74,12 +75,21 @@ cl_kernel kernel_of(ProbeContext& probe, cl_program program, const char* name) {
 cl_kernel common_kernel(ProbeContext& probe, const char* name) {
   cl_program& program = probe.common_program();
   if (program == nullptr) {
-    program = built(probe, common_source,
-                    format("-DVECTOR=int{} -DIMAGES={}", probe.version() >= 110 ? 3 : 4,
-                           probe.device_value(CL_DEVICE_IMAGE_SUPPORT)));
+    program = built_program(probe, common_source,
+                            format("-DVECTOR=int{} -DIMAGES={}", probe.version() >= 110 ? 3 : 4,
+                                   probe.device_value(CL_DEVICE_IMAGE_SUPPORT)));
     probe.cl.clRetainProgram(program);
   }
-  return kernel_of(probe, program, name);
+  return create_kernel(probe, program, name);
+}
+
+std::int64_t work_group_info(ProbeContext& probe, cl_kernel kernel, cl_uint id) {
+  std::int64_t value = 0;
+  probe.set_up([&] {
+    return probe.cl.clGetKernelWorkGroupInfo(kernel, probe.device, id, sizeof value, &value,
+                                             nullptr);
+  });
+  return value;
 }
 
 std::string local_array_source(std::uint64_t bytes) {
@@ -97,12 +107,12 @@ std::uint64_t oversized_local_bytes(const ProbeContext& probe) {
 }
 
 cl_int launch(ProbeContext& probe, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
-              const std::size_t* group) {
-  return probe.cl.clEnqueueNDRangeKernel(probe.queue(), kernel, dimensions, nullptr, global, group,
-                                         0, nullptr, probe.next_event());
+              const std::size_t* local_size) {
+  return probe.cl.clEnqueueNDRangeKernel(probe.queue(), kernel, dimensions, nullptr, global,
+                                         local_size, 0, nullptr, probe.next_event());
 }
 
-bool takes_language(const ProbeContext& probe, std::string_view name) {
+bool accepts_language(const ProbeContext& probe, std::string_view name) {
   return persona::CompilerFacts(probe.recorded).lists(persona::CompilerFact::languages, name);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the probes of programs and kernels share. No kernel of theirs loops, or touches memory but
-// its own buffer.
+// Helpers for the probes of programs and kernels. None of their kernels loops, or touches memory
+// outside its own buffer.
 
 #include "recorder/probes/objects.hpp"
 
@@ -14,31 +14,35 @@ inline constexpr const char* calling_source =
 inline constexpr const char* called_source = "int clpersona_far(int x) { return x + 1; }";
 inline constexpr const char* unknown_option = "-cl-clpersona-unknown";
 
-cl_program program_of(ProbeContext& probe, const std::string& source);
+cl_program create_program(ProbeContext& probe, const std::string& source);
 cl_int build(ProbeContext& probe, cl_program program, const std::string& options = "");
 cl_int compile(ProbeContext& probe, cl_program program, const std::string& options = "");
-cl_program built(ProbeContext& probe, const std::string& source, const std::string& options = "");
-cl_program compiled(ProbeContext& probe, const std::string& source);
+cl_program built_program(ProbeContext& probe, const std::string& source,
+                         const std::string& options = "");
+cl_program compiled_program(ProbeContext& probe, const std::string& source);
 std::string build_log(ProbeContext& probe, cl_program program);
 
-/// With a buffer as its first argument.
-cl_kernel kernel_of(ProbeContext& probe, cl_program program, const char* name = "k");
+/// Also sets the kernel's first argument to a new buffer.
+cl_kernel create_kernel(ProbeContext& probe, cl_program program, const char* name = "k");
 
 /// One of: plain(buffer), idle(buffer, int), values(buffer, int, int3, struct of 12 bytes),
-/// scratch(buffer, local), table(buffer, constant), fixed(buffer) for groups of 2x2x1, and, with
-/// image support, picture(buffer, read-only 2D image, sampler).
+/// scratch(buffer, local), table(buffer, constant), fixed(buffer) for work-groups of 2x2x1, and,
+/// with image support, picture(buffer, read-only 2D image, sampler).
 cl_kernel common_kernel(ProbeContext& probe, const char* name);
 
-/// A kernel k that uses a __local array of this size.
+/// Calls clGetKernelWorkGroupInfo as part of the set-up.
+std::int64_t work_group_info(ProbeContext& probe, cl_kernel kernel, cl_uint id);
+
+/// The source of a kernel k that uses a __local array of this size.
 std::string local_array_source(std::uint64_t bytes);
 
-/// Over what the device reports, and over what its compiler was found to take.
+/// A size that exceeds both CL_DEVICE_LOCAL_MEM_SIZE and what the compiler was found to accept.
 std::uint64_t oversized_local_bytes(const ProbeContext& probe);
 
 cl_int launch(ProbeContext& probe, cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
-              const std::size_t* group);
+              const std::size_t* local_size);
 
-/// A compiler fact that an earlier probe found.
-bool takes_language(const ProbeContext& probe, std::string_view name);
+/// Whether an earlier probe found that the compiler accepts -cl-std=`name`.
+bool accepts_language(const ProbeContext& probe, std::string_view name);
 
 }  // namespace clpersona::recorder

@@ -26,14 +26,14 @@ cl_int queue_with(ProbeContext& probe, const QueueList& list) {
   return probe.adopt(create_queue(probe, list));
 }
 
-bool offers_device_queues(const ProbeContext& probe) {
+bool supports_device_queues(const ProbeContext& probe) {
   return probe.device_value(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0;
 }
 
 cl_int one_device_queue_too_many(ProbeContext& probe) {
-  const std::uint64_t most = probe.device_value(CL_DEVICE_MAX_ON_DEVICE_QUEUES);
-  require(most != 0 && most <= 1024);
-  for (std::uint64_t count = 0; count < most; ++count) {
+  const std::uint64_t limit = probe.device_value(CL_DEVICE_MAX_ON_DEVICE_QUEUES);
+  require(limit != 0 && limit <= 1024);
+  for (std::uint64_t count = 0; count < limit; ++count) {
     probe.set_up([&] { return queue_with(probe, {CL_QUEUE_PROPERTIES, on_device_flags}); });
   }
   return queue_with(probe, {CL_QUEUE_PROPERTIES, on_device_flags});
@@ -45,10 +45,10 @@ cl_int replace_default_queue(ProbeContext& probe) {
                                   CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT) != 0
                                : probe.version() >= 210;
   require(!replaceable);
-  cl_command_queue queue = offers_device_queues(probe) ? probe.create([&] {
+  cl_command_queue queue = supports_device_queues(probe) ? probe.create([&] {
     return create_queue(probe, {CL_QUEUE_PROPERTIES, on_device_flags});
   })
-                                                       : probe.queue();
+                                                         : probe.queue();
   return probe.cl.clSetDefaultDeviceCommandQueue(probe.context(), probe.device, queue);
 }
 
@@ -98,19 +98,19 @@ std::vector<Probe> queue_probes() {
        }},
       {Rule::queue_on_device_unsupported,
        [](ProbeContext& probe) {
-         require(!offers_device_queues(probe));
+         require(!supports_device_queues(probe));
          return queue_with(probe, {CL_QUEUE_PROPERTIES, on_device_flags});
        }},
       {Rule::queue_on_device_in_order,
        [](ProbeContext& probe) {
-         require(offers_device_queues(probe));
+         require(supports_device_queues(probe));
          return queue_with(probe, {CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE});
        }},
       {Rule::queue_on_device_over_size,
        [](ProbeContext& probe) {
-         const std::uint64_t most = probe.device_value(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
-         require(offers_device_queues(probe) && most < UINT32_MAX);
-         return queue_with(probe, {CL_QUEUE_PROPERTIES, on_device_flags, CL_QUEUE_SIZE, most + 1});
+         const std::uint64_t limit = probe.device_value(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+         require(supports_device_queues(probe) && limit < UINT32_MAX);
+         return queue_with(probe, {CL_QUEUE_PROPERTIES, on_device_flags, CL_QUEUE_SIZE, limit + 1});
        }},
       {Rule::queue_on_device_over_count, one_device_queue_too_many},
       {Rule::queue_size_query_on_host,

@@ -12,10 +12,10 @@ cl_int sampler_of_modes(ProbeContext& probe, bool with_images, cl_addressing_mod
       probe.cl.clCreateSampler(probe.context(), CL_FALSE, addressing, filter, &probe.errcode));
 }
 
-cl_int sampler_of_list(ProbeContext& probe, bool in_version,
+cl_int sampler_of_list(ProbeContext& probe, bool supported,
                        const std::vector<cl_sampler_properties>& list) {
   require(probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0 &&
-          (probe.version() >= 200) == in_version);
+          (probe.version() >= 200) == supported);
   return probe.adopt(
       probe.cl.clCreateSamplerWithProperties(probe.context(), list.data(), &probe.errcode));
 }

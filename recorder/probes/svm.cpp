@@ -28,8 +28,8 @@ Outcome try_svm(ProbeContext& probe, cl_svm_mem_flags flags,
                                                                 : Outcome{Outcome::Kind::refused};
 }
 
-Outcome try_offered_svm(ProbeContext& probe, cl_svm_mem_flags flags,
-                        std::size_t size = ProbeContext::buffer_size, cl_uint alignment = 0) {
+Outcome try_supported_svm(ProbeContext& probe, cl_svm_mem_flags flags,
+                          std::size_t size = ProbeContext::buffer_size, cl_uint alignment = 0) {
   require_svm(probe, coarse_grain);
   return try_svm(probe, flags, size, alignment);
 }
@@ -49,11 +49,11 @@ cl_int copy_svm(ProbeContext& probe, void* to, const void* from) {
                                      probe.next_event());
 }
 
-/// Unlike a buffer, an allocation takes its memory at once.
-Outcome svm_past_limit(ProbeContext& probe) {
+/// Needs --fill-memory because, unlike a buffer, an SVM allocation takes its memory immediately.
+Outcome svm_above_max_alloc(ProbeContext& probe) {
   const std::uint64_t size = probe.device_value(CL_DEVICE_MAX_MEM_ALLOC_SIZE) + 1;
   require(probe.settings.fill_memory);
-  return try_offered_svm(probe, CL_MEM_READ_WRITE, size);
+  return try_supported_svm(probe, CL_MEM_READ_WRITE, size);
 }
 
 }  // namespace
@@ -66,11 +66,11 @@ std::vector<Probe> svm_probes() {
          return try_svm(probe, CL_MEM_READ_WRITE);
        }},
       {Rule::svm_zero_size,
-       [](ProbeContext& probe) { return try_offered_svm(probe, CL_MEM_READ_WRITE, 0); }},
-      {Rule::svm_over_max_alloc, svm_past_limit},
+       [](ProbeContext& probe) { return try_supported_svm(probe, CL_MEM_READ_WRITE, 0); }},
+      {Rule::svm_over_max_alloc, svm_above_max_alloc},
       {Rule::svm_bad_flags,
        [](ProbeContext& probe) {
-         return try_offered_svm(probe, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+         return try_supported_svm(probe, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
        }},
       {Rule::svm_fine_grain_unsupported,
        [](ProbeContext& probe) {
@@ -85,11 +85,11 @@ std::vector<Probe> svm_probes() {
        }},
       {Rule::svm_atomics_without_fine_grain,
        [](ProbeContext& probe) {
-         return try_offered_svm(probe, CL_MEM_READ_WRITE | CL_MEM_SVM_ATOMICS);
+         return try_supported_svm(probe, CL_MEM_READ_WRITE | CL_MEM_SVM_ATOMICS);
        }},
       {Rule::svm_odd_alignment,
        [](ProbeContext& probe) {
-         return try_offered_svm(probe, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 24);
+         return try_supported_svm(probe, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 24);
        }},
       {Rule::svm_command_unsupported,
        [](ProbeContext& probe) {

@@ -35,7 +35,7 @@ std::vector<DriverPlatform> load_executor(const std::string& name) {
   } catch (const Error& error) {
     fail("the executor cannot be loaded: {}; {}", error.what(), advice);
   }
-  if (platforms.empty()) fail("the executor {} offers no platform; {}", name, advice);
+  if (platforms.empty()) fail("the executor {} reports no platform; {}", name, advice);
   return platforms;
 }
 

@@ -8,16 +8,17 @@
 
 namespace clpersona {
 
-/// Variables for those that the user has not set. A guest installs no signal handler. PoCL's
-/// threads do not survive a fork, and its basic device has none.
+/// Defaults for PoCL's environment variables. The first stops it from installing a signal handler
+/// in the application. The second adds the "basic" device, which has no threads to lose in a fork.
 inline constexpr std::pair<const char*, const char*> executor_variables[] = {
     {"POCL_SIGFPE_HANDLER", "0"}, {"POCL_DEVICES", "pthread basic"}};
 
-/// The platforms, at least one, of what --execute names: a library, an .icd file, or the short name
-/// of an installed driver. Throws Error, saying what to install.
+/// Loads what --execute names: a library, an .icd file, or the short name of an installed driver.
+/// Returns at least one platform, or throws an Error that says what to install.
 std::vector<DriverPlatform> load_executor(const std::string& name);
 
-/// Whether the executor with this platform name waits for a linker that it starts.
+/// Whether the executor with this platform name runs its linker as a child process and waits for
+/// it.
 bool waits_for_linker(std::string_view platform_name);
 
 }  // namespace clpersona

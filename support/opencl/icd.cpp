@@ -61,7 +61,7 @@ constexpr std::string_view slot_names =
     "clSetProgramReleaseCallback clSetProgramSpecializationConstant clCreateBufferWithProperties "
     "clCreateImageWithProperties clSetContextDestructorCallback ";
 
-/// A cl_khr_icd 2.0 driver gives its functions by name, and need not fill its table.
+/// A cl_khr_icd 2.0 driver returns its functions by name, and need not fill its dispatch table.
 cl_icd_dispatch functions_of(cl_platform_id platform) {
   const std::vector<std::string> names = split(slot_names);
   std::vector<void*> slots(names.size());
@@ -84,7 +84,8 @@ void add_listed_platforms(PlatformLister list, std::vector<DriverPlatform>& plat
   cl_uint count = 0;
   if (list(0, nullptr, &count) != CL_SUCCESS || count == 0) return;
   if (platforms.size() + count > max_driver_platforms) {
-    fail("there are more platforms than the limit of {}", max_driver_platforms);
+    fail("the number of platforms ({}) exceeds the limit ({})", platforms.size() + count,
+         max_driver_platforms);
   }
   std::vector<cl_platform_id> handles(count);
   if (list(count, handles.data(), nullptr) != CL_SUCCESS) return;
@@ -98,7 +99,7 @@ std::string library_named_by(const std::string& icd) {
   if (!icd.ends_with(".icd")) return icd;
   std::string text = os::read_file(icd, 4096);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  if (trim(text).empty()) fail("{}: it names no library", icd);
+  if (trim(text).empty()) fail("{}: the file does not name a library", icd);
   return std::string(trim(text));
 }
 

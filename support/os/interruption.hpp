@@ -1,6 +1,6 @@
 #pragma once
 
-// For the command alone: inside an application we install no handler.
+// Ctrl-C and similar signals. Only for the clpersona command: our libraries install no handlers.
 
 #include <atomic>
 #include <cstddef>
@@ -9,20 +9,20 @@ namespace clpersona::os {
 
 inline constexpr std::size_t max_relayed_children = 256;
 
-/// From now on, Ctrl-C and its kin end our children and not us, so that we can clean up. A child
-/// in the foreground gets the signal; one that leads its own group is killed with that group.
+/// From now on, such a signal ends our children instead of us, so that we can clean up. A child in
+/// the foreground receives the signal. Any other child is killed, with its descendants.
 void relay_interruptions();
 
-/// For ProcessRequest::signal_target: one slot for each child that runs at the same time.
+/// For ProcessRequest::signal_target. Children that run at the same time need different slots.
 std::atomic<int>& relay_slot(std::size_t index);
 
-/// The signal that came, or 0.
+/// The signal that was received, or 0.
 int interruption();
 
-/// Reaches the children that started after the signal came.
+/// Relays the signal again, for children that started after it was received.
 void repeat_interruption();
 
-/// Ends this process by that signal, which is how a shell learns to stop its script.
+/// Ends this process with the received signal, so that a calling shell stops its script too.
 void end_by_interruption();
 
 }  // namespace clpersona::os

@@ -1,7 +1,7 @@
 #pragma once
 
-// Other programs, started with an argument vector. Safe inside any host: no signal handler, no
-// fork, no descriptor left behind, and any thread may call.
+// Runs other programs from an argument vector. This is safe inside any application and from any
+// thread: it installs no signal handler, does not fork, and leaks no descriptor.
 
 #include <atomic>
 #include <chrono>
@@ -15,7 +15,7 @@
 
 namespace clpersona::os {
 
-/// Variables to set; one without a value is removed.
+/// Variables to set. A variable without a value is removed.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
 /// Where a child's standard output or error goes.
@@ -23,25 +23,25 @@ struct Stream {
   enum class Kind : std::uint8_t { captured, inherited, file, with_output };
 
   Kind kind = Kind::captured;
-  std::string path;  ///< for Kind::file; it is emptied first
+  std::string path;  ///< for Kind::file; the file is truncated first
 };
 
 struct ProcessRequest {
-  /// The first is the program; without a slash it is looked for on PATH.
+  /// The first is the program. A name without a slash is searched for on PATH.
   std::vector<std::string> arguments;
   EnvironmentChanges environment;
-  /// All of its standard input.
+  /// The whole of its standard input.
   std::string input;
   Stream output;
   Stream errors;
-  /// Past it, the child and its descendants are killed. Zero: no limit.
+  /// After this time, the child and its descendants are killed. Zero means no limit.
   std::chrono::milliseconds time_limit{0};
-  /// The same happens when it writes more than this to a captured stream.
+  /// They are also killed if it writes more than this to a captured stream.
   std::size_t capture_limit = std::size_t{256} << 20;
-  /// It stands in for this process: it keeps our standard input, descriptors and process group.
-  /// Otherwise it leads a group of its own.
+  /// A foreground child shares our standard input, open files and process group. Any other child
+  /// leads a process group of its own.
   bool foreground = false;
-  /// Holds, while the child runs, the number with which kill() reaches it. Otherwise 0.
+  /// A relay_slot(). It identifies the child while that runs, and is 0 otherwise.
   std::atomic<int>* signal_target = nullptr;
 };
 
@@ -49,31 +49,31 @@ struct ProcessResult {
   enum class End : std::uint8_t { exited, signalled, timed_out, flooded };
 
   End end = End::exited;
-  /// As a shell gives it: the exit status, or 128 plus the signal.
+  /// As a shell reports it: the exit status, or 128 plus the signal.
   int status = 0;
   std::string output;
   std::string errors;
 
   bool succeeded() const { return end == End::exited && status == 0; }
-  /// "exit status 3", "signal 11 (Segmentation fault)", "timed out"...
+  /// For example "exit status 3", "signal 11 (Segmentation fault)" or "timed out".
   std::string ending() const;
 };
 
 struct CannotStart : Error {
   CannotStart(const std::string& message, bool missing) : Error(message), is_missing(missing) {}
-  bool is_missing;  ///< otherwise it is there, but cannot be executed
+  bool is_missing;  ///< if false, the program exists but cannot be executed
 };
 
-/// The file that would run for this name; empty when there is none that can be executed.
+/// The file that would run for this name; empty if there is no such executable.
 std::string find_program(const std::string& name);
 
-/// Runs a program to its end. Throws CannotStart or Error.
+/// Runs a program and waits for it. Throws CannotStart or Error.
 ProcessResult run_process(const ProcessRequest& request);
 
-/// Becomes the program, and so returns only on failure, with errno's value.
+/// Replaces this process with the program. Returns only on failure, with the value of errno.
 int replace_process(const std::vector<std::string>& arguments, const EnvironmentChanges& changes);
 
-int process_number();
+int process_id();
 
 /// Registers what to do before the application forks, and afterwards in each process.
 void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());

@@ -1,28 +1,26 @@
 #pragma once
 
-// The host's signal handlers, which a library must leave as they are.
+// The application's signal settings, which a library must leave as they are.
 
-#include <array>
-#include <csignal>
+#include <memory>
 
 namespace clpersona::os {
 
-/// Whether the host has its children reaped unseen, so that nobody can wait for one.
+/// Whether the system reaps this process's children automatically, so that none can be waited for.
 bool ignores_child_processes();
 
-/// For our own command alone: it may have inherited that setting.
-void attend_to_child_processes();
+/// Undoes that setting, which a process can inherit. Only for the clpersona command.
+void stop_ignoring_child_processes();
 
-/// At its end, takes out the handlers that LLVM has put in since its start.
+/// The destructor removes the signal handlers that LLVM has installed since the constructor ran.
 class LlvmHandlerGuard {
  public:
   LlvmHandlerGuard();
-  LlvmHandlerGuard(const LlvmHandlerGuard&) = delete;
-  LlvmHandlerGuard& operator=(const LlvmHandlerGuard&) = delete;
   ~LlvmHandlerGuard();
 
  private:
-  std::array<struct sigaction, 32> before_{};
+  struct Handlers;
+  std::unique_ptr<Handlers> saved_;
 };
 
 }  // namespace clpersona::os

@@ -1,12 +1,13 @@
 """Recording an application, and replaying it with no driver and no compiler."""
 import json
+import shlex
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import PROGRAMS, SAMPLES, SOURCE, client, clpersona, only_driver, under
+from harness import CLPERSONA, PROGRAMS, SAMPLES, SOURCE, client, clpersona, only_driver, under
 
 EXAMPLE = SOURCE / "examples" / "recorded" / "app.json"
 NO_CLANG = {"CLPERSONA_CLANG": "/none"}
@@ -48,7 +49,7 @@ def copy(summed, tmp_path):
     return tmp_path / "app.json"
 
 
-def test_a_sum_replays_cold_and_from_the_applications_cache(summed):
+def test_a_sum_replays_with_and_without_the_applications_cache(summed):
     for flags in ([], [], ["--strict"]):
         assert replay(summed, *client("array_sum"), flags=flags).stdout == "4851\n"
     assert "__kernel" not in summed.read_text()
@@ -100,13 +101,13 @@ def test_a_device_never_answers_with_the_results_of_another(tmp_path):
                                            status=1).stderr
 
 
-def test_an_edit_that_bears_on_builds_sets_the_recording_aside(summed):
-    def holds(*edit):
+def test_an_edit_that_affects_builds_disables_the_recorded_results(summed):
+    def has_results(*edit):
         return "with results" in clpersona("show", summed, *edit).stdout
 
-    assert holds() and holds("--set", "CL_DEVICE_NAME=Other")
-    assert not holds("--set", "CL_DEVICE_MAX_WORK_GROUP_SIZE=64")
-    assert not holds("--without", "cl_khr_fp64")
+    assert has_results() and has_results("--set", "CL_DEVICE_NAME=Other")
+    assert not has_results("--set", "CL_DEVICE_MAX_WORK_GROUP_SIZE=64")
+    assert not has_results("--without", "cl_khr_fp64")
 
 
 def test_diff_sees_a_recorded_kernels_answer(copy):
@@ -137,18 +138,41 @@ def test_a_damaged_results_file_is_detected(copy, damage, cause):
     assert cause in direct.stderr
 
 
+def test_a_damaged_results_file_stops_a_recording_before_the_command_runs(copy):
+    results = copy.with_suffix(".results")
+    results.write_bytes(results.read_bytes()[:-9])
+    result = record(copy, "echo", "ran", status=1)
+    assert f"{results}: the file" in result.stderr and result.stdout == ""
+
+
+def test_results_that_were_added_while_the_command_ran_are_kept(copy):
+    inner = [CLPERSONA, "record", "-o", copy, "--results", "--", *client("array_sum", 10)]
+    script = f"env -u OPENCL_LAYERS {shlex.join(map(str, inner))} && exec \"$@\""
+    record(copy, "sh", "-c", script, "sh", *client("array_sum", 20))
+    assert replay(copy, *client("array_sum", 10)).stdout == "45\n"
+    assert replay(copy, *client("array_sum", 20)).stdout == "190\n"
+
+
+def test_name_and_description_are_set_and_then_kept(tmp_path):
+    path, source = tmp_path / "app.json", "kernel void k(int x) {}"
+    for flags in (["--name", "lab", "--description", "The lab machine"], []):
+        record(path, *client("build"), input=source, flags=flags)
+        profile = json.loads(path.read_text())
+        assert (profile["name"], profile["description"]) == ("lab", "The lab machine")
+
+
 def test_every_kind_of_argument_and_program_replays(tmp_path):
     path = tmp_path / "app.json"
     cases = client("kernels", "sub_buffer", "fresh_memory", "images", "local_and_struct", "svm",
                    "linked", "reloaded", "after_user_event", "counter")
-    # glibc fills fresh memory with this, so the driver's does not happen to be zero.
+    # glibc fills new allocations from this value, so that the driver's are not zero by chance.
     assert "note:" not in record(path, *cases, env={"MALLOC_PERTURB_": "85"}).stderr
     replay(path, *cases)
     used_up = replay(path, *client("kernels", "counter", "counter"), status=1)
     assert "used up" in used_up.stderr
 
 
-def test_an_included_file_is_part_of_the_key_but_its_place_is_not(tmp_path):
+def test_an_included_file_is_part_of_the_key_but_its_path_is_not(tmp_path):
     path = tmp_path / "app.json"
     for folder in ("lab", "ci"):
         (tmp_path / folder).mkdir()
@@ -162,7 +186,7 @@ def test_an_included_file_is_part_of_the_key_but_its_place_is_not(tmp_path):
     assert under(path, *moved, input=source).stdout.startswith("0 other")
 
 
-def test_the_order_of_folders_counts_where_it_picks_the_file(tmp_path):
+def test_the_order_of_include_folders_matters_when_it_selects_the_file(tmp_path):
     path, orders = tmp_path / "app.json", (("fast", "base"), ("base", "fast"))
     for name in orders[0]:
         (tmp_path / name).mkdir()
@@ -197,26 +221,26 @@ def test_a_binary_from_before_the_run_is_refused_so_that_the_source_is_built(tmp
     assert result.stdout == "-42\n" and "binary from before this run" in result.stderr
 
 
-def test_a_run_that_shows_nothing_is_an_error_and_harms_no_file(copy):
+def test_a_run_that_builds_nothing_is_an_error_and_changes_no_file(copy):
     before = copy.read_bytes()
     assert "nothing was recorded" in record(copy, "clinfo", "-l", status=1).stderr
     assert copy.read_bytes() == before
 
 
 def test_a_loader_without_layers(tmp_path):
-    """The test's program loads drivers as CUDA's loader does, and knows of no layer."""
+    """The test's program loads drivers as CUDA's loader does, without support for layers."""
     path = tmp_path / "app.json"
     record(path, PROGRAMS / "layerless_host")
     assert programs(path)[0]["kernels"][0]["name"] == "seen"
 
 
-def test_a_warp_shuffle_in_ptx_gives_the_h100s_bytes():
+def test_a_warp_shuffle_in_ptx_returns_the_h100s_bytes():
     sums = [sum(range(32)), sum(range(32, 64))]
     expected = [100 * sums[item // 32] + item % 32 for item in range(64)]
     assert list(map(int, replay(EXAMPLE, PROGRAMS / "warp_sum").stdout.split())) == expected
 
 
-def test_boosts_lock_step_reduction_gives_the_h100s_sum():
+def test_boosts_lock_step_reduction_returns_the_h100s_sum():
     if "BOOST_VERSION 107400" not in open("/usr/include/boost/version.hpp").read():
         pytest.skip("recorded with Boost 1.74")
     assert replay(EXAMPLE, PROGRAMS / "boost_reduce").stdout == "500500\n"

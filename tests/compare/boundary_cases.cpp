@@ -1,4 +1,4 @@
-// Tries calls at and past the limits of the loader's first device, and prints "case: outcome".
+// Tries calls at and beyond the limits of the loader's first device, and prints "case: outcome".
 // Usage: boundary_cases SECONDS [objects|programs]. A case that takes longer "hangs".
 
 #include <sys/mman.h>
@@ -13,27 +13,27 @@
 
 namespace {
 
-/// Runs cases from `next`, which the parent sees, until one leaves the driver in doubt.
+/// Runs cases until one needs a new process. `next` is in memory that the parent shares.
 [[noreturn]] void run_cases(const std::vector<Case>& cases, size_t& next, unsigned seconds) {
   const int results = dup(STDOUT_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);  // drivers print there too
   try {
-    Rig rig;
-    while (next < cases.size() && !rig.tainted) {
-      // LLVM, inside a driver, takes signals over.
+    Fixture fixture;
+    while (next < cases.size() && !fixture.needs_new_process) {
+      // A driver's LLVM may have installed its own handler.
       std::signal(SIGALRM, SIG_DFL);
       alarm(seconds);
       std::string outcome;
       try {
-        rig.start_case();
-        outcome = cases[next].run(rig);
-      } catch (const Ended& ended) {
+        fixture.start_case();
+        outcome = cases[next].run(fixture);
+      } catch (const CaseEnded& ended) {
         outcome = ended.outcome;
       }
       alarm(0);
       dprintf(results, "%s: %s\n", cases[next++].name, outcome.c_str());
     }
-  } catch (const Ended& ended) {
+  } catch (const CaseEnded& ended) {
     dprintf(results, "no device: %s\n", ended.outcome.c_str());
     next = cases.size();
   }
@@ -50,7 +50,7 @@ bool run_all(const std::vector<Case>& cases, unsigned seconds) {
     if (child == 0) run_cases(cases, next, seconds);
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) != child) return false;
-    // A case is to blame only once it has had a process to itself.
+    // An earlier case may be the cause, so a crash counts only for the first case of a process.
     if (status == 0 || next != first) continue;
     const bool hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
     dprintf(STDOUT_FILENO, "%s: %s\n", cases[next++].name, hung ? "hangs" : "crashes");

@@ -1,5 +1,5 @@
-// Prints what the loader's platforms and devices give for every query id up to 0x1FFFF, their
-// device lists and their image formats: one "question: reply" a line.
+// Prints what the loader's platforms and devices return for every query id up to 0x1FFFF, their
+// device lists and their image formats: one "query: reply" per line.
 
 #include <CL/cl.h>
 
@@ -34,7 +34,7 @@ std::string handle_name(const void* handle) {
   return found != handles.end() ? "handle" + std::to_string(found - handles.begin()) : "";
 }
 
-/// The code, the size returned, and the buffer as far as the driver changed it.
+/// The error code, the size returned, and the buffer as far as the driver changed it.
 std::string reply(const Getter& get, cl_uint id, size_t capacity) {
   std::string buffer(capacity + 16, filler);
   size_t size = unset;

@@ -1,4 +1,4 @@
-// An OpenCL driver with one device, for the recorder's tests. UNRULY_DRIVER lists what it does
+// An OpenCL driver with one device, for the recorder's tests. FAULTY_DRIVER lists what it does
 // wrong, as "crash:PLACE hang:PLACE". A place is "start", "buffer", or a query's id as 0x1234.
 
 #include <CL/cl_icd.h>
@@ -21,13 +21,13 @@ Handle the_device{&table};
 Handle the_context{&table};
 
 void misbehave(const std::string& place) {
-  static const char* const setting = std::getenv("UNRULY_DRIVER");
+  static const char* const setting = std::getenv("FAULTY_DRIVER");
   if (setting == nullptr) return;
   if (std::strstr(setting, ("crash:" + place).c_str()) != nullptr) std::abort();
   while (std::strstr(setting, ("hang:" + place).c_str()) != nullptr) pause();
 }
 
-struct Asked {
+struct InfoOutput {
   size_t size;
   void* value;
   size_t* size_returned;
@@ -44,34 +44,34 @@ struct Asked {
 
 cl_int CL_API_CALL platform_info(cl_platform_id /*platform*/, cl_uint id, size_t size, void* value,
                                  size_t* size_returned) {
-  const Asked asked{size, value, size_returned};
-  if (id == CL_PLATFORM_NAME) return asked.text("Unruly");
-  if (id == CL_PLATFORM_VERSION) return asked.text("OpenCL 1.2 unruly");
-  if (id == CL_PLATFORM_EXTENSIONS) return asked.text("cl_khr_icd");
-  if (id == CL_PLATFORM_ICD_SUFFIX_KHR) return asked.text("UNRULY");
+  const InfoOutput output{size, value, size_returned};
+  if (id == CL_PLATFORM_NAME) return output.text("Faulty");
+  if (id == CL_PLATFORM_VERSION) return output.text("OpenCL 1.2 faulty");
+  if (id == CL_PLATFORM_EXTENSIONS) return output.text("cl_khr_icd");
+  if (id == CL_PLATFORM_ICD_SUFFIX_KHR) return output.text("FAULTY");
   return CL_INVALID_VALUE;
 }
 
 cl_int CL_API_CALL device_info(cl_device_id /*device*/, cl_uint id, size_t size, void* value,
                                size_t* size_returned) {
-  const Asked asked{size, value, size_returned};
+  const InfoOutput output{size, value, size_returned};
   char place[16];
   std::snprintf(place, sizeof place, "0x%04X", id);
   misbehave(place);
-  if (id == CL_DEVICE_TYPE) return asked.word(CL_DEVICE_TYPE_GPU);
-  if (id == CL_DEVICE_NAME) return asked.text("Unruly \xFF device");
-  if (id == CL_DEVICE_VERSION) return asked.text("OpenCL 1.2 unruly");
-  if (id == CL_DEVICE_GLOBAL_MEM_SIZE) return asked.word(1 << 30);
-  if (id == CL_DEVICE_UUID_KHR) return asked.bytes("a real card's id", 16);
-  if (id == 0x7001) return asked.bytes("odd", 3);
-  if (id == 0x7002) return asked.word(reinterpret_cast<cl_ulong>(&the_device));
+  if (id == CL_DEVICE_TYPE) return output.word(CL_DEVICE_TYPE_GPU);
+  if (id == CL_DEVICE_NAME) return output.text("Faulty \xFF device");
+  if (id == CL_DEVICE_VERSION) return output.text("OpenCL 1.2 faulty");
+  if (id == CL_DEVICE_GLOBAL_MEM_SIZE) return output.word(1 << 30);
+  if (id == CL_DEVICE_UUID_KHR) return output.bytes("a real card's id", 16);
+  if (id == 0x7001) return output.bytes("odd", 3);
+  if (id == 0x7002) return output.word(reinterpret_cast<cl_ulong>(&the_device));
   if (id == 0x7003) return CL_OUT_OF_RESOURCES;
   return CL_INVALID_VALUE;
 }
 
 cl_int CL_API_CALL device_ids(cl_platform_id /*platform*/, cl_device_type type, cl_uint entries,
                               cl_device_id* devices, cl_uint* count) {
-  const char* setting = std::getenv("UNRULY_DRIVER");
+  const char* setting = std::getenv("FAULTY_DRIVER");
   const bool empty = setting != nullptr && std::strstr(setting, "no-device") != nullptr;
   if (empty || (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT)) == 0) {
     return CL_DEVICE_NOT_FOUND;

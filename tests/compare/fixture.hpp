@@ -1,6 +1,6 @@
 #pragma once
 
-// What a boundary case works with: the loader's first device. Nothing is ever released; the
+// The fixture of the boundary cases, on the loader's first device. Nothing is ever released; the
 // process that runs the cases is short-lived.
 
 #include <CL/cl.h>
@@ -10,37 +10,37 @@
 #include <vector>
 
 /// Ends a case with this outcome.
-struct Ended {
+struct CaseEnded {
   std::string outcome;
 };
 
-/// Three sizes that live to the end of the call that they are given to.
-struct Box {
-  Box(size_t x, size_t y = 1, size_t z = 1) : sizes{x, y, z} {}
+/// Three sizes that can be passed to an OpenCL function as a temporary.
+struct Size3 {
+  Size3(size_t x, size_t y = 1, size_t z = 1) : sizes{x, y, z} {}
   operator const size_t*() const { return sizes.data(); }
 
   std::array<size_t, 3> sizes;
 };
 
-struct Rig {
+struct Fixture {
   static constexpr size_t bytes = 1000;
 
-  Rig();
+  Fixture();
   void start_case();
 
-  /// Zero where the query fails.
+  /// Returns zero if the query fails.
   cl_ulong limit(cl_device_info id, size_t index = 0) const;
   static void only_if(bool applies);
-  /// Ends the case unless the step, which is not the last, succeeds.
-  static void step(const char* name, cl_int result);
-  /// The outcome of the call that was given &code, and returned the handle.
+  /// Ends the case, naming the call, unless a call before the last one succeeded.
+  static void require_success(const char* name, cl_int result);
+  /// The outcome of a call that was passed &code and returned this handle.
   std::string created(const void* handle) const;
-  /// The outcome of a call that was given &event, and of its command.
-  std::string ran(cl_int result);
+  /// The outcome of a call that was passed &event, and of its command.
+  std::string enqueued(cl_int result);
 
   cl_context new_context();
   cl_mem buffer(cl_mem_flags flags = CL_MEM_READ_WRITE, size_t size = bytes);
-  cl_mem image(Box size, cl_mem_flags flags = CL_MEM_READ_WRITE,
+  cl_mem image(Size3 size, cl_mem_flags flags = CL_MEM_READ_WRITE,
                cl_channel_type channel = CL_UNSIGNED_INT8);
   cl_event user_event(cl_int status);
 
@@ -52,21 +52,22 @@ struct Rig {
   cl_int code = CL_SUCCESS;
   int version = 0;  ///< 12 for OpenCL 1.2
   char* host = nullptr;
-  /// The next case needs a new process.
-  bool tainted = false;
+  /// Set when the driver's state can no longer be trusted for the next case.
+  bool needs_new_process = false;
 };
 
-/// "ok", or the error's number.
-std::string said(cl_int code);
+/// "ok", or the error code as a number.
+std::string code_text(cl_int code);
 
+/// Names and outcomes must match those in samples/h100/boundary_cases.txt, which the card produced.
 struct Case {
   const char* name;
-  std::string (*run)(Rig&);
+  std::string (*run)(Fixture&);
 };
 
-#define CASE(name, ...)                                               \
-  Case {                                                              \
-    name, []([[maybe_unused]] Rig& r) -> std::string { __VA_ARGS__; } \
+#define CASE(name, ...)                                                   \
+  Case {                                                                  \
+    name, []([[maybe_unused]] Fixture& f) -> std::string { __VA_ARGS__; } \
   }
 
 std::vector<Case> object_cases();

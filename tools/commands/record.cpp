@@ -27,7 +27,7 @@ struct RecordArguments {
   std::vector<std::string> command;
 };
 
-/// One line on a terminal's standard error, which is gone when the recording ends.
+/// A status line on standard error, if that is a terminal. It is erased when the recording ends.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -51,13 +51,13 @@ persona::Profile record_with_progress(const recorder::Settings& settings) {
 }
 
 std::string answer_counts(const persona::Answers& answers) {
-  std::size_t given = 0;
+  std::size_t answered = 0;
   std::size_t lost = answers.others.loss != persona::Loss::none ? 1 : 0;
   for (const auto& [id, answer] : answers.listed) {
-    if (answer.ok()) ++given;
+    if (answer.ok()) ++answered;
     if (answer.loss != persona::Loss::none) ++lost;
   }
-  return format("{} answers", given) +
+  return format("{} answers", answered) +
          (lost != 0 ? format(", {} lost to a crash or hang", lost) : "");
 }
 
@@ -67,7 +67,7 @@ std::string recording_summary(const persona::Profile& profile) {
     lines += format("{}: {}{}\n", platform.info.text(CL_PLATFORM_NAME),
                     answer_counts(platform.info), platform.devices.empty() ? ", no device" : "");
     for (const persona::Device& device : platform.devices) {
-      lines += format("  {}: {}, {} facts of conduct, {} of its compiler\n",
+      lines += format("  {}: {}, {} conduct facts, {} compiler facts\n",
                       device.info.text(CL_DEVICE_NAME), answer_counts(device.info),
                       device.conduct.entries.size(), device.compiler.entries.size());
     }
@@ -76,18 +76,16 @@ std::string recording_summary(const persona::Profile& profile) {
   return printable(lines);
 }
 
-persona::Profile named_recording(const RecordArguments& arguments) {
-  persona::Profile profile = record_with_progress(arguments.settings);
-  profile.name = arguments.name;
-  profile.description = arguments.description;
-  return profile;
+void apply_name_and_description(const RecordArguments& arguments, persona::Profile& profile) {
+  if (!arguments.name.empty()) profile.name = arguments.name;
+  if (!arguments.description.empty()) profile.description = arguments.description;
 }
 
 bool has_content(const std::string& path) {
   return os::is_regular_file(path) && std::filesystem::file_size(path) != 0;
 }
 
-void write_recording(persona::Profile profile, const recorder::Harvest& harvest,
+void write_recording(persona::Profile profile, const recorder::CapturedData& captured,
                      const std::filesystem::path& output) {
   for (persona::Platform& platform : profile.platforms) {
     for (persona::Device& device : platform.devices) {
@@ -98,23 +96,24 @@ void write_recording(persona::Profile profile, const recorder::Harvest& harvest,
   }
   const std::string text = persona::profile_text(profile);
   if (text.size() > persona::max_profile_bytes) {
-    fail("{}: the profile would be over the limit of {}", output.string(),
-         byte_size(persona::max_profile_bytes));
+    fail("{}: the profile's size ({} bytes) would exceed the limit ({})", output.string(),
+         text.size(), byte_size(persona::max_profile_bytes));
   }
-  for (const auto& [path, results] : harvest.results)
+  for (const auto& [path, results] : captured.results)
     os::write_file(path, persona::results_bytes(results));
   os::write_file(output, text);
 }
 
-/// Adds to the output file, and records the machine only if there is none yet.
+/// Extends the output file. The machine is recorded only if that file is missing or empty.
 int record_application(const RecordArguments& arguments) {
   const auto output = std::filesystem::absolute(arguments.output).lexically_normal();
-  const bool adds = has_content(output);
+  const bool extends_file = has_content(output);
   if (os::find_program(arguments.command[0]).empty())
-    fail("{}: there is no such command", arguments.command[0]);
-  persona::Profile profile =
-      adds ? persona::load_profile(output.string()) : named_recording(arguments);
-  if (arguments.results) persona::check_results(profile);
+    fail("{}: command not found", arguments.command[0]);
+  persona::Profile profile = extends_file ? persona::load_profile(output.string())
+                                          : record_with_progress(arguments.settings);
+  recorder::ResultsCache earlier_results;
+  if (arguments.results) earlier_results.load(profile);
 
   os::relay_interruptions();
   const recorder::Capture capture;
@@ -128,21 +127,20 @@ int record_application(const RecordArguments& arguments) {
   // Another recording may have added to the file while the command ran.
   const os::FolderLock lock(output.parent_path());
   if (has_content(output)) profile = persona::load_profile(output.string());
-  if (!arguments.name.empty()) profile.name = arguments.name;
-  if (!arguments.description.empty()) profile.description = arguments.description;
-  const recorder::Harvest harvest = capture.add_to(profile, output);
-  std::string summary = adds ? "" : recording_summary(profile);
-  for (const std::string& note : harvest.notes) summary += printable("note: " + note + '\n');
+  apply_name_and_description(arguments, profile);
+  const recorder::CapturedData captured = capture.add_to(profile, output, earlier_results);
+  std::string summary = extends_file ? "" : recording_summary(profile);
+  for (const std::string& note : captured.notes) summary += printable("note: " + note + '\n');
   os::write_standard_error(summary);
-  if (harvest.programs == 0) {
+  if (captured.programs == 0) {
     fail("nothing was recorded: {} built no OpenCL program, and ended with {}",
          arguments.command[0], ending.ending());
   }
-  write_recording(std::move(profile), harvest, output);
+  write_recording(std::move(profile), captured, output);
   os::write_standard_error(
       format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
-             counted(harvest.programs, "program"), counted(harvest.kernels, "kernel"),
-             harvest.refusals, harvest.launches));
+             counted(captured.programs, "program"), counted(captured.kernels, "kernel"),
+             captured.refusals, captured.launches));
   if (!ending.succeeded())
     os::write_standard_error(format("the command ended with {}\n", ending.ending()));
   return ending.status;
@@ -152,7 +150,7 @@ int run_record(RecordArguments arguments) {
   const bool to_file = !arguments.output.empty() && arguments.output != "-";
   if (arguments.time_limit == 0) fail("--time-limit must be at least 1");
   if (arguments.settings.quick && arguments.settings.fill_memory) {
-    fail("--fill-memory adds probes, and --quick runs none: give one of them");
+    fail("--fill-memory adds probes, and --quick runs none; use only one of them");
   }
   if (to_file) os::check_can_write_file(arguments.output);
   arguments.settings.time_limit = std::chrono::seconds(arguments.time_limit);
@@ -160,9 +158,10 @@ int run_record(RecordArguments arguments) {
     if (!to_file) fail("recording a command needs -o FILE");
     return record_application(arguments);
   }
-  if (arguments.results) fail("--results needs a command, after --");
+  if (arguments.results) fail("--results needs a command after --");
 
-  const persona::Profile profile = named_recording(arguments);
+  persona::Profile profile = record_with_progress(arguments.settings);
+  apply_name_and_description(arguments, profile);
   const std::string text = persona::profile_text(profile);
   if (to_file) {
     os::write_file(arguments.output, text);
@@ -180,27 +179,31 @@ Command record_command() {
   recorder::Settings& settings = arguments->settings;
   return {
       .name = "record",
-      .summary = "Record this machine's OpenCL drivers, and an application on them",
+      .summary = "Record this machine's OpenCL drivers, and optionally an application",
       .examples = {"clpersona record -o lab.json", "clpersona record --quick -o lab.json",
                    "clpersona record --icd libnvidia-opencl.so.1 --fill-memory -o card.json",
                    "clpersona record -o app.json --results -- ./app"},
-      .options = {{"-o,--output", &arguments->output, "Write here, not to standard output", "FILE"},
+      .options = {{"-o,--output", &arguments->output,
+                   "Write to this file instead of standard output", "FILE"},
                   {"--icd", &settings.icds,
-                   "Record this library or .icd file, without the loader; may be repeated",
+                   "Record this library or .icd file, without the ICD loader; may be repeated",
                    "LIBRARY"},
-                  {"--name", &arguments->name, "The persona's name (default: its file's)", "NAME"},
-                  {"--description", &arguments->description, "One line about it", "TEXT"},
+                  {"--name", &arguments->name, "The persona's name (default: the file's name)",
+                   "NAME"},
+                  {"--description", &arguments->description,
+                   "A one-line description of the persona", "TEXT"},
                   {"--keep-ids", &settings.keep_ids, "Keep real UUIDs, LUIDs and PCI addresses"},
-                  {"--quick", &settings.quick, "Ask the queries only; run no probes"},
+                  {"--quick", &settings.quick, "Record the queries only, and run no probes"},
                   {"--fill-memory", &settings.fill_memory,
-                   "Also run the probes that use up the device's memory"},
+                   "Also run the probes that exhaust the device's memory"},
                   {"--simulated", &settings.simulated,
-                   "The driver runs without its hardware: say so, and skip probes that need it"},
+                   "Mark the driver as running without its hardware, and skip probes that need it"},
                   {"--time-limit", &arguments->time_limit,
-                   "After this long a query or probe counts as hung (default: 10)", "SECONDS"},
-                  {"--results", &arguments->results, "Also keep what the command's launches wrote"},
+                   "The time after which a query or probe counts as hung (default: 10)", "SECONDS"},
+                  {"--results", &arguments->results,
+                   "Also record what the command's kernel launches write"},
                   {"COMMAND", &arguments->command,
-                   "An application whose programs to record too, after --"}},
+                   "An application to run, after --; its programs are recorded too"}},
       .run = [arguments] { return run_record(*arguments); }};
 }
 

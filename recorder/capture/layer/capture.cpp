@@ -16,15 +16,15 @@
 namespace clpersona::recorder::layer {
 namespace {
 
-std::string capture_path(std::string_view kind, std::string_view subject) {
-  return format("{}/{}-{}", capture_folder(), kind, to_hex(hash_bytes(subject)));
+std::string capture_path(std::string_view kind, std::string_view content) {
+  return format("{}/{}-{}", capture_folder(), kind, to_hex(hash_bytes(content)));
 }
 
-constinit std::mutex the_tables_lock;
+constinit std::mutex tables_mutex;
 
 __attribute__((constructor)) void guard_tables_across_forks() {
-  os::around_fork([] { the_tables_lock.lock(); }, [] { the_tables_lock.unlock(); },
-                  [] { the_tables_lock.unlock(); });
+  os::around_fork([] { tables_mutex.lock(); }, [] { tables_mutex.unlock(); },
+                  [] { tables_mutex.unlock(); });
 }
 
 }  // namespace
@@ -39,9 +39,9 @@ bool captures_results() {
   return wanted;
 }
 
-std::mutex& tables_lock() { return the_tables_lock; }
+std::mutex& tables_lock() { return tables_mutex; }
 
-void quietly(const std::function<void()>& work) noexcept {
+void contain_errors(const std::function<void()>& work) noexcept {
   try {
     try {
       work();
@@ -50,7 +50,7 @@ void quietly(const std::function<void()>& work) noexcept {
       capture_note(error.what());
     }
   } catch (...) {
-    // The folder is full or gone, and standard error has been told.
+    // The folder is full or gone. The failure is already on standard error.
   }
 }
 
@@ -61,9 +61,9 @@ void capture_event(const OrderedJson& event) {
 }
 
 std::string identity_of(cl_device_id device) {
-  const auto ask = next(device).clGetDeviceInfo;
-  return device_identity(text_answer(ask, device, CL_DEVICE_NAME),
-                         text_answer(ask, device, CL_DRIVER_VERSION));
+  const auto get_info = next_dispatch(device).clGetDeviceInfo;
+  return device_identity(text_answer(get_info, device, CL_DEVICE_NAME),
+                         text_answer(get_info, device, CL_DRIVER_VERSION));
 }
 
 void capture_program(const std::string& device, const std::string& key,
@@ -76,7 +76,7 @@ std::shared_ptr<const persona::RecordedProgram> captured_program(const std::stri
                                                                  const std::string& key) {
   static auto& known = *new std::map<std::string, std::shared_ptr<const persona::RecordedProgram>>;
   const std::string path = capture_path("program", device + key);
-  const std::scoped_lock held(tables_lock());
+  const std::scoped_lock lock(tables_lock());
   auto& program = known[path];
   if (program || !os::is_regular_file(path)) return program;
   const Json document = parse_json_object(os::read_file(path, SIZE_MAX));

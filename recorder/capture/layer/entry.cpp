@@ -1,11 +1,13 @@
-// The two ways in. A loader with layers calls clInitLayer. CUDA's has none: it loads us as one more
-// driver, which offers no platform and puts its hooks into the real drivers' tables.
+// The layer has two entry points. A loader that supports layers calls clInitLayer. CUDA's loader
+// does not, so it loads us as one more driver, which reports no platform and patches its hooks into
+// the dispatch tables of the real drivers.
 
 #include <CL/cl_layer.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "persona/model/capabilities.hpp"
 #include "recorder/capture/layer/capture.hpp"
@@ -24,14 +26,14 @@ namespace {
 struct PatchedDriver {
   void** table;
   cl_icd_dispatch original;
-  std::vector<Hook> undoing;
+  std::vector<Hook> replaced;
 };
 
-// Written only while the loader starts, which it does once.
-constinit const cl_icd_dispatch* behind_layer = nullptr;
+// These two are written only while the loader initialises, which happens once.
+constinit const cl_icd_dispatch* layer_target = nullptr;
 std::vector<PatchedDriver>& patched_drivers() {
-  static auto& only = *new std::vector<PatchedDriver>;
-  return only;
+  static auto& instance = *new std::vector<PatchedDriver>;
+  return instance;
 }
 
 void** table_of(const void* handle) { return *static_cast<void** const*>(handle); }
@@ -45,7 +47,7 @@ std::vector<Hook> all_hooks() {
   add(program_hooks());
   add(launch_hooks());
   if (captures_results()) {
-    add(fresh_memory_hooks());
+    add(zeroed_memory_hooks());
     add(snapshot_hooks());
   }
   return hooks;
@@ -60,7 +62,7 @@ void patch(const DriverPlatform& platform) {
   for (const Hook& hook : all_hooks()) {
     if (hook.since > version || table[hook.slot] == nullptr) continue;
     os::make_writable(&table[hook.slot]);
-    driver.undoing.push_back({hook.slot, std::exchange(table[hook.slot], hook.function)});
+    driver.replaced.push_back({hook.slot, std::exchange(table[hook.slot], hook.function)});
   }
 }
 
@@ -71,22 +73,22 @@ void patch_installed_drivers() {
     try {
       add_icd_platforms(icd, platforms);
     } catch (const Error&) {
-      // The loader passes over such a driver too.
+      // The loader skips such a driver too.
     }
     std::ranges::for_each(platforms, patch);
   }
 }
 
-cl_int offer_no_platform(cl_uint /*room*/, cl_platform_id* /*platforms*/, cl_uint* count) {
-  quietly(patch_installed_drivers);
+cl_int report_no_platforms(cl_uint /*num_entries*/, cl_platform_id* /*platforms*/, cl_uint* count) {
+  contain_errors(patch_installed_drivers);
   if (count != nullptr) *count = 0;
   return CL_PLATFORM_NOT_FOUND_KHR;
 }
 
 }  // namespace
 
-const cl_icd_dispatch& next(const void* handle) {
-  if (behind_layer != nullptr) return *behind_layer;
+const cl_icd_dispatch& next_dispatch(const void* handle) {
+  if (layer_target != nullptr) return *layer_target;
   for (const PatchedDriver& driver : patched_drivers()) {
     if (handle == nullptr || driver.table == table_of(handle)) return driver.original;
   }
@@ -95,7 +97,7 @@ const cl_icd_dispatch& next(const void* handle) {
 
 LAYER_ENTRY void* clGetExtensionFunctionAddress(const char* name) {
   const bool is_wanted = name != nullptr && std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0;
-  return is_wanted ? reinterpret_cast<void*>(offer_no_platform) : nullptr;
+  return is_wanted ? reinterpret_cast<void*>(report_no_platforms) : nullptr;
 }
 
 LAYER_ENTRY cl_int clGetLayerInfo(cl_layer_info name, size_t size, void* value, size_t* size_ret) {
@@ -112,14 +114,14 @@ LAYER_ENTRY cl_int clInitLayer(cl_uint slot_count, const cl_icd_dispatch* target
   static std::array<void*, sizeof(cl_icd_dispatch) / sizeof(void*)> own_table{};
   if (target == nullptr || slot_count_ret == nullptr || table_ret == nullptr)
     return CL_INVALID_VALUE;
-  quietly([&] {
-    // The Khronos loader takes us in both ways, drivers first.
+  contain_errors([&] {
+    // The Khronos loader uses both entry points, the driver one first. Undo its patches.
     for (const PatchedDriver& driver : std::exchange(patched_drivers(), {})) {
-      for (const Hook& hook : driver.undoing) driver.table[hook.slot] = hook.function;
+      for (const Hook& hook : driver.replaced) driver.table[hook.slot] = hook.function;
     }
     for (const Hook& hook : all_hooks()) own_table.at(hook.slot) = hook.function;
   });
-  behind_layer = target;
+  layer_target = target;
   *slot_count_ret = std::min<cl_uint>(slot_count, own_table.size());
   *table_ret = reinterpret_cast<const cl_icd_dispatch*>(own_table.data());
   return CL_SUCCESS;

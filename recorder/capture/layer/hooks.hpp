@@ -1,6 +1,6 @@
 #pragma once
 
-// How the layer stands between an application and its driver.
+// The hooks with which the layer intercepts an application's calls to its driver.
 
 #include <CL/cl_icd.h>
 
@@ -9,13 +9,13 @@
 
 namespace clpersona::recorder::layer {
 
-/// The functions behind ours, for a handle of the driver.
-const cl_icd_dispatch& next(const void* handle);
+/// The dispatch table to which a hook forwards a call on this handle.
+const cl_icd_dispatch& next_dispatch(const void* handle);
 
 struct Hook {
   std::size_t slot;
   void* function;
-  int since;  ///< an older driver's table may end before the slot
+  int since;  ///< OpenCL version; an older driver's table may end before the slot
 };
 
 /// A row of a table of hooks. The cast checks the function's type.
@@ -28,23 +28,23 @@ struct Hook {
 std::vector<Hook> program_hooks();
 std::vector<Hook> launch_hooks();
 /// These two are only for --results.
-std::vector<Hook> fresh_memory_hooks();
+std::vector<Hook> zeroed_memory_hooks();
 std::vector<Hook> snapshot_hooks();
 
-/// What a clGet*Info function gives; zero when it fails.
-template <class Value, class Function, class... Subjects>
-Value answer(Function function, Subjects... subjects) {
+/// The value that a clGet*Info function returns; zero if the call fails.
+template <class Value, class Function, class... Arguments>
+Value info_value(Function function, Arguments... arguments) {
   Value value{};
-  function(subjects..., sizeof value, &value, nullptr);
+  function(arguments..., sizeof value, &value, nullptr);
   return value;
 }
 
-template <class Item, class Function, class... Subjects>
-std::vector<Item> list_answer(Function function, Subjects... subjects) {
+template <class Item, class Function, class... Arguments>
+std::vector<Item> info_list(Function function, Arguments... arguments) {
   std::size_t size = 0;
-  function(subjects..., 0, nullptr, &size);
+  function(arguments..., 0, nullptr, &size);
   std::vector<Item> items(size / sizeof(Item));
-  if (!items.empty()) function(subjects..., size, items.data(), nullptr);
+  if (!items.empty()) function(arguments..., size, items.data(), nullptr);
   return items;
 }
 

@@ -20,7 +20,7 @@ constexpr std::pair<std::string_view, std::uint64_t> scalar_sizes[] = {
     {"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
     {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
 
-/// 0 for a type that is not one of the language's.
+/// Returns 0 unless the name is a built-in scalar or vector type.
 std::uint64_t size_of_type(std::string_view name) {
   const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   const std::uint64_t count =
@@ -31,25 +31,27 @@ std::uint64_t size_of_type(std::string_view name) {
   return 0;
 }
 
-class Describer {
+class KernelDescriber {
  public:
-  Describer(cl_context context, cl_device_id device)
-      : cl_(next(context)), context_(context), device_(device) {}
+  KernelDescriber(cl_context context, cl_device_id device)
+      : cl_(next_dispatch(context)), context_(context), device_(device) {}
 
-  void add_kernels(cl_program program, const Recipe& recipe, persona::RecordedProgram& described) {
+  void add_kernels(cl_program program, const ProgramRecipe& recipe,
+                   persona::RecordedProgram& described) {
     const std::vector<OwnedKernel> kernels = kernels_of(program);
     described.has_argument_info = std::ranges::all_of(
-        kernels, [&](const OwnedKernel& it) { return tells_arguments(it.get()); });
-    const OwnedProgram twin = described.has_argument_info ? nullptr : remade(recipe);
+        kernels, [&](const OwnedKernel& kernel) { return reports_argument_info(kernel.get()); });
+    const OwnedProgram rebuilt =
+        described.has_argument_info ? nullptr : rebuild_with_argument_info(recipe);
     for (const OwnedKernel& kernel : kernels) {
       persona::RecordedKernel& entry = described.kernels.emplace_back(answers_of(kernel.get()));
-      const OwnedKernel telling =
-          twin ? owned(cl_.clCreateKernel(twin.get(), entry.signature.name.c_str(), nullptr))
-               : kernel;
-      if (!telling || !tells_arguments(telling.get()))
-        fail("the driver does not tell the arguments of {}", entry.signature.name);
+      const OwnedKernel with_info =
+          rebuilt ? owned(cl_.clCreateKernel(rebuilt.get(), entry.signature.name.c_str(), nullptr))
+                  : kernel;
+      if (!with_info || !reports_argument_info(with_info.get()))
+        fail("the driver does not report the arguments of kernel {}", entry.signature.name);
       for (cl_uint index = 0; index < argument_count(kernel.get()); ++index) {
-        entry.signature.parameters.push_back(parameter_of(telling.get(), index));
+        entry.signature.parameters.push_back(parameter_of(with_info.get(), index));
       }
     }
   }
@@ -60,20 +62,19 @@ class Describer {
   }
 
   OwnedProgram owned(cl_program program) const {
-    if (program == nullptr)
-      fail("a program could not be made a second time, for its kernels' arguments");
+    if (program == nullptr) fail("a program could not be rebuilt with -cl-kernel-arg-info");
     return {program, cl_.clReleaseProgram};
   }
 
   cl_uint argument_count(cl_kernel kernel) const {
-    return answer<cl_uint>(cl_.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+    return info_value<cl_uint>(cl_.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
   }
 
   int version() const {
     return persona::version_number(text_answer(cl_.clGetDeviceInfo, device_, CL_DEVICE_VERSION));
   }
 
-  bool tells_arguments(cl_kernel kernel) const {
+  bool reports_argument_info(cl_kernel kernel) const {
     if (argument_count(kernel) == 0) return true;
     return version() >= 120 &&
            !text_answer(cl_.clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_NAME).empty();
@@ -85,7 +86,7 @@ class Describer {
     std::vector<cl_kernel> handles(count);
     if (count != 0 &&
         cl_.clCreateKernelsInProgram(program, count, handles.data(), nullptr) != CL_SUCCESS) {
-      fail("the driver does not make a program's kernels");
+      fail("clCreateKernelsInProgram failed");
     }
     std::vector<OwnedKernel> kernels;
     kernels.reserve(count);
@@ -98,24 +99,24 @@ class Describer {
     return owned(cl_.clCreateProgramWithSource(context_, 1, &start, nullptr, nullptr));
   }
 
-  OwnedProgram remade(const Recipe& recipe) const {
+  OwnedProgram rebuild_with_argument_info(const ProgramRecipe& recipe) const {
     std::vector<OwnedProgram> parts;
     std::vector<cl_program> handles;
-    if (recipe.origin == Recipe::Origin::link) {
+    if (recipe.origin == ProgramRecipe::Origin::link) {
       for (const auto& input : recipe.inputs)
-        handles.push_back(parts.emplace_back(remade(*input)).get());
+        handles.push_back(parts.emplace_back(rebuild_with_argument_info(*input)).get());
       cl_int code = CL_SUCCESS;
       const auto link = [&](const std::string& options) {
         return cl_.clLinkProgram(context_, 1, &device_, options.c_str(), handles.size(),
                                  handles.data(), nullptr, nullptr, &code);
       };
-      // PoCL needs the option here too, though it is none of a linker's.
+      // PoCL needs the option here too, although it is not a linker option.
       cl_program linked = link(recipe.options + " -cl-kernel-arg-info");
       if (code != CL_SUCCESS && linked != nullptr) cl_.clReleaseProgram(linked);
       return owned(code == CL_SUCCESS ? linked : link(recipe.options));
     }
-    if (recipe.origin != Recipe::Origin::source)
-      fail("the driver does not tell the arguments of a program without source");
+    if (recipe.origin != ProgramRecipe::Origin::source)
+      fail("the driver does not report the kernel arguments of a program without source");
     OwnedProgram program = from_text(recipe.text);
     const std::string options = recipe.options + " -cl-kernel-arg-info";
     if (recipe.step == persona::BuildStep::build) {
@@ -132,11 +133,11 @@ class Describer {
     return program;
   }
 
-  template <class Ask>
-  static persona::Answer asked(const Ask& ask) {
+  template <class Query>
+  static persona::Answer read_query(const Query& get_info) {
     std::array<char, 64> bytes{};
     std::size_t size = 0;
-    const cl_int code = ask(bytes.size(), bytes.data(), &size);
+    const cl_int code = get_info(bytes.size(), bytes.data(), &size);
     return {code, std::string(bytes.data(), code == CL_SUCCESS ? std::min(size, bytes.size()) : 0)};
   }
 
@@ -146,26 +147,26 @@ class Describer {
          .attributes = text_answer(cl_.clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES)}};
     for (const persona::Query& query : persona::queries_of(persona::Scope::work_group)) {
       if (query.nature != persona::Nature::fixed) continue;
-      const persona::Answer given = asked([&](auto... sink) {
+      const persona::Answer value = read_query([&](auto... sink) {
         return cl_.clGetKernelWorkGroupInfo(kernel, device_, query.id, sink...);
       });
-      if (given.ok() || query.since != 0) entry.info[query.id] = given;
+      if (value.ok() || query.since != 0) entry.info[query.id] = value;
     }
-    if (answer<cl_uint>(cl_.clGetDeviceInfo, device_, CL_DEVICE_MAX_NUM_SUB_GROUPS) == 0)
+    if (info_value<cl_uint>(cl_.clGetDeviceInfo, device_, CL_DEVICE_MAX_NUM_SUB_GROUPS) == 0)
       return entry;
     const std::size_t items = persona::bytes_number(entry.info[CL_KERNEL_WORK_GROUP_SIZE].bytes);
-    // The other two follow from these and from what they are given.
+    // The other two sub-group queries can be computed from these and from their input_value.
     for (const cl_uint id :
          {CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, CL_KERNEL_MAX_NUM_SUB_GROUPS,
           CL_KERNEL_COMPILE_NUM_SUB_GROUPS, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL}) {
-      entry.sub_group_info[id] = asked([&](auto... sink) {
+      entry.sub_group_info[id] = read_query([&](auto... sink) {
         return cl_.clGetKernelSubGroupInfo(kernel, device_, id, sizeof items, &items, sink...);
       });
     }
     return entry;
   }
 
-  /// The one size that the driver takes for a struct or a typedef; 0 if it is not particular.
+  /// The only arg_size that the driver accepts for a struct or a typedef; 0 if it accepts several.
   std::uint64_t accepted_size(cl_kernel kernel, cl_uint index) const {
     constexpr std::size_t max_tried = 4096;
     const std::vector<char> zeros(4 * max_tried);
@@ -179,33 +180,34 @@ class Describer {
   }
 
   Parameter parameter_of(cl_kernel kernel, cl_uint index) {
-    const auto ask = cl_.clGetKernelArgInfo;
-    Parameter it{
-        .name = text_answer(ask, kernel, index, CL_KERNEL_ARG_NAME),
-        .type_name = text_answer(ask, kernel, index, CL_KERNEL_ARG_TYPE_NAME),
-        .address = answer<cl_uint>(ask, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
-        .access = answer<cl_uint>(ask, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
-        .qualifiers = answer<cl_bitfield>(ask, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};
-    const cl_mem_object_type image = persona::image_type_named(it.type_name);
-    if ((it.qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0) {
-      it.kind = Parameter::Kind::pipe;
-    } else if (image != 0 && it.type_name.ends_with("_t")) {
-      it.kind = Parameter::Kind::image;
-      it.image_type = image;
-    } else if (it.type_name == "sampler_t") {
-      it.kind = Parameter::Kind::sampler;
-    } else if (it.type_name == "queue_t") {
-      it.kind = Parameter::Kind::queue;
-    } else if (it.address != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-      it.kind = it.address == CL_KERNEL_ARG_ADDRESS_LOCAL ? Parameter::Kind::local
-                                                          : Parameter::Kind::buffer;
-    } else if (it.size = size_of_type(it.type_name); it.size == 0) {
-      it.kind = Parameter::Kind::structure;
-      const auto [known, is_new] = sizes_.try_emplace(it.type_name);
+    const auto get_info = cl_.clGetKernelArgInfo;
+    Parameter parameter{
+        .name = text_answer(get_info, kernel, index, CL_KERNEL_ARG_NAME),
+        .type_name = text_answer(get_info, kernel, index, CL_KERNEL_ARG_TYPE_NAME),
+        .address = info_value<cl_uint>(get_info, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+        .access = info_value<cl_uint>(get_info, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
+        .qualifiers =
+            info_value<cl_bitfield>(get_info, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};
+    const cl_mem_object_type image = persona::image_type_named(parameter.type_name);
+    if ((parameter.qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0) {
+      parameter.kind = Parameter::Kind::pipe;
+    } else if (image != 0 && parameter.type_name.ends_with("_t")) {
+      parameter.kind = Parameter::Kind::image;
+      parameter.image_type = image;
+    } else if (parameter.type_name == "sampler_t") {
+      parameter.kind = Parameter::Kind::sampler;
+    } else if (parameter.type_name == "queue_t") {
+      parameter.kind = Parameter::Kind::queue;
+    } else if (parameter.address != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+      parameter.kind = parameter.address == CL_KERNEL_ARG_ADDRESS_LOCAL ? Parameter::Kind::local
+                                                                        : Parameter::Kind::buffer;
+    } else if (parameter.size = size_of_type(parameter.type_name); parameter.size == 0) {
+      parameter.kind = Parameter::Kind::structure;
+      const auto [known, is_new] = sizes_.try_emplace(parameter.type_name);
       if (is_new) known->second = accepted_size(kernel, index);
-      it.size = known->second;
+      parameter.size = known->second;
     }
-    return it;
+    return parameter;
   }
 
   const cl_icd_dispatch& cl_;
@@ -217,25 +219,27 @@ class Describer {
 }  // namespace
 
 persona::RecordedProgram describe_program(cl_context context, cl_program program,
-                                          cl_device_id device, const Recipe& recipe, cl_int code) {
+                                          cl_device_id device, const ProgramRecipe& recipe,
+                                          cl_int code) {
   persona::RecordedProgram described{code};
   if (program == nullptr) return described;
-  const auto ask = next(context).clGetProgramBuildInfo;
-  described.log = text_answer(ask, program, device, CL_PROGRAM_BUILD_LOG);
-  // Where there are several devices, the code may be another's.
+  const auto get_info = next_dispatch(context).clGetProgramBuildInfo;
+  described.log = text_answer(get_info, program, device, CL_PROGRAM_BUILD_LOG);
+  // With several devices, the build may have failed only for another one.
   if (code != CL_SUCCESS &&
-      list_answer<cl_device_id>(next(context).clGetProgramInfo, program, CL_PROGRAM_DEVICES)
+      info_list<cl_device_id>(next_dispatch(context).clGetProgramInfo, program, CL_PROGRAM_DEVICES)
               .size() > 1) {
-    const auto status = list_answer<cl_build_status>(ask, program, device, CL_PROGRAM_BUILD_STATUS);
+    const auto status =
+        info_list<cl_build_status>(get_info, program, device, CL_PROGRAM_BUILD_STATUS);
     if (status == std::vector<cl_build_status>{CL_BUILD_SUCCESS}) described.code = CL_SUCCESS;
   }
   const bool is_library = recipe.step == persona::BuildStep::link &&
                           recipe.options.find("-create-library") != std::string::npos;
   if (described.code != CL_SUCCESS || recipe.step == persona::BuildStep::compile || is_library)
     return described;
-  described.global_variable_bytes =
-      answer<std::size_t>(ask, program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
-  Describer(context, device).add_kernels(program, recipe, described);
+  described.global_variable_bytes = info_value<std::size_t>(
+      get_info, program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
+  KernelDescriber(context, device).add_kernels(program, recipe, described);
   return described;
 }
 

@@ -7,16 +7,16 @@
 
 namespace clpersona::recorder::layer {
 
-/// What the application last gave for one argument.
-struct SetArgument {
+/// The value that the application last set for one argument.
+struct ArgumentValue {
   std::size_t size = 0;
   std::string bytes;  ///< empty for NULL
-  bool is_pointer = false;
+  bool is_svm_pointer = false;
 };
 
-/// Without --results, it holds only the arguments that were given NULL: the __local ones.
-struct SetArguments {
-  std::map<cl_uint, SetArgument> by_index;
+/// Without --results, this holds only arguments whose arg_value was NULL, such as __local ones.
+struct KernelArguments {
+  std::map<cl_uint, ArgumentValue> by_index;
   std::vector<void*> indirect_pointers;
 };
 
@@ -25,22 +25,22 @@ struct LaunchCall {
   cl_kernel kernel;
   cl_uint dimensions;
   const std::size_t* offset;
-  const std::size_t* global;
-  const std::size_t* group;
+  const std::size_t* global_size;
+  const std::size_t* local_size;
   cl_uint wait_count;
   const cl_event* wait_list;
 };
 
-/// What is known of a launch's kernel.
-struct LaunchSubject {
-  /// Throws Error for a kernel of a program that was not captured.
-  explicit LaunchSubject(const LaunchCall& call);
+/// The recorded program, signature and current arguments of the kernel in a launch.
+struct LaunchedKernel {
+  /// Throws Error if the kernel's program was not recorded.
+  explicit LaunchedKernel(const LaunchCall& call);
 
   std::string device;
-  std::shared_ptr<const Recipe> recipe;
+  std::shared_ptr<const ProgramRecipe> recipe;
   std::shared_ptr<const persona::RecordedProgram> program;
   const persona::KernelSignature* signature = nullptr;
-  SetArguments arguments;
+  KernelArguments arguments;
 };
 
 }  // namespace clpersona::recorder::layer

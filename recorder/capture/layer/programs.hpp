@@ -7,8 +7,8 @@
 
 namespace clpersona::recorder::layer {
 
-/// How one of the application's programs was made: enough to make it again.
-struct Recipe {
+/// How one of the application's programs was created and built: enough to build it again.
+struct ProgramRecipe {
   enum class Origin : unsigned char { source, il, binary, link };
 
   Origin origin = Origin::source;
@@ -17,13 +17,13 @@ struct Recipe {
   persona::BuildStep step = persona::BuildStep::build;
   std::string options;
   std::vector<persona::Header> headers;
-  std::vector<std::shared_ptr<const Recipe>> inputs;
+  std::vector<std::shared_ptr<const ProgramRecipe>> inputs;
   std::string key;  ///< empty until it is built
-  /// See persona::LaunchKey. Guarded by the tables' lock.
+  /// See persona::LaunchKey. Guarded by tables_lock().
   mutable std::string history;
 };
 
-/// Null for a program that we did not see made, such as one of built-in kernels.
-std::shared_ptr<const Recipe> recipe_of(cl_program program);
+/// Null for a program that the layer does not track, such as one with built-in kernels.
+std::shared_ptr<const ProgramRecipe> recipe_of(cl_program program);
 
 }  // namespace clpersona::recorder::layer

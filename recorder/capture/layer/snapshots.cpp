@@ -7,8 +7,8 @@
 #include "persona/exchange/results.hpp"
 #include "persona/spec/symbols.hpp"
 #include "recorder/capture/layer/capture.hpp"
-#include "recorder/capture/layer/zeroed_memory.hpp"
 #include "recorder/capture/layer/hooks.hpp"
+#include "recorder/capture/layer/zeroed_memory.hpp"
 #include "support/os/processes.hpp"
 #include "support/text.hpp"
 
@@ -17,11 +17,12 @@ namespace {
 
 using ArgumentKind = persona::Parameter::Kind;
 
-/// An argument: its words, or else the memory from which they follow.
-struct Watched {
+/// One kernel argument: either its words in the launch key, or the memory that they are computed
+/// from.
+struct ArgumentSnapshot {
   std::string words;
   cl_mem memory = nullptr;
-  std::array<std::size_t, 3> region{};  ///< of an image
+  std::array<std::size_t, 3> region{};  ///< only for an image
   const void* allocation = nullptr;
   std::size_t size = 0;
   persona::MemoryView view;
@@ -29,52 +30,56 @@ struct Watched {
   std::string after;
 };
 
-class Snapshots {
+class LaunchSnapshots {
  public:
   /// Throws Error for a launch that cannot be recorded. It enqueues nothing yet.
-  explicit Snapshots(const LaunchCall& call)
-      : cl_(next(call.queue)), queue_(call.queue), subject_(call) {
-    sizes_ = persona::sizes_words(std::min<cl_uint>(call.dimensions, 3), call.offset, call.global,
-                                  call.group);
+  explicit LaunchSnapshots(const LaunchCall& call)
+      : cl_(next_dispatch(call.queue)), queue_(call.queue), launched_(call) {
+    sizes_ = persona::sizes_words(std::min<cl_uint>(call.dimensions, 3), call.offset,
+                                  call.global_size, call.local_size);
     std::size_t total = 0;
-    for (cl_uint index = 0; index < subject_.signature->parameters.size(); ++index) {
-      const auto given = subject_.arguments.by_index.find(index);
-      if (given == subject_.arguments.by_index.end())
-        refuse("an argument was not set through the core API");
-      total +=
-          watched_.emplace_back(watch(subject_.signature->parameters[index], given->second)).size;
+    for (cl_uint index = 0; index < launched_.signature->parameters.size(); ++index) {
+      const auto value = launched_.arguments.by_index.find(index);
+      if (value == launched_.arguments.by_index.end())
+        cannot_record("an argument was not set through the core API");
+      total += arguments_
+                   .emplace_back(
+                       describe_argument(launched_.signature->parameters[index], value->second))
+                   .size;
     }
-    for (void* pointer : subject_.arguments.indirect_pointers)
-      total += watched_.emplace_back(watch_pointer(pointer)).size;
+    for (void* pointer : launched_.arguments.indirect_pointers)
+      total += arguments_.emplace_back(describe_svm_pointer(pointer)).size;
     if (total > persona::max_launch_bytes)
-      refuse("its memory is over the limit of " + byte_size(persona::max_launch_bytes));
+      cannot_record(format("its memory arguments ({} bytes) exceed the limit ({})", total,
+                           byte_size(persona::max_launch_bytes)));
   }
 
-  Snapshots(const Snapshots&) = delete;
-  Snapshots& operator=(const Snapshots&) = delete;
-  ~Snapshots() { std::ranges::for_each(events_, cl_.clReleaseEvent); }
+  LaunchSnapshots(const LaunchSnapshots&) = delete;
+  LaunchSnapshots& operator=(const LaunchSnapshots&) = delete;
+  ~LaunchSnapshots() { std::ranges::for_each(events_, cl_.clReleaseEvent); }
 
-  /// The barriers order the reads in a queue that is out of order too.
-  void read(std::string Watched::*into, cl_uint wait_count, const cl_event* wait_list) {
+  /// The barriers keep the reads in order even in an out-of-order queue.
+  void read(std::string ArgumentSnapshot::*destination, cl_uint wait_count,
+            const cl_event* wait_list) {
     check(cl_.clEnqueueBarrierWithWaitList(queue_, wait_count, wait_list, nullptr));
-    for (Watched& each : watched_) {
-      if (each.size == 0 || code_ != CL_SUCCESS) continue;
-      (each.*into).resize(each.size);
-      read_one(each, (each.*into).data());
+    for (ArgumentSnapshot& argument : arguments_) {
+      if (argument.size == 0 || code_ != CL_SUCCESS) continue;
+      (argument.*destination).resize(argument.size);
+      read_one(argument, (argument.*destination).data());
     }
     check(cl_.clEnqueueBarrierWithWaitList(queue_, 0, nullptr, new_event()));
     cl_.clFlush(queue_);
   }
 
-  /// Its failure makes the snapshots worthless.
+  /// If the launch fails, the snapshots are not recorded.
   void depend_on(cl_event launch) {
     cl_.clRetainEvent(launch);
     events_.push_back(launch);
   }
 
-  void discard() { is_wanted_ = false; }
+  void discard() { is_needed_ = false; }
 
-  bool is_over() const {
+  bool is_complete() const {
     return std::ranges::all_of(events_,
                                [&](cl_event event) { return status_of(event) <= CL_COMPLETE; });
   }
@@ -84,44 +89,45 @@ class Snapshots {
       cl_.clWaitForEvents(1, &event);
       check(status_of(event));
     }
-    if (!is_wanted_) return;
+    if (!is_needed_) return;
     if (code_ != CL_SUCCESS)
-      refuse("it or a read of its memory ended with " + persona::error_name(code_));
-    persona::LaunchKey key{subject_.recipe->key, subject_.signature->name, sizes_};
+      cannot_record("the launch, or a read of its memory, failed with " +
+                    persona::error_name(code_));
+    persona::LaunchKey key{launched_.recipe->key, launched_.signature->name, sizes_};
     std::vector<persona::MemoryView> views;
     persona::Writes writes;
-    for (Watched& each : watched_) {
-      each.view.contents = each.before;
-      key.arguments.push_back(each.size == 0 ? each.words
-                                             : persona::memory_words(each.view, views));
-      for (std::size_t offset = 0; offset < each.size; offset += persona::chunk_bytes) {
+    for (ArgumentSnapshot& argument : arguments_) {
+      argument.view.contents = argument.before;
+      key.arguments.push_back(argument.size == 0 ? argument.words
+                                                 : persona::memory_words(argument.view, views));
+      for (std::size_t offset = 0; offset < argument.size; offset += persona::chunk_bytes) {
         const std::string_view chunk =
-            std::string_view(each.after).substr(offset, persona::chunk_bytes);
-        if (chunk == each.view.contents.substr(offset, chunk.size())) continue;
+            std::string_view(argument.after).substr(offset, persona::chunk_bytes);
+        if (chunk == argument.view.contents.substr(offset, chunk.size())) continue;
         writes.push_back({views.size(), offset, capture_chunk(chunk)});
       }
-      views.push_back(each.view);
+      views.push_back(argument.view);
     }
-    if (subject_.program->global_variable_bytes != 0) {
-      const std::scoped_lock held(tables_lock());
-      key.history = subject_.recipe->history;
-      subject_.recipe->history = key.digest();
+    if (launched_.program->global_variable_bytes != 0) {
+      const std::scoped_lock lock(tables_lock());
+      key.history = launched_.recipe->history;
+      launched_.recipe->history = key.digest();
     }
-    capture_event({{"device", subject_.device},
-                   {"process", os::process_number()},
+    capture_event({{"device", launched_.device},
+                   {"process", os::process_id()},
                    {"launch", persona::launch_json(key, {writes})}});
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view cause) const {
-    fail("the results of {}: {}", subject_.signature->name, cause);
+  [[noreturn]] void cannot_record(std::string_view cause) const {
+    fail("the results of kernel {}: {}", launched_.signature->name, cause);
   }
 
   cl_int status_of(cl_event event) const {
-    return answer<cl_int>(cl_.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    return info_value<cl_int>(cl_.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
   }
 
-  /// For the call whose code goes to check() next.
+  /// For a call whose result is then passed to check().
   cl_event* new_event() { return &events_.emplace_back(); }
 
   void check(cl_int code) {
@@ -129,29 +135,31 @@ class Snapshots {
     if (code_ == CL_SUCCESS) code_ = code;
   }
 
-  Watched watch(const persona::Parameter& parameter, const SetArgument& given) const {
+  ArgumentSnapshot describe_argument(const persona::Parameter& parameter,
+                                     const ArgumentValue& value) const {
     if (parameter.is_by_value()) {
-      std::string value = given.bytes;
-      if (parameter.size != 0) value.resize(parameter.size);
-      return {persona::value_words(value, parameter.is_vector_of_3)};
+      std::string bytes = value.bytes;
+      if (parameter.size != 0) bytes.resize(parameter.size);
+      return {persona::value_words(bytes, parameter.is_vector_of_3)};
     }
-    if (parameter.kind == ArgumentKind::local) return {persona::local_words(given.size)};
+    if (parameter.kind == ArgumentKind::local) return {persona::local_words(value.size)};
     if (parameter.kind == ArgumentKind::pipe || parameter.kind == ArgumentKind::queue)
-      refuse("it takes a pipe or a queue");
-    auto* const handle = reinterpret_cast<void*>(persona::bytes_number(given.bytes));
-    if (given.is_pointer || handle == nullptr) return watch_pointer(handle);
-    if (parameter.kind != ArgumentKind::sampler) return watch_memory(static_cast<cl_mem>(handle));
+      cannot_record("it has a pipe or queue argument");
+    auto* const handle = reinterpret_cast<void*>(persona::bytes_number(value.bytes));
+    if (value.is_svm_pointer || handle == nullptr) return describe_svm_pointer(handle);
+    if (parameter.kind != ArgumentKind::sampler)
+      return describe_memory_object(static_cast<cl_mem>(handle));
     const auto mode = [&](cl_sampler_info id) {
-      return answer<cl_uint>(cl_.clGetSamplerInfo, static_cast<cl_sampler>(handle), id);
+      return info_value<cl_uint>(cl_.clGetSamplerInfo, static_cast<cl_sampler>(handle), id);
     };
     return {persona::sampler_words(mode(CL_SAMPLER_NORMALIZED_COORDS),
                                    mode(CL_SAMPLER_ADDRESSING_MODE), mode(CL_SAMPLER_FILTER_MODE))};
   }
 
-  Watched watch_pointer(void* pointer) const {
+  ArgumentSnapshot describe_svm_pointer(void* pointer) const {
     if (pointer == nullptr) return {persona::null_words};
     const std::span<std::byte> whole = allocation_of(pointer);
-    if (whole.empty()) refuse("it is given memory that OpenCL did not allocate");
+    if (whole.empty()) cannot_record("an argument points to memory that OpenCL did not allocate");
     return {
         .allocation = whole.data(),
         .size = whole.size(),
@@ -159,121 +167,125 @@ class Snapshots {
                  .root = whole.data()}};
   }
 
-  Watched watch_memory(cl_mem memory) const {
-    const auto ask = cl_.clGetMemObjectInfo;
-    Watched watched{.memory = memory, .size = answer<std::size_t>(ask, memory, CL_MEM_SIZE)};
+  ArgumentSnapshot describe_memory_object(cl_mem memory) const {
+    const auto get_info = cl_.clGetMemObjectInfo;
+    ArgumentSnapshot snapshot{.memory = memory,
+                              .size = info_value<std::size_t>(get_info, memory, CL_MEM_SIZE)};
     for (cl_mem part = memory; part != nullptr;
-         part = answer<cl_mem>(ask, part, CL_MEM_ASSOCIATED_MEMOBJECT)) {
-      watched.view.root = part;
-      watched.view.root_offset += answer<std::size_t>(ask, part, CL_MEM_OFFSET);
+         part = info_value<cl_mem>(get_info, part, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+      snapshot.view.root = part;
+      snapshot.view.root_offset += info_value<std::size_t>(get_info, part, CL_MEM_OFFSET);
     }
-    const auto type = answer<cl_mem_object_type>(ask, memory, CL_MEM_TYPE);
-    if (type == CL_MEM_OBJECT_BUFFER) return watched;
-    auto size = watched.region = image_region(memory);
+    const auto type = info_value<cl_mem_object_type>(get_info, memory, CL_MEM_TYPE);
+    if (type == CL_MEM_OBJECT_BUFFER) return snapshot;
+    auto size = snapshot.region = image_region(memory);
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) std::swap(size[1], size[2]);
-    watched.size = size[0] * size[1] * size[2] *
-                   answer<std::size_t>(cl_.clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE);
-    watched.view.shape = persona::image_words(
-        answer<cl_image_format>(cl_.clGetImageInfo, memory, CL_IMAGE_FORMAT), size);
-    return watched;
+    snapshot.size = size[0] * size[1] * size[2] *
+                    info_value<std::size_t>(cl_.clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE);
+    snapshot.view.shape = persona::image_words(
+        info_value<cl_image_format>(cl_.clGetImageInfo, memory, CL_IMAGE_FORMAT), size);
+    return snapshot;
   }
 
-  void read_one(const Watched& each, char* into) {
-    if (each.allocation != nullptr) {
-      return check(cl_.clEnqueueSVMMemcpy(queue_, CL_FALSE, into, each.allocation, each.size, 0,
-                                          nullptr, new_event()));
+  void read_one(const ArgumentSnapshot& argument, char* destination) {
+    if (argument.allocation != nullptr) {
+      return check(cl_.clEnqueueSVMMemcpy(queue_, CL_FALSE, destination, argument.allocation,
+                                          argument.size, 0, nullptr, new_event()));
     }
-    const bool is_image = each.region[0] != 0;
-    const auto flags = answer<cl_mem_flags>(cl_.clGetMemObjectInfo, each.memory, CL_MEM_FLAGS);
+    const bool is_image = argument.region[0] != 0;
+    const auto flags =
+        info_value<cl_mem_flags>(cl_.clGetMemObjectInfo, argument.memory, CL_MEM_FLAGS);
     if (!is_image && (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0) {
-      return check(cl_.clEnqueueReadBuffer(queue_, each.memory, CL_FALSE, 0, each.size, into, 0,
-                                           nullptr, new_event()));
+      return check(cl_.clEnqueueReadBuffer(queue_, argument.memory, CL_FALSE, 0, argument.size,
+                                           destination, 0, nullptr, new_event()));
     }
-    auto* const context = answer<cl_context>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
-    cl_mem copy = cl_.clCreateBuffer(context, CL_MEM_READ_WRITE, each.size, nullptr, &code_);
+    auto* const context =
+        info_value<cl_context>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
+    cl_mem copy = cl_.clCreateBuffer(context, CL_MEM_READ_WRITE, argument.size, nullptr, &code_);
     if (copy == nullptr) return;
     constexpr std::array<std::size_t, 3> origin{};
-    check(is_image ? cl_.clEnqueueCopyImageToBuffer(queue_, each.memory, copy, origin.data(),
-                                                    each.region.data(), 0, 0, nullptr, new_event())
-                   : cl_.clEnqueueCopyBuffer(queue_, each.memory, copy, 0, 0, each.size, 0, nullptr,
-                                             new_event()));
+    check(is_image
+              ? cl_.clEnqueueCopyImageToBuffer(queue_, argument.memory, copy, origin.data(),
+                                               argument.region.data(), 0, 0, nullptr, new_event())
+              : cl_.clEnqueueCopyBuffer(queue_, argument.memory, copy, 0, 0, argument.size, 0,
+                                        nullptr, new_event()));
     if (code_ == CL_SUCCESS) {
       cl_event copied = events_.back();
-      check(cl_.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, each.size, into, 1, &copied,
-                                    new_event()));
+      check(cl_.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, argument.size, destination, 1,
+                                    &copied, new_event()));
     }
     cl_.clReleaseMemObject(copy);
   }
 
   const cl_icd_dispatch& cl_;
   cl_command_queue queue_;
-  const LaunchSubject subject_;
+  const LaunchedKernel launched_;
   std::string sizes_;
-  std::vector<Watched> watched_;
+  std::vector<ArgumentSnapshot> arguments_;
   std::vector<cl_event> events_;
   cl_int code_ = CL_SUCCESS;
-  bool is_wanted_ = true;
+  bool is_needed_ = true;
 };
 
-constinit std::atomic<int> open_user_events = 0;
+constinit std::atomic<int> unset_user_events = 0;
 
 auto& pending_snapshots() {
-  static auto& only = *new std::list<std::unique_ptr<Snapshots>>;
-  return only;
+  static auto& instance = *new std::list<std::unique_ptr<LaunchSnapshots>>;
+  return instance;
 }
 
 void finish_pending() {
-  std::list<std::unique_ptr<Snapshots>> taken;
+  std::list<std::unique_ptr<LaunchSnapshots>> taken;
   {
-    const std::scoped_lock held(tables_lock());
+    const std::scoped_lock lock(tables_lock());
     taken.swap(pending_snapshots());
   }
-  taken.remove_if([](const std::unique_ptr<Snapshots>& snapshots) {
-    if (open_user_events != 0 && !snapshots->is_over()) return false;
-    quietly([&] { snapshots->finish(); });
+  taken.remove_if([](const std::unique_ptr<LaunchSnapshots>& snapshots) {
+    if (unset_user_events != 0 && !snapshots->is_complete()) return false;
+    contain_errors([&] { snapshots->finish(); });
     return true;
   });
-  const std::scoped_lock held(tables_lock());
+  const std::scoped_lock lock(tables_lock());
   pending_snapshots().splice(pending_snapshots().begin(), taken);
 }
 
 cl_event create_user_event(cl_context context, cl_int* code) {
-  cl_event event = next(context).clCreateUserEvent(context, code);
-  if (event != nullptr) ++open_user_events;
+  cl_event event = next_dispatch(context).clCreateUserEvent(context, code);
+  if (event != nullptr) ++unset_user_events;
   return event;
 }
 
 cl_int set_user_event(cl_event event, cl_int status) {
-  const cl_int code = next(event).clSetUserEventStatus(event, status);
-  // Not a moment to wait in: this may be a driver's own thread, in a callback.
-  if (code == CL_SUCCESS) --open_user_events;
+  const cl_int code = next_dispatch(event).clSetUserEventStatus(event, status);
+  // Pending snapshots are not awaited here, because this may be a callback on a driver's thread.
+  if (code == CL_SUCCESS) --unset_user_events;
   return code;
 }
 
 cl_int finish_queue(cl_command_queue queue) {
-  const cl_int code = next(queue).clFinish(queue);
-  quietly(finish_pending);
+  const cl_int code = next_dispatch(queue).clFinish(queue);
+  contain_errors(finish_pending);
   return code;
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
-  const cl_int code =
-      next(count != 0 && events != nullptr ? events[0] : nullptr).clWaitForEvents(count, events);
-  quietly(finish_pending);
+  const cl_int code = next_dispatch(count != 0 && events != nullptr ? events[0] : nullptr)
+                          .clWaitForEvents(count, events);
+  contain_errors(finish_pending);
   return code;
 }
 
 cl_int release_queue(cl_command_queue queue) {
-  quietly(finish_pending);
-  return next(queue).clReleaseCommandQueue(queue);
+  contain_errors(finish_pending);
+  return next_dispatch(queue).clReleaseCommandQueue(queue);
 }
 
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                   size_t size, void* into, cl_uint wait_count, const cl_event* wait_list,
+                   size_t size, void* destination, cl_uint wait_count, const cl_event* wait_list,
                    cl_event* event) {
-  const cl_int code = next(queue).clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into,
-                                                      wait_count, wait_list, event);
-  if (blocking != CL_FALSE) quietly(finish_pending);
+  const cl_int code = next_dispatch(queue).clEnqueueReadBuffer(
+      queue, buffer, blocking, offset, size, destination, wait_count, wait_list, event);
+  if (blocking != CL_FALSE) contain_errors(finish_pending);
   return code;
 }
 
@@ -281,27 +293,27 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
 
 cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
                                 const EnqueueLaunch& enqueue) {
-  std::list<std::unique_ptr<Snapshots>> made;
-  quietly([&] {
-    made.push_back(std::make_unique<Snapshots>(call));
-    made.back()->read(&Watched::before, call.wait_count, call.wait_list);
+  std::list<std::unique_ptr<LaunchSnapshots>> made;
+  contain_errors([&] {
+    made.push_back(std::make_unique<LaunchSnapshots>(call));
+    made.back()->read(&ArgumentSnapshot::before, call.wait_count, call.wait_list);
   });
   if (made.empty()) return enqueue(call.wait_count, call.wait_list, event);
-  Snapshots& snapshots = *made.back();
+  LaunchSnapshots& snapshots = *made.back();
   cl_event own = nullptr;
   cl_event* launch = event != nullptr ? event : &own;
   const cl_int code = enqueue(call.wait_count, call.wait_list, launch);
-  quietly([&] {
+  contain_errors([&] {
     if (code != CL_SUCCESS) return snapshots.discard();
     snapshots.depend_on(*launch);
-    snapshots.read(&Watched::after, 1, launch);
+    snapshots.read(&ArgumentSnapshot::after, 1, launch);
   });
-  if (own != nullptr) next(own).clReleaseEvent(own);
-  quietly([&] {
-    const std::scoped_lock held(tables_lock());
+  if (own != nullptr) next_dispatch(own).clReleaseEvent(own);
+  contain_errors([&] {
+    const std::scoped_lock lock(tables_lock());
     pending_snapshots().splice(pending_snapshots().end(), made);
   });
-  quietly(finish_pending);
+  contain_errors(finish_pending);
   return code;
 }
 

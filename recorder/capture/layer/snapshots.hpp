@@ -6,11 +6,11 @@
 
 namespace clpersona::recorder::layer {
 
-/// Is given the wait list and the event.
+/// Takes num_events_in_wait_list, event_wait_list and event.
 using EnqueueLaunch = std::function<cl_int(cl_uint, const cl_event*, cl_event*)>;
 
-/// Reads a launch's memory before and after it, and captures what changed. It waits for the
-/// launch, unless a user event might be holding that up.
+/// Reads a launch's memory before and after it, and records what changed. It waits for the
+/// launch, unless a user event might be blocking it.
 cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
                                 const EnqueueLaunch& enqueue);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// For --results: new memory is cleared, as a persona's is, so that a launch's key never holds what
-// the card happened to have there.
+// With --results, new memory is zeroed, as it is under a persona. Otherwise a launch's key would
+// depend on whatever the device's memory held before.
 
 #include <array>
 #include <cstddef>
@@ -11,10 +11,10 @@
 
 namespace clpersona::recorder::layer {
 
-/// The SVM allocation that holds this address; empty if there is none.
+/// The SVM allocation that contains this address; empty if there is none.
 std::span<std::byte> allocation_of(const void* address);
 
-/// In the terms of a command's region.
+/// The whole image, as the `region` argument of an image command.
 std::array<std::size_t, 3> image_region(cl_mem image);
 
 }  // namespace clpersona::recorder::layer

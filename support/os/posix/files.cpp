@@ -56,7 +56,7 @@ void write_file(const std::string& path, std::string_view content) {
     append_to_file(path, content);
     return;
   }
-  // Through a link, the file that it names is replaced.
+  // A symbolic link stays, and its target is replaced.
   const std::string target = exists ? std::filesystem::canonical(path).string() : path;
   const std::string temporary = format("{}.{}.tmp", target, ::gettid());
   const Descriptor file = open_file(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
@@ -92,7 +92,8 @@ bool can_write(const std::string& path) { return ::access(path.c_str(), W_OK) ==
 
 void check_can_write_file(const std::string& path) {
   std::error_code unreadable;
-  if (std::filesystem::is_directory(path, unreadable)) fail("{}: cannot write: is a folder", path);
+  if (std::filesystem::is_directory(path, unreadable))
+    fail("{}: cannot write: it is a folder", path);
   const bool is_device = std::filesystem::is_other(path, unreadable) || names_descriptor(path);
   if (!can_write(is_device ? path : std::filesystem::absolute(path).parent_path().string())) {
     fail("{}: cannot write: {}", path, error_text());
@@ -102,7 +103,7 @@ void check_can_write_file(const std::string& path) {
 void make_directories(const std::string& path) {
   std::error_code cause;
   std::filesystem::create_directories(path, cause);
-  if (cause) fail("{}: cannot make this folder: {}", path, cause.message());
+  if (cause) fail("{}: cannot create this folder: {}", path, cause.message());
 }
 
 std::vector<std::string> folder_entries(const std::string& folder) {
@@ -131,7 +132,7 @@ ScratchDirectory::ScratchDirectory() {
   const std::string base = chosen.empty() ? "/tmp" : absolute_path(chosen);
   path_ = base + "/clpersona-XXXXXX";
   if (::mkdtemp(path_.data()) == nullptr) {
-    fail("{}: cannot make a temporary folder: {}", base, error_text());
+    fail("{}: cannot create a temporary folder: {}", base, error_text());
   }
 }
 

@@ -12,18 +12,18 @@ namespace {
 std::array<std::atomic<int>, max_relayed_children> relay_slots;
 std::atomic<int> received_signal;
 
-void relay(int number, bool foreground_has_it) {
+void relay(int number, bool foreground_was_signalled) {
   for (const std::atomic<int>& slot : relay_slots) {
     const int target = slot;
     if (target < 0) ::kill(target, SIGKILL);
-    if (target > 0 && !foreground_has_it) ::kill(target, number);
+    if (target > 0 && !foreground_was_signalled) ::kill(target, number);
   }
 }
 
 void on_interruption(int number, siginfo_t* sender, void* /*context*/) {
   const int saved = errno;
   received_signal = number;
-  // The terminal sends its keys' signals to the whole foreground group.
+  // A signal from the keyboard has already reached the whole foreground process group.
   relay(number, sender->si_code == SI_KERNEL && number != SIGHUP);
   errno = saved;
 }

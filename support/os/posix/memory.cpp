@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <cstring>
 #include <new>
 
@@ -30,14 +31,14 @@ void clear_pages(std::byte* start, std::size_t size) {
   const std::size_t head = std::min(size, -reinterpret_cast<std::uintptr_t>(start) % page);
   const std::size_t whole = (size - head) / page * page;
   std::memset(start, 0, head);
-  // Pages that the application has locked cannot be given back.
+  // This fails for pages that the application has locked with mlock.
   if (::madvise(start + head, whole, MADV_DONTNEED) != 0) std::memset(start + head, 0, whole);
   std::memset(start + head + whole, 0, size - head - whole);
 }
 
 void* map_shared_file(const std::string& path, std::size_t size) {
   const Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  // With its blocks in place, a full disk cannot raise SIGBUS later.
+  // Allocating the blocks now means that a full disk cannot raise SIGBUS later.
   int cause =
       file.is_open() ? ::posix_fallocate(file.number(), 0, static_cast<off_t>(size)) : errno;
   void* memory = nullptr;
@@ -51,7 +52,8 @@ void* map_shared_file(const std::string& path, std::size_t size) {
 void make_writable(void** pointer) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   auto* page = reinterpret_cast<void*>(address - address % ::sysconf(_SC_PAGESIZE));
-  if (::mprotect(page, 1, PROT_READ | PROT_WRITE) != 0) fail("a driver's table cannot be written");
+  if (::mprotect(page, 1, PROT_READ | PROT_WRITE) != 0)
+    fail("a driver's dispatch table cannot be made writable");
 }
 
 bool is_mapped_address(std::uint64_t number) {

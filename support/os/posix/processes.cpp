@@ -203,7 +203,7 @@ int replace_process(const std::vector<std::string>& arguments, const Environment
   return errno;
 }
 
-int process_number() { return ::getpid(); }
+int process_id() { return ::getpid(); }
 
 void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   ::pthread_atfork(before, in_parent, in_child);

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <array>
+#include <csignal>
 #include <cstring>
 
 namespace clpersona::os {
@@ -12,24 +14,28 @@ bool ignores_child_processes() {
   return action.sa_handler == SIG_IGN || (action.sa_flags & SA_NOCLDWAIT) != 0;
 }
 
-void attend_to_child_processes() { std::signal(SIGCHLD, SIG_DFL); }
+void stop_ignoring_child_processes() { std::signal(SIGCHLD, SIG_DFL); }
 
-LlvmHandlerGuard::LlvmHandlerGuard() {
-  for (int number = 1; number < std::ssize(before_); ++number) {
-    ::sigaction(number, nullptr, &before_[number]);
+struct LlvmHandlerGuard::Handlers {
+  std::array<struct sigaction, 32> by_signal{};
+};
+
+LlvmHandlerGuard::LlvmHandlerGuard() : saved_(std::make_unique<Handlers>()) {
+  for (int number = 1; number < std::ssize(saved_->by_signal); ++number) {
+    ::sigaction(number, nullptr, &saved_->by_signal[number]);
   }
 }
 
 LlvmHandlerGuard::~LlvmHandlerGuard() {
-  for (int number = 1; number < std::ssize(before_); ++number) {
+  for (int number = 1; number < std::ssize(saved_->by_signal); ++number) {
     struct sigaction now {};
     ::sigaction(number, nullptr, &now);
     Dl_info owner{};
-    // Another thread of the host may have set one of its own meanwhile.
-    if (now.sa_handler != before_[number].sa_handler &&
+    // Another thread of the application may have installed its own handler in the meantime.
+    if (now.sa_handler != saved_->by_signal[number].sa_handler &&
         ::dladdr(reinterpret_cast<void*>(now.sa_handler), &owner) != 0 &&
         std::strstr(owner.dli_fname, "LLVM") != nullptr) {
-      ::sigaction(number, &before_[number], nullptr);
+      ::sigaction(number, &saved_->by_signal[number], nullptr);
     }
   }
 }
