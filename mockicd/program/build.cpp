@@ -36,10 +36,8 @@ constexpr Rule failure_rules[][3] = {
 static_assert(std::size(failure_rules) == static_cast<std::size_t>(Failure::Cause::unmodelled));
 
 std::string first_error(std::string_view log) {
+  if (const auto line = first_error_line(log)) return *line;
   const std::vector<std::string> lines = split(log, "\n");
-  for (const std::string& line : lines) {
-    if (line.find("error") != std::string::npos) return line;
-  }
   return lines.empty() ? "the log is empty" : lines.front();
 }
 

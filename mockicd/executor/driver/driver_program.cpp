@@ -81,10 +81,7 @@ std::vector<std::string> language_options(const compiler::Unit& unit) {
 std::string build_errors(const Driver& driver, cl_program program, cl_int code) {
   const std::string log =
       text_answer(driver.cl.clGetProgramBuildInfo, program, driver.device, CL_PROGRAM_BUILD_LOG);
-  for (const std::string& line : split(log, "\n")) {
-    if (lower_case(line).find("error") != std::string::npos) return line;
-  }
-  return persona::error_name(code);
+  return first_error_line(log).value_or(persona::error_name(code));
 }
 
 /// A driver without SPIR-V support gets LLVM bitcode as SPIR 1.2, and `options` is set to say so.

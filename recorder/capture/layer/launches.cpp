@@ -57,8 +57,7 @@ cl_int create_kernels(cl_program program, cl_uint num_entries, cl_kernel* kernel
 
 cl_kernel clone_kernel(cl_kernel source, cl_int* code) {
   cl_kernel kernel = next_dispatch(source).clCloneKernel(source, code);
-  change_arguments(kernel,
-                   [&](KernelArguments& arguments) { arguments = arguments_by_kernel()[source]; });
+  change_arguments(kernel, [&](KernelArguments& copy) { copy = arguments_by_kernel()[source]; });
   return kernel;
 }
 

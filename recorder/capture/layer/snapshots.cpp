@@ -42,10 +42,8 @@ class LaunchSnapshots {
       const auto value = launched_.arguments.by_index.find(index);
       if (value == launched_.arguments.by_index.end())
         cannot_record("an argument was not set through the core API");
-      total += arguments_
-                   .emplace_back(
-                       describe_argument(launched_.signature->parameters[index], value->second))
-                   .size;
+      const persona::Parameter& parameter = launched_.signature->parameters[index];
+      total += arguments_.emplace_back(describe_argument(parameter, value->second)).size;
     }
     for (void* pointer : launched_.arguments.indirect_pointers)
       total += arguments_.emplace_back(describe_svm_pointer(pointer)).size;
