@@ -108,6 +108,7 @@ persona::Profile sweep_drivers(Settings& settings, const os::ProgressCallback& s
       if (profile.platforms.empty()) {
         fail_without_platform(settings, profile.origin.notes, result.output);
       }
+      profile.name.clear();  // the parser has named it after its "file"
       settings.icds = result.messages[1];
       return profile;
     }

@@ -101,6 +101,11 @@ def test_a_crash_or_hang_in_a_probe_is_its_outcome(fault, outcome):
     assert conduct["mem_unknown_flag"] == "CL_OUT_OF_HOST_MEMORY"
 
 
+def test_a_recording_has_a_name_only_if_one_is_given():
+    assert "name" not in json.loads(record_faulty("", "--quick").stdout)
+    assert json.loads(record_faulty("", "--quick", "--name", "lab").stdout)["name"] == "lab"
+
+
 def test_quick_runs_no_probe():
     assert "conduct" not in first_device(record_faulty("hang:buffer", "--quick"))
 
