@@ -10,6 +10,7 @@ BUILD = Path(os.environ.get("CLPERSONA_BUILD_DIR", SOURCE / "build")).resolve()
 CLPERSONA = BUILD / "bin" / "clpersona"
 PROGRAMS = BUILD / "tests" / "bin"
 SAMPLES = SOURCE / "tests" / "samples"
+RELEASES = sorted(trace.parent for trace in SAMPLES.glob("*/trace.jsonl"))
 SHARED = SOURCE.parent / "shared"
 
 # The library of each real driver that the tests use, and the variables that it needs.
@@ -58,3 +59,12 @@ def catalogue(where=None):
 
 def first_device(persona):
     return json.loads(clpersona("show", persona, "--json").stdout)["platforms"][0]["devices"][0]
+
+
+def run_tour(release, folder):
+    """Runs a release's tour of the entry points. Returns `folder`, with its trace and report."""
+    result = run(release / "tour/run", CLPERSONA, folder / "trace.jsonl", folder / "report.json",
+                 env={"PATH": f"{PROGRAMS / release.name}:{os.environ['PATH']}"}, status=1)
+    status = json.loads((folder / "report.json").read_text())["status"]
+    assert status == 0, result.stdout + result.stderr[-3000:]
+    return folder

@@ -1,0 +1,3 @@
+#include "detail/bias.h"
+
+int square(int x) { return x * x + BIAS; }
