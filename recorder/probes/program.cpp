@@ -2,6 +2,7 @@
 
 #include "persona/model/language.hpp"
 #include "recorder/probes/programs.hpp"
+#include "support/format.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
 

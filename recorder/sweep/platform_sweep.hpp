@@ -1,5 +1,6 @@
 #pragma once
 
+#include "persona/model/profile.hpp"
 #include "recorder/sweep/watchdog.hpp"
 #include "support/opencl/icd.hpp"
 
