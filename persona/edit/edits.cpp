@@ -57,7 +57,8 @@ std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assign
   for (const RuleInfo& rule : all_rules()) names.emplace_back(rule.name);
   for (const TraitInfo& trait : all_traits()) names.emplace_back(trait.name);
   if (std::ranges::count(names, lower_case(assignment.name)) != 0) return std::nullopt;
-  fail("unknown query or rule \"{}\"{}", assignment.name, suggestion(assignment.name, names));
+  fail("unknown query, rule or trait \"{}\"{}", assignment.name,
+       suggestion(assignment.name, names));
 }
 
 Answer assigned_answer(const Assignment& assignment, const ValueType& type, const Answer& former) {

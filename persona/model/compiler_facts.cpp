@@ -14,7 +14,8 @@ namespace {
 using FactKind = CompilerFactInfo::Kind;
 
 constexpr CompilerFactInfo compiler_fact_table[] = {
-#define FACT(name, kind, meaning) {CompilerFact::name, #name, FactKind::kind, meaning},
+#define FACT(name, kind, holds_for, ...) \
+  {CompilerFact::name, #name, FactKind::kind, CompilerFactInfo::HoldsFor::holds_for},
 #include "persona/model/tables/compiler_facts.def"
 #undef FACT
 };
@@ -76,23 +77,9 @@ std::string_view compiler_fact_name(CompilerFact fact) {
 }
 
 bool is_driver_wide(std::string_view name) {
-  using enum CompilerFact;
-  constexpr CompilerFact driver_wide[] = {options,
-                                          half_needs_pragma,
-                                          source_name,
-                                          log_success,
-                                          log_unknown_option,
-                                          log_undefined_function,
-                                          log_local_over_limit,
-                                          callback_hides_failure,
-                                          failed_link_gives_program,
-                                          kernel_size_follows_required,
-                                          kernel_local_bytes,
-                                          kernel_local_overhead,
-                                          kernel_local_counts_arrays,
-                                          kernel_local_counts_arguments,
-                                          kernel_attributes_reported};
-  return std::ranges::count(driver_wide, name, compiler_fact_name) != 0;
+  const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
+  return info != std::end(compiler_fact_table) &&
+         info->holds_for == CompilerFactInfo::HoldsFor::driver;
 }
 
 void check_compiler_fact(std::string_view name, const Fact::Value& value) {

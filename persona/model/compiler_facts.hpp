@@ -10,7 +10,7 @@
 namespace clpersona::persona {
 
 enum class CompilerFact : std::uint8_t {
-#define FACT(name, kind, meaning) name,
+#define FACT(name, ...) name,
 #include "persona/model/tables/compiler_facts.def"
 #undef FACT
 };
@@ -32,10 +32,12 @@ struct CompilerFactInfo {
     macros,
   };
 
+  enum class HoldsFor : std::uint8_t { driver, device };
+
   CompilerFact fact;
   std::string_view name;
   Kind kind;
-  std::string_view meaning;
+  HoldsFor holds_for;
 };
 
 std::string_view compiler_fact_name(CompilerFact fact);

@@ -10,13 +10,13 @@ namespace clpersona::persona {
 namespace {
 
 constexpr RuleInfo rule_table[] = {
-#define RULE(name, code, situation) {Rule::name, #name, code, situation},
+#define RULE(name, code, situation) {Rule::name, #name, code},
 #include "persona/model/tables/rules.def"
 #undef RULE
 };
 
 constexpr TraitInfo trait_table[] = {
-#define TRAIT(name, otherwise, meaning) {Trait::name, #name, otherwise, meaning},
+#define TRAIT(name, default_value, meaning) {Trait::name, #name, default_value},
 #include "persona/model/tables/traits.def"
 #undef TRAIT
 };
@@ -74,7 +74,7 @@ std::optional<Outcome> known_outcome(const Device& device, Rule rule) {
 bool has_trait(const Device& device, Trait trait) {
   const TraitInfo& info = trait_table[static_cast<std::size_t>(trait)];
   const bool* known = device.conduct.find<bool>(info.name);
-  return known != nullptr ? *known : info.otherwise;
+  return known != nullptr ? *known : info.default_value;
 }
 
 void check_conduct_fact(std::string_view name, const Fact::Value& value) {

@@ -18,8 +18,7 @@ enum class Rule : std::uint16_t {
 struct RuleInfo {
   Rule rule;
   std::string_view name;
-  cl_int specified;  ///< what the specification has the call return; CL_SUCCESS if it is legal
-  std::string_view situation;
+  cl_int specified;  ///< the specification's error code; CL_SUCCESS if the call is valid
 };
 
 std::span<const RuleInfo> all_rules();
@@ -57,7 +56,7 @@ std::optional<Outcome> known_outcome(const Device& device, Rule rule);
 
 /// A choice that the specification leaves to the driver.
 enum class Trait : std::uint8_t {
-#define TRAIT(name, otherwise, meaning) name,
+#define TRAIT(name, default_value, meaning) name,
 #include "persona/model/tables/traits.def"
 #undef TRAIT
 };
@@ -65,8 +64,7 @@ enum class Trait : std::uint8_t {
 struct TraitInfo {
   Trait trait;
   std::string_view name;
-  bool otherwise;  ///< where the profile is silent
-  std::string_view meaning;
+  bool default_value;  ///< for a profile that does not mention the trait
 };
 
 std::span<const TraitInfo> all_traits();

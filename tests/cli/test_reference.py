@@ -1,0 +1,72 @@
+"""docs/conduct.md is up to date, and what it says of --set and of compiler facts is true."""
+import json
+import re
+
+import pytest
+
+from harness import SOURCE, clpersona, first_device, run
+
+PAGE = (SOURCE / "docs" / "conduct.md").read_text()
+TABLES = SOURCE / "persona" / "model" / "tables"
+
+
+def listed(heading):
+    """The other cells of each table row in a section of the page, by the name in its first cell."""
+    section = re.search(rf"^## {heading}\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL)[1]
+    return {name: [cell.strip("`") for cell in cells.split(" | ")]
+            for name, cells in re.findall(r"^\| `(\w+)` \| (.*) \|$", section, re.MULTILINE)}
+
+
+def device_after(assignments):
+    flags = [word for assignment in assignments for word in ("--set", assignment)]
+    profile = json.loads(clpersona("show", "minimum-3.0", "--json", *flags).stdout)
+    return profile["platforms"][0]["devices"][0]
+
+
+def values(facts):
+    return {name: fact["value"] for name, fact in facts.items()}
+
+
+def test_the_page_is_up_to_date():
+    assert run(SOURCE / "scripts" / "conduct-page").stdout == PAGE, (
+        "run: scripts/conduct-page >docs/conduct.md")
+
+
+@pytest.mark.parametrize("heading, macro", [("Rules", "RULE"), ("Traits", "TRAIT"),
+                                            ("Compiler facts", "FACT")])
+def test_the_page_lists_every_row_of_the_tables(heading, macro):
+    tables = "".join(path.read_text() for path in TABLES.glob("*.def"))
+    names = re.findall(rf"^{macro}\((\w+),", tables, re.MULTILINE)
+    assert names and sorted(listed(heading)) == sorted(names)
+
+
+def test_set_takes_every_rule_with_the_outcome_that_the_page_shows():
+    specified = {name: cells[-1] for name, cells in listed("Rules").items()}
+    assignments = [f"{name}={outcome}" for name, outcome in specified.items()]
+    assert values(device_after(assignments)["conduct"]) == specified
+    shown = clpersona("show", "minimum-3.0", *(f"--set={text}" for text in assignments)).stdout
+    assert f"{len(specified)} rules as specified" in shown
+
+
+@pytest.mark.parametrize("value", [True, False])
+def test_set_takes_every_trait(value):
+    device = device_after(f"{name}={json.dumps(value)}" for name in listed("Traits"))
+    assert values(device["conduct"]) == dict.fromkeys(listed("Traits"), value)
+
+
+def test_a_compiler_fact_is_changed_by_a_profile_and_not_by_set(tmp_path):
+    refused = clpersona("show", "pocl", "--set", "kernel_work_group_size=128", status=1)
+    assert 'unknown query, rule or trait "kernel_work_group_size"' in refused.stderr
+    path = tmp_path / "example.json"
+    path.write_text(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
+    assert first_device(path)["compiler"]["kernel_work_group_size"]["value"] == 128
+
+
+def test_only_facts_that_hold_for_the_driver_are_borrowed(tmp_path):
+    path = tmp_path / "borrower.json"
+    path.write_text(json.dumps(
+        {"format": 1, "platforms": [{"devices": [{"compiler": {"from": "nvidia-h100"}}]}]}))
+    recorded = first_device("nvidia-h100")["compiler"]
+    facts = listed("Compiler facts")
+    assert set(first_device(path)["compiler"]) == {name for name in recorded
+                                                   if facts[name][-1] == "driver"}
