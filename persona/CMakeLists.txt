@@ -19,6 +19,7 @@ clpersona_add_module(persona
   json/answer_reader.cpp
   json/answer_writer.cpp
   json/json_node.cpp
+  json/profile_reader.cpp
   json/profile_writer.cpp
   json/program_json.cpp
   json/value_text.cpp

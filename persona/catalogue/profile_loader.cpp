@@ -2,375 +2,62 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/edit/edits.hpp"
 #include "persona/edit/related_answers.hpp"
-#include "persona/json/answer_json.hpp"
-#include "persona/json/program_json.hpp"
-#include "persona/model/capabilities.hpp"
-#include "persona/model/compiler_facts.hpp"
-#include "persona/model/conduct.hpp"
+#include "support/error.hpp"
 #include "support/os/files.hpp"
-#include "support/text.hpp"
 
 namespace clpersona::persona {
-namespace {
 
-void read_text_member(const Node& owner, std::string_view key, std::string& text) {
-  if (const auto member = owner.find(key)) text = member->text();
-}
-
-Origin read_origin(const Node& node) {
-  node.allow_only({"kind", "date", "os", "source", "credit", "notes"});
-  Origin origin{static_cast<OriginKind>(
-      node.at("kind").one_of({origin_kind_names.begin(), origin_kind_names.end()}))};
-  read_text_member(node, "date", origin.date);
-  read_text_member(node, "os", origin.os);
-  read_text_member(node, "source", origin.source);
-  read_text_member(node, "credit", origin.credit);
-  if (const auto notes = node.find("notes")) origin.notes = notes->texts();
-  return origin;
-}
-
-DeviceList read_device_list(const Node& node, std::size_t device_count) {
-  DeviceList list;
-  if (node.is_object()) {
-    node.allow_only({"error", "count", "lost"});
-    list.error = read_error_code(node.at("error"));
-    list.loss = read_loss(node);
-    if (const auto count = node.find("count")) list.count_on_error = count->number(UINT32_MAX);
-    return list;
-  }
-  for (const Node& item : node.items()) {
-    list.positions.push_back(item.number(max_devices));
-    if (list.positions.back() >= device_count) item.refuse("this platform has no such device");
-  }
-  return list;
-}
-
-ExtensionFunctions read_extension_functions(const Node& node) {
-  if (!node.is_object()) return {.names = node.texts()};
-  node.allow_only({"value", "inferred"});
-  ExtensionFunctions functions{.names = node.at("value").texts()};
-  read_text_member(node, "inferred", functions.inferred);
-  return functions;
-}
-
-void read_format_lists(const Node& node, ImageFormats& image_formats) {
-  constexpr std::size_t max_formats = 1024;
-  constexpr std::size_t max_uses = 128;
-  node.allow_only({"types", "access", "formats", "error", "lost"});
-  FormatList list{.loss = read_loss(node)};
-  if (const auto error = node.find("error")) {
-    list.error = read_error_code(*error);
-  } else {
-    for (const Node& item : node.at("formats").items()) {
-      if (list.formats.size() == max_formats) item.refuse("over the limit of 1024 formats");
-      list.formats.push_back(item.parsed(parse_image_format));
-    }
-  }
-  std::set<cl_mem_object_type> types;
-  for (const Node& item : node.at("types").items()) {
-    types.insert(static_cast<cl_mem_object_type>(item.parsed(
-        [](const std::string& text) { return parse_symbol(Symbols::mem_object_type, text); })));
-  }
-  for (const Node& item : node.at("access").items()) {
-    const cl_mem_flags access =
-        item.parsed([](const std::string& text) { return parse_flags(Symbols::mem_flags, text); });
-    for (const cl_mem_object_type type : types) {
-      image_formats.lists[{type, access}] = list;
-      if (image_formats.lists.size() > max_uses) item.refuse("over the limit of 128 lists");
-    }
-  }
-}
-
-Fact read_fact(const Node& node) {
-  if (node.is_object()) {
-    node.allow_only({"value", "inferred"});
-    Fact fact = read_fact(node.at("value"));
-    read_text_member(node, "inferred", fact.inferred);
-    return fact;
-  }
-  if (node.is_boolean()) return {node.boolean()};
-  if (node.is_text()) return {node.text()};
-  if (node.is_list()) return {node.texts()};
-  return {node.signed_number(INT64_MIN, INT64_MAX)};
-}
-
-using Loading = ProfileLoader::Memory;
-
-/// Lays one file over what it extends.
-class ProfileReader {
- public:
-  ProfileReader(std::string file, Loading& loading) : file_(std::move(file)), loading_(loading) {}
-
-  Profile read(std::string_view text) {
-    try {
-      const Json document = parse_json_object(text);
-      return read_root(Node(document));
-    } catch (const Error& error) {
-      fail("{}: {}", file_, error.what());
-    }
-  }
-
- private:
-  Profile read_root(const Node& root) {
-    const auto base = root.find("extends");
-    check_format(root, base.has_value());
-    root.allow_only(
-        {"$schema", "format", "name", "description", "extends", "without", "origin", "platforms"});
-    Profile profile;
-    if (base) profile.platforms = referred(*base).platforms;
-    profile.name = std::filesystem::path(file_).stem();
-    read_text_member(root, "name", profile.name);
-    read_text_member(root, "description", profile.description);
-    if (const auto origin = root.find("origin")) profile.origin = read_origin(*origin);
-    if (base) {
-      profile.origin.notes.push_back("extends " + base->text());
-      if (profile.origin.kind == OriginKind::authored) own_mark_ = "authored";
-    }
-    if (const auto without = root.find("without")) {
-      if (!base) without->refuse("this needs \"extends\"");
-      const std::vector<std::string> names = without->texts();
-      without->located([&] { remove_extensions(profile, names, is_in_catalogue); });
-    }
-    if (base && !root.find("platforms")) return profile;
-
-    const std::vector<Node> platforms = root.at("platforms").items();
-    if (platforms.size() > max_platforms) {
-      root.at("platforms").refuse(format("over the limit of {} platforms", max_platforms));
-    }
-    profile.platforms.resize(std::max(profile.platforms.size(), platforms.size()));
-    platform_count_ = profile.platforms.size();
-    for (std::size_t index = 0; index < platforms.size(); ++index) {
-      read_platform(platforms[index], profile.platforms[index]);
-    }
-    return profile;
-  }
-
-  static void check_format(const Node& root, bool extends) {
-    const auto written = root.find("format");
-    if (!written && extends) return;
-    if (!written) root.refuse("\"format\" is missing: this is not a clpersona profile");
-    const std::uint64_t number = written->number(UINT32_MAX);
-    if (number == 0) written->refuse("formats start at 1");
-    if (number > profile_format) {
-      written->refuse(format("format {} is newer than this clpersona, which reads format {}",
-                             number, profile_format));
-    }
-  }
-
-  const Profile& referred(const Node& reference) {
-    return *reference.parsed([&](const std::string& name) {
-      const std::string folder = std::filesystem::path(file_).parent_path();
-      std::string& key = loading_.paths[{folder, name}];
-      if (key.empty()) {
-        const std::string path = find_persona(name, folder);
-        // A stranger's profile must not make us wait on a pipe or read a device.
-        if (!std::filesystem::is_regular_file(path)) fail("{} is not a regular file", path);
-        key = std::filesystem::canonical(path);
-      }
-      if (!loading_.loaded.contains(key)) loading_.loaded[key] = follow(key);
-      return &loading_.loaded[key];
-    });
-  }
-
-  Profile follow(const std::string& path) {
-    if (std::ranges::count(loading_.chain, path) != 0) fail("{} refers back to itself", path);
-    if (loading_.chain.size() == max_references) {
-      fail("references go deeper than the limit of {}", max_references);
-    }
-    loading_.chain.push_back(path);
-    Profile profile = ProfileReader(path, loading_).read(os::read_file(path, max_profile_bytes));
-    loading_.chain.pop_back();
-    return profile;
-  }
-
-  const Device& lender(const Node& reference) {
-    for (const Platform& platform : referred(reference).platforms) {
-      if (!platform.devices.empty()) return platform.devices.front();
-    }
-    reference.refuse("that profile has no device");
-  }
-
-  void read_platform(const Node& node, Platform& platform) {
-    node.allow_only(
-        {"info", "other_queries", "buffers", "device_lists", "extension_functions", "devices"});
-    const auto listed = node.find("devices");
-    const std::vector<Node> devices = listed ? listed->items() : std::vector<Node>();
-    total_devices_ += devices.size();
-    if (total_devices_ > max_devices) {
-      listed->refuse(format("over the limit of {} devices", max_devices));
-    }
-    const Platform inherited = platform;
-    if (devices.size() > platform.devices.size()) {
-      platform.device_lists.clear();  // those of the base would leave the new devices out
-      platform.devices.resize(devices.size());
-    }
-    device_count_ = platform.devices.size();
-    GivenAnswers given{read_answers(node, Scope::platform, platform.info)};
-    if (const auto lists = node.find("device_lists")) {
-      for (const auto& member : lists->members()) {
-        const cl_device_type type =
-            member.second.located([&] { return parse_flags(Symbols::device_type, member.first); });
-        platform.device_lists[type] = read_device_list(member.second, device_count_);
-      }
-    }
-    if (const auto functions = node.find("extension_functions")) {
-      platform.extension_functions = read_extension_functions(*functions);
-    }
-    for (std::size_t index = 0; index < devices.size(); ++index) {
-      given.devices[index] = read_device(devices[index], platform.devices[index]);
-    }
-    if (!own_mark_.empty() && !inherited.info.listed.empty()) {
-      node.located([&] { keep_in_step(inherited, platform, given); });
-    }
-  }
-
-  QueryIds read_device(const Node& node, Device& device) {
-    node.allow_only({"info", "other_queries", "buffers", "image_formats", "compiler", "conduct",
-                     "kernels", "programs", "results"});
-    QueryIds given = read_answers(node, Scope::device, device.info);
-    if (const auto formats = node.find("image_formats")) {
-      read_image_formats(*formats, device.image_formats);
-    }
-    if (const auto facts = node.find("compiler")) {
-      read_facts(*facts, device, &Device::compiler, check_compiler_fact);
-    }
-    if (const auto facts = node.find("conduct")) {
-      read_facts(*facts, device, &Device::conduct, check_conduct_fact);
-    }
-    if (const auto programs = node.find("programs")) {
-      for (const Node& program : programs->items()) read_program(program, device.programs);
-    }
-    if (const auto results = node.find("results")) {
-      if (!results->text().ends_with(".results")) results->expected("a name that ends in .results");
-      device.results = std::filesystem::absolute(file_).parent_path() / results->text();
-    }
-    if (const auto kernels = node.find("kernels")) {
-      for (const auto& [name, kernel] : kernels->members())
-        read_kernel(kernel, device.kernels[name]);
-    }
-    return given;
-  }
-
-  void read_kernel(const Node& node, KernelOverride& kernel) {
-    node.allow_only({"info", "conduct"});
-    read_info(node, Scope::work_group, kernel.info);
-    if (const auto facts = node.find("conduct")) {
-      if (const auto from = facts->find("from")) from->refuse("a kernel cannot borrow conduct");
-      read_own_facts(*facts, kernel.conduct, check_conduct_fact);
-    }
-  }
-
-  QueryIds read_answers(const Node& owner, Scope scope, Answers& answers) {
-    if (const auto others = owner.find("other_queries")) answers.others = read_answer({}, *others);
-    if (const auto buffers = owner.find("buffers")) answers.buffers = read_buffer_habits(*buffers);
-    return read_info(owner, scope, answers.listed);
-  }
-
-  QueryIds read_info(const Node& owner, Scope scope, std::map<cl_uint, Answer>& listed) {
-    const auto info = owner.find("info");
-    if (!info) return {};
-    QueryIds seen;
-    for (const auto& member : info->members()) {
-      const Node& node = member.second;
-      const cl_uint id = node.located([&] { return parse_query(scope, member.first); });
-      if (!seen.insert(id).second) node.refuse(query_name(scope, id) + " stands twice");
-      const ValueType type = query_type(scope, id);
-      Answer answer = read_answer(type, node);
-      check_answer(node, type, answer);
-      if (answer.inferred.empty()) answer.inferred = own_mark_;
-      listed[id] = std::move(answer);
-    }
-    return seen;
-  }
-
-  void check_answer(const Node& node, const ValueType& type, const Answer& answer) const {
-    if (answer.bytes.size() > max_answer_bytes) {
-      node.refuse("over the limit of " + byte_size(max_answer_bytes));
-    }
-    if (!answer.ok() || (type.form != Form::platform && type.form != Form::device)) return;
-    const bool is_platform = type.form == Form::platform;
-    for (std::size_t at = 0; at < answer.bytes.size(); at += type.width) {
-      if (bytes_number(answer.bytes.substr(at, type.width)) >
-          (is_platform ? platform_count_ : device_count_)) {
-        node.refuse(format("there is no {} at this position", is_platform ? "platform" : "device"));
-      }
-    }
-  }
-
-  void read_image_formats(const Node& node, ImageFormats& image_formats) {
-    node.allow_only({"from", "inferred", "lists"});
-    if (const auto from = node.find("from")) {
-      if (node.find("lists")) node.refuse(R"(give either "from" or "lists")");
-      const ImageFormats& lent = lender(*from).image_formats;
-      image_formats = {from->text(), borrowed_mark(*from, lent.inferred), lent.lists};
-    }
-    if (const auto lists = node.find("lists")) {
-      image_formats = {.inferred = own_mark_};
-      for (const Node& item : lists->items()) read_format_lists(item, image_formats);
-    }
-    read_text_member(node, "inferred", image_formats.inferred);
-  }
-
-  void read_facts(const Node& node, Device& device, Facts Device::*section,
-                  void (*check)(std::string_view, const Fact::Value&)) {
-    Facts& facts = device.*section;
-    if (const auto from = node.find("from")) {
-      facts = {from->text(), (lender(*from).*section).entries};
-      if (section == &Device::compiler) {
-        std::erase_if(facts.entries,
-                      [](const auto& entry) { return !is_driver_wide(entry.first); });
-      }
-      for (auto& [name, fact] : facts.entries) {
-        fact.inferred = borrowed_mark(*from, fact.inferred);
-        fact.borrowed = true;
-      }
-    }
-    read_own_facts(node, facts, check);
-  }
-
-  void read_own_facts(const Node& node, Facts& facts,
-                      void (*check)(std::string_view, const Fact::Value&)) {
-    for (const auto& member : node.members()) {
-      const std::string name = lower_case(member.first);
-      if (name == "from") continue;
-      Fact fact = read_fact(member.second);
-      member.second.located([&] { check(name, fact.value); });
-      if (fact.inferred.empty()) fact.inferred = own_mark_;
-      facts.entries[name] = std::move(fact);
-    }
-  }
-
-  static std::string borrowed_mark(const Node& from, const std::string& lent_mark) {
-    return lent_mark.empty() ? "from " + from.text() : lent_mark;
-  }
-
-  std::string file_;
-  Loading& loading_;
-  std::string own_mark_;  // on the values that an authored file lays over another's
-  std::size_t platform_count_ = 0;
-  std::size_t device_count_ = 0;
-  std::size_t total_devices_ = 0;
-};
-
-}  // namespace
+Profile load_profile(std::string_view persona) { return ProfileLoader().load(persona); }
 
 Profile parse_profile(std::string_view text, const std::string& file) {
-  Loading loading;
-  return ProfileReader(file, loading).read(text);
+  return ProfileLoader().parse(text, file);
 }
 
 Profile ProfileLoader::load(std::string_view persona) {
   const std::string path = find_persona(persona);
-  memory_.chain.clear();  // an earlier load may have failed half way
-  return ProfileReader(path, memory_).read(os::read_file(path, max_profile_bytes));
+  return parse(os::read_file(path, max_profile_bytes), path);
 }
 
-Profile load_profile(std::string_view persona) { return ProfileLoader().load(persona); }
+Profile ProfileLoader::parse(std::string_view text, const std::string& file) {
+  open_references_.clear();  // an earlier load may have thrown part-way
+  return read_profile(text, file, *this);
+}
+
+const Profile& ProfileLoader::resolve(const std::string& name, const std::string& file) {
+  const std::string directory = std::filesystem::path(file).parent_path();
+  std::string& path = paths_[{directory, name}];
+  if (path.empty()) {
+    const std::string found = find_persona(name, directory);
+    // An untrusted profile must not make us block on a pipe or read a device file.
+    if (!std::filesystem::is_regular_file(found)) fail("{} is not a regular file", found);
+    path = std::filesystem::canonical(found);
+  }
+  if (!profiles_.contains(path)) profiles_[path] = read_referenced_file(path);
+  return profiles_[path];
+}
+
+void ProfileLoader::apply_without(Profile& profile, const std::vector<std::string>& extensions) {
+  remove_extensions(profile, extensions, is_in_catalogue);
+}
+
+void ProfileLoader::reconcile_with_base(const Platform& base, Platform& platform,
+                                        const ExplicitAnswers& replaced) {
+  keep_in_step(base, platform, replaced);
+}
+
+Profile ProfileLoader::read_referenced_file(const std::string& path) {
+  if (std::ranges::count(open_references_, path) != 0) fail("{} refers back to itself", path);
+  if (open_references_.size() == max_references) {
+    fail("references are nested deeper than the limit of {}", max_references);
+  }
+  open_references_.push_back(path);
+  Profile profile = read_profile(os::read_file(path, max_profile_bytes), path, *this);
+  open_references_.pop_back();
+  return profile;
+}
 
 }  // namespace clpersona::persona

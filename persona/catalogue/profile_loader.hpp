@@ -1,32 +1,42 @@
 #pragma once
 
-// Profiles from their JSON text, with the files that they refer to.
+// Finds a profile's file and follows its references: "extends", "from" and "without".
 // Errors name the file, the JSON path and the cause.
 
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "persona/json/profile_reader.hpp"
 #include "persona/model/profile.hpp"
 
 namespace clpersona::persona {
 
-/// Loads a catalogue name, a name on CLPERSONA_PATH, or a file, with all that it refers to.
+/// Loads a catalogue name, a name on CLPERSONA_PATH, or a file, with everything that it refers to.
 Profile load_profile(std::string_view persona);
 
-/// For loading many personas: each file that they refer to is found and read once.
-class ProfileLoader {
+/// `file` is named in errors, and relative references are resolved against its directory.
+Profile parse_profile(std::string_view text, const std::string& file);
+
+/// Loads many personas, finding and reading each file that they refer to only once.
+class ProfileLoader final : private ReferenceResolver {
  public:
   Profile load(std::string_view persona);
-
-  /// What a load shares across the files that it follows.
-  struct Memory {
-    std::vector<std::string> chain;
-    std::map<std::pair<std::string, std::string>, std::string> paths;  ///< by folder and name
-    std::map<std::string, Profile> loaded;
-  };
+  Profile parse(std::string_view text, const std::string& file);
 
  private:
-  Memory memory_;
-};
+  const Profile& resolve(const std::string& name, const std::string& file) override;
+  void apply_without(Profile& profile, const std::vector<std::string>& extensions) override;
+  void reconcile_with_base(const Platform& base, Platform& platform,
+                           const ExplicitAnswers& replaced) override;
 
-/// `file` is named in errors, and relative references start beside it.
-Profile parse_profile(std::string_view text, const std::string& file);
+  Profile read_referenced_file(const std::string& path);
+
+  std::vector<std::string> open_references_;  ///< the files being read, outermost first
+  std::map<std::pair<std::string, std::string>, std::string> paths_;  ///< by directory and name
+  std::map<std::string, Profile> profiles_;                           ///< by canonical path
+};
 
 }  // namespace clpersona::persona

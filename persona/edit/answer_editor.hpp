@@ -3,11 +3,10 @@
 #include <set>
 
 #include "persona/model/answers.hpp"
+#include "persona/model/explicit_answers.hpp"
 #include "persona/spec/queries.hpp"
 
 namespace clpersona::persona {
-
-using QueryIds = std::set<cl_uint>;
 
 /// Changes the answers that follow from an edit, and marks them. It leaves alone what the user
 /// gave, and, but for provide(), what the driver does not answer.

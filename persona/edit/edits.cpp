@@ -104,7 +104,7 @@ void assign_conduct(const Assignment& assignment, Device& device) {
       .entries[name] = fact;
 }
 
-void assign(const Assignment& assignment, Profile& profile, std::vector<GivenAnswers>& given) {
+void assign(const Assignment& assignment, Profile& profile, std::vector<ExplicitAnswers>& given) {
   const auto query = assigned_query(assignment);
   const auto [scope, id] = query.value_or(std::pair(Scope::device, 0));
   if (query && scope != Scope::work_group && !assignment.kernel.empty()) {
@@ -173,7 +173,7 @@ void move_platform_handles(Answers& info, std::size_t distance) {
 void set_answers(Profile& profile, const std::vector<std::string>& assignments) {
   if (assignments.empty()) return;
   Profile edited = profile;
-  std::vector<GivenAnswers> given(profile.platforms.size());
+  std::vector<ExplicitAnswers> given(profile.platforms.size());
   for (const std::string& text : assignments) {
     try {
       assign(parse_assignment(text), edited, given);

@@ -220,7 +220,7 @@ std::set<std::string> follow_device(const Device& before, Device& device, const 
 
 }  // namespace
 
-void keep_in_step(const Platform& before, Platform& platform, GivenAnswers given,
+void keep_in_step(const Platform& before, Platform& platform, ExplicitAnswers given,
                   const std::set<std::string>& unwanted) {
   std::set<std::string> gone = unwanted;
   for (std::size_t index = 0; index < before.devices.size(); ++index) {

@@ -101,10 +101,14 @@ Node Node::at(std::string_view key) const {
 }
 
 void Node::allow_only(const std::vector<std::string>& keys) const {
-  for (const auto& [key, member] : members()) {
-    if (std::ranges::count(keys, lower_case(key)) != 0) continue;
+  if (!is_object()) expected("an object");
+  for (auto member = value_->begin(); member != value_->end(); ++member) {
+    const std::string& key = member.key();
+    const auto is_key = [&](const std::string& known) { return equal_ignoring_case(known, key); };
+    if (std::ranges::any_of(keys, is_key)) continue;
     const std::string near = suggestion(key, keys);
-    member.refuse("unknown key" + (near.empty() ? "; known here: " + join(keys, ", ") : near));
+    inner(*member).refuse("unknown key" +
+                          (near.empty() ? "; known here: " + join(keys, ", ") : near));
   }
 }
 

@@ -53,7 +53,8 @@ def test_the_icd_alone_explains_a_bad_profile():
 @pytest.mark.parametrize("saved", [
     lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: f"Mine:\n```json\n{text}```\n",
     lambda text: json.dumps(json.loads(text)),
-    lambda text: text.replace('"CL_DEVICE_', '"cl_device_')])
+    lambda text: text.replace('"CL_DEVICE_', '"cl_device_'),
+    lambda text: text.replace('"buffer_', '"Buffer_').replace('"conduct"', '"CONDUCT"')])
 def test_a_profile_as_people_save_it_reads_the_same(saved, tmp_path):
     (tmp_path / "saved.json").write_text(saved(H100))
     clpersona("diff", "nvidia-h100", tmp_path / "saved.json")
