@@ -23,7 +23,7 @@ fs::path shipped_directory() { return installed_path(CLPERSONA_PROFILES_DIR); }
 }  // namespace
 
 std::string installed_path(std::string_view below_prefix) {
-  // This code is in the command, the ICD or a library, each at its own depth below the prefix.
+  // This code is in the command, the ICD or a library, and each is at a different depth below the prefix.
   static const fs::path prefix = [] {
     const fs::path module = os::own_module_path();
     for (fs::path above = module.parent_path(); above.has_relative_path();
@@ -76,9 +76,9 @@ std::string find_persona(std::string_view persona, const std::string& directory)
     names.push_back(entry.name);
   }
   if (persona.ends_with(".json") || (!persona.empty() && fs::exists(file, unreadable))) return file;
-  const std::string near = suggestion(persona, names);
+  const std::string similar = suggestion(persona, names);
   fail("no persona or file is named \"{}\"{}", persona,
-       near.empty() ? "; `clpersona list` shows the catalogue" : near);
+       similar.empty() ? "; `clpersona list` shows the catalogue" : similar);
 }
 
 }  // namespace clpersona::persona

@@ -17,11 +17,10 @@ std::vector<CatalogueEntry> catalogue();
 /// Whether a persona of the catalogue mentions this extension or feature.
 bool is_in_catalogue(const std::string& name);
 
-/// The file of a catalogue name (in any letter case), of "shared/NAME", or of a path, which starts
-/// in `directory` if it is relative. Throws Error, suggesting near names.
+/// The file of a catalogue name (in any letter case), of "shared/NAME", or of a path. A relative path is resolved against `directory`. Throws Error, suggesting similar names.
 std::string find_persona(std::string_view persona, const std::string& directory = {});
 
-/// A file of this installation, such as "share/clpersona/profiles", wherever it has been moved.
+/// The full path of an installed file, such as "share/clpersona/profiles", even if the installation was moved.
 std::string installed_path(std::string_view below_prefix);
 
 }  // namespace clpersona::persona

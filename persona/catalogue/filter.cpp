@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_expression_bytes = 16384;
 
-// Longer spellings come before those that they start with.
+// An operator must come before any operator that is a prefix of it.
 constexpr std::pair<std::string_view, Comparison> comparison_spellings[] = {
     {"==", Comparison::equal},    {"!=", Comparison::unequal}, {"<=", Comparison::at_most},
     {">=", Comparison::at_least}, {"=", Comparison::equal},    {"<", Comparison::less},
@@ -68,7 +68,7 @@ class ExpressionParser {
   std::string take_value() {
     if (rest_.starts_with('"') || rest_.starts_with('\'')) {
       const std::size_t end = rest_.find(rest_[0], 1);
-      if (end == std::string_view::npos) fail("the quotation {} is not closed", rest_);
+      if (end == std::string_view::npos) fail("the quoted string {} is not closed", rest_);
       std::string value(rest_.substr(1, end - 1));
       advance(end + 1);
       return value;

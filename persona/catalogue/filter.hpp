@@ -1,6 +1,6 @@
 #pragma once
 
-// The expressions of --where. docs/commands.md gives their grammar.
+// The expressions of --where. docs/commands.md describes their grammar.
 
 #include <functional>
 
@@ -8,7 +8,7 @@
 
 namespace clpersona::persona {
 
-/// A device in its surroundings.
+/// A device to test, with its platform and profile.
 struct Candidate {
   const Profile& profile;
   const Platform& platform;
@@ -19,15 +19,14 @@ using DeviceTest = std::function<bool(const Candidate&)>;
 
 class Filter {
  public:
-  /// Throws Error, naming the place and the cause. An empty expression lets everything through.
+  /// Throws Error, naming the position and the cause. An empty expression matches everything.
   explicit Filter(std::string_view expression = {});
 
-  /// Whether one of its devices meets the whole expression.
+  /// Whether one of the profile's devices satisfies the whole expression.
   bool matches(const Profile& profile) const;
   bool matches(const Profile& profile, const Platform& platform, const Device& device) const;
 
-  /// The extensions and features that it asks for. No list of them is complete, so a mistyped one
-  /// is no error.
+  /// The extensions and features that the expression names. No list of extensions is complete, so an unknown name is not an error.
   const std::vector<std::string>& extension_names() const { return extension_names_; }
 
  private:

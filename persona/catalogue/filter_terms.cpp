@@ -13,13 +13,13 @@
 namespace clpersona::persona {
 namespace {
 
-/// A word that stands for a column of `clpersona list` and not for one query.
-struct SummaryWord {
+/// A name that refers to a column of `clpersona list` instead of a query.
+struct SummaryColumn {
   std::string_view word;
   std::string (*text)(const Candidate&);
 };
 
-constexpr SummaryWord summary_words[] = {
+constexpr SummaryColumn summary_columns[] = {
     {"name", [](const Candidate& in) { return in.profile.name; }},
     {"vendor", [](const Candidate& in) { return vendor_name(in.device); }},
     {"device", [](const Candidate& in) { return device_title(in.device); }},
@@ -30,14 +30,14 @@ constexpr SummaryWord summary_words[] = {
     {"devices", [](const Candidate& in) { return std::to_string(in.platform.devices.size()); }},
     {"platforms", [](const Candidate& in) { return std::to_string(in.profile.platforms.size()); }}};
 
-constexpr std::pair<std::string_view, std::string_view> query_nicknames[] = {
+constexpr std::pair<std::string_view, std::string_view> query_aliases[] = {
     {"driver", "CL_DRIVER_VERSION"},
     {"memory", "CL_DEVICE_GLOBAL_MEM_SIZE"},
     {"platform", "CL_PLATFORM_NAME"}};
 
 const Query* find_filter_query(std::string_view word) {
-  for (const auto& [nickname, name] : query_nicknames) {
-    if (equal_ignoring_case(word, nickname)) word = name;
+  for (const auto& [alias, name] : query_aliases) {
+    if (equal_ignoring_case(word, alias)) word = name;
   }
   for (const std::string_view prefix : {"", "CL_DEVICE_", "CL_"}) {
     for (const Scope scope : {Scope::device, Scope::platform}) {
@@ -58,7 +58,7 @@ struct Subject {
     return scope == Scope::platform ? in.platform.info[id] : in.device.info[id];
   }
 
-  /// None after an error.
+  /// Empty if the answer is an error.
   std::vector<std::string_view> elements(const Candidate& in) const {
     if (!answer(in).ok()) return {};
     std::vector<std::string_view> found;
@@ -76,11 +76,11 @@ struct Subject {
   }
 };
 
-[[noreturn]] void refuse_filter_name(const std::string& word) {
+[[noreturn]] void reject_filter_name(const std::string& word) {
   const bool is_short = !matches_glob("CL_*", word);
   std::vector<std::string> names;
-  for (const SummaryWord& summary : summary_words) names.emplace_back(summary.word);
-  for (const auto& nickname : query_nicknames) names.emplace_back(nickname.first);
+  for (const SummaryColumn& summary : summary_columns) names.emplace_back(summary.word);
+  for (const auto& alias : query_aliases) names.emplace_back(alias.first);
   for (const Scope scope : {Scope::device, Scope::platform}) {
     for (const Query& query : queries_of(scope)) {
       const std::string_view prefix = query.name.starts_with("CL_DEVICE_") ? "CL_DEVICE_" : "CL_";
@@ -95,7 +95,7 @@ Subject parse_subject(std::string word) {
   Subject subject;
   if (const std::size_t bracket = word.find('['); bracket != std::string::npos) {
     subject.index = parse_unsigned(word.substr(bracket + 1, word.size() - bracket - 2));
-    if (!subject.index || !word.ends_with(']')) fail("{} has no position such as [0]", word);
+    if (!subject.index || !word.ends_with(']')) fail("{} does not end in an index such as [0]", word);
     word.resize(bracket);
   }
   if (const Query* query = find_filter_query(word)) {
@@ -104,14 +104,14 @@ Subject parse_subject(std::string word) {
   } else if (matches_glob("0x*", word)) {
     subject.id = parse_query(Scope::device, word);
   } else {
-    refuse_filter_name(word);
+    reject_filter_name(word);
   }
   subject.type = query_type(subject.scope, subject.id);
   if (subject.index && !subject.type.is_list) fail("{} is not a list", word);
   return subject;
 }
 
-bool order_meets(std::strong_ordering order, Comparison comparison) {
+bool order_satisfies(std::strong_ordering order, Comparison comparison) {
   switch (comparison) {
     case Comparison::unequal:
       return std::is_neq(order);
@@ -160,7 +160,7 @@ ElementTest text_test(Comparison comparison, const std::string& value) {
       std::vector<std::uint64_t> parts = first_dotted_number(text);
       if (parts.empty()) return comparison == Comparison::unequal;
       parts.resize(wanted.size());
-      return order_meets(parts <=> wanted, comparison);
+      return order_satisfies(parts <=> wanted, comparison);
     };
   }
   if (is_ordering(comparison)) fail("expected a version such as 2.0, not \"{}\"", value);
@@ -171,7 +171,7 @@ ElementTest text_test(Comparison comparison, const std::string& value) {
   };
 }
 
-/// A constant's name may lack its beginning: "gpu" is CL_DEVICE_TYPE_GPU.
+/// A constant's prefix may be omitted: "gpu" means CL_DEVICE_TYPE_GPU.
 std::uint64_t filter_constants(Symbols group, const std::string& value) {
   std::uint64_t bits = 0;
   for (const std::string& name : split(value, "|, ")) {
@@ -226,7 +226,7 @@ ElementTest element_test(const Subject& subject, Comparison comparison, const st
   const bool wants_bits = subject.type.form == Form::flags && comparison == Comparison::has;
   return [=](std::string_view bytes) {
     const std::uint64_t number = bytes_number(bytes) & (wants_bits ? wanted : ~ignored);
-    return order_meets(number <=> wanted, comparison);
+    return order_satisfies(number <=> wanted, comparison);
   };
 }
 
@@ -263,7 +263,7 @@ DeviceTest presence_test(const std::string& name) {
 
 DeviceTest comparison_test(const std::string& name, Comparison comparison,
                            const std::string& value) {
-  for (const SummaryWord& summary : summary_words) {
+  for (const SummaryColumn& summary : summary_columns) {
     if (!equal_ignoring_case(name, summary.word)) continue;
     return [text = summary.text, test = text_test(comparison, value)](const Candidate& in) {
       return test(text(in));

@@ -46,7 +46,7 @@ void ProfileLoader::apply_without(Profile& profile, const std::vector<std::strin
 
 void ProfileLoader::reconcile_with_base(const Platform& base, Platform& platform,
                                         const ExplicitAnswers& replaced) {
-  keep_in_step(base, platform, replaced);
+  update_related_answers(base, platform, replaced);
 }
 
 Profile ProfileLoader::read_referenced_file(const std::string& path) {

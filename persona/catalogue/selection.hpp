@@ -16,10 +16,10 @@ struct Selection {
   std::vector<std::string> warnings;
 };
 
-/// One expression for several --where.
+/// Joins several --where expressions with "and".
 std::string all_of_conditions(const std::vector<std::string>& conditions);
 
-/// The personas of catalogue() that the filter lets through.
+/// The personas of catalogue() that match the filter.
 Selection select_personas(const Filter& filter);
 
 }  // namespace clpersona::persona

@@ -18,12 +18,13 @@ constexpr cl_uint server_address_pocl = 0x4503;
 constexpr std::array pci_queries{pci_bus_nv, pci_slot_nv, pci_domain_nv, pci_topology_amd,
                                  pci_bus_info_khr};
 
-constexpr const char* stand_in_mark = "stand-in";
+// Profiles contain this mark, so its text cannot change.
+constexpr const char* placeholder_mark = "stand-in";
 
 /// Domain, bus, device and function.
 using PciAddress = std::array<std::uint64_t, 4>;
 
-/// From the fullest answer that is not all zero.
+/// Uses the most complete answer that is not all zero.
 PciAddress pci_address_of(const Answers& info) {
   std::vector<std::uint64_t> khr = info.numbers(pci_bus_info_khr, sizeof(cl_uint));
   std::vector<std::uint64_t> amd = info.numbers(pci_topology_amd, 1);
@@ -38,7 +39,7 @@ PciAddress pci_address_of(const Answers& info) {
   return {};
 }
 
-/// What one of the pci_queries says of device 0, function 0 on a bus.
+/// The answer to one of pci_queries for device 0, function 0 on the given bus.
 std::string pci_answer_bytes(cl_uint id, const std::string& real, std::size_t domain,
                              std::size_t bus) {
   std::string bytes;
@@ -54,11 +55,11 @@ std::string pci_answer_bytes(cl_uint id, const std::string& real, std::size_t do
   return bytes;
 }
 
-bool holds_only_zeros(const std::string& bytes) {
+bool is_all_zeros(const std::string& bytes) {
   return bytes.find_first_not_of('\0') == std::string::npos;
 }
 
-class StandIns {
+class PlaceholderAssigner {
  public:
   void replace(Profile& profile) {
     values_.clear();
@@ -82,7 +83,7 @@ class StandIns {
       if (!answer.ok() || std::ranges::count(pci_queries, id) == 0) continue;
       answer.bytes = pci_answer_bytes(id, answer.bytes, entry->second / buses_in_domain,
                                       entry->second % buses_in_domain + 1);
-      answer.inferred = stand_in_mark;
+      answer.inferred = placeholder_mark;
     }
   }
 
@@ -91,7 +92,7 @@ class StandIns {
     for (auto& [id, answer] : info.listed) {
       const Query* query = find_query(Scope::device, id);
       if (query == nullptr || query->nature != Nature::identifier || !answer.ok() ||
-          std::ranges::count(pci_queries, id) != 0 || holds_only_zeros(answer.bytes)) {
+          std::ranges::count(pci_queries, id) != 0 || is_all_zeros(answer.bytes)) {
         continue;
       }
       const auto [entry, is_new] = values_.try_emplace(answer.bytes);
@@ -103,14 +104,14 @@ class StandIns {
         }
       }
       answer.bytes = entry->second;
-      answer.inferred = stand_in_mark;
+      answer.inferred = placeholder_mark;
     }
   }
 
-  // From real values to stand-ins, within one profile.
+  // From real values to placeholders, within one profile.
   std::map<std::string, std::string> values_;
   std::map<PciAddress, std::size_t> buses_;
-  // How many have been given out, in all profiles.
+  // How many placeholders have been assigned, across all profiles.
   std::map<std::string, std::size_t> value_counts_;
   std::size_t bus_count_ = 0;
   std::size_t server_count_ = 0;
@@ -118,11 +119,11 @@ class StandIns {
 
 }  // namespace
 
-void replace_identifiers(Profile& profile) { StandIns().replace(profile); }
+void replace_identifiers(Profile& profile) { PlaceholderAssigner().replace(profile); }
 
 void replace_identifiers(std::span<Profile> profiles) {
-  StandIns stand_ins;
-  for (Profile& profile : profiles) stand_ins.replace(profile);
+  PlaceholderAssigner assigner;
+  for (Profile& profile : profiles) assigner.replace(profile);
 }
 
 }  // namespace clpersona::persona

@@ -14,9 +14,9 @@ namespace clpersona::persona {
 namespace {
 
 /// Collects the problems of one platform's or device's answers.
-class Examiner {
+class AnswerChecker {
  public:
-  Examiner(const Profile& profile, Scope scope, const Answers& info, std::string place,
+  AnswerChecker(const Profile& profile, Scope scope, const Answers& info, std::string place,
            std::vector<Problem>& problems)
       : profile_(profile),
         scope_(scope),
@@ -26,29 +26,29 @@ class Examiner {
 
   std::string name(cl_uint id) const { return query_name(scope_, id); }
 
-  /// Whether somebody wrote a value with this mark, and named no source for it.
+  /// Whether a value with this "inferred" mark was written by hand, without a named source.
   bool is_authored(const std::string& mark) const {
     const Origin& origin = profile_.origin;
     const bool extends = !origin.notes.empty() && origin.notes.back().starts_with("extends ");
     return mark == "authored" || (origin.kind == OriginKind::authored && !extends && mark.empty());
   }
 
-  void report(const std::vector<cl_uint>& involved, std::string text, bool is_fault = false) const {
-    for (const cl_uint id : involved) is_fault = is_fault || is_authored(info_[id].inferred);
-    problems_.push_back({place_, std::move(text), is_fault});
+  void report(const std::vector<cl_uint>& involved, std::string text, bool is_error = false) const {
+    for (const cl_uint id : involved) is_error = is_error || is_authored(info_[id].inferred);
+    problems_.push_back({place_, std::move(text), is_error});
   }
 
-  /// Gives the OpenCL version.
+  /// Returns the OpenCL version.
   int check_required_answers(cl_uint version_id) const {
     const int version = version_number(info_.text(version_id));
     if (info_.has(version_id) && (version == 0 || !info_.text(version_id).starts_with("OpenCL "))) {
-      report({version_id}, format(R"({} is "{}", which does not start as "OpenCL 1.2" does)",
+      report({version_id}, format(R"({} is "{}", which does not start with "OpenCL <major>.<minor>")",
                                   name(version_id), info_.text(version_id)));
     }
     for (const Query& query : queries_of(scope_)) {
       if (query.since == 0 || query.since > std::max(version, 100) || info_.has(query.id)) continue;
       report({version_id, query.id},
-             format("{} gives {}, though it is part of OpenCL {}", query.name,
+             format("{} returns {}, although it is part of OpenCL {}", query.name,
                     error_name(info_[query.id].error), version_title(query.since)));
     }
     return version;
@@ -64,7 +64,7 @@ class Examiner {
     }
   }
 
-  void check_lists_in_step(cl_uint text_id, cl_uint versioned_id,
+  void check_lists_agree(cl_uint text_id, cl_uint versioned_id,
                            std::string_view separators) const {
     if (!info_.has(text_id) || !info_.has(versioned_id)) return;
     std::set<std::string> plain;
@@ -92,10 +92,10 @@ class Examiner {
   std::vector<Problem>& problems_;
 };
 
-void check_minimums(const Device& device, const Examiner& examiner) {
+void check_minimums(const Device& device, const AnswerChecker& checker) {
   for (const auto& [id, answer] : device.info.listed) {
-    const auto least = specified_minimum(device, id);
-    if (!least || !answer.ok()) continue;
+    const auto min_value = specified_minimum(device, id);
+    if (!min_value || !answer.ok()) continue;
     const ValueType type = query_type(Scope::device, id);
     std::uint64_t number = device.info.number(id);
     if (type.is_list) {
@@ -106,22 +106,22 @@ void check_minimums(const Device& device, const Examiner& examiner) {
     involved.push_back(id);
     const std::string shortfall =
         type.form == Form::flags
-            ? "lacks " + flags_text(type.symbols, *least & ~number) + ", part of the minimum"
-            : format("{} {}, under the minimum of {}", type.is_list ? "holds" : "is", number,
-                     *least);
-    examiner.report(involved, format("{} {} for OpenCL {}{}", examiner.name(id), shortfall,
+            ? "lacks " + flags_text(type.symbols, *min_value & ~number) + ", part of the minimum"
+            : format("{} {}, below the minimum of {}", type.is_list ? "contains" : "is", number,
+                     *min_value);
+    checker.report(involved, format("{} {} for OpenCL {}{}", checker.name(id), shortfall,
                                      version_title(opencl_version(device)),
                                      is_embedded(device) ? " embedded" : ""));
   }
   for (const std::string& extension : required_extensions(device)) {
     if (has_extension(device, extension)) continue;
-    examiner.report({CL_DEVICE_VERSION, CL_DEVICE_EXTENSIONS},
+    checker.report({CL_DEVICE_VERSION, CL_DEVICE_EXTENSIONS},
                     format("CL_DEVICE_EXTENSIONS lacks {}, which OpenCL {} requires", extension,
                            version_title(opencl_version(device))));
   }
 }
 
-void check_bounds(const Device& device, const Examiner& examiner) {
+void check_bounds(const Device& device, const AnswerChecker& checker) {
   constexpr std::pair<cl_uint, cl_uint> part_and_whole[] = {
       {CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_GLOBAL_MEM_SIZE},
       {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, CL_DEVICE_GLOBAL_MEM_SIZE},
@@ -129,44 +129,44 @@ void check_bounds(const Device& device, const Examiner& examiner) {
   const Answers& info = device.info;
   for (const auto& [part, whole] : part_and_whole) {
     if (!info.has(whole) || info.number(part) <= info.number(whole)) continue;
-    examiner.report({part, whole},
-                    format("{} is {}, more than {}, which is {}", examiner.name(part),
-                           info.number(part), examiner.name(whole), info.number(whole)));
+    checker.report({part, whole},
+                    format("{} ({}) exceeds {} ({})", checker.name(part),
+                           info.number(part), checker.name(whole), info.number(whole)));
   }
   const std::size_t sizes = info.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES).size();
   if (sizes != info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)) {
-    examiner.report({CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS},
+    checker.report({CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS},
                     format("CL_DEVICE_MAX_WORK_ITEM_SIZES has {} sizes for {} dimensions", sizes,
                            info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)));
   }
 }
 
-/// What one answer says of a feature.
-struct Claim {
+/// Whether one answer reports a feature as supported.
+struct FeatureReport {
   cl_uint id;
   bool offered;
   std::string words;
 };
 
-Claim listing_claim(cl_uint id, std::string_view item, bool listed) {
+FeatureReport report_from_list(cl_uint id, std::string_view item, bool listed) {
   return {id, listed,
           format("{} {} {}", query_name(Scope::device, id), listed ? "lists" : "lacks", item)};
 }
 
-Claim number_claim(const Device& device, cl_uint id) {
+FeatureReport report_from_number(const Device& device, cl_uint id) {
   const bool set = device.info.number(id) != 0;
   const std::string_view state = !device.info.has(id) ? "has no answer" : set ? "is not 0" : "is 0";
   return {id, set, format("{} {}", query_name(Scope::device, id), state)};
 }
 
-void check_agreement(const std::vector<Claim>& claims, const Examiner& examiner) {
-  for (const Claim& claim : claims) {
-    if (claim.offered == claims[0].offered) continue;
-    examiner.report({claims[0].id, claim.id}, claims[0].words + ", but " + claim.words);
+void check_agreement(const std::vector<FeatureReport>& reports, const AnswerChecker& checker) {
+  for (const FeatureReport& report : reports) {
+    if (report.offered == reports[0].offered) continue;
+    checker.report({reports[0].id, report.id}, reports[0].words + ", but " + report.words);
   }
 }
 
-void check_features(const Device& device, const Examiner& examiner) {
+void check_features(const Device& device, const AnswerChecker& checker) {
   struct FeatureRow {
     std::string_view feature;
     std::string_view extension;
@@ -179,17 +179,17 @@ void check_features(const Device& device, const Examiner& examiner) {
   };
   const std::vector<NameVersion> features = device.info.name_versions(CL_DEVICE_OPENCL_C_FEATURES);
   for (const FeatureRow& row : rows) {
-    std::vector<Claim> claims;
+    std::vector<FeatureReport> reports;
     if (!row.extension.empty()) {
-      claims.push_back(
-          listing_claim(CL_DEVICE_EXTENSIONS, row.extension, has_extension(device, row.extension)));
+      reports.push_back(
+          report_from_list(CL_DEVICE_EXTENSIONS, row.extension, has_extension(device, row.extension)));
     }
-    if (row.id != 0) claims.push_back(number_claim(device, row.id));
+    if (row.id != 0) reports.push_back(report_from_number(device, row.id));
     if (opencl_version(device) >= 300 && device.info.has(CL_DEVICE_OPENCL_C_FEATURES)) {
       const bool listed = std::ranges::count(features, row.feature, &NameVersion::name) != 0;
-      claims.push_back(listing_claim(CL_DEVICE_OPENCL_C_FEATURES, row.feature, listed));
+      reports.push_back(report_from_list(CL_DEVICE_OPENCL_C_FEATURES, row.feature, listed));
     }
-    check_agreement(claims, examiner);
+    check_agreement(reports, checker);
   }
   constexpr std::pair<std::string_view, cl_uint> vector_widths[] = {
       {"cl_khr_fp64", CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE},
@@ -197,13 +197,13 @@ void check_features(const Device& device, const Examiner& examiner) {
   for (const auto& [extension, id] : vector_widths) {
     if (!device.info.has(id)) continue;
     check_agreement(
-        {listing_claim(CL_DEVICE_EXTENSIONS, extension, has_extension(device, extension)),
-         number_claim(device, id)},
-        examiner);
+        {report_from_list(CL_DEVICE_EXTENSIONS, extension, has_extension(device, extension)),
+         report_from_number(device, id)},
+        checker);
   }
 }
 
-void check_image_formats(const Device& device, const Examiner& examiner, const LoadProfile& load) {
+void check_image_formats(const Device& device, const AnswerChecker& checker, const LoadProfile& load) {
   const std::string file = minimum_formats_file(device);
   if (file.empty() || device.image_formats.from == file) return;
   const Profile required = load(file);
@@ -218,28 +218,28 @@ void check_image_formats(const Device& device, const Examiner& examiner, const L
     }
   }
   if (missing.empty()) return;
-  examiner.report({CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_VERSION},
+  checker.report({CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_VERSION},
                   "the formats of read-only 2D images lack the required " + join(missing, ", "),
-                  examiner.is_authored(device.image_formats.inferred));
+                  checker.is_authored(device.image_formats.inferred));
 }
 
-void check_device(const Platform& platform, const Device& device, const Examiner& examiner,
+void check_device(const Platform& platform, const Device& device, const AnswerChecker& checker,
                   const LoadProfile& load) {
-  const int version = examiner.check_required_answers(CL_DEVICE_VERSION);
+  const int version = checker.check_required_answers(CL_DEVICE_VERSION);
   if (version > opencl_version(platform)) {
-    examiner.report({CL_DEVICE_VERSION},
-                    format("the device is of OpenCL {}, but its platform of OpenCL {}",
+    checker.report({CL_DEVICE_VERSION},
+                    format("the device reports OpenCL {}, but its platform reports OpenCL {}",
                            version_title(version), version_title(opencl_version(platform))),
-                    examiner.is_authored(platform.info[CL_PLATFORM_VERSION].inferred));
+                    checker.is_authored(platform.info[CL_PLATFORM_VERSION].inferred));
   }
-  examiner.check_numeric_version(CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION);
-  examiner.check_lists_in_step(CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION, " ");
-  examiner.check_lists_in_step(CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION,
+  checker.check_numeric_version(CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION);
+  checker.check_lists_agree(CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION, " ");
+  checker.check_lists_agree(CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION,
                                "; ");
-  check_features(device, examiner);
-  check_bounds(device, examiner);
-  check_minimums(device, examiner);
-  check_image_formats(device, examiner, load);
+  check_features(device, checker);
+  check_bounds(device, checker);
+  check_minimums(device, checker);
+  check_image_formats(device, checker, load);
 }
 
 }  // namespace
@@ -249,10 +249,10 @@ std::vector<Problem> check_profile(const Profile& profile, const LoadProfile& lo
   for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
     const Platform& platform = profile.platforms[at];
     const std::string place = format("platform {}", at);
-    const Examiner examiner(profile, Scope::platform, platform.info, place, problems);
-    examiner.check_required_answers(CL_PLATFORM_VERSION);
-    examiner.check_numeric_version(CL_PLATFORM_VERSION, CL_PLATFORM_NUMERIC_VERSION);
-    examiner.check_lists_in_step(CL_PLATFORM_EXTENSIONS, CL_PLATFORM_EXTENSIONS_WITH_VERSION, " ");
+    const AnswerChecker checker(profile, Scope::platform, platform.info, place, problems);
+    checker.check_required_answers(CL_PLATFORM_VERSION);
+    checker.check_numeric_version(CL_PLATFORM_VERSION, CL_PLATFORM_NUMERIC_VERSION);
+    checker.check_lists_agree(CL_PLATFORM_EXTENSIONS, CL_PLATFORM_EXTENSIONS_WITH_VERSION, " ");
     for (std::size_t position = 0; position < platform.devices.size(); ++position) {
       const Device& device = platform.devices[position];
       const std::string device_place = format("{}, device {}", place, position);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Contradictions in a profile, and answers under the specification's minimum.
+// Contradictions in a profile, and answers below the specification's minimum.
 
 #include <functional>
 
@@ -11,13 +11,13 @@ namespace clpersona::persona {
 struct Problem {
   std::string place;  ///< "platform 0, device 1"
   std::string text;
-  /// It comes from a value that somebody wrote. Otherwise it is an oddity of a real driver.
-  bool is_fault = false;
+  /// True if it involves a hand-written value. Otherwise it is a quirk of a real driver.
+  bool is_error = false;
 };
 
 using LoadProfile = std::function<Profile(const std::string& name)>;
 
-/// `load` gives the shared files that hold the image formats which the specification requires.
+/// `load` is called for the shared files that list the image formats which the specification requires.
 std::vector<Problem> check_profile(const Profile& profile, const LoadProfile& load);
 
 }  // namespace clpersona::persona

@@ -43,7 +43,7 @@ Assignment parse_assignment(std::string_view text) {
   return assignment;
 }
 
-/// Nothing for a rule or trait of conduct. Throws Error for an unknown name.
+/// Returns nullopt for a rule or trait. Throws Error for an unknown name.
 std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assignment) {
   std::vector<std::string> names;
   for (const Scope scope : {Scope::device, Scope::platform, Scope::work_group}) {
@@ -61,29 +61,29 @@ std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assign
        suggestion(assignment.name, names));
 }
 
-Answer assigned_answer(const Assignment& assignment, const ValueType& type, const Answer& former) {
+Answer assigned_answer(const Assignment& assignment, const ValueType& type, const Answer& previous) {
   if (type.form == Form::platform || type.form == Form::device) {
-    fail("{} holds handles, which only a profile can change", assignment.name);
+    fail("{} returns handles, which only a profile can change", assignment.name);
   }
   Answer answer = parse_answer(type, assignment.value);
   if (answer.bytes.size() > max_answer_bytes)
-    fail("over the limit of {}", byte_size(max_answer_bytes));
+    fail("exceeds the limit of {}", byte_size(max_answer_bytes));
   answer.inferred = edit_mark;
-  if (!answer.buffers) answer.buffers = former.buffers;
+  if (!answer.buffers) answer.buffers = previous.buffers;
   if (!assignment.appends) return answer;
   if (!type.is_list && type.form != Form::text && type.form != Form::flags) {
-    fail("+= adds to a list, to text or to flags, and {} is none", assignment.name);
+    fail("+= adds to a list, to text or to flags, and {} is none of these", assignment.name);
   }
-  if (!former.ok() || !answer.ok()) return answer;
+  if (!previous.ok() || !answer.ok()) return answer;
   if (type.is_list) {
-    answer.bytes.insert(0, former.bytes);
+    answer.bytes.insert(0, previous.bytes);
   } else if (type.form == Form::flags) {
     answer.bytes =
-        number_bytes(bytes_number(former.bytes) | bytes_number(answer.bytes), type.width);
+        number_bytes(bytes_number(previous.bytes) | bytes_number(answer.bytes), type.width);
   } else {
-    const std::string_view text = bytes_text(former.bytes);
+    const std::string_view text = bytes_text(previous.bytes);
     const std::string_view added = trim(bytes_text(answer.bytes));
-    if (std::ranges::count(split(text), added) != 0) return former;
+    if (std::ranges::count(split(text), added) != 0) return previous;
     answer.bytes =
         text_bytes(text.ends_with(' ') ? format("{}{} ", text, added)
                                        : std::string(trim(format("{} {}", text, added))));
@@ -95,7 +95,7 @@ void assign_conduct(const Assignment& assignment, Device& device) {
   const std::string name = lower_case(assignment.name);
   Fact fact{std::string(trim(assignment.value)), edit_mark};
   if (find_rule(name) == nullptr) {
-    if (!assignment.kernel.empty()) fail("{} is no property of a kernel", name);
+    if (!assignment.kernel.empty()) fail("the trait {} cannot be set for one kernel", name);
     const Answer truth = parse_answer({Form::boolean, sizeof(cl_bool)}, assignment.value);
     fact.value = bytes_number(truth.bytes) != 0;
   }
@@ -108,11 +108,11 @@ void assign(const Assignment& assignment, Profile& profile, std::vector<Explicit
   const auto query = assigned_query(assignment);
   const auto [scope, id] = query.value_or(std::pair(Scope::device, 0));
   if (query && scope != Scope::work_group && !assignment.kernel.empty()) {
-    fail("\"{}\" is no {} number", assignment.kernel,
+    fail("\"{}\" is not a {} number", assignment.kernel,
          scope == Scope::device ? "device" : "platform");
   }
   const ValueType type = query_type(scope, id);
-  if (query) assigned_answer(assignment, type, {});  // refused even where it covers nothing
+  if (query) assigned_answer(assignment, type, {});  // rejects a bad value even if there is no device
   std::size_t count = 0;
   for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
     Platform& platform = profile.platforms[at];
@@ -161,7 +161,7 @@ std::string feature_name(const Profile& profile, const std::string& typed,
        suggestion(typed, {offered.begin(), offered.end()}));
 }
 
-void move_platform_handles(Answers& info, std::size_t distance) {
+void offset_platform_handles(Answers& info, std::size_t distance) {
   const auto answer = info.listed.find(CL_DEVICE_PLATFORM);
   if (answer == info.listed.end() || info.number(CL_DEVICE_PLATFORM) == 0) return;
   answer->second.bytes =
@@ -183,7 +183,7 @@ void set_answers(Profile& profile, const std::vector<std::string>& assignments) 
     edited.origin.notes.push_back("set " + text);
   }
   for (std::size_t index = 0; index < given.size(); ++index) {
-    keep_in_step(profile.platforms[index], edited.platforms[index], given[index]);
+    update_related_answers(profile.platforms[index], edited.platforms[index], given[index]);
   }
   profile = std::move(edited);
 }
@@ -195,9 +195,9 @@ void remove_extensions(Profile& profile, const std::vector<std::string>& names,
   for (const std::string& name : split(join(names, ","), ", ")) {
     unwanted.insert(feature_name(profile, name, is_offered_elsewhere));
   }
-  if (unwanted.empty()) fail("the name of the extension to take away is empty");
+  if (unwanted.empty()) fail("the name of the extension to remove is empty");
   for (Platform& platform : profile.platforms) {
-    keep_in_step(Platform(platform), platform, {}, unwanted);
+    update_related_answers(Platform(platform), platform, {}, unwanted);
   }
   profile.origin.notes.push_back("without " + join({unwanted.begin(), unwanted.end()}, ", "));
 }
@@ -212,7 +212,7 @@ Profile combine_profiles(std::vector<Profile> profiles) {
     names.push_back(part.name);
     const std::size_t first = machine.platforms.size();
     for (Platform& platform : part.platforms) {
-      for (Device& device : platform.devices) move_platform_handles(device.info, first);
+      for (Device& device : platform.devices) offset_platform_handles(device.info, first);
       device_count += platform.devices.size();
       machine.platforms.push_back(std::move(platform));
     }

@@ -7,8 +7,8 @@
 
 namespace clpersona::persona {
 
-/// `unwanted` names extensions and OpenCL C features to take away.
-void keep_in_step(const Platform& before, Platform& platform, ExplicitAnswers given,
+/// `before` is the platform before the edit. `unwanted` names extensions and OpenCL C features to remove.
+void update_related_answers(const Platform& before, Platform& platform, ExplicitAnswers given,
                   const std::set<std::string>& unwanted = {});
 
 }  // namespace clpersona::persona

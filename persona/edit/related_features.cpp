@@ -11,13 +11,13 @@ namespace {
 
 using Names = std::set<std::string>;
 
-/// Something optional that several answers speak of, after the specification's "OpenCL 3.0
+/// An optional feature that several answers report, following the specification's "OpenCL 3.0
 /// Backwards Compatibility" appendix. Lists are separated by spaces.
 struct Feature {
-  std::string_view names;       ///< these come and go together
-  std::string_view queries;     ///< zero without it; the first tells whether it is there
-  std::string_view dependants;  ///< go with it; "*x" is every name that holds x
-  cl_uint bits_query = 0;       ///< a query that loses `bits` with it
+  std::string_view names;       ///< added and removed together
+  std::string_view queries;     ///< zero without the feature; the first reports its presence
+  std::string_view dependants;  ///< removed with it; "*x" is every name that contains x
+  cl_uint bits_query = 0;       ///< a query whose `bits` are cleared without it
   std::uint64_t bits = 0;
 };
 
@@ -74,14 +74,14 @@ constexpr Feature features[] = {
      CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES},
 };
 
-/// The least that the specification lets a device answer once it has the extension.
-struct Provision {
+/// The minimum answer that the specification requires of a device with the extension.
+struct ExtensionMinimum {
   std::string_view name;
   cl_uint id;
-  std::uint64_t least;
+  std::uint64_t min_value;
 };
 
-constexpr Provision provisions[] = {
+constexpr ExtensionMinimum extension_minimums[] = {
     {"cl_khr_fp64", CL_DEVICE_DOUBLE_FP_CONFIG,
      CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_INF_NAN |
          CL_FP_DENORM},
@@ -93,7 +93,7 @@ constexpr Provision provisions[] = {
     {"cl_khr_subgroups", CL_DEVICE_MAX_NUM_SUB_GROUPS, 1},
 };
 
-/// SPIR-V's capabilities that go with an extension: FloatN, AtomicFloatNMinMaxEXT, ...AddEXT.
+/// SPIR-V's capabilities that depend on an extension: FloatN, AtomicFloatNMinMaxEXT, ...AddEXT.
 constexpr std::pair<std::string_view, std::array<std::uint64_t, 3>> spirv_capabilities[] = {
     {"cl_khr_fp64", {10, 5613, 6034}}, {"cl_khr_fp16", {9, 5616, 6095}}};
 constexpr cl_uint spirv_capabilities_query = 0x12BB;
@@ -122,7 +122,7 @@ std::vector<std::string> names_in(Scope scope, const Answers& info, cl_uint id) 
 
 bool is_c_feature(std::string_view name) { return name.starts_with("__opencl_c_"); }
 
-bool holds_any(const Names& names, std::string_view list) {
+bool contains_any(const Names& names, std::string_view list) {
   return std::ranges::any_of(split(list), [&](const auto& name) { return names.contains(name); });
 }
 
@@ -135,11 +135,11 @@ std::vector<cl_uint> queries_of_feature(const Feature& feature) {
 }
 
 struct Changes {
-  Names gone;
-  Names come;
+  Names removed;
+  Names added;
 };
 
-Changes given_changes(const AnswerEditor& editor) {
+Changes explicit_changes(const AnswerEditor& editor) {
   const Scope scope = editor.scope();
   const NameLists lists = name_lists(scope);
   Changes changes;
@@ -149,10 +149,10 @@ Changes given_changes(const AnswerEditor& editor) {
     Names after;
     for (const std::string& name : names_in(scope, editor.now(), id)) after.insert(name);
     for (const std::string& name : before) {
-      if (!after.contains(name)) changes.gone.insert(name);
+      if (!after.contains(name)) changes.removed.insert(name);
     }
     for (const std::string& name : before) after.erase(name);
-    changes.come.merge(after);
+    changes.added.merge(after);
   }
   if (scope != Scope::device) return changes;
   for (const Feature& feature : features) {
@@ -161,32 +161,32 @@ Changes given_changes(const AnswerEditor& editor) {
     const bool is_on = editor.now().number(ids[0]) != 0;
     if (is_on == (editor.before().number(ids[0]) != 0)) continue;
     for (const std::string& name : split(feature.names)) {
-      (is_on ? changes.come : changes.gone).insert(name);
+      (is_on ? changes.added : changes.removed).insert(name);
     }
   }
   return changes;
 }
 
-/// Adds the names that cannot stay, or must come, with those that the user changed.
+/// Adds the names that must be removed or added along with those that the user changed.
 void add_consequences(const Names& offered, Changes& changes) {
-  for (std::size_t known = 0; known != changes.gone.size();) {
-    known = changes.gone.size();
+  for (std::size_t known = 0; known != changes.removed.size();) {
+    known = changes.removed.size();
     for (const Feature& feature : features) {
-      if (!holds_any(changes.gone, feature.names)) continue;
+      if (!contains_any(changes.removed, feature.names)) continue;
       for (const std::string& word :
            split(std::string(feature.names) + ' ' += feature.dependants)) {
-        if (!word.starts_with('*')) changes.gone.insert(word);
+        if (!word.starts_with('*')) changes.removed.insert(word);
         for (const std::string& name : word.starts_with('*') ? offered : Names()) {
-          if (name.find(word.substr(1)) != std::string::npos) changes.gone.insert(name);
+          if (name.find(word.substr(1)) != std::string::npos) changes.removed.insert(name);
         }
       }
     }
   }
   for (const Feature& feature : features) {
-    if (!holds_any(changes.come, feature.names)) continue;
-    for (const std::string& name : split(feature.names)) changes.come.insert(name);
+    if (!contains_any(changes.added, feature.names)) continue;
+    for (const std::string& name : split(feature.names)) changes.added.insert(name);
   }
-  std::erase_if(changes.come, [&](const auto& name) { return changes.gone.contains(name); });
+  std::erase_if(changes.added, [&](const auto& name) { return changes.removed.contains(name); });
 }
 
 void edit_name_lists(AnswerEditor& editor, const Changes& changes) {
@@ -199,53 +199,53 @@ void edit_name_lists(AnswerEditor& editor, const Changes& changes) {
       for (const std::string& name : listed) items.push_back({name});
     }
     bool differs = std::erase_if(items, [&](const auto& item) {
-                     return changes.gone.contains(item.name);
+                     return changes.removed.contains(item.name);
                    }) != 0;
     const Names present(listed.begin(), listed.end());
-    for (const std::string& name : changes.come) {
+    for (const std::string& name : changes.added) {
       if (is_c_feature(name) != (id == lists.c_features) || present.contains(name)) continue;
       items.push_back({name, CL_MAKE_VERSION(is_c_feature(name) ? 3U : 1U, 0U, 0U)});
       differs = true;
     }
     if (!differs) continue;
     if (id != lists.text) {
-      editor.put_name_versions(id, items);
+      editor.set_name_versions(id, items);
       continue;
     }
     std::string text;
     for (const NameVersion& item : items) text += item.name + ' ';
-    // Programs search for "name ", so a driver's last space matters.
+    // Programs search for "name ", so a driver's trailing space matters.
     if (!text.empty() && !editor.now().text(id).ends_with(' ')) text.pop_back();
-    editor.put(id, text_bytes(text));
+    editor.set(id, text_bytes(text));
   }
 }
 
 void edit_feature_answers(AnswerEditor& editor, const Changes& changes) {
   for (const Feature& feature : features) {
-    if (!holds_any(changes.gone, feature.names)) continue;
-    editor.because_of(split(feature.names)[0]);
+    if (!contains_any(changes.removed, feature.names)) continue;
+    editor.set_cause(split(feature.names)[0]);
     for (const cl_uint id : queries_of_feature(feature)) {
       const ValueType type = query_type(Scope::device, id);
       if (type.is_list || type.form == Form::text) {
-        editor.put(id, type.is_list ? "" : text_bytes(""));
+        editor.set(id, type.is_list ? "" : text_bytes(""));
       } else {
-        editor.put_number(id, 0);
+        editor.set_number(id, 0);
       }
     }
-    editor.put_number(feature.bits_query, editor.now().number(feature.bits_query) & ~feature.bits);
+    editor.set_number(feature.bits_query, editor.now().number(feature.bits_query) & ~feature.bits);
   }
   for (const auto& [name, capabilities] : spirv_capabilities) {
-    if (!holds_any(changes.gone, name)) continue;
-    editor.because_of(name);
+    if (!contains_any(changes.removed, name)) continue;
+    editor.set_cause(name);
     std::string kept;
     for (const std::uint64_t item : editor.now().numbers(spirv_capabilities_query, 4)) {
       if (std::ranges::count(capabilities, item) == 0) kept += number_bytes(item, 4);
     }
-    editor.put(spirv_capabilities_query, kept);
+    editor.set(spirv_capabilities_query, kept);
   }
-  for (const Provision& provision : provisions) {
-    editor.because_of(provision.name);
-    if (holds_any(changes.come, provision.name)) editor.provide(provision.id, provision.least);
+  for (const ExtensionMinimum& required : extension_minimums) {
+    editor.set_cause(required.name);
+    if (contains_any(changes.added, required.name)) editor.set_if_missing(required.id, required.min_value);
   }
 }
 
@@ -263,37 +263,37 @@ Names offered_names(Scope scope, const Answers& info) {
 bool is_known_feature(std::string_view name) {
   const Names sought{std::string(name)};
   return std::ranges::any_of(features,
-                             [&](const Feature& row) { return holds_any(sought, row.names); }) ||
+                             [&](const Feature& row) { return contains_any(sought, row.names); }) ||
          std::ranges::any_of(queries_of(Scope::device),
-                             [&](const Query& row) { return holds_any(sought, row.extensions); }) ||
+                             [&](const Query& row) { return contains_any(sought, row.extensions); }) ||
          (!name.empty() && std::ranges::count(all_functions(), name, &Function::extension) != 0);
 }
 
-Names follow_features(AnswerEditor& editor, const Names& unwanted) {
-  Changes changes = given_changes(editor);
-  changes.gone.insert(unwanted.begin(), unwanted.end());
-  if (changes.gone.empty() && changes.come.empty()) return {};
+Names update_features(AnswerEditor& editor, const Names& unwanted) {
+  Changes changes = explicit_changes(editor);
+  changes.removed.insert(unwanted.begin(), unwanted.end());
+  if (changes.removed.empty() && changes.added.empty()) return {};
   const NameLists lists = name_lists(editor.scope());
-  editor.because_of(unwanted.empty()
+  editor.set_cause(unwanted.empty()
                         ? "an edit of the features"
                         : "--without " + join({unwanted.begin(), unwanted.end()}, ", "));
   add_consequences(offered_names(editor.scope(), editor.before()), changes);
   edit_name_lists(editor, changes);
-  withdraw_queries(editor, version_number(editor.now().text(lists.version)), changes.gone);
+  remove_queries(editor, version_number(editor.now().text(lists.version)), changes.removed);
   if (editor.scope() == Scope::device) edit_feature_answers(editor, changes);
-  return changes.gone;
+  return changes.removed;
 }
 
-void withdraw_queries(AnswerEditor& editor, int version, const Names& gone) {
+void remove_queries(AnswerEditor& editor, int version, const Names& removed) {
   const Scope scope = editor.scope();
   const Names offered = offered_names(scope, editor.now());
-  const int former_version = version_number(editor.before().text(name_lists(scope).version));
+  const int previous_version = version_number(editor.before().text(name_lists(scope).version));
   for (const Query& query : queries_of(scope)) {
     const bool is_core = query.since != 0 && query.since <= version;
-    const bool was_core = query.since != 0 && query.since <= former_version;
-    if (!is_core && !holds_any(offered, query.extensions) &&
-        (was_core || holds_any(gone, query.extensions))) {
-      editor.withdraw(query.id);
+    const bool was_core = query.since != 0 && query.since <= previous_version;
+    if (!is_core && !contains_any(offered, query.extensions) &&
+        (was_core || contains_any(removed, query.extensions))) {
+      editor.remove(query.id);
     }
   }
 }

@@ -11,7 +11,7 @@
 namespace clpersona::persona {
 namespace {
 
-constexpr std::size_t longest_fault_rule = 1024;
+constexpr std::size_t max_fault_rule_length = 1024;
 
 std::pair<std::string_view, std::string_view> name_and_value(std::string_view text) {
   const std::size_t equals = std::min(text.find('='), text.size());
@@ -42,7 +42,7 @@ std::vector<bool> functions_matching(std::string_view pattern, bool late) {
 
 std::uint64_t positive_number(std::string_view name, std::string_view value) {
   const auto number = parse_unsigned(value);
-  if (!number || *number == 0) fail("{} needs a whole number from 1, not \"{}\"", name, value);
+  if (!number || *number == 0) fail("{} needs a positive whole number, not \"{}\"", name, value);
   return *number;
 }
 
@@ -63,13 +63,13 @@ void read_condition(const std::string& name, std::string_view value, FaultRule& 
     if (!value.empty()) fail("{} takes no value", name);
     (name == "late" ? rule.late : rule.lost) = true;
   } else {
-    fail("\"{}\" is none of nth, count, device, kernel, size, min-size, max-size, late, lost",
+    fail("\"{}\" is not one of nth, count, device, kernel, size, min-size, max-size, late, lost",
          name);
   }
 }
 
 FaultRule parse_fault_rule(std::string_view text) {
-  if (text.size() > longest_fault_rule) fail("longer than {} characters", longest_fault_rule);
+  if (text.size() > max_fault_rule_length) fail("longer than {} characters", max_fault_rule_length);
   const std::vector<std::string> parts = split(text, ",");
   const auto [function, error] = name_and_value(parts.empty() ? text : parts[0]);
   if (function.empty() || error.empty()) {
@@ -84,10 +84,10 @@ FaultRule parse_fault_rule(std::string_view text) {
     if (!given.insert(name).second) fail("{} is given twice", name);
   }
   if (given.contains("nth") && !given.contains("count")) rule.count = 1;
-  if (rule.min_size > rule.max_size) fail("min-size is over max-size");
+  if (rule.min_size > rule.max_size) fail("min-size exceeds max-size");
   rule.functions = functions_matching(function, rule.late);
   rule.error = parse_error_code(error);
-  if (rule.error > 0) fail("{} is not an error code: those are negative", error);
+  if (rule.error > 0) fail("{} is not an error code: error codes are negative", error);
   return rule;
 }
 
@@ -95,7 +95,7 @@ FaultRule parse_fault_rule(std::string_view text) {
 
 std::vector<FaultRule> parse_fault_rules(std::string_view text) {
   const std::vector<std::string> lines = split(text, ";\r\n");
-  if (lines.size() > max_fault_rules) fail("over the limit of {} fault rules", max_fault_rules);
+  if (lines.size() > max_fault_rules) fail("the list exceeds the limit of {} fault rules", max_fault_rules);
   std::vector<FaultRule> rules;
   for (const std::string& line : lines) {
     if (trim(line).empty()) continue;

@@ -18,7 +18,7 @@ struct FaultRule {
   std::string text;             ///< as it was given
   std::vector<bool> functions;  ///< in the order of all_functions()
   cl_int error = CL_SUCCESS;
-  /// Of the calls that meet the conditions below, counted from 1: `count` of them from `nth` on.
+  /// Of the calls that satisfy the conditions below, `count` fail, starting with the `nth` (from 1).
   std::uint64_t nth = 1;
   std::uint64_t count = unbounded;
   std::string device;  ///< a number, or a pattern for the name
@@ -29,7 +29,7 @@ struct FaultRule {
   bool lost = false;  ///< the device is lost from then on
 };
 
-/// Reads rules that are separated by semicolons. Throws Error, suggesting near names.
+/// Reads rules that are separated by semicolons. Throws Error, suggesting similar names.
 std::vector<FaultRule> parse_fault_rules(std::string_view text);
 
 }  // namespace clpersona::persona

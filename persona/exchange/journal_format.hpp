@@ -1,7 +1,7 @@
 #pragma once
 
-// What the driver tells the command that started it. Every process of a run appends JSON lines to
-// the file that CLPERSONA_JOURNAL names, and counts in a file beside it; both outlive a crash.
+// How the driver reports back to the clpersona command that started the run. Every process of a run appends JSON lines to
+// the file that CLPERSONA_JOURNAL names, and keeps counters in a file beside it. Both survive a crash.
 //   {"event":"finding","kind":K,"function":F,"message":M,"count":N}
 //   {"event":"leak","type":"cl_mem","count":N}
 //   {"event":"fault","rule":R}                              a rule fired for the first time
@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", 
 
 inline constexpr std::string_view tally_suffix = ".tally";
 
-/// What happens too often for a line each. The processes share it as mapped memory.
+/// Counters for events that are too frequent for a line each. The processes share them as mapped memory.
 struct Tally {
   std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
   std::uint64_t processes;
@@ -34,7 +34,7 @@ struct Tally {
   }
 };
 
-/// The sentence for a run whose kernels did not all run. Empty when they did.
+/// The note for a run in which some kernel launches did not run. Empty if all did.
 std::string unrun_launches_note(const Tally& tally);
 
 }  // namespace clpersona::persona

@@ -7,7 +7,7 @@
 namespace clpersona::persona {
 namespace {
 
-std::string extent_words(const std::size_t* sizes, std::size_t count) {
+std::string extent_text(const std::size_t* sizes, std::size_t count) {
   std::vector<std::string> words(count, "0");
   for (std::size_t at = 0; sizes != nullptr && at < count; ++at)
     words[at] = std::to_string(sizes[at]);
@@ -22,15 +22,15 @@ std::string LaunchKey::digest() const {
 
 std::string sizes_words(cl_uint dimensions, const std::size_t* offset, const std::size_t* global,
                         const std::size_t* group) {
-  return format("{} from {} in groups of {}", extent_words(global, dimensions),
-                extent_words(offset, dimensions),
-                group != nullptr ? extent_words(group, dimensions) : "any size");
+  return format("{} from {} in groups of {}", extent_text(global, dimensions),
+                extent_text(offset, dimensions),
+                group != nullptr ? extent_text(group, dimensions) : "any size");
 }
 
 std::string value_words(std::string_view bytes, bool is_vector_of_3) {
   if (is_vector_of_3) bytes.remove_suffix(bytes.size() / 4);
-  constexpr std::size_t longest_shown = 16;
-  if (bytes.size() <= longest_shown) return "the bytes " + to_hex(bytes);
+  constexpr std::size_t max_inline_bytes = 16;
+  if (bytes.size() <= max_inline_bytes) return "the bytes " + to_hex(bytes);
   return format("{} bytes with hash {}", bytes.size(), to_hex(hash_bytes(bytes)));
 }
 
@@ -42,7 +42,7 @@ std::string sampler_words(cl_bool normalized, cl_addressing_mode addressing,
 }
 
 std::string image_words(cl_image_format image_format, std::span<const std::size_t, 3> size) {
-  return format("image {} {:#x} {:#x}", extent_words(size.data(), size.size()),
+  return format("image {} {:#x} {:#x}", extent_text(size.data(), size.size()),
                 image_format.image_channel_order, image_format.image_channel_data_type);
 }
 
@@ -66,14 +66,14 @@ std::string launch_difference(const LaunchKey& launch, const LaunchKey& recorded
     return format("its size is {}, not {}", launch.sizes, recorded.sizes);
   }
   if (launch.arguments.size() != recorded.arguments.size()) {
-    return "it reaches other memory through pointers";
+    return "it accesses different memory through pointers";
   }
   for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
     if (launch.arguments[index] == recorded.arguments[index]) continue;
     return format("argument {} is {}, not {}", index, launch.arguments[index],
                   recorded.arguments[index]);
   }
-  return "other launches came before it, and the program has variables of its own";
+  return "different launches preceded it, and the program has program-scope variables";
 }
 
 }  // namespace clpersona::persona

@@ -1,7 +1,6 @@
 #pragma once
 
-// All that decides what a launch writes, in words that the recorder and the replay both arrive at.
-// Results files hold these words, so they must never change.
+// Everything that determines what a launch writes, as text that recording and replay both compute. Results files contain this text, so it must never change.
 
 #include <compare>
 #include <span>
@@ -16,8 +15,8 @@ struct LaunchKey {
   std::string program;
   std::string kernel;
   std::string sizes;
-  std::vector<std::string> arguments;  ///< then the memory that it reaches through pointers
-  /// Where the program has variables of its own: a digest of its launch before this one.
+  std::vector<std::string> arguments;  ///< followed by the memory accessed through pointers
+  /// If the program has program-scope variables, the digest of its previous launch.
   std::string history;
 
   std::string digest() const;
@@ -29,15 +28,15 @@ std::string sizes_words(cl_uint dimensions, const std::size_t* offset, const std
                         const std::size_t* group);
 
 inline constexpr const char* null_words = "NULL";
-/// The fourth element of a vector of 3 is padding, and does not count.
+/// The fourth element of a 3-component vector is padding, and is ignored.
 std::string value_words(std::string_view bytes, bool is_vector_of_3);
 std::string local_words(std::size_t bytes);
 std::string sampler_words(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter);
 
-/// The memory behind an argument: a buffer, a whole SVM allocation, or an image's pixels.
+/// The memory that an argument refers to: a buffer, a whole SVM allocation, or an image's pixels.
 struct MemoryView {
   std::string_view contents;
-  std::string shape;           ///< of an image, or the pointer's offset
+  std::string shape;           ///< an image's size and format, or a pointer's offset
   const void* root = nullptr;  ///< the same for arguments that share bytes
   std::size_t root_offset = 0;
 };
@@ -45,10 +44,10 @@ struct MemoryView {
 std::string image_words(cl_image_format image_format, std::span<const std::size_t, 3> size);
 std::string pointer_words(std::size_t offset);
 
-/// `earlier` are those of the arguments before it, in their places.
+/// `earlier` has the views of the preceding arguments, by argument index.
 std::string memory_words(const MemoryView& view, std::span<const MemoryView> earlier);
 
-/// What sets `launch` apart from `recorded`, as the end of a sentence.
+/// How `launch` differs from `recorded`, as a clause for a finding.
 std::string launch_difference(const LaunchKey& launch, const LaunchKey& recorded);
 
 }  // namespace clpersona::persona

@@ -17,15 +17,15 @@ namespace {
 constexpr std::size_t max_keyed_file_bytes = std::size_t{64} << 20;
 
 /// pyopencl ends each source with a random name, to defeat the driver's cache.
-std::string_view without_random_tail(std::string_view text) {
+std::string_view without_random_suffix(std::string_view text) {
   const std::size_t tail = text.rfind("\n\n__constant int pyopencl_defeat_cache_");
   const bool is_last_line = text.find('\n', tail + 2) == std::string_view::npos;
   return tail != std::string_view::npos && is_last_line ? text.substr(0, tail) : text;
 }
 
-/// Without a preprocessor it follows the #include lines of all branches, and tries each file name
+/// Since no preprocessor is available, this follows the #include lines of all branches, and tries each file name
 /// in every folder that the options name.
-class KeyMaker {
+class ProgramKeyBuilder {
  public:
   void add(std::string_view part) { hashes_ += hash_bytes(part); }
 
@@ -42,7 +42,7 @@ class KeyMaker {
         folders_.push_back(value);
         add(word.substr(0, sign));
       } else {
-        if (word.starts_with("-D")) defined_words_.push_back(value);
+        if (word.starts_with("-D")) macro_values_.push_back(value);
         add(word);
       }
     }
@@ -64,7 +64,7 @@ class KeyMaker {
     std::set<std::string> contents;
     for (const auto& [path, hash] : seen_) contents.insert(hash);
     // Where files of one name differ, the order of the folders decides which one is read.
-    for (const std::vector<std::string>& paths : namesakes_) {
+    for (const std::vector<std::string>& paths : same_name_files_) {
       std::vector<std::string> order;
       for (const std::string& path : paths) {
         if (std::ranges::count(order, seen_.at(path)) == 0) order.push_back(seen_.at(path));
@@ -81,7 +81,7 @@ class KeyMaker {
            std::filesystem::is_directory(value, absent);
   }
 
-  void add_included(std::string_view text, const std::string& home) {
+  void add_included(std::string_view text, const std::string& current_folder) {
     constexpr std::string_view directive = "include";
     for (std::size_t at = 0; (at = text.find('#', at)) != std::string_view::npos; ++at) {
       const std::size_t word = std::min(text.find_first_not_of(" \t", at + 1), text.size());
@@ -89,23 +89,23 @@ class KeyMaker {
       std::string_view line = text.substr(word + directive.size(), 4096);
       line = trim(line.substr(0, line.find('\n')));
       if (line.starts_with('"') || line.starts_with('<')) {
-        look_for(std::string(line.substr(1, line.find_first_of("\">", 1) - 1)), home);
+        find_include(std::string(line.substr(1, line.find_first_of("\">", 1) - 1)), current_folder);
       } else {
-        look_for_computed(line, home);
+        find_computed_include(line, current_folder);
       }
     }
   }
 
   /// As in `#include QUOTED(FOLDER/name.h)` or `#include NAME`.
-  void look_for_computed(std::string_view line, const std::string& home) {
+  void find_computed_include(std::string_view line, const std::string& current_folder) {
     for (const std::string& word :
-         split(join(defined_words_, " ").append(" ").append(line), " \t()\",<>")) {
-      look_for(word, home);
-      look_for(word.substr(word.find('/') + 1), home);
+         split(join(macro_values_, " ").append(" ").append(line), " \t()\",<>")) {
+      find_include(word, current_folder);
+      find_include(word.substr(word.find('/') + 1), current_folder);
     }
   }
 
-  void look_for(const std::string& name, const std::string& home) {
+  void find_include(const std::string& name, const std::string& current_folder) {
     std::vector<std::string> found;
     const auto try_in = [&](const std::string& folder) {
       std::error_code absent;
@@ -114,17 +114,17 @@ class KeyMaker {
       found.push_back(path);
       if (seen_.try_emplace(path).second) unread_.push_back(path);
     };
-    try_in(home);
+    try_in(current_folder);
     std::ranges::for_each(folders_, try_in);
-    if (found.size() > 1) namesakes_.insert(std::move(found));
+    if (found.size() > 1) same_name_files_.insert(std::move(found));
   }
 
   std::string hashes_;
   std::vector<std::string> folders_{"."};
-  std::vector<std::string> defined_words_;
+  std::vector<std::string> macro_values_;
   std::map<std::string, std::string> seen_;  ///< the hashes of files, by path
   std::vector<std::string> unread_;
-  std::set<std::vector<std::string>> namesakes_;
+  std::set<std::vector<std::string>> same_name_files_;
 };
 
 }  // namespace
@@ -136,23 +136,23 @@ std::string with_constants(std::string text, const Constants& constants) {
 
 std::string source_key(BuildStep step, std::string_view text, std::string_view options,
                        const std::vector<Header>& headers) {
-  KeyMaker maker;
-  maker.add(step == BuildStep::build ? "build" : "compile");
-  maker.add_options(options);
-  maker.add_text(without_random_tail(text));
+  ProgramKeyBuilder builder;
+  builder.add(step == BuildStep::build ? "build" : "compile");
+  builder.add_options(options);
+  builder.add_text(without_random_suffix(text));
   for (const Header& header : headers) {
-    maker.add(header.name);
-    maker.add_text(header.text);
+    builder.add(header.name);
+    builder.add_text(header.text);
   }
-  return maker.key();
+  return builder.key();
 }
 
 std::string link_key(const std::vector<std::string>& input_keys, std::string_view options) {
   if (std::ranges::count(input_keys, "") != 0) return {};
-  KeyMaker maker;
-  maker.add("link " + join(input_keys, " "));
-  maker.add_options(options);
-  return maker.key();
+  ProgramKeyBuilder builder;
+  builder.add("link " + join(input_keys, " "));
+  builder.add_options(options);
+  return builder.key();
 }
 
 }  // namespace clpersona::persona

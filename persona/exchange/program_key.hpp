@@ -1,7 +1,6 @@
 #pragma once
 
-// What tells one build from another, on a machine that may have no compiler. Recordings hold these
-// keys, so the way in which they are made must never change.
+// Keys that identify a build, computed without a compiler. Recordings contain these keys, so the algorithm must never change.
 
 #include <string>
 #include <string_view>
@@ -20,15 +19,14 @@ enum class BuildStep : unsigned char { build, compile, link };
 /// SPIR-V's specialisation constants, by id, in the order in which they were set.
 using Constants = std::vector<std::pair<unsigned, std::string>>;
 
-/// What stands for a program's text in its key.
+/// The program's text with its specialisation constants appended, to pass to source_key().
 std::string with_constants(std::string text, const Constants& constants);
 
-/// Of source or SPIR-V, its options, and the contents of every file that it may include. Where
-/// those files lie does not count, so that a checkout can move.
+/// Hashes source or SPIR-V, its options, and the contents of every file that it may include. The paths of those files are ignored, so that a checkout can move.
 std::string source_key(BuildStep step, std::string_view text, std::string_view options,
                        const std::vector<Header>& headers);
 
-/// Empty if an input's is.
+/// Empty if the key of any input is empty.
 std::string link_key(const std::vector<std::string>& input_keys, std::string_view options);
 
 }  // namespace clpersona::persona

@@ -26,7 +26,7 @@ std::string_view take_part(std::string_view& rest) {
 
 std::string_view checked_body(std::string_view bytes) {
   if (take_bytes(bytes, results_magic.size()) != results_magic) {
-    fail("it does not start as results of format 1 do");
+    fail("this is not a results file of format 1");
   }
   const std::string_view checksum = take_bytes(bytes, results_hash_bytes);
   const std::string_view body = take_part(bytes);
@@ -37,7 +37,7 @@ std::string_view checked_body(std::string_view bytes) {
 
 template <class Read>
 auto from_results_file(const std::string& path, const Read& read) {
-  // A stranger's profile must not make us wait on a pipe.
+  // An untrusted profile must not make us block on a pipe.
   if (!os::is_regular_file(path)) fail("{}: the file of recorded results is missing", path);
   const std::string bytes = os::read_file(path, max_results_bytes);
   try {
@@ -51,9 +51,9 @@ auto from_results_file(const std::string& path, const Read& read) {
 
 std::string Results::chunk(const std::string& hash) const {
   const auto found = chunks.find(hash);
-  if (found == chunks.end()) fail("the results lack the piece {}", printable(hash));
+  if (found == chunks.end()) fail("the results lack the chunk {}", printable(hash));
   std::string content = decompress(found->second, chunk_bytes);
-  if (to_hex(hash_bytes(content)) != hash) fail("the piece {} of the results is damaged", hash);
+  if (to_hex(hash_bytes(content)) != hash) fail("the chunk {} of the results is damaged", hash);
   return content;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-// What launches wrote on a real card, and the file that keeps it. docs/applications.md has its
-// form.
+// What launches wrote on a real device, and the file that stores it. docs/applications.md describes the format.
 
 #include <map>
 
@@ -12,12 +11,12 @@
 namespace clpersona::persona {
 
 inline constexpr std::size_t max_results_bytes = std::size_t{512} << 20;
-/// Of one launch's arguments together.
+/// The limit on the total size of one launch's arguments.
 inline constexpr std::size_t max_launch_bytes = std::size_t{2} << 30;
-/// Memory is compared and kept in pieces of this size.
+/// Memory is compared and stored in chunks of this size.
 inline constexpr std::size_t chunk_bytes = std::size_t{64} << 10;
 
-/// A piece of memory that a launch changed.
+/// A chunk of memory that a launch changed.
 struct Write {
   std::size_t argument = 0;
   std::size_t offset = 0;
@@ -29,23 +28,23 @@ struct Write {
 using Writes = std::vector<Write>;
 
 struct Results {
-  /// One entry where every such launch wrote the same. Otherwise one for each, in their order.
+  /// The list has one element if all launches with the key wrote the same, and otherwise one per launch, in order.
   std::map<LaunchKey, std::vector<Writes>> launches;
   /// zstd frames, by the hash of their contents.
   std::map<std::string, std::string> chunks;
 
-  /// Throws Error for one that is missing or damaged.
+  /// Returns a chunk's contents. Throws Error if it is missing or damaged.
   std::string chunk(const std::string& hash) const;
 };
 
-/// Throws Error, naming the file, when it is cut, altered or too large.
+/// Throws Error, naming the file, if it is truncated, altered or too large.
 Results load_results(const std::string& path);
 Results parse_results(std::string_view bytes);
 
-/// The same checks of each file that the profile names, without reading the launches.
+/// Checks each results file of the profile in the same way, without parsing the launches.
 void check_results(const Profile& profile);
 
-/// With only the chunks that a launch names. Throws Error past the limit.
+/// The file's contents, with only the chunks that a launch uses. Throws Error if it is too large.
 std::string results_bytes(const Results& results);
 
 OrderedJson launch_json(const LaunchKey& key, const std::vector<Writes>& outcomes);

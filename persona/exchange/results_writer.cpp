@@ -42,7 +42,7 @@ std::string results_bytes(const Results& results) {
   }
   std::string file = std::string(results_magic) + hash_bytes(body) + with_length(body);
   if (std::max(file.size(), index.size()) > max_results_bytes) {
-    fail("the results are over the limit of {}", byte_size(max_results_bytes));
+    fail("the results exceed the limit of {}", byte_size(max_results_bytes));
   }
   return file;
 }

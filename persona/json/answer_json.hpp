@@ -1,6 +1,6 @@
 #pragma once
 
-// The JSON form of one answer: typed where that gives back the driver's bytes, else the bytes.
+// The JSON form of one answer: a typed value if that reproduces the driver's bytes, otherwise hex.
 
 #include "persona/json/json_node.hpp"
 #include "persona/model/answers.hpp"

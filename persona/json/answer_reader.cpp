@@ -7,14 +7,14 @@
 namespace clpersona::persona {
 namespace {
 
-std::uint64_t highest_in(std::size_t width) {
+std::uint64_t max_for_width(std::size_t width) {
   return std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * width);
 }
 
-/// Also as a string, decimal or hex: tools that pass JSON through doubles spoil large numbers.
+/// Also accepts a decimal or hex string, since tools that store numbers as doubles corrupt large ones.
 std::uint64_t read_number(const Node& node, std::size_t width) {
   const auto quoted = node.is_text() ? parse_unsigned(trim(node.text())) : std::nullopt;
-  return quoted && *quoted <= highest_in(width) ? *quoted : node.number(highest_in(width));
+  return quoted && *quoted <= max_for_width(width) ? *quoted : node.number(max_for_width(width));
 }
 
 std::uint64_t read_constants(const ValueType& type, const Node& node) {
@@ -23,12 +23,12 @@ std::uint64_t read_constants(const ValueType& type, const Node& node) {
     for (const Node& item : node.items()) bits |= read_constants(type, item);
     return bits;
   }
-  if (!node.is_text()) return node.number(highest_in(type.width));
+  if (!node.is_text()) return node.number(max_for_width(type.width));
   bits = node.parsed([&](const std::string& text) {
     return type.form == Form::flags ? parse_flags(type.symbols, text)
                                     : static_cast<std::uint64_t>(parse_symbol(type.symbols, text));
   });
-  if (bits > highest_in(type.width)) node.refuse(format("does not fit in {} bytes", type.width));
+  if (bits > max_for_width(type.width)) node.reject(format("does not fit in {} bytes", type.width));
   return bits;
 }
 
@@ -39,16 +39,16 @@ std::string read_hex(const Node& node) {
 }
 
 std::string read_text(const Node& node, std::size_t width) {
-  if (node.text().find('\0') != std::string::npos) node.refuse("text cannot hold a NUL");
+  if (node.text().find('\0') != std::string::npos) node.reject("text cannot contain a NUL");
   if (width == 0) return text_bytes(node.text());
-  if (node.text().size() > width) node.refuse(format("longer than {} bytes", width));
+  if (node.text().size() > width) node.reject(format("longer than {} bytes", width));
   return node.text() + std::string(width - node.text().size(), '\0');
 }
 
 std::string read_name_version(std::string_view text) {
   const std::size_t space = text.rfind(' ');
   if (space == std::string_view::npos) {
-    fail("\"{}\" is no name and version such as \"cl_khr_fp64 1.0.0\"", text);
+    fail("\"{}\" is not a name and version such as \"cl_khr_fp64 1.0.0\"", text);
   }
   return name_version_bytes(
       {std::string(text.substr(0, space)), parse_version(text.substr(space + 1))});
@@ -95,7 +95,7 @@ std::string read_element(const ValueType& type, const Node& node) {
     case Form::opaque:
       break;
   }
-  node.refuse(R"(this query has no known type; write {"bytes": "HEX"})");
+  node.reject(R"(this query has no known type; write {"bytes": "HEX"})");
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ Answer read_answer(const ValueType& type, const Node& node) {
   const auto bytes = node.find("bytes");
   const auto error = node.find("error");
   if (value ? bytes || error : !bytes && !error) {
-    node.refuse(R"(give one of "value", "bytes" and "error")");
+    node.reject(R"(expected one of "value", "bytes" and "error")");
   }
   Answer answer{.loss = read_loss(node)};
   if (value) answer.bytes = read_value(type, *value);
@@ -157,7 +157,7 @@ Answer read_answer(const ValueType& type, const Node& node) {
     } else {
       const std::size_t wanted = size->number(answer.bytes.size() + max_padding_bytes);
       if (answer.bytes.find_first_not_of('\0', wanted) != std::string::npos) {
-        size->refuse("too small for the value");
+        size->reject("too small for the value");
       }
       answer.bytes.resize(wanted);
     }

@@ -47,7 +47,7 @@ OrderedJson element_json(const ValueType& type, std::string_view bytes) {
   return to_hex(bytes);
 }
 
-/// The nearest typed reading of any bytes; the caller checks that it gives them back.
+/// The closest typed value for any bytes. The caller checks that it reproduces them.
 OrderedJson value_json(const ValueType& type, std::string bytes) {
   if (!type.is_list && type.form != Form::text_pointers) {
     if (type.width != 0) bytes.resize(type.width);
@@ -66,7 +66,7 @@ OrderedJson value_json(const ValueType& type, std::string bytes) {
 OrderedJson lossless_json(const ValueType& type, const std::string& bytes) {
   OrderedJson typed{{"value", value_json(type, bytes)}};
   try {
-    // Through the text, as a reader will meet it.
+    // Round-trip through the text, which is what a reader will parse.
     const Json written = parse_json_object(json_line(typed));
     std::string read_back = read_value(type, Node(written).at("value"));
     if (read_back == bytes) return typed;
@@ -76,7 +76,7 @@ OrderedJson lossless_json(const ValueType& type, const std::string& bytes) {
     typed["size"] = bytes.size();
     if (fits && read_back == bytes) return typed;
   } catch (const Error&) {
-    // No typed form holds these bytes.
+    // No typed value can represent these bytes.
   }
   return {{"bytes", to_hex(bytes)}};
 }

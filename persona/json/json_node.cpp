@@ -8,7 +8,7 @@
 namespace clpersona::persona {
 namespace {
 
-/// Searched for only when reading fails: a path for every value would slow each start.
+/// The path is computed only when reading fails. Storing one per value would slow every start-up.
 std::optional<std::string> path_within(const Json& owner, const Json* value) {
   if (&owner == value) return "";
   if (!owner.is_structured()) return std::nullopt;
@@ -44,18 +44,18 @@ bool Node::boolean() const {
   return value_->get<bool>();
 }
 
-std::uint64_t Node::number(std::uint64_t highest) const {
-  if (!value_->is_number_unsigned() || value_->get<std::uint64_t>() > highest) {
-    expected(format("a whole number from 0 to {}", highest));
+std::uint64_t Node::number(std::uint64_t max_value) const {
+  if (!value_->is_number_unsigned() || value_->get<std::uint64_t>() > max_value) {
+    expected(format("a whole number from 0 to {}", max_value));
   }
   return value_->get<std::uint64_t>();
 }
 
-std::int64_t Node::signed_number(std::int64_t lowest, std::int64_t highest) const {
+std::int64_t Node::signed_number(std::int64_t min_value, std::int64_t max_value) const {
   const bool fits = value_->is_number_unsigned()
-                        ? std::cmp_less_equal(value_->get<std::uint64_t>(), highest)
-                        : value_->is_number_integer() && value_->get<std::int64_t>() >= lowest;
-  if (!fits) expected(format("a whole number from {} to {}", lowest, highest));
+                        ? std::cmp_less_equal(value_->get<std::uint64_t>(), max_value)
+                        : value_->is_number_integer() && value_->get<std::int64_t>() >= min_value;
+  if (!fits) expected(format("a whole number from {} to {}", min_value, max_value));
   return value_->get<std::int64_t>();
 }
 
@@ -88,7 +88,7 @@ std::optional<Node> Node::find(std::string_view key) const {
   std::optional<Node> found;
   for (auto member = value_->begin(); member != value_->end(); ++member) {
     if (!equal_ignoring_case(member.key(), key)) continue;
-    if (found) found->refuse("this key stands twice");
+    if (found) found->reject("this key appears twice");
     found = inner(*member);
   }
   return found;
@@ -96,7 +96,7 @@ std::optional<Node> Node::find(std::string_view key) const {
 
 Node Node::at(std::string_view key) const {
   const std::optional<Node> found = find(key);
-  if (!found) refuse(format("\"{}\" is missing", key));
+  if (!found) reject(format("\"{}\" is missing", key));
   return *found;
 }
 
@@ -106,9 +106,9 @@ void Node::allow_only(const std::vector<std::string>& keys) const {
     const std::string& key = member.key();
     const auto is_key = [&](const std::string& known) { return equal_ignoring_case(known, key); };
     if (std::ranges::any_of(keys, is_key)) continue;
-    const std::string near = suggestion(key, keys);
-    inner(*member).refuse("unknown key" +
-                          (near.empty() ? "; known here: " + join(keys, ", ") : near));
+    const std::string similar = suggestion(key, keys);
+    inner(*member).reject("unknown key" +
+                          (similar.empty() ? "; expected one of " + join(keys, ", ") : similar));
   }
 }
 
@@ -118,16 +118,16 @@ std::size_t Node::one_of(const std::vector<std::string>& names) const {
   return static_cast<std::size_t>(found - names.begin());
 }
 
-void Node::refuse(std::string_view cause) const {
+void Node::reject(std::string_view cause) const {
   fail("{}{}: {}", root_name_, path_within(*root_, value_).value_or(""), cause);
 }
 
 void Node::expected(std::string_view what) const {
-  constexpr std::size_t longest_quote = 60;
+  constexpr std::size_t max_quote_length = 60;
   const std::string found = value_->is_structured()
                                 ? (is_list() ? "a list" : "an object")
-                                : value_->dump(-1, ' ', true).substr(0, longest_quote);
-  refuse(format("expected {}, found {}", what, found));
+                                : value_->dump(-1, ' ', true).substr(0, max_quote_length);
+  reject(format("expected {}, found {}", what, found));
 }
 
 }  // namespace clpersona::persona

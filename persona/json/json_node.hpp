@@ -11,7 +11,7 @@
 
 namespace clpersona::persona {
 
-/// A place in a JSON document. Every reader throws Error with its path and the cause.
+/// A value in a JSON document. Every accessor throws Error with the value's path and the cause.
 class Node {
  public:
   explicit Node(const Json& root, const char* root_name = "$")
@@ -26,8 +26,8 @@ class Node {
 
   const std::string& text() const;
   bool boolean() const;
-  std::uint64_t number(std::uint64_t highest) const;
-  std::int64_t signed_number(std::int64_t lowest, std::int64_t highest) const;
+  std::uint64_t number(std::uint64_t max_value) const;
+  std::int64_t signed_number(std::int64_t min_value, std::int64_t max_value) const;
   std::vector<Node> items() const;
   std::vector<std::string> texts() const;
   std::vector<std::pair<std::string, Node>> members() const;
@@ -37,23 +37,23 @@ class Node {
   Node at(std::string_view key) const;
   void allow_only(const std::vector<std::string>& keys) const;
 
-  /// The position of this text among `names`.
+  /// The index of this string in `names`.
   std::size_t one_of(const std::vector<std::string>& names) const;
 
-  [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void reject(std::string_view cause) const;
   [[noreturn]] void expected(std::string_view what) const;
 
-  /// Runs `read`, and puts this path in front of its Error.
+  /// Runs `read`, and prefixes any Error that it throws with this value's path.
   template <class Read>
   auto located(const Read& read) const {
     try {
       return read();
     } catch (const Error& error) {
-      refuse(error.what());
+      reject(error.what());
     }
   }
 
-  /// `parse` applied to this text.
+  /// Returns `parse` applied to this string, with errors prefixed as by located().
   template <class Parse>
   auto parsed(const Parse& parse) const {
     const std::string& written = text();

@@ -42,7 +42,7 @@ DeviceList read_device_list(const Node& node, std::size_t device_count) {
   }
   for (const Node& item : node.items()) {
     list.positions.push_back(item.number(max_devices));
-    if (list.positions.back() >= device_count) item.refuse("this platform has no such device");
+    if (list.positions.back() >= device_count) item.reject("this platform has no such device");
   }
   return list;
 }
@@ -64,7 +64,7 @@ void read_format_lists(const Node& node, ImageFormats& image_formats) {
     list.error = read_error_code(*error);
   } else {
     for (const Node& item : node.at("formats").items()) {
-      if (list.formats.size() == max_formats) item.refuse("over the limit of 1024 formats");
+      if (list.formats.size() == max_formats) item.reject("exceeds the limit of 1024 formats");
       list.formats.push_back(item.parsed(parse_image_format));
     }
   }
@@ -78,7 +78,7 @@ void read_format_lists(const Node& node, ImageFormats& image_formats) {
         item.parsed([](const std::string& text) { return parse_flags(Symbols::mem_flags, text); });
     for (const cl_mem_object_type type : types) {
       image_formats.lists[{type, access}] = list;
-      if (image_formats.lists.size() > max_uses) item.refuse("over the limit of 128 lists");
+      if (image_formats.lists.size() > max_uses) item.reject("exceeds the limit of 128 lists");
     }
   }
 }
@@ -118,17 +118,17 @@ class ProfileReader {
     root.allow_only(
         {"$schema", "format", "name", "description", "extends", "without", "origin", "platforms"});
     Profile profile;
-    if (base) profile.platforms = referred(*base).platforms;
+    if (base) profile.platforms = referenced(*base).platforms;
     profile.name = std::filesystem::path(file_).stem();
     read_text_member(root, "name", profile.name);
     read_text_member(root, "description", profile.description);
     if (const auto origin = root.find("origin")) profile.origin = read_origin(*origin);
     if (base) {
       profile.origin.notes.push_back("extends " + base->text());
-      if (profile.origin.kind == OriginKind::authored) own_mark_ = "authored";
+      if (profile.origin.kind == OriginKind::authored) override_mark_ = "authored";
     }
     if (const auto without = root.find("without")) {
-      if (!base) without->refuse("this needs \"extends\"");
+      if (!base) without->reject("this key requires \"extends\"");
       const std::vector<std::string> names = without->texts();
       without->located([&] { resolver_.apply_without(profile, names); });
     }
@@ -136,7 +136,7 @@ class ProfileReader {
 
     const std::vector<Node> platforms = root.at("platforms").items();
     if (platforms.size() > max_platforms) {
-      root.at("platforms").refuse(format("over the limit of {} platforms", max_platforms));
+      root.at("platforms").reject(format("exceeds the limit of {} platforms", max_platforms));
     }
     profile.platforms.resize(std::max(profile.platforms.size(), platforms.size()));
     platform_count_ = profile.platforms.size();
@@ -149,25 +149,25 @@ class ProfileReader {
   static void check_format(const Node& root, bool extends) {
     const auto written = root.find("format");
     if (!written && extends) return;
-    if (!written) root.refuse("\"format\" is missing: this is not a clpersona profile");
+    if (!written) root.reject("\"format\" is missing: this is not a clpersona profile");
     const std::uint64_t number = written->number(UINT32_MAX);
-    if (number == 0) written->refuse("formats start at 1");
+    if (number == 0) written->reject("formats start at 1");
     if (number > profile_format) {
-      written->refuse(format("format {} is newer than this clpersona, which reads format {}",
+      written->reject(format("format {} is newer than this clpersona, which reads format {}",
                              number, profile_format));
     }
   }
 
-  const Profile& referred(const Node& reference) {
+  const Profile& referenced(const Node& reference) {
     return *reference.parsed(
         [&](const std::string& name) { return &resolver_.resolve(name, file_); });
   }
 
-  const Device& lender(const Node& reference) {
-    for (const Platform& platform : referred(reference).platforms) {
+  const Device& source_device(const Node& reference) {
+    for (const Platform& platform : referenced(reference).platforms) {
       if (!platform.devices.empty()) return platform.devices.front();
     }
-    reference.refuse("that profile has no device");
+    reference.reject("that profile has no device");
   }
 
   void read_platform(const Node& node, Platform& platform) {
@@ -177,11 +177,11 @@ class ProfileReader {
     const std::vector<Node> devices = listed ? listed->items() : std::vector<Node>();
     total_devices_ += devices.size();
     if (total_devices_ > max_devices) {
-      listed->refuse(format("over the limit of {} devices", max_devices));
+      listed->reject(format("exceeds the limit of {} devices", max_devices));
     }
     const Platform inherited = platform;
     if (devices.size() > platform.devices.size()) {
-      platform.device_lists.clear();  // those of the base would leave the new devices out
+      platform.device_lists.clear();  // the inherited lists would omit the new devices
       platform.devices.resize(devices.size());
     }
     device_count_ = platform.devices.size();
@@ -199,7 +199,7 @@ class ProfileReader {
     for (std::size_t index = 0; index < devices.size(); ++index) {
       given.devices[index] = read_device(devices[index], platform.devices[index]);
     }
-    if (!own_mark_.empty() && !inherited.info.listed.empty()) {
+    if (!override_mark_.empty() && !inherited.info.listed.empty()) {
       node.located([&] { resolver_.reconcile_with_base(inherited, platform, given); });
     }
   }
@@ -235,7 +235,7 @@ class ProfileReader {
     node.allow_only({"info", "conduct"});
     read_info(node, Scope::work_group, kernel.info);
     if (const auto facts = node.find("conduct")) {
-      if (const auto from = facts->find("from")) from->refuse("a kernel cannot borrow conduct");
+      if (const auto from = facts->find("from")) from->reject("a kernel cannot borrow conduct");
       read_own_facts(*facts, kernel.conduct, check_conduct_fact);
     }
   }
@@ -253,11 +253,11 @@ class ProfileReader {
     for (const auto& member : info->members()) {
       const Node& node = member.second;
       const cl_uint id = node.located([&] { return parse_query(scope, member.first); });
-      if (!seen.insert(id).second) node.refuse(query_name(scope, id) + " stands twice");
+      if (!seen.insert(id).second) node.reject(query_name(scope, id) + " appears twice");
       const ValueType type = query_type(scope, id);
       Answer answer = read_answer(type, node);
       check_answer(node, type, answer);
-      if (answer.inferred.empty()) answer.inferred = own_mark_;
+      if (answer.inferred.empty()) answer.inferred = override_mark_;
       listed[id] = std::move(answer);
     }
     return seen;
@@ -265,14 +265,14 @@ class ProfileReader {
 
   void check_answer(const Node& node, const ValueType& type, const Answer& answer) const {
     if (answer.bytes.size() > max_answer_bytes) {
-      node.refuse("over the limit of " + byte_size(max_answer_bytes));
+      node.reject("exceeds the limit of " + byte_size(max_answer_bytes));
     }
     if (!answer.ok() || (type.form != Form::platform && type.form != Form::device)) return;
     const bool is_platform = type.form == Form::platform;
     for (std::size_t at = 0; at < answer.bytes.size(); at += type.width) {
       if (bytes_number(answer.bytes.substr(at, type.width)) >
           (is_platform ? platform_count_ : device_count_)) {
-        node.refuse(format("there is no {} at this position", is_platform ? "platform" : "device"));
+        node.reject(format("there is no {} at this position", is_platform ? "platform" : "device"));
       }
     }
   }
@@ -280,12 +280,12 @@ class ProfileReader {
   void read_image_formats(const Node& node, ImageFormats& image_formats) {
     node.allow_only({"from", "inferred", "lists"});
     if (const auto from = node.find("from")) {
-      if (node.find("lists")) node.refuse(R"(give either "from" or "lists")");
-      const ImageFormats& lent = lender(*from).image_formats;
-      image_formats = {from->text(), borrowed_mark(*from, lent.inferred), lent.lists};
+      if (node.find("lists")) node.reject(R"(expected either "from" or "lists", not both)");
+      const ImageFormats& borrowed = source_device(*from).image_formats;
+      image_formats = {from->text(), borrowed_mark(*from, borrowed.inferred), borrowed.lists};
     }
     if (const auto lists = node.find("lists")) {
-      image_formats = {.inferred = own_mark_};
+      image_formats = {.inferred = override_mark_};
       for (const Node& item : lists->items()) read_format_lists(item, image_formats);
     }
     read_text_member(node, "inferred", image_formats.inferred);
@@ -295,7 +295,7 @@ class ProfileReader {
                   void (*check)(std::string_view, const Fact::Value&)) {
     Facts& facts = device.*section;
     if (const auto from = node.find("from")) {
-      facts = {from->text(), (lender(*from).*section).entries};
+      facts = {from->text(), (source_device(*from).*section).entries};
       if (section == &Device::compiler) {
         std::erase_if(facts.entries,
                       [](const auto& entry) { return !is_driver_wide(entry.first); });
@@ -317,18 +317,18 @@ class ProfileReader {
       if (name == "from") continue;
       Fact fact = read_fact(member.second);
       member.second.located([&] { check(name, fact.value); });
-      if (fact.inferred.empty()) fact.inferred = own_mark_;
+      if (fact.inferred.empty()) fact.inferred = override_mark_;
       facts.entries.insert_or_assign(facts.entries.end(), std::move(name), std::move(fact));
     }
   }
 
-  static std::string borrowed_mark(const Node& from, const std::string& lent_mark) {
-    return lent_mark.empty() ? "from " + from.text() : lent_mark;
+  static std::string borrowed_mark(const Node& from, const std::string& source_mark) {
+    return source_mark.empty() ? "from " + from.text() : source_mark;
   }
 
   std::string file_;
   ReferenceResolver& resolver_;
-  std::string own_mark_;  // on the values that an authored file lays over another's
+  std::string override_mark_;  // the "inferred" mark for values that override inherited ones
   std::size_t platform_count_ = 0;
   std::size_t device_count_ = 0;
   std::size_t total_devices_ = 0;

@@ -11,7 +11,7 @@
 namespace clpersona::persona {
 namespace {
 
-/// An object or list with one member a line.
+/// An object or list written with one member per line.
 class Block {
  public:
   explicit Block(std::string_view brackets = "{}") : brackets_(brackets) {}
@@ -29,9 +29,9 @@ class Block {
   std::string text() const {
     if (lines_.empty()) return std::string(brackets_);
     std::string written(1, brackets_[0]);
-    for (const char letter : '\n' + join(lines_, ",\n")) {
-      written += letter;
-      if (letter == '\n') written += "  ";
+    for (const char character : '\n' + join(lines_, ",\n")) {
+      written += character;
+      if (character == '\n') written += "  ";
     }
     return written + '\n' + brackets_[1];
   }
@@ -88,7 +88,7 @@ void write_answers(Block& owner, Scope scope, const Answers& answers) {
   }
 }
 
-/// The image types that give one list for the same access flags.
+/// The image types that have the same format list for the same access flags.
 struct FormatGroup {
   const FormatList* list;
   std::vector<std::string> types;
@@ -162,7 +162,7 @@ Block facts_block(const Facts& facts, Borrowed borrowed) {
   return block;
 }
 
-/// One member a line, and a block for each kernel.
+/// One member per line, and a block for each kernel.
 Block program_block(const OrderedJson& object) {
   Block block;
   for (const auto& [key, value] : object.items()) {

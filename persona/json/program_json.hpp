@@ -7,7 +7,7 @@
 
 namespace clpersona::persona {
 
-/// Adds one item of the list, or replaces the program of its key.
+/// Reads one element of the list into `programs`, replacing any program with the same key.
 void read_program(const Node& node, RecordedPrograms& programs);
 RefusedLaunch read_refused_launch(const Node& node);
 

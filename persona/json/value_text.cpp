@@ -9,9 +9,9 @@
 namespace clpersona::persona {
 namespace {
 
-bool holds_items(const ValueType& type) { return type.is_list || type.form == Form::text_pointers; }
+bool has_elements(const ValueType& type) { return type.is_list || type.form == Form::text_pointers; }
 
-Json typed_word(const ValueType& type, std::string_view word) {
+Json parse_element(const ValueType& type, std::string_view word) {
   if (type.form == Form::text) return word;
   word = trim(word);
   if (type.form == Form::boolean) {
@@ -33,17 +33,17 @@ bool is_error_name(std::string_view text) {
   });
 }
 
-Json typed_value(const ValueType& type, std::string_view text) {
+Json parse_value_text(const ValueType& type, std::string_view text) {
   const std::string_view trimmed = trim(text);
   if (is_error_name(trimmed)) return {{"error", trimmed}};
   const bool is_json = type.form == Form::text
                            ? trimmed.starts_with("{\"")
                            : trimmed.starts_with('{') || trimmed.starts_with('[');
   if (is_json) return parse_json_object(format("{{\"value\": {}}}", trimmed))["value"];
-  if (!holds_items(type)) return typed_word(type, text);
+  if (!has_elements(type)) return parse_element(type, text);
   Json items = Json::array();
   for (const std::string& word : split(text, type.form == Form::name_version ? "," : ", ")) {
-    items.push_back(typed_word(type, word));
+    items.push_back(parse_element(type, word));
   }
   return items;
 }
@@ -59,7 +59,7 @@ std::optional<bool> parse_truth(std::string_view word) {
 }
 
 Answer parse_answer(const ValueType& type, std::string_view text) {
-  const Json value = typed_value(type, text);
+  const Json value = parse_value_text(type, text);
   return read_answer(type, Node(value, "the value"));
 }
 
@@ -67,7 +67,7 @@ std::vector<std::string> answer_items(const ValueType& type, const Answer& answe
   if (!answer.ok()) return {};
   OrderedJson value = answer_json(type, value_answer(answer.bytes));
   if (value.is_object() && value.contains("value")) value = OrderedJson(value["value"]);
-  // Text with something behind its NUL, or in another encoding, has no typed JSON form.
+  // Text with bytes after its NUL, or in another encoding, has no typed JSON form.
   if (type.form == Form::text) value = bytes_text(answer.bytes);
   std::vector<std::string> items;
   for (const OrderedJson& item : value.is_array() ? value : OrderedJson::array({value})) {

@@ -13,10 +13,10 @@ std::optional<bool> parse_truth(std::string_view word);
 /// form. Throws Error.
 Answer parse_answer(const ValueType& type, std::string_view text);
 
-/// One text for each item of a list, each flag, or the single value. An error gives none.
+/// One string for each list element, each flag, or the single value. Empty for an error.
 std::vector<std::string> answer_items(const ValueType& type, const Answer& answer);
 
-/// On one line, in a form that parse_answer() reads.
+/// The answer on one line, in a form that parse_answer() reads.
 std::string answer_text(const ValueType& type, const Answer& answer);
 
 }  // namespace clpersona::persona

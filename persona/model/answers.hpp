@@ -11,33 +11,33 @@
 
 namespace clpersona::persona {
 
-/// What a driver does with a caller's buffer that is not of the answer's size.
+/// What a driver does when param_value_size differs from the size of the answer.
 struct BufferHabits {
   enum class Size : std::uint8_t { untouched, needed, given, zero };
 
-  cl_int short_code = CL_INVALID_VALUE;  ///< CL_SUCCESS: it cuts the answer short
+  cl_int short_code = CL_INVALID_VALUE;  ///< if too small; CL_SUCCESS if it truncates
   Size short_size = Size::untouched;     ///< what it then stores in param_value_size_ret
   bool short_filled = false;             ///< it copies as much as fits
-  bool long_zeroed = false;              ///< it clears a longer buffer behind the answer
-  cl_int empty_code = CL_SUCCESS;        ///< for a buffer of 0 bytes and an answer of 0 bytes
+  bool long_zeroed = false;              ///< it zeroes the bytes after the answer
+  cl_int empty_code = CL_SUCCESS;        ///< if both sizes are 0
 
   bool operator==(const BufferHabits&) const = default;
 };
 
-/// Why a question got no answer.
+/// How the driver failed, if a query never returned.
 enum class Loss : std::uint8_t { none, crashed, hung };
 
-/// What one query gave: a value or an error.
+/// What one query returned: a value or an error.
 struct Answer {
   cl_int error = CL_SUCCESS;
-  /// The value (see Form for handles and pointers); with an error, what was written all the same.
+  /// The value (see Form for handles and pointers); after an error, whatever the driver still wrote.
   std::string bytes;
   /// With an error, what the driver stored in param_value_size_ret, if anything.
   std::optional<std::size_t> size_on_error;
-  /// Where this query differs from its platform's or device's.
+  /// Set if this query differs from the other queries of its platform or device.
   std::optional<BufferHabits> buffers;
   Loss loss = Loss::none;
-  /// How the value was come by. Empty when it was observed.
+  /// How the value was inferred. Empty if it was observed.
   std::string inferred;
 
   bool ok() const { return error == CL_SUCCESS; }
@@ -55,7 +55,7 @@ struct NameVersion {
   bool operator==(const NameVersion&) const = default;
 };
 
-/// Every answer of one platform or device. The typed readers give zero or nothing for an error.
+/// Every answer of one platform or device. The typed accessors return zero or an empty value for an error.
 struct Answers {
   std::map<cl_uint, Answer> listed;
   Answer others{.error = CL_INVALID_VALUE};  ///< for every id not listed
@@ -71,7 +71,7 @@ struct Answers {
   bool operator==(const Answers&) const = default;
 };
 
-// Between values and the bytes of an answer.
+// Conversions between values and the bytes of an answer.
 std::uint64_t bytes_number(std::string_view bytes);
 std::string_view bytes_text(std::string_view bytes);
 NameVersion bytes_name_version(std::string_view bytes);
@@ -79,7 +79,7 @@ std::string number_bytes(std::uint64_t number, std::size_t width);
 std::string text_bytes(std::string_view text);
 std::string name_version_bytes(const NameVersion& item);
 
-/// "3.0.1". Parsing also takes "3.0", and throws Error.
+/// A version as "3.0.1". Parsing also accepts "3.0", and throws Error for anything else.
 std::string version_text(cl_version version);
 cl_version parse_version(std::string_view text);
 

@@ -32,7 +32,7 @@ bool is_listed_as_any(const Platform& platform, std::size_t position, cl_device_
 }  // namespace
 
 int version_number(std::string_view text) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  const auto is_digit = [](char character) { return character >= '0' && character <= '9'; };
   for (std::size_t at = 0; at + 2 < text.size(); ++at) {
     if (is_digit(text[at]) && text[at + 1] == '.' && is_digit(text[at + 2])) {
       return (text[at] - '0') * 100 + (text[at + 2] - '0') * 10;
@@ -86,7 +86,7 @@ ImageFormat parse_image_format(std::string_view text) {
   text = trim(text);
   const std::size_t gap = text.find_first_of(" \t");
   if (gap == std::string_view::npos) {
-    fail("\"{}\" is no image format such as \"CL_RGBA CL_FLOAT\"", text);
+    fail("\"{}\" is not an image format such as \"CL_RGBA CL_FLOAT\"", text);
   }
   return {static_cast<cl_channel_order>(parse_symbol(Symbols::channel_order, text.substr(0, gap))),
           static_cast<cl_channel_type>(parse_symbol(Symbols::channel_type, text.substr(gap)))};

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a platform's or device's answers amount to.
+// Versions, extensions and device lists, derived from a platform's or device's answers.
 
 #include "persona/model/profile.hpp"
 
@@ -15,11 +15,10 @@ std::vector<std::string> extensions(const Platform& platform);
 std::vector<std::string> extensions(const Device& device);
 bool has_extension(const Device& device, std::string_view name);
 
-/// What clGetDeviceIDs gives: the recorded list, or else what the specification makes of the
-/// recorded lists and the devices' types.
+/// What clGetDeviceIDs returns. For a type that was not recorded, the list is derived from the recorded lists and the devices' types, as the specification describes.
 DeviceList devices_of_type(const Platform& platform, cl_device_type type);
 
-/// "CL_RGBA CL_FLOAT". Parsing throws Error.
+/// An image format as "CL_RGBA CL_FLOAT". Parsing throws Error.
 std::string image_format_text(ImageFormat image_format);
 ImageFormat parse_image_format(std::string_view text);
 

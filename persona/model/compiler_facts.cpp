@@ -21,22 +21,22 @@ constexpr CompilerFactInfo compiler_fact_table[] = {
 };
 
 constexpr std::size_t max_fact_items = 1024;
-constexpr std::size_t max_fact_letters = 1024;
+constexpr std::size_t max_fact_length = 1024;
 
-bool holds_only(std::string_view text, std::string_view punctuation) {
-  return std::ranges::all_of(text, [&](char letter) {
-    return is_identifier(std::string{'_', letter}) ||
-           punctuation.find(letter) != std::string_view::npos;
+bool contains_only(std::string_view text, std::string_view punctuation) {
+  return std::ranges::all_of(text, [&](char character) {
+    return is_identifier(std::string{'_', character}) ||
+           punctuation.find(character) != std::string_view::npos;
   });
 }
 
-/// The value becomes the rest of a #define line, and must do nothing but that.
+/// The value is pasted into a #define line, so it must not be able to inject other code.
 bool is_macro_entry(std::string_view entry) {
   if (entry.starts_with('-')) return is_identifier(entry.substr(1));
   const std::size_t sign = entry.find('=');
   if (sign == std::string_view::npos || !is_identifier(entry.substr(0, sign))) return false;
   const std::string_view value = entry.substr(sign + 1);
-  return holds_only(value, " \"()+,-./:@~") && std::ranges::count(value, '"') % 2 == 0 &&
+  return contains_only(value, " \"()+,-./:@~") && std::ranges::count(value, '"') % 2 == 0 &&
          value.find("_Pragma") == std::string_view::npos;
 }
 
@@ -46,7 +46,7 @@ bool is_processor(std::string_view text) {
 }
 
 void check_fact_text(FactKind kind, const std::string& text) {
-  if (text.size() > max_fact_letters) fail("over the limit of {} letters", max_fact_letters);
+  if (text.size() > max_fact_length) fail("exceeds the limit of {} characters", max_fact_length);
   const auto expect = [&](bool holds, std::string_view what) {
     if (!holds) fail("\"{}\" is not {}", printable(text), what);
   };
@@ -58,11 +58,11 @@ void check_fact_text(FactKind kind, const std::string& text) {
     const Language* language = find_language(text);
     expect(language != nullptr && language->name == text, "a language such as CL1.2");
   } else if (kind == FactKind::file_name) {
-    expect(!text.empty() && holds_only(text, "<>.-"), "a plain file name");
+    expect(!text.empty() && contains_only(text, "<>.-"), "a plain file name");
   } else if (kind == FactKind::log) {
     expect(printable(text) == text, "free of control characters");
   } else if (kind == FactKind::options) {
-    expect(text.starts_with('-') && holds_only(text, "-"), "an option's name");
+    expect(text.starts_with('-') && contains_only(text, "-"), "an option's name");
   } else if (kind == FactKind::names) {
     expect(is_identifier(text), "the name of an extension or feature");
   } else {
@@ -100,7 +100,7 @@ void check_compiler_fact(std::string_view name, const Fact::Value& value) {
   } else {
     const auto* items = std::get_if<std::vector<std::string>>(&value);
     if (items == nullptr) fail("expected a list of strings");
-    if (items->size() > max_fact_items) fail("over the limit of {} entries", max_fact_items);
+    if (items->size() > max_fact_items) fail("exceeds the limit of {} entries", max_fact_items);
     for (const std::string& item : *items) check_fact_text(info->kind, item);
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-// What is known of a device's compiler. Profiles come from strangers: each fact has a closed form,
-// and none is ever given to a compiler as an argument of its own.
+// What is known about a device's compiler. Profiles are untrusted, so each fact has a restricted syntax, and none is ever passed to a compiler as a command-line argument.
 
 #include <span>
 
@@ -42,13 +41,13 @@ struct CompilerFactInfo {
 
 std::string_view compiler_fact_name(CompilerFact fact);
 
-/// Whether it holds for a driver on any device. Only such facts are borrowed with "from".
+/// Whether the fact holds for the driver on any device. Only such facts are borrowed with "from".
 bool is_driver_wide(std::string_view name);
 
-/// Throws Error unless the "compiler" section can hold this.
+/// Throws Error unless this is a valid entry of the "compiler" section.
 void check_compiler_fact(std::string_view name, const Fact::Value& value);
 
-/// Every fact: the device's own, and for the rest what its answers suggest, marked as inferred.
+/// Every fact of a device. Those that the profile lacks are inferred from its answers, and marked.
 class CompilerFacts {
  public:
   explicit CompilerFacts(const Device& device);

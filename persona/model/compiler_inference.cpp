@@ -10,13 +10,13 @@
 namespace clpersona::persona {
 namespace {
 
-using Words = std::vector<std::string>;
+using StringList = std::vector<std::string>;
 
 constexpr cl_uint warp_size_nv = 0x4003;
 constexpr cl_uint wavefront_width_amd = 0x4043;
 constexpr cl_uint sub_group_sizes_intel = 0x4108;
 
-/// The options that come with an extension, by how they start.
+/// The prefixes of the build options that each extension implies.
 constexpr std::pair<std::string_view, std::string_view> options_by_extension[] = {
     {"cl_nv_compiler_options", "-cl-nv-"}, {"cl_amd_media_ops", "-O -fno-bin- -fbin- -m"},
     {"cl_intel_subgroups", "-cl-intel-"},  {"cl_arm_non_uniform_work_group_size", "-cl-arm-"},
@@ -36,35 +36,35 @@ std::string inferred_dialect(const Device& device) {
   return inferred_processor(device).empty() ? "generic" : "amdgcn";
 }
 
-Words inferred_languages(const Device& device) {
-  const int highest = std::max(version_number(device.info.text(CL_DEVICE_OPENCL_C_VERSION)), 100);
+StringList inferred_languages(const Device& device) {
+  const int max_value = std::max(version_number(device.info.text(CL_DEVICE_OPENCL_C_VERSION)), 100);
   const auto listed = device.info.name_versions(CL_DEVICE_OPENCL_C_ALL_VERSIONS);
-  Words names;
+  StringList names;
   for (const Language& language : all_languages()) {
     const bool is_listed = std::ranges::any_of(listed, [&](const NameVersion& item) {
       return version_number(version_text(item.version)) == language.version;
     });
     const bool offered =
         language.is_cpp ? language.version == 200 && has_extension(device, "cl_ext_cxx_for_opencl")
-                        : is_listed || language.version <= std::min(highest, 120) ||
-                              language.version == highest;
+                        : is_listed || language.version <= std::min(max_value, 120) ||
+                              language.version == max_value;
     if (offered) names.emplace_back(language.name);
   }
   return names;
 }
 
-/// The specification: the highest OpenCL C 1.x.
+/// The specification says that it is the highest supported OpenCL C 1.x.
 std::string inferred_default_language(const Device& device) {
-  Words names = inferred_languages(device);
+  StringList names = inferred_languages(device);
   std::erase_if(names, [](const std::string& name) { return !name.starts_with("CL1"); });
   return names.back();
 }
 
-Words inferred_options(const Device& device) {
-  Words options;
-  for (const auto& [extension, starts] : options_by_extension) {
+StringList inferred_options(const Device& device) {
+  StringList options;
+  for (const auto& [extension, prefixes] : options_by_extension) {
     if (!has_extension(device, extension)) continue;
-    for (const std::string& start : split(starts)) {
+    for (const std::string& start : split(prefixes)) {
       for (const BuildOption& option : all_build_options()) {
         if (option.spelling.starts_with(start)) options.emplace_back(option.spelling);
       }
@@ -73,8 +73,8 @@ Words inferred_options(const Device& device) {
   return options;
 }
 
-Words inferred_refused_options(const Device& device) {
-  Words options;
+StringList inferred_refused_options(const Device& device) {
+  StringList options;
   for (const BuildOption& option : all_build_options()) {
     if (option.since > opencl_version(device)) options.emplace_back(option.spelling);
   }
@@ -98,8 +98,8 @@ std::int64_t inferred_multiple(const Device& device) {
   return listed != 0 ? listed : std::max<std::int64_t>(inferred_sub_group_size(device), 1);
 }
 
-/// For amdgcn, what clang defines for that target: it is AMD's compiler too.
-Words inferred_macros(const Device& device) {
+/// For amdgcn these are clang's macros for that target, since AMD's compiler is clang.
+StringList inferred_macros(const Device& device) {
   if (inferred_dialect(device) == "ptx") {
     return {
         format("__NV_CL_C_VERSION={}", find_language(inferred_default_language(device))->version)};
@@ -150,7 +150,7 @@ Fact::Value infer_compiler_fact(const Device& device, const CompilerFactInfo& in
   if (info.kind == CompilerFactInfo::Kind::flag) return true;
   if (info.kind == CompilerFactInfo::Kind::number) return std::int64_t{0};
   if (info.kind == CompilerFactInfo::Kind::log) return std::string();
-  return Words();
+  return StringList();
 }
 
 }  // namespace clpersona::persona

@@ -4,7 +4,7 @@
 
 namespace clpersona::persona {
 
-/// What the device's answers suggest for a fact that was never observed.
+/// Infers a fact that was never observed from the device's answers.
 Fact::Value infer_compiler_fact(const Device& device, const CompilerFactInfo& info);
 
 }  // namespace clpersona::persona

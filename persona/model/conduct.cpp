@@ -21,9 +21,9 @@ constexpr TraitInfo trait_table[] = {
 #undef TRAIT
 };
 
-constexpr std::array<std::string_view, 5> outcome_words{"accepted", "", "refused", "crashes",
+constexpr std::array<std::string_view, 5> outcome_names{"accepted", "", "refused", "crashes",
                                                         "hangs"};
-constexpr std::array<std::string_view, 5> stage_words{"", " at first use", " at build",
+constexpr std::array<std::string_view, 5> stage_suffixes{"", " at first use", " at build",
                                                       " at enqueue", " at completion"};
 
 }  // namespace
@@ -43,27 +43,27 @@ Outcome Outcome::of(cl_int code, Stage stage) {
 
 std::string outcome_text(const Outcome& outcome) {
   if (outcome.kind != Outcome::Kind::rejected) {
-    return std::string(outcome_words.at(static_cast<std::size_t>(outcome.kind)));
+    return std::string(outcome_names.at(static_cast<std::size_t>(outcome.kind)));
   }
-  return error_name(outcome.code).append(stage_words.at(static_cast<std::size_t>(outcome.stage)));
+  return error_name(outcome.code).append(stage_suffixes.at(static_cast<std::size_t>(outcome.stage)));
 }
 
 Outcome parse_outcome(std::string_view text) {
   text = trim(text);
-  for (std::size_t kind = 0; kind < outcome_words.size(); ++kind) {
-    if (!text.empty() && equal_ignoring_case(text, outcome_words.at(kind))) {
+  for (std::size_t kind = 0; kind < outcome_names.size(); ++kind) {
+    if (!text.empty() && equal_ignoring_case(text, outcome_names.at(kind))) {
       return {static_cast<Outcome::Kind>(kind)};
     }
   }
   const std::size_t code_end = std::min(text.find_first_of(" \t"), text.size());
   std::string words;
   for (const std::string& word : split(text.substr(code_end))) words += ' ' + lower_case(word);
-  const auto* stage = std::ranges::find(stage_words, words);
-  if (stage == stage_words.end()) {
-    fail(R"("{}" is no outcome such as "accepted" or "CL_OUT_OF_RESOURCES at first use")", text);
+  const auto* stage = std::ranges::find(stage_suffixes, words);
+  if (stage == stage_suffixes.end()) {
+    fail(R"("{}" is not an outcome such as "accepted" or "CL_OUT_OF_RESOURCES at first use")", text);
   }
   return Outcome::of(parse_error_code(text.substr(0, code_end)),
-                     static_cast<Outcome::Stage>(stage - stage_words.begin()));
+                     static_cast<Outcome::Stage>(stage - stage_suffixes.begin()));
 }
 
 std::optional<Outcome> known_outcome(const Device& device, Rule rule) {
@@ -90,7 +90,7 @@ void check_conduct_fact(std::string_view name, const Fact::Value& value) {
   std::vector<std::string> names;
   for (const RuleInfo& rule : rule_table) names.emplace_back(rule.name);
   for (const TraitInfo& trait : trait_table) names.emplace_back(trait.name);
-  fail("unknown rule \"{}\"{}", name, suggestion(name, names));
+  fail("unknown rule or trait \"{}\"{}", name, suggestion(name, names));
 }
 
 }  // namespace clpersona::persona

@@ -1,7 +1,6 @@
 #pragma once
 
-// What a driver does that no query tells. The recorder has a probe for each rule and trait, and
-// the runtime asks for the rule's outcome wherever a call meets it.
+// Driver behaviour that no query reveals. The recorder has a probe for each rule and trait, and the runtime looks up a rule's outcome whenever a call is in that rule's situation.
 
 #include <span>
 
@@ -30,11 +29,11 @@ struct Outcome {
   enum class Kind : std::uint8_t {
     accepted,
     rejected,
-    refused,  ///< by a function that returns no code
+    refused,  ///< NULL from a function that has no error code
     crashes,
     hangs,
   };
-  /// Where a rejection shows.
+  /// When the error is reported.
   enum class Stage : std::uint8_t { call, first_use, build, enqueue, completion };
 
   Kind kind = Kind::accepted;
@@ -47,11 +46,11 @@ struct Outcome {
   bool operator==(const Outcome&) const = default;
 };
 
-/// "accepted", "CL_INVALID_VALUE", "CL_OUT_OF_RESOURCES at first use", "crashes"...
+/// An outcome as text, such as "accepted" or "CL_OUT_OF_RESOURCES at first use".
 std::string outcome_text(const Outcome& outcome);
 Outcome parse_outcome(std::string_view text);
 
-/// Nothing where the profile is silent.
+/// Returns nullopt if the profile does not mention the rule.
 std::optional<Outcome> known_outcome(const Device& device, Rule rule);
 
 /// A choice that the specification leaves to the driver.
@@ -70,7 +69,7 @@ struct TraitInfo {
 std::span<const TraitInfo> all_traits();
 bool has_trait(const Device& device, Trait trait);
 
-/// Throws Error unless the "conduct" section can hold this.
+/// Throws Error unless this is a valid entry of the "conduct" section.
 void check_conduct_fact(std::string_view name, const Fact::Value& value);
 
 }  // namespace clpersona::persona

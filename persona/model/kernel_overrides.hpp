@@ -1,12 +1,12 @@
 #pragma once
 
-// What a profile says of one kernel, by its name, or of every kernel, as "*".
+// Answers and outcomes that a profile sets for one kernel by name, or for all kernels with "*".
 
 #include "persona/model/conduct.hpp"
 
 namespace clpersona::persona {
 
-/// A work-group query's answer; nullptr where the profile is silent.
+/// The answer to a clGetKernelWorkGroupInfo query, or nullptr if the profile has none.
 const Answer* kernel_answer(const Device& device, std::string_view kernel, cl_uint id);
 
 /// The kernel's own outcome for this rule, or else the device's.

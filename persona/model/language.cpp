@@ -32,7 +32,7 @@ constexpr std::string_view macro_table =
 #include "persona/spec/tables/macros.def"
     ;
 
-constexpr std::pair<std::string_view, std::string_view> tied_names[] = {
+constexpr std::pair<std::string_view, std::string_view> equivalent_names[] = {
     {"cl_khr_fp64", "__opencl_c_fp64"},
     {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"},
 };
@@ -56,10 +56,10 @@ const Language* find_language(std::string_view name) {
 }
 
 bool is_identifier(std::string_view text) {
-  constexpr std::string_view letters =
+  constexpr std::string_view characters =
       "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  return !text.empty() && letters.find(text[0]) > 9 &&
-         text.find_first_not_of(letters) == std::string_view::npos;
+  return !text.empty() && characters.find(text[0]) > 9 &&
+         text.find_first_not_of(characters) == std::string_view::npos;
 }
 
 std::vector<std::string> known_macros() { return split(macro_table); }
@@ -87,9 +87,9 @@ Macros specified_macros(const Device& device, int language_version) {
 
 Macros predefined_macros(const Device& device, const CompilerFacts& facts,
                          const Language* language) {
-  const Language& in_force =
+  const Language& effective =
       language != nullptr ? *language : *find_language(facts.text(CompilerFact::default_language));
-  Macros macros = specified_macros(device, in_force.version);
+  Macros macros = specified_macros(device, effective.version);
   const CompilerFact own = language != nullptr ? language->macros : CompilerFact::macros_default;
   for (const CompilerFact fact : {CompilerFact::macros, own}) {
     for (const std::string& entry : facts.list(fact)) {
@@ -105,7 +105,7 @@ Macros predefined_macros(const Device& device, const CompilerFacts& facts,
 }
 
 std::string_view tied_name(std::string_view name) {
-  for (const auto& [extension, feature] : tied_names) {
+  for (const auto& [extension, feature] : equivalent_names) {
     if (name == extension) return feature;
     if (name == feature) return extension;
   }

@@ -12,7 +12,7 @@ namespace clpersona::persona {
 /// A value of -cl-std.
 struct Language {
   std::string_view name;
-  int version;  ///< of OpenCL C, or the one that C++ for OpenCL is based on: 120 for 1.2
+  int version;  ///< the OpenCL C version, as 120 for 1.2; for C++, the one it is based on
   CompilerFact macros;
   bool is_cpp = false;
 };
@@ -20,16 +20,16 @@ struct Language {
 std::span<const Language> all_languages();
 const Language* find_language(std::string_view name);
 
-/// A row of tables/options.def.
+/// A row of spec/tables/options.def.
 struct BuildOption {
   enum class Use : std::uint8_t {
     ignored,  ///< it changes nothing that we model
-    clang,    ///< clang takes it under the same spelling
+    clang,    ///< it is passed to clang unchanged
   };
 
   std::string_view spelling;
-  int since;                 ///< 120 for OpenCL 1.2; 0 for a vendor's
-  std::string_view example;  ///< of its value, with what joins the two; empty if it takes none
+  int since;                 ///< 120 for OpenCL 1.2; 0 for a vendor option
+  std::string_view example;  ///< a value, with its separator; empty if the option takes none
   Use use;
   bool for_linker;
 };
@@ -43,10 +43,10 @@ bool is_identifier(std::string_view text);
 /// The macros that some compiler predefines, clang's own among them.
 std::vector<std::string> known_macros();
 
-/// What the specification makes of the device's answers.
+/// The macros that the specification requires, given the device's answers.
 Macros specified_macros(const Device& device, int language_version);
 
-/// The same, amended by the facts. `language` is null for a build with no -cl-std.
+/// specified_macros(), amended by the compiler facts. `language` is null for a build with no -cl-std.
 Macros predefined_macros(const Device& device, const CompilerFacts& facts,
                          const Language* language);
 

@@ -89,16 +89,16 @@ std::optional<std::uint64_t> specified_minimum(const Device& device, cl_uint id)
     if (row.id == id && row.from <= opencl_version(device)) latest = &row;
   }
   if (latest == nullptr || !offers_feature(device, latest->feature)) return std::nullopt;
-  const std::uint64_t least = is_embedded(device) ? latest->embedded : latest->full;
-  return id == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? min_allocation(device, least) : least;
+  const std::uint64_t min_value = is_embedded(device) ? latest->embedded : latest->full;
+  return id == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? min_allocation(device, min_value) : min_value;
 }
 
 bool meets_minimum(const Device& device, cl_uint id, std::uint64_t number) {
-  const std::uint64_t least = specified_minimum(device, id).value_or(0);
+  const std::uint64_t min_value = specified_minimum(device, id).value_or(0);
   const ValueType type = query_type(Scope::device, id);
-  if (type.form != Form::flags) return number >= least;
-  const bool nearest_will_do = type.symbols == Symbols::fp_config && least == CL_FP_ROUND_TO_ZERO;
-  return (number & least) == least || (nearest_will_do && (number & CL_FP_ROUND_TO_NEAREST) != 0);
+  if (type.form != Form::flags) return number >= min_value;
+  const bool allows_nearest = type.symbols == Symbols::fp_config && min_value == CL_FP_ROUND_TO_ZERO;
+  return (number & min_value) == min_value || (allows_nearest && (number & CL_FP_ROUND_TO_NEAREST) != 0);
 }
 
 std::vector<cl_uint> minimum_depends_on(cl_uint id) {

@@ -19,7 +19,7 @@ inline constexpr int profile_format = 1;
 inline constexpr std::size_t max_profile_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t max_answer_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t max_padding_bytes = 1024;  ///< zeros that "size" adds to a value
-inline constexpr std::size_t max_references = 16;  ///< `extends` and `from`, one behind another
+inline constexpr std::size_t max_references = 16;  ///< the depth of nested "extends" and "from"
 inline constexpr std::size_t max_platforms = 64;
 inline constexpr std::size_t max_devices = 1024;  ///< in the whole profile
 
@@ -54,7 +54,7 @@ struct ImageFormats {
   bool operator==(const ImageFormats&) const = default;
 };
 
-/// One thing known of a driver's conduct or compiler.
+/// One entry of a device's "conduct" or "compiler" section.
 struct Fact {
   using Value = std::variant<bool, std::int64_t, std::string, std::vector<std::string>>;
 
@@ -66,7 +66,7 @@ struct Fact {
 };
 
 struct Facts {
-  std::string from;  ///< the persona or shared file that gives the facts not stated here, if any
+  std::string from;  ///< the persona or shared file that supplies the remaining facts, if any
   std::map<std::string, Fact, std::less<>> entries;
 
   template <class T>
@@ -78,7 +78,7 @@ struct Facts {
   bool operator==(const Facts&) const = default;
 };
 
-/// What holds for one kernel in place of what holds for the device.
+/// Answers and conduct that override the device's for one kernel.
 struct KernelOverride {
   std::map<cl_uint, Answer> info;  ///< clGetKernelWorkGroupInfo's answers
   Facts conduct;
@@ -98,7 +98,7 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
-/// What clGetDeviceIDs gave for one device type.
+/// What clGetDeviceIDs returned for one device type.
 struct DeviceList {
   cl_int error = CL_SUCCESS;
   std::vector<std::size_t> positions;
@@ -132,7 +132,7 @@ struct Origin {
   OriginKind kind = OriginKind::authored;
   std::string date;
   std::string os;
-  std::string source;  ///< the report's address
+  std::string source;  ///< the report's URL
   std::string credit;
   std::vector<std::string> notes;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a real driver made of one of an application's programs. The source is not kept.
+// The result of building one of an application's programs on a real driver. The source is not kept.
 
 #include "persona/model/answers.hpp"
 #include "persona/model/signature.hpp"
@@ -9,8 +9,8 @@ namespace clpersona::persona {
 
 struct RefusedLaunch {
   std::vector<std::uint64_t> global;
-  std::vector<std::uint64_t> group;  ///< empty where the application named none
-  std::uint64_t local_bytes = 0;     ///< of its __local arguments
+  std::vector<std::uint64_t> group;  ///< local_work_size; empty if it was NULL
+  std::uint64_t local_bytes = 0;     ///< the total of its __local arguments
   cl_int code = CL_SUCCESS;
 
   bool operator==(const RefusedLaunch&) const = default;
@@ -18,8 +18,8 @@ struct RefusedLaunch {
 
 struct RecordedKernel {
   KernelSignature signature;
-  std::map<cl_uint, Answer> info;            ///< clGetKernelWorkGroupInfo's, with no argument set
-  std::map<cl_uint, Answer> sub_group_info;  ///< clGetKernelSubGroupInfo's, for its largest group
+  std::map<cl_uint, Answer> info;            ///< clGetKernelWorkGroupInfo, with no argument set
+  std::map<cl_uint, Answer> sub_group_info;  ///< clGetKernelSubGroupInfo, at the largest work-group
   std::vector<RefusedLaunch> refused;
 
   bool operator==(const RecordedKernel&) const = default;
@@ -36,7 +36,7 @@ struct RecordedProgram {
   bool operator==(const RecordedProgram&) const = default;
 };
 
-/// By the keys of program_key.hpp.
+/// Indexed by the keys of exchange/program_key.hpp.
 using RecordedPrograms = std::map<std::string, RecordedProgram, std::less<>>;
 
 }  // namespace clpersona::persona

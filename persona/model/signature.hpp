@@ -1,6 +1,6 @@
 #pragma once
 
-// What a kernel looks like from outside.
+// A kernel's name, parameters and attributes.
 
 #include <array>
 #include <cstdint>
@@ -32,7 +32,7 @@ struct Parameter {
   cl_kernel_arg_address_qualifier address = CL_KERNEL_ARG_ADDRESS_PRIVATE;
   cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
   cl_kernel_arg_type_qualifier qualifiers = CL_KERNEL_ARG_TYPE_NONE;
-  /// On the device; a pointer's for what is not passed by value. 0 where a driver would not tell.
+  /// The size on the device, or a pointer's size if it is not passed by value. 0 if unknown.
   std::uint64_t size = 0;
   bool is_vector_of_3 = false;
   cl_mem_object_type image_type = 0;
@@ -40,13 +40,13 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
-/// For a type's name such as "image2d_array_t"; 0 if it is no image's.
+/// The image type for a type name such as "image2d_array_t", or 0 if it is not an image type.
 cl_mem_object_type image_type_named(std::string_view type_name);
 
 struct KernelSignature {
   std::string name;
   std::vector<Parameter> parameters;
-  std::string attributes;                       ///< as CL_KERNEL_ATTRIBUTES gives them
+  std::string attributes;                       ///< as CL_KERNEL_ATTRIBUTES reports them
   std::array<std::size_t, 3> required_group{};  ///< zeros without reqd_work_group_size
   std::size_t required_sub_group = 0;
 

@@ -7,8 +7,8 @@ std::vector<std::string> option_words(std::string_view text) {
   bool in_word = false;
   char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (quote == 0 && std::string_view(" \t\r\n\v\f").find(letter) != std::string_view::npos) {
+    const char character = text[at];
+    if (quote == 0 && std::string_view(" \t\r\n\v\f").find(character) != std::string_view::npos) {
       in_word = false;
       continue;
     }
@@ -17,13 +17,13 @@ std::vector<std::string> option_words(std::string_view text) {
     std::string& word = words.back();
     if (text.substr(at, 2) == "\\\"") {
       word += text[++at];
-    } else if (quote != 0 && letter == quote) {
+    } else if (quote != 0 && character == quote) {
       quote = 0;
     } else if (quote == 0 &&
-               (letter == '"' || (letter == '\'' && (word.empty() || word == "-I")))) {
-      quote = letter;
+               (character == '"' || (character == '\'' && (word.empty() || word == "-I")))) {
+      quote = character;
     } else {
-      word += letter;
+      word += character;
     }
   }
   return words;

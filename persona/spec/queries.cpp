@@ -8,7 +8,7 @@
 namespace clpersona::persona {
 namespace {
 
-// The words of the type column in tables/queries.def.
+// The names used in the type column in tables/queries.def.
 namespace column {
 
 using enum Symbols;
@@ -106,7 +106,7 @@ cl_uint parse_query(Scope scope, std::string_view text) {
   text = trim(text);
   if (const Query* query = find_query(scope, text)) return query->id;
   if (const auto id = parse_unsigned(text)) {
-    if (*id > last_query_id) fail("query id {} is over the limit of 0x{:X}", text, last_query_id);
+    if (*id > last_query_id) fail("query id {} exceeds the limit of 0x{:X}", text, last_query_id);
     return static_cast<cl_uint>(*id);
   }
   std::vector<std::string> names;

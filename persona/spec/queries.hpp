@@ -52,7 +52,7 @@ struct Field {
 
 enum class Nature : std::uint8_t {
   fixed,
-  identifier,  ///< tells one machine from another of its kind
+  identifier,  ///< differs between machines of the same model
   varying,     ///< changes from one moment to the next
 };
 
@@ -68,7 +68,7 @@ struct Query {
   Nature nature;
 };
 
-/// The recorder asks for every id up to this one.
+/// The recorder queries every id up to this one.
 inline constexpr cl_uint last_query_id = 0x1FFFF;
 
 /// Sorted by id.
@@ -76,10 +76,10 @@ std::span<const Query> queries_of(Scope scope);
 
 const Query* find_query(Scope scope, cl_uint id);
 
-/// By either name, in any letter case.
+/// Matches either name, in any letter case.
 const Query* find_query(Scope scope, std::string_view name);
 
-/// Reads a query's name or number. Throws Error, suggesting near names.
+/// Reads a query's name or number. Throws Error, suggesting similar names.
 cl_uint parse_query(Scope scope, std::string_view text);
 
 /// The name, or "0x400B" for an id that has none.

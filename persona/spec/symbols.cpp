@@ -48,9 +48,9 @@ std::int64_t parse_symbol(Symbols group, std::string_view text) {
   }
   std::vector<std::string> names;
   for (const Symbol& symbol : symbols_of(group)) names.emplace_back(symbol.name);
-  const std::string near = suggestion(text, names);
+  const std::string similar = suggestion(text, names);
   fail("unknown name \"{}\"{}", text,
-       near.empty() ? format("; expected one such as {}", names.at(names.size() / 2)) : near);
+       similar.empty() ? format("; expected one such as {}", names.at(names.size() / 2)) : similar);
 }
 
 std::vector<std::string> flag_names(Symbols group, std::uint64_t bits) {

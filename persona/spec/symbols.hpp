@@ -65,7 +65,7 @@ std::span<const Symbol> symbols_of(Symbols group);
 /// The constant's name, or its number where it has none.
 std::string symbol_name(Symbols group, std::int64_t value);
 
-/// Reads a name, in any letter case, or a number. Throws Error, suggesting near names.
+/// Reads a name, in any letter case, or a number. Throws Error, suggesting similar names.
 std::int64_t parse_symbol(Symbols group, std::string_view text);
 
 /// One name for each bit set; the bits without a name come last, as one number.

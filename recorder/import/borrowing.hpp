@@ -1,6 +1,6 @@
 #pragma once
 
-// What a device takes from a better-known driver of its family.
+// What an imported device borrows from a better-known driver of the same family.
 
 #include "persona/catalogue/profile_loader.hpp"
 
@@ -8,12 +8,12 @@ namespace clpersona::recorder {
 
 /// Empty for a driver of no known family.
 struct Family {
-  enum class Loan : std::uint8_t { conduct, compiler, all };
+  enum class Borrows : std::uint8_t { conduct, compiler, all };
 
-  std::string lender;
-  Loan loan = Loan::conduct;
-  persona::Device device;    ///< the lender's
-  persona::Answers answers;  ///< those that every device of the family gives
+  std::string source;
+  Borrows borrows = Borrows::conduct;
+  persona::Device device;    ///< the first device of the source profile
+  persona::Answers answers;  ///< the answers that all devices of the family share
   std::string platform_name;
   std::string icd_suffix;
 };
@@ -27,7 +27,7 @@ class Families {
   std::map<const void*, Family> by_row_;
 };
 
-/// `kernel_multiple` is what the report says of clinfo's own kernel.
+/// `kernel_multiple` is the preferred work-group size multiple of clinfo's test kernel.
 void borrow_from_family(const Family& family, std::optional<std::uint64_t> kernel_multiple,
                         persona::Device& device);
 

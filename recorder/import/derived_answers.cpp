@@ -39,23 +39,23 @@ std::string versioned_names(const std::vector<std::string>& names, int version) 
   return bytes;
 }
 
-/// Those that the version requires, and those without which clinfo would not have asked a query.
-std::string evident_extensions(const DeviceClues& clues) {
-  const std::vector<std::string> required = required_extensions(*clues.device);
+/// The extensions that the version requires, and those that the reported answers imply: clinfo makes an extension's queries only if the device has it.
+std::string implied_extensions(const DeviceInReport& context) {
+  const std::vector<std::string> required = required_extensions(*context.device);
   std::set<std::string> names(required.begin(), required.end());
-  names.insert(clues.reported->hinted_extensions.begin(), clues.reported->hinted_extensions.end());
+  names.insert(context.reported->hinted_extensions.begin(), context.reported->hinted_extensions.end());
   for (const persona::Query& query : queries_of(persona::Scope::device)) {
-    const bool is_telling = query.since == 0 || query.id == CL_DEVICE_DOUBLE_FP_CONFIG;
-    if (is_telling && !query.extensions.empty() && clues.reported->info.number(query.id) != 0) {
+    const bool implies_extension = query.since == 0 || query.id == CL_DEVICE_DOUBLE_FP_CONFIG;
+    if (implies_extension && !query.extensions.empty() && context.reported->info.number(query.id) != 0) {
       names.insert(split(query.extensions)[0]);
     }
   }
-  if (clues.reported->info.number(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) != 0)
+  if (context.reported->info.number(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) != 0)
     names.insert("cl_khr_fp64");
   return join({names.begin(), names.end()}, " ");
 }
 
-std::vector<std::string> evident_features(const persona::Device& device) {
+std::vector<std::string> implied_features(const persona::Device& device) {
   struct Row {
     std::string_view feature;
     std::string_view extension;
@@ -77,9 +77,9 @@ std::vector<std::string> evident_features(const persona::Device& device) {
   return names;
 }
 
-std::optional<std::string> derived_text(const DeviceClues& clues, cl_uint id) {
-  const persona::Device& device = *clues.device;
-  const persona::Answers& platform = clues.platform->info;
+std::optional<std::string> derived_text(const DeviceInReport& context, cl_uint id) {
+  const persona::Device& device = *context.device;
+  const persona::Answers& platform = context.platform->info;
   switch (id) {
     case CL_DEVICE_NAME:
       return std::string(device.info.has(vendor_query::board_name_amd)
@@ -91,14 +91,14 @@ std::optional<std::string> derived_text(const DeviceClues& clues, cl_uint id) {
       return std::string(platform.text(CL_PLATFORM_PROFILE));
     case CL_DEVICE_VERSION:
       return format("OpenCL {} ",
-                    persona::version_title(std::max(opencl_version(*clues.platform), 100)));
+                    persona::version_title(std::max(opencl_version(*context.platform), 100)));
     case CL_DEVICE_OPENCL_C_VERSION: {
       const int version = opencl_version(device);
       return format("OpenCL C {} ",
                     persona::version_title(version >= 300 ? 120 : std::min(version, 200)));
     }
     case CL_DEVICE_EXTENSIONS:
-      return evident_extensions(clues);
+      return implied_extensions(context);
     case CL_DEVICE_IL_VERSION:
       if (has_extension(device, "cl_khr_il_program")) return "SPIR-V_1.0";
       return std::nullopt;
@@ -107,8 +107,8 @@ std::optional<std::string> derived_text(const DeviceClues& clues, cl_uint id) {
   }
 }
 
-std::optional<std::string> derived_list(const DeviceClues& clues, cl_uint id) {
-  const persona::Device& device = *clues.device;
+std::optional<std::string> derived_list(const DeviceInReport& context, cl_uint id) {
+  const persona::Device& device = *context.device;
   std::string bytes;
   switch (id) {
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
@@ -116,7 +116,7 @@ std::optional<std::string> derived_list(const DeviceClues& clues, cl_uint id) {
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
       return versioned_names(split(device.info.text(CL_DEVICE_BUILT_IN_KERNELS), "; "), 100);
     case CL_DEVICE_OPENCL_C_FEATURES:
-      return versioned_names(evident_features(device), 300);
+      return versioned_names(implied_features(device), 300);
     case CL_DEVICE_ILS_WITH_VERSION:
       for (const std::string& name : split(device.info.text(CL_DEVICE_IL_VERSION))) {
         bytes += versioned_names({name.substr(0, name.rfind('_'))}, persona::version_number(name));
@@ -135,10 +135,10 @@ std::optional<std::string> derived_list(const DeviceClues& clues, cl_uint id) {
                                     sizeof(std::size_t));
       return bytes + bytes;
     case vendor_query::peers_amd:
-      for (std::size_t peer = 0; peer < clues.devices_in_platform; ++peer) {
+      for (std::size_t peer = 0; peer < context.devices_in_platform; ++peer) {
         const bool has_room =
             bytes.size() / sizeof(cl_device_id) < device.info.number(vendor_query::peer_count_amd);
-        if (has_room && peer != clues.position)
+        if (has_room && peer != context.position)
           bytes += persona::number_bytes(peer + 1, sizeof(cl_device_id));
       }
       return bytes.empty() ? std::nullopt : std::optional(bytes);
@@ -164,8 +164,8 @@ std::optional<std::uint64_t> vector_width(const persona::Device& device, std::st
   return 1;
 }
 
-std::optional<std::uint64_t> derived_number(const DeviceClues& clues, const persona::Query& query) {
-  const persona::Device& device = *clues.device;
+std::optional<std::uint64_t> derived_number(const DeviceInReport& context, const persona::Query& query) {
+  const persona::Device& device = *context.device;
   const persona::Answers& info = device.info;
   const auto same_as = [&](cl_uint id) {
     return info.has(id) ? std::optional(info.number(id)) : std::nullopt;
@@ -177,7 +177,7 @@ std::optional<std::uint64_t> derived_number(const DeviceClues& clues, const pers
     return vector_width(device, query.name);
   switch (query.id) {
     case CL_DEVICE_PLATFORM:
-      return clues.platform_position + 1;
+      return context.platform_position + 1;
     case CL_DEVICE_TYPE:
       return CL_DEVICE_TYPE_GPU;
     case CL_DEVICE_NUMERIC_VERSION:
@@ -198,16 +198,16 @@ std::optional<std::uint64_t> derived_number(const DeviceClues& clues, const pers
       return one_if(info.number(CL_DEVICE_MAX_PIPE_ARGS) != 0 ||
                     info.number(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return clues.reported->kernel_multiple.value_or(1);
+      return context.reported->kernel_multiple.value_or(1);
     case vendor_query::warp_size_nv:
     case vendor_query::wavefront_width_amd:
-      return info.number(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU ? clues.reported->kernel_multiple
+      return info.number(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU ? context.reported->kernel_multiple
                                                                : std::nullopt;
     case vendor_query::preferred_group_size_amd:
-      return opencl_version(*clues.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_GROUP_SIZE)
+      return opencl_version(*context.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_GROUP_SIZE)
                                                     : std::nullopt;
     case vendor_query::max_group_size_amd:  // the first of the sizes
-      return opencl_version(*clues.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_ITEM_SIZES)
+      return opencl_version(*context.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_ITEM_SIZES)
                                                     : std::nullopt;
     case vendor_query::local_memory_per_unit_amd:
       return same_as(CL_DEVICE_LOCAL_MEM_SIZE);
@@ -221,13 +221,13 @@ std::optional<std::uint64_t> derived_number(const DeviceClues& clues, const pers
 
 }  // namespace
 
-std::optional<std::string> derived_answer(const DeviceClues& clues, const persona::Query& query) {
-  if (query.type.is_list) return derived_list(clues, query.id);
+std::optional<std::string> derived_answer(const DeviceInReport& context, const persona::Query& query) {
+  if (query.type.is_list) return derived_list(context, query.id);
   if (query.type.form == persona::Form::text) {
-    const auto text = derived_text(clues, query.id);
+    const auto text = derived_text(context, query.id);
     return text ? std::optional(persona::text_bytes(*text)) : std::nullopt;
   }
-  const auto number = derived_number(clues, query);
+  const auto number = derived_number(context, query);
   return number ? std::optional(persona::number_bytes(*number, query.type.width)) : std::nullopt;
 }
 

@@ -7,17 +7,17 @@
 
 namespace clpersona::recorder {
 
-struct DeviceClues {
+struct DeviceInReport {
   const persona::Platform* platform = nullptr;
   std::size_t platform_position = 0;
   std::size_t position = 0;
   std::size_t devices_in_platform = 0;
   const ReportedDevice* reported = nullptr;
-  const persona::Device* device = nullptr;  ///< as far as it is filled
+  const persona::Device* device = nullptr;  ///< with the answers filled in so far
 };
 
-/// The answer's bytes. Nothing where no rule gives them.
-std::optional<std::string> derived_answer(const DeviceClues& clues, const persona::Query& query);
+/// The answer's bytes, or nullopt if they cannot be derived.
+std::optional<std::string> derived_answer(const DeviceInReport& context, const persona::Query& query);
 std::optional<std::string> derived_platform_answer(const persona::Platform& platform,
                                                    const persona::Query& query);
 

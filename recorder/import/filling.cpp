@@ -34,7 +34,7 @@ bool is_advertised(const Query& query, const Device& device) {
 }
 
 /// Zero, or empty, where the specification allows that.
-Answer neutral_answer(const Query& query) {
+Answer default_answer(const Query& query) {
   constexpr std::array<cl_uint, 4> ones{CL_DEVICE_AVAILABLE, CL_DEVICE_ENDIAN_LITTLE,
                                         CL_DEVICE_REFERENCE_COUNT,
                                         CL_DEVICE_PROFILING_TIMER_RESOLUTION};
@@ -47,9 +47,9 @@ Answer neutral_answer(const Query& query) {
 }
 
 std::optional<Answer> minimum_answer(const Device& device, const Query& query) {
-  const auto least = specified_minimum(device, query.id);
-  if (!least) return std::nullopt;
-  const std::string one = persona::number_bytes(*least, query.type.width);
+  const auto min_value = specified_minimum(device, query.id);
+  if (!min_value) return std::nullopt;
+  const std::string one = persona::number_bytes(*min_value, query.type.width);
   return value_answer(query.type.is_list ? one + one + one : one, minimum_mark);
 }
 
@@ -69,7 +69,7 @@ void mark_partial_answers(ReportForm form, const Family& family, persona::Answer
     } else if (id == CL_DEVICE_DOUBLE_FP_CONFIG && bits != 0 &&
                (family.device.info.number(id) & ~bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
       answer.bytes = persona::number_bytes(bits | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, sizeof bits);
-      answer.inferred = "clinfo hides one flag, which is from " + family.lender;
+      answer.inferred = "clinfo hides one flag, which is from " + family.source;
     } else if (id == CL_DEVICE_SINGLE_FP_CONFIG && form == ReportForm::amd) {
       answer.bytes =
           persona::number_bytes(bits | (family.answers.number(id) & hidden_by_amd), sizeof bits);
@@ -78,18 +78,18 @@ void mark_partial_answers(ReportForm form, const Family& family, persona::Answer
   }
 }
 
-/// clinfo prints these lists as JSON objects that repeat a key, of which a formatter keeps one.
-void restore_merged_lists(const DeviceClues& clues, Device& device) {
+/// clinfo prints these lists as JSON objects that repeat a key, and a JSON formatter keeps only one entry.
+void restore_merged_lists(const DeviceInReport& context, Device& device) {
   for (const cl_uint id : {CL_DEVICE_OPENCL_C_ALL_VERSIONS, CL_DEVICE_ILS_WITH_VERSION}) {
     if (device.info.name_versions(id).size() != 1) continue;
     Answer& answer = device.info.listed[id];
-    std::string whole = derived_answer(clues, *find_query(Scope::device, id)).value_or("");
+    std::string whole = derived_answer(context, *find_query(Scope::device, id)).value_or("");
     if (whole.find(answer.bytes) == std::string::npos) whole += answer.bytes;
     if (whole != answer.bytes) answer = value_answer(whole, derived_mark);
   }
 }
 
-void fill_answer(const DeviceClues& clues, const Family& family, const Query& query,
+void fill_answer(const DeviceInReport& context, const Family& family, const Query& query,
                  Device& device) {
   if (device.info.listed.contains(query.id)) return;
   const bool required = is_required(query, opencl_version(device));
@@ -97,17 +97,17 @@ void fill_answer(const DeviceClues& clues, const Family& family, const Query& qu
   std::optional<Answer> answer;
   if (family.answers.has(query.id) && (query.extensions.empty() || is_advertised(query, device))) {
     answer = family.answers[query.id];
-  } else if (const auto bytes = derived_answer(clues, query)) {
+  } else if (const auto bytes = derived_answer(context, query)) {
     answer = value_answer(*bytes, derived_mark);
   } else {
     answer = minimum_answer(device, query);
   }
-  if (!answer && required) answer = neutral_answer(query);
+  if (!answer && required) answer = default_answer(query);
   if (answer) device.info.listed[query.id] = *answer;
 }
 
-Device filled_device(DeviceClues clues, const Family& family) {
-  // The others depend on these, or these on the others.
+Device filled_device(DeviceInReport context, const Family& family) {
+  // Other answers are derived from `first`, and `last` is derived from the others.
   constexpr std::array<cl_uint, 9> first{CL_DEVICE_VERSION,
                                          CL_DEVICE_PROFILE,
                                          CL_DEVICE_TYPE,
@@ -118,20 +118,20 @@ Device filled_device(DeviceClues clues, const Family& family) {
                                          CL_DEVICE_MAX_MEM_ALLOC_SIZE,
                                          CL_DEVICE_OPENCL_C_VERSION};
   constexpr cl_uint last = CL_DEVICE_OPENCL_C_FEATURES;
-  Device device{clues.reported->info};
-  clues.device = &device;
-  mark_partial_answers(clues.reported->form, family, device.info);
+  Device device{context.reported->info};
+  context.device = &device;
+  mark_partial_answers(context.reported->form, family, device.info);
   device.info.others.inferred = absent_mark;
-  for (const cl_uint id : first) fill_answer(clues, family, *find_query(Scope::device, id), device);
+  for (const cl_uint id : first) fill_answer(context, family, *find_query(Scope::device, id), device);
   for (const Query& query : queries_of(Scope::device)) {
-    if (query.id != last) fill_answer(clues, family, query, device);
+    if (query.id != last) fill_answer(context, family, query, device);
   }
-  fill_answer(clues, family, *find_query(Scope::device, last), device);
-  if (clues.reported->form == ReportForm::json) restore_merged_lists(clues, device);
+  fill_answer(context, family, *find_query(Scope::device, last), device);
+  if (context.reported->form == ReportForm::json) restore_merged_lists(context, device);
   if (const std::string file = minimum_formats_file(device); !file.empty()) {
     device.image_formats = {file, minimum_mark};
   }
-  borrow_from_family(family, clues.reported->kernel_multiple, device);
+  borrow_from_family(family, context.reported->kernel_multiple, device);
   return device;
 }
 
@@ -158,7 +158,7 @@ void fill_platform_answers(const ReportedPlatform& reported, const Family& famil
     if (!is_required(query, opencl_version(platform))) continue;
     const auto bytes = derived_platform_answer(platform, query);
     platform.info.listed.emplace(
-        query.id, bytes ? value_answer(*bytes, derived_mark) : neutral_answer(query));
+        query.id, bytes ? value_answer(*bytes, derived_mark) : default_answer(query));
   }
   platform.info.others.inferred = absent_mark;
 }
@@ -188,9 +188,9 @@ std::vector<Platform> filled_platforms(const Report& report) {
         reported.info, reported.devices.empty() ? persona::Answers() : reported.devices[0].info);
     fill_platform_answers(reported, first, platform);
     for (const ReportedDevice& device : reported.devices) {
-      const DeviceClues clues{&platform, platforms.size(), platform.devices.size(),
+      const DeviceInReport context{&platform, platforms.size(), platform.devices.size(),
                               reported.devices.size(), &device};
-      platform.devices.push_back(filled_device(clues, families.find(reported.info, device.info)));
+      platform.devices.push_back(filled_device(context, families.find(reported.info, device.info)));
     }
     platform.extension_functions = advertised_functions(platform);
     platforms.push_back(std::move(platform));

@@ -10,11 +10,11 @@
 namespace clpersona::recorder {
 namespace {
 
-/// Fewer come from a `grep`, or from other text that looks like a report.
-constexpr std::size_t fewest_device_answers = 8;
+/// A device with fewer answers comes from a `grep`, or from other text that resembles a report.
+constexpr std::size_t min_device_answers = 8;
 
 bool is_fragment(const ReportedDevice& device) {
-  return device.info.listed.size() < fewest_device_answers;
+  return device.info.listed.size() < min_device_answers;
 }
 
 template <class Test>
@@ -28,9 +28,9 @@ bool has_device(const Report& report) {
   return any_device(report, [](const ReportedDevice& device) { return !is_fragment(device); });
 }
 
-bool is_whole_report(const Report& report) {
+bool is_complete_report(const Report& report) {
   return has_device(report) &&
-         !any_device(report, [](const ReportedDevice& device) { return !device.is_whole(); });
+         !any_device(report, [](const ReportedDevice& device) { return !device.is_complete(); });
 }
 
 std::vector<Report> find_reports(const std::vector<Line>& lines) {
@@ -46,21 +46,21 @@ std::vector<Report> find_reports(const std::vector<Line>& lines) {
   return reports;
 }
 
-[[noreturn]] void refuse_text(const std::vector<Line>& lines) {
+[[noreturn]] void reject_text(const std::vector<Line>& lines) {
   if (lines.empty()) fail("it is empty");
   if (std::ranges::any_of(lines, [](const Line& line) {
         return line.text.find("-- Device #") != std::string::npos;
       })) {
-    fail("this is `clinfo --list`, which holds only names; ask for the output of `clinfo --raw`");
+    fail("this is `clinfo --list`, which contains only names; ask for the output of `clinfo --raw`");
   }
   fail(
-      "this is no clinfo report: found no platform or device in the form of clinfo, clinfo --raw, "
+      "this is not a clinfo report: found no platform or device in the format of clinfo, clinfo --raw, "
       "clinfo --json or AMD's clinfo");
 }
 
-[[noreturn]] void refuse_report(const Report& report) {
+[[noreturn]] void reject_report(const Report& report) {
   if (any_device(report, is_fragment)) {
-    fail("line {}: the report has too little of any device; ask for the whole output of clinfo",
+    fail("line {}: the report has too few answers for any device; ask for the whole output of clinfo",
          report.first_line);
   }
   if (report.platform_count.value_or(0) > report.platforms.size() ||
@@ -76,9 +76,9 @@ std::vector<Report> find_reports(const std::vector<Line>& lines) {
 
 std::size_t chosen_report(const std::vector<Report>& reports, std::size_t pick) {
   if (pick > reports.size())
-    fail("cannot pick report {}: it holds {}", pick, counted(reports.size(), "report"));
+    fail("cannot pick report {}: the text contains {}", pick, counted(reports.size(), "report"));
   if (pick != 0) return pick - 1;
-  auto found = std::ranges::find_if(reports, is_whole_report);
+  auto found = std::ranges::find_if(reports, is_complete_report);
   if (found == reports.end()) found = std::ranges::find_if(reports, has_device);
   return found != reports.end() ? found - reports.begin() : 0;
 }
@@ -106,7 +106,7 @@ void note_gaps(const Report& report, std::vector<std::string>& notes) {
       const std::string place = format("platform {}, device {}", at, position);
       if (is_fragment(device)) {
         notes.push_back(place + ": left out, as the report has too little of it");
-      } else if (!device.is_whole() || !device.info.listed.contains(CL_DEVICE_NAME)) {
+      } else if (!device.is_complete() || !device.info.listed.contains(CL_DEVICE_NAME)) {
         notes.push_back(
             place +
             ": the report is cut short; limits that it lacks are the specification's minimums");
@@ -122,13 +122,13 @@ void note_gaps(const Report& report, std::vector<std::string>& notes) {
 
 Imported import_report(std::string_view bytes, std::size_t pick) {
   constexpr std::array form_names{"clinfo", "clinfo --raw", "clinfo --json", "AMD's clinfo"};
-  constexpr std::size_t longest_quote = 160;
+  constexpr std::size_t max_quote_length = 160;
   const std::vector<Line> lines = pasted_lines(bytes);
   std::vector<Report> reports = find_reports(lines);
-  if (reports.empty()) refuse_text(lines);
+  if (reports.empty()) reject_text(lines);
   const std::size_t chosen = chosen_report(reports, pick);
   Report& report = reports[chosen];
-  if (!has_device(report)) refuse_report(report);
+  if (!has_device(report)) reject_report(report);
 
   Imported imported;
   persona::Origin& origin = imported.profile.origin;
@@ -143,7 +143,7 @@ Imported import_report(std::string_view bytes, std::size_t pick) {
       imported.form = form_names.at(static_cast<std::size_t>(device.form));
       for (const Line& line : device.unread) {
         imported.unread.push_back(format("line {}: {}", line.number,
-                                         join(split(line.text.substr(0, longest_quote)), " ")));
+                                         join(split(line.text.substr(0, max_quote_length)), " ")));
       }
     }
   }

@@ -10,7 +10,7 @@ inline constexpr std::size_t max_report_bytes = std::size_t{8} << 20;
 inline constexpr std::size_t max_report_lines = 200000;
 
 struct Imported {
-  persona::Profile profile;  ///< origin.notes tell what was wrong with the report
+  persona::Profile profile;  ///< origin.notes say what was wrong with the report
   std::string form;          ///< "clinfo --raw"
   /// Each line within a device that was not understood, with its number.
   std::vector<std::string> unread;

@@ -1,5 +1,4 @@
-// What `clinfo --json` prints is often no JSON: it repeats keys, leaves pointers and errors bare,
-// and ends where the driver crashed. So this follows its keys, and builds no document.
+// What `clinfo --json` prints is often not valid JSON: it repeats keys, leaves pointers and errors unquoted, and stops where the driver crashed. So this file scans tokens and builds no document.
 
 #include <nlohmann/json.hpp>
 
@@ -11,8 +10,8 @@ namespace clpersona::recorder {
 namespace {
 
 struct JsonToken {
-  char kind =
-      0;  ///< a bracket, colon or comma; '"' for a string; 'w' for a bare word; 0 at the end
+  /// A bracket, colon or comma; '"' for a string; 'w' for an unquoted word; 0 at the end.
+  char kind = 0;
   std::string text;
 };
 
@@ -125,14 +124,14 @@ class JsonReader {
 
   void reach_platform(std::size_t count) {
     if (count > persona::max_platforms) {
-      fail("line {}: over the limit of {} platforms", tokens_.line_number(),
+      fail("line {}: the report exceeds the limit of {} platforms", tokens_.line_number(),
            persona::max_platforms);
     }
     std::vector<ReportedPlatform>& platforms = reports_.back().platforms;
     platforms.resize(std::max(platforms.size(), count));
   }
 
-  /// Nothing where the text ends within the value.
+  /// Returns nullopt if the text ends within the value.
   std::optional<std::vector<std::string>> value_words() {
     constexpr std::size_t max_words = 20000;
     std::vector<std::string> words;
@@ -152,7 +151,7 @@ class JsonReader {
     std::vector<ReportedDevice>& devices = reports_.back().platforms[sections_ - 1].devices;
     if (std::exchange(starts_object_, false) || devices.empty()) {
       if (++devices_ > persona::max_devices) {
-        fail("line {}: over the limit of {} devices", tokens_.line_number(), persona::max_devices);
+        fail("line {}: the report exceeds the limit of {} devices", tokens_.line_number(), persona::max_devices);
       }
       devices.push_back({ReportForm::json});
     }

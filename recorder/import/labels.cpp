@@ -15,7 +15,7 @@ const persona::Query* platform_or_device_query(std::string_view name) {
   return query != nullptr ? query : find_query(persona::Scope::device, name);
 }
 
-/// By their text in lower case, without blanks.
+/// Indexed by their text in lower case, without white space.
 const std::map<std::string, Label>& known_labels() {
   struct Row {
     std::string_view text;
@@ -60,11 +60,11 @@ std::optional<LabelledLine> label_at_start(std::string_view line) {
   for (std::size_t start = 0; start < line.size();) {
     const std::size_t end = std::min(line.find_first_of(label_blanks, start), line.size());
     key += lower_case(line.substr(start, end - start));
-    const auto near = known_labels().lower_bound(key);
-    if (near == known_labels().end() || !near->first.starts_with(key)) break;
+    const auto similar = known_labels().lower_bound(key);
+    if (similar == known_labels().end() || !similar->first.starts_with(key)) break;
     start = std::min(line.find_first_not_of(label_blanks, end), line.size());
-    if (near->first != key) continue;
-    longest = {near->second, line.substr(start),
+    if (similar->first != key) continue;
+    longest = {similar->second, line.substr(start),
                start == line.size() || start > end + 1 || line[end] == '\t'};
   }
   return longest;
@@ -73,18 +73,18 @@ std::optional<LabelledLine> label_at_start(std::string_view line) {
 }  // namespace
 
 std::optional<LabelledLine> find_label(std::string_view line) {
-  constexpr std::size_t longest_prefix = 200;
+  constexpr std::size_t max_prefix_length = 200;
   if (auto found = label_at_start(line)) return found;
-  for (std::size_t at = 1; at < std::min(line.size(), longest_prefix); ++at) {
+  for (std::size_t at = 1; at < std::min(line.size(), max_prefix_length); ++at) {
     const bool starts_word = label_blanks.find(line[at - 1]) != std::string_view::npos &&
                              label_blanks.find(line[at]) == std::string_view::npos;
     auto found = starts_word ? label_at_start(line.substr(at)) : std::nullopt;
     if (!found) continue;
-    // Else the last words of an unknown label could pass for a short one.
-    const bool is_behind_gap = line[at - 1] == '\t' || (at > 1 && line[at - 2] == ' ');
+    // Without these checks, the last words of an unknown label could be mistaken for a known one.
+    const bool is_after_gap = line[at - 1] == '\t' || (at > 1 && line[at - 2] == ' ');
     const bool is_distinct =
         found->label.form == ReportForm::raw || found->label.kind <= Label::Kind::trailer;
-    if (is_distinct || (is_behind_gap && found->is_set_apart)) return found;
+    if (is_distinct || (is_after_gap && found->is_in_column)) return found;
   }
   return std::nullopt;
 }

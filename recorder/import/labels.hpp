@@ -14,8 +14,8 @@ struct Label {
     platform_count,
     device_count,
     offline_count,  ///< AMD's compile-only devices follow
-    trailer,        ///< what follows is of the loader, though it names platforms and devices
-    heading,        ///< it holds no answer
+    trailer,        ///< what follows describes the loader, although it names platforms and devices
+    heading,        ///< contains no answer
     answers,        ///< one for each query
     vector_widths,
     item,       ///< one more element of a list
@@ -35,16 +35,16 @@ struct Label {
 struct LabelledLine {
   Label label;
   std::string_view value;
-  bool is_set_apart = false;  ///< more than one blank lies between the two, or the value is empty
+  bool is_in_column = false;  ///< a tab or several spaces precede the value, or it is empty
 };
 
-/// The longest label at the start of a line, or behind a prefix such as "[AMD/0]" or a time stamp.
+/// The longest label at the start of a line, or after a prefix such as "[AMD/0]" or a time stamp.
 std::optional<LabelledLine> find_label(std::string_view line);
 
 /// The label of a name such as CL_DEVICE_NAME.
 std::optional<Label> find_raw_label(std::string_view name);
 
-/// The parts of a line that more than one blank sets apart.
+/// The parts of a line that are separated by a tab or by several spaces.
 std::vector<std::string_view> line_fields(std::string_view line);
 
 }  // namespace clpersona::recorder

@@ -12,7 +12,7 @@
 namespace clpersona::recorder {
 namespace {
 
-/// What PowerShell's ">" writes.
+/// PowerShell's ">" writes UTF-16.
 std::string from_utf16(std::string_view bytes) {
   std::string input(bytes);
   std::string output(2 * bytes.size(), '\0');
@@ -35,7 +35,7 @@ std::string decoded_text(std::string_view bytes) {
   std::string text = is_utf16 ? from_utf16(bytes) : std::string(bytes);
   // A few are normal: some builds of AMD's clinfo print each string's NUL.
   const auto controls =
-      std::ranges::count_if(text, [](char letter) { return letter >= 0 && letter < '\a'; });
+      std::ranges::count_if(text, [](char character) { return character >= 0 && character < '\a'; });
   if (static_cast<std::size_t>(controls) > text.size() / 64) {
     fail(
         "cannot decode this as text: save the report as UTF-8, or as UTF-16 with a byte order "
@@ -51,15 +51,15 @@ constexpr std::pair<std::string_view, std::string_view> pasted_spellings[] = {
     {"&#160;", " "}, {"\xC2\xA0", " "}, {"\xE2\x80\xAF", " "}, {"\xEF\xBB\xBF", ""},
     {"\\_", "_"},    {"`", ""},         {"\xE2\x80\x8B", ""}};
 
-/// Tags by what stands in their place. clinfo's own "<...>" is none of them.
+/// HTML tags and their replacements. The "<...>" that clinfo itself prints matches none of them.
 constexpr std::pair<std::string_view, std::string_view> html_tags[] = {
     {" br p div pre details summary blockquote li tr html head body title ", "\n"},
     {" code span b i em strong tt samp a font td ", ""}};
 
-/// How many bytes at the start of `text` are markup, and what they stand for.
+/// How many bytes at the start of `text` are markup, and their replacement.
 std::pair<std::size_t, std::string_view> markup_at(std::string_view text) {
-  constexpr std::size_t longest_markup = 200;
-  text = text.substr(0, longest_markup);
+  constexpr std::size_t max_markup_length = 200;
+  text = text.substr(0, max_markup_length);
   if (text.starts_with("\x1B[")) {
     const std::size_t end = text.find_first_not_of("0123456789;?", 2);
     if (end != std::string_view::npos) return {end + 1, ""};
@@ -96,7 +96,7 @@ std::string_view trailing_blanks(std::string_view text) {
   return text.substr(text.find_last_not_of(" \t") + 1);
 }
 
-/// Drivers end some strings with a blank, which stays. Blanks behind most lines are an editor's.
+/// Drivers end some strings with a space, which is kept. Trailing spaces on most lines were added by an editor, and are removed.
 void remove_padding(std::vector<Line>& lines) {
   std::map<std::string, std::size_t> counts;
   for (const Line& line : lines) ++counts[std::string(trailing_blanks(line.text))];
@@ -125,7 +125,7 @@ std::vector<Line> pasted_lines(std::string_view bytes) {
     if (trim(whole).starts_with("```") && split(whole).size() == 1) continue;
     const std::string plain = without_markup(whole);
     for (std::size_t at = plain.find_first_not_of("> \t\r\n"); at != std::string::npos;) {
-      if (lines.size() == max_report_lines) fail("over the limit of {} lines", max_report_lines);
+      if (lines.size() == max_report_lines) fail("exceeds the limit of {} lines", max_report_lines);
       const std::size_t part_end = plain.find_first_of("\r\n", at);
       lines.push_back({number, plain.substr(at, part_end - at),
                        part_end != std::string::npos || end != text.size()});

@@ -9,11 +9,11 @@ namespace clpersona::recorder {
 struct Line {
   std::size_t number = 0;
   std::string text;
-  bool is_ended = true;  ///< false where the file stops in it
+  bool is_ended = true;  ///< false if the file ends within the line
 };
 
 /// The lines that are not blank, without what saving and pasting add: encoding, line ends, colours,
-/// HTML, fences, quotation marks and padding. Throws Error for what is not text.
+/// HTML, fences, quotation marks and padding. Throws Error if the bytes are not text.
 std::vector<Line> pasted_lines(std::string_view bytes);
 
 }  // namespace clpersona::recorder

@@ -13,12 +13,12 @@ struct ReportedDevice {
   ReportForm form = ReportForm::human;
   persona::Answers info;
   std::optional<std::uint64_t> kernel_multiple;  ///< of the kernel that clinfo builds
-  std::string kernel_failure;                    ///< what it printed in place of that
+  std::string kernel_failure;                    ///< the error that clinfo printed instead
   std::vector<std::string> hinted_extensions;    ///< named beside other answers
   std::vector<Line> unread;
 
   /// Every form prints the extensions last.
-  bool is_whole() const { return info.listed.contains(CL_DEVICE_EXTENSIONS); }
+  bool is_complete() const { return info.listed.contains(CL_DEVICE_EXTENSIONS); }
 };
 
 struct ReportedPlatform {

@@ -15,7 +15,7 @@ class TextReader {
     for (const Line& line : lines) {
       line_ = &line;
       if (!continues_answer() && !read_labelled() && place_ == Place::device)
-        doubtful_.push_back(line);
+        unrecognised_.push_back(line);
     }
     leave_device(Place::outside);
     return std::move(reports_);
@@ -39,26 +39,26 @@ class TextReader {
   }
 
   void leave_device(Place next) {
-    if (place_ == Place::device && !device().is_whole()) keep_doubtful_lines();
-    doubtful_.clear();
+    if (place_ == Place::device && !device().is_complete()) keep_unrecognised_lines();
+    unrecognised_.clear();
     open_query_ = nullptr;
     place_ = next;
   }
 
-  /// Lines behind a whole device are not in it, unless more of the device follows.
-  void keep_doubtful_lines() {
-    device().unread.insert(device().unread.end(), doubtful_.begin(), doubtful_.end());
-    doubtful_.clear();
+  /// Unrecognised lines after a complete device belong to it only if more of the device follows.
+  void keep_unrecognised_lines() {
+    device().unread.insert(device().unread.end(), unrecognised_.begin(), unrecognised_.end());
+    unrecognised_.clear();
   }
 
   bool continues_answer() {
     if (open_query_ == nullptr) return false;
-    // Noise may stand between rows, but not within a broken line.
+    // Unrelated lines may appear between rows, but not within a wrapped line.
     if (open_query_->type.form == persona::Form::text && line_ != open_line_ + 1) return false;
     persona::Answers& info = place_ == Place::device ? device().info : platform().info;
     if (!continue_answer(*open_query_, line_->text, info.listed.at(open_query_->id))) return false;
     open_line_ = line_;
-    if (place_ == Place::device) keep_doubtful_lines();
+    if (place_ == Place::device) keep_unrecognised_lines();
     return true;
   }
 
@@ -66,8 +66,8 @@ class TextReader {
     const auto found = find_label(line_->text);
     if (!found) return false;
     const Label& label = found->label;
-    // In a report with columns, one blank means that the label goes on, and is not known.
-    if (label.form == ReportForm::human && has_columns_ && !found->is_set_apart &&
+    // In a report with columns, a single space means that this is the start of a longer, unknown label.
+    if (label.form == ReportForm::human && has_columns_ && !found->is_in_column &&
         label.kind > Kind::trailer) {
       return false;
     }
@@ -90,7 +90,7 @@ class TextReader {
       name_.reset();
       start_report();
       report().platform_count = count;
-      has_columns_ = found.is_set_apart;
+      has_columns_ = found.is_in_column;
     } else {
       start_section();
       platform().device_count = count;
@@ -100,7 +100,7 @@ class TextReader {
 
   void add_platform() {
     if (report().platforms.size() == persona::max_platforms) {
-      fail("line {}: over the limit of {} platforms", line_->number, persona::max_platforms);
+      fail("line {}: the report exceeds the limit of {} platforms", line_->number, persona::max_platforms);
     }
     platform_ = report().platforms.size();
     report().platforms.emplace_back();
@@ -113,7 +113,7 @@ class TextReader {
     if (!answers) return false;
     const auto& [id, answer] = answers->front();
     const bool is_new = place_ != Place::header || name_ || platform().info.listed.contains(id);
-    if (id == CL_PLATFORM_NAME && is_new) {  // what follows tells what this name starts
+    if (id == CL_PLATFORM_NAME && is_new) {  // the next line shows if this starts a header or a section
       leave_device(place_ == Place::trailer || place_ == Place::header ? place_ : Place::outside);
       name_ = answer;
       name_line_ = line_->number;
@@ -152,27 +152,27 @@ class TextReader {
     // rocminfo, often pasted beside it, has a "Device Type:" too.
     if (label.form == ReportForm::amd && label.is_for(CL_DEVICE_TYPE))
       return matches_glob("CL_*", found.value);
-    const bool lost_its_top =
-        place_ != Place::device && found.is_set_apart && !label.queries.empty();
-    return lost_its_top && read_answers(label, found.value);
+    const bool lacks_first_lines =
+        place_ != Place::device && found.is_in_column && !label.queries.empty();
+    return lacks_first_lines && read_answers(label, found.value);
   }
 
   void start_device(const LabelledLine& found) {
     if (place_ != Place::section && place_ != Place::device) start_section();
     leave_device(Place::device);
     if (++devices_ > persona::max_devices) {
-      fail("line {}: over the limit of {} devices", line_->number, persona::max_devices);
+      fail("line {}: the report exceeds the limit of {} devices", line_->number, persona::max_devices);
     }
     platform().devices.push_back({found.label.form});
-    has_columns_ = found.is_set_apart;
+    has_columns_ = found.is_in_column;
   }
 
   bool read_device_line(const LabelledLine& found) {
     const Label& label = found.label;
     if (starts_device(found)) start_device(found);
     if (place_ != Place::device || label.form != device().form) return false;
-    // The number may have lost digits.
-    if (!line_->is_ended && !device().is_whole() && !label.is_for(CL_DEVICE_EXTENSIONS))
+    // The file ends within this line, so a number may have lost digits.
+    if (!line_->is_ended && !device().is_complete() && !label.is_for(CL_DEVICE_EXTENSIONS))
       return false;
     if (label.kind == Kind::kernel_multiple) {
       read_kernel_multiple(found.value, device());
@@ -180,7 +180,7 @@ class TextReader {
       return false;
     }
     if (label.kind == Kind::flag_rows || label.kind == Kind::heading) note_extensions(found.value);
-    keep_doubtful_lines();
+    keep_unrecognised_lines();
     return true;
   }
 
@@ -188,11 +188,11 @@ class TextReader {
     const auto answers = read_answers(found.label, found.value);
     if (!answers) return false;
     open_query_ = nullptr;
-    const bool was_whole = device().is_whole();
+    const bool was_complete = device().is_complete();
     for (const auto& [id, answer] : *answers) {
       const auto [stored, is_first] = device().info.listed.emplace(id, answer);
       if (is_first) continue;
-      if (was_whole) return false;
+      if (was_complete) return false;
       if (found.label.kind == Kind::item) {
         stored->second.bytes += answer.bytes;
       } else if (found.label.kind != Kind::flag_rows && stored->second != answer) {
@@ -218,14 +218,14 @@ class TextReader {
   const Line* line_ = nullptr;
   Place place_ = Place::outside;
   std::size_t platform_ = 0;
-  std::size_t sections_ = 0;  // how many platforms have had their turn
+  std::size_t sections_ = 0;  // how many platforms' device sections have begun
   std::size_t devices_ = 0;
   bool has_columns_ = false;
-  std::optional<persona::Answer> name_;  // a platform's, not yet placed
+  std::optional<persona::Answer> name_;  // a platform name that is not yet assigned
   std::size_t name_line_ = 0;
-  const persona::Query* open_query_ = nullptr;  // whose answer may go on
+  const persona::Query* open_query_ = nullptr;  // its answer may continue on the next line
   const Line* open_line_ = nullptr;
-  std::vector<Line> doubtful_;
+  std::vector<Line> unrecognised_;
 };
 
 }  // namespace

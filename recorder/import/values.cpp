@@ -20,7 +20,7 @@ bool is_one_of(std::string_view text, std::string_view words) {
 }
 
 /// How clinfo shows an empty string, list or set of flags.
-bool is_nothing(std::string_view text) { return is_one_of(trim(text), "||(n/a)|n/a|"); }
+bool is_empty_value(std::string_view text) { return is_one_of(trim(text), "||(n/a)|n/a|"); }
 
 /// "<printDeviceInfo:186: get CL_DEVICE_ILS_WITH_VERSION : error -30>"
 std::optional<cl_int> printed_error(std::string_view text) {
@@ -36,10 +36,10 @@ std::optional<cl_int> printed_error(std::string_view text) {
 std::string without_remarks(std::string_view text) {
   std::string kept;
   bool inside = false;
-  for (const char letter : text) {
-    if (letter == '(') inside = true;
-    kept += inside ? ' ' : letter;
-    if (letter == ')') inside = false;
+  for (const char character : text) {
+    if (character == '(') inside = true;
+    kept += inside ? ' ' : character;
+    if (character == ')') inside = false;
   }
   return kept;
 }
@@ -96,7 +96,7 @@ MaybeNumber read_flags(const Query& query, std::string_view text) {
 /// "0, 2, 16-18"
 MaybeNumber read_bit_ranges(std::string_view text) {
   std::uint64_t bits = 0;
-  for (const std::string& range : split(is_nothing(text) ? "" : text, ", ")) {
+  for (const std::string& range : split(is_empty_value(text) ? "" : text, ", ")) {
     const MaybeNumber first = parse_unsigned(range.substr(0, range.find('-')));
     const MaybeNumber last = parse_unsigned(range.substr(range.find('-') + 1));
     if (!first || !last || *last >= 64) return std::nullopt;
@@ -123,7 +123,7 @@ std::optional<std::array<std::uint64_t, 4>> read_pci_address(std::string_view te
 }
 
 MaybeBytes pci_record_bytes(const Query& query, std::string_view text) {
-  if (is_nothing(text)) return std::string(query.type.width, '\0');
+  if (is_empty_value(text)) return std::string(query.type.width, '\0');
   const auto address = read_pci_address(text);
   if (!address) return std::nullopt;
   constexpr std::uint64_t amd_topology_is_pci = 1;
@@ -201,7 +201,7 @@ MaybeBytes interop_list_bytes(const Query& query, std::string_view text) {
 
 MaybeBytes list_bytes(const Query& query, std::string_view text) {
   std::string bytes;
-  if (is_nothing(text)) return bytes;
+  if (is_empty_value(text)) return bytes;
   if (query.type.form == Form::name_version) return name_version_list_bytes(text);
   if (query.type.form == Form::record) {
     return add_queue_families(query, text, bytes) ? MaybeBytes(bytes) : std::nullopt;
@@ -228,7 +228,7 @@ MaybeNumber read_scalar(const Query& query, std::string_view text) {
     case Form::choice:
       return read_constant(query, text);
     case Form::flags:
-      return is_nothing(text) ? 0 : read_flags(query, text);
+      return is_empty_value(text) ? 0 : read_flags(query, text);
     default:
       return std::nullopt;
   }
@@ -252,9 +252,9 @@ std::optional<Answer> read_one_answer(const Query& query, std::string_view text)
   text = trim(text);
   if (const MaybeNumber number = query.type.is_list ? std::nullopt : read_scalar(query, text)) {
     // clinfo reads some 32-bit answers into 64 bits that it does not clear.
-    const bool is_over = query.type.width == 4 && *number > UINT32_MAX;
+    const bool is_too_large = query.type.width == 4 && *number > UINT32_MAX;
     return persona::value_answer(number_bytes(*number, query.type.width),
-                                 is_over ? "the low 32 bits of the report's number" : "");
+                                 is_too_large ? "the low 32 bits of the report's number" : "");
   }
   const MaybeBytes bytes = compound_bytes(query, text);
   if (!bytes) return std::nullopt;
@@ -293,11 +293,11 @@ const Query& failed_query(const Label& label, std::string_view text) {
 bool continue_flag_rows(const Query& query, std::string_view line, Answer& answer) {
   line = trim(line);
   const std::size_t last_word = line.find_last_of(" \t") + 1;
-  const std::string_view verdict = line.substr(last_word);
+  const std::string_view yes_or_no = line.substr(last_word);
   const auto fields = line_fields(line.substr(0, last_word));
-  if (fields.empty() || !is_one_of(verdict, "|yes|no|")) return false;
+  if (fields.empty() || !is_one_of(yes_or_no, "|yes|no|")) return false;
   const MaybeNumber flag = read_constant(query, fields.back().substr(0, fields.back().find(':')));
-  if (flag && read_truth(verdict) == CL_TRUE) {
+  if (flag && read_truth(yes_or_no) == CL_TRUE) {
     answer.bytes = number_bytes(persona::bytes_number(answer.bytes) | *flag, query.type.width);
   }
   return flag.has_value();
@@ -315,7 +315,7 @@ bool continue_name_versions(std::string_view line, Answer& answer) {
 }
 
 bool continue_queue_families(const Query& query, std::string_view line, Answer& answer) {
-  // The device's own "Queue properties" stand above its families.
+  // The device's own "Queue properties" line comes before its queue families.
   const bool is_detail = matches_glob("*queue properties*", line) ||
                          matches_glob("capabilities*", line) ||
                          matches_glob("*  capabilities*", line);
@@ -326,16 +326,16 @@ bool continue_queue_families(const Query& query, std::string_view line, Answer& 
   return true;
 }
 
-/// A terminal or a mailer has broken the list, between two names or within one.
+/// A terminal or a mailer has wrapped the list, between two names or within one.
 bool continue_extensions(std::string_view line, Answer& answer) {
   const std::vector<std::string> words = split(line);
   const auto is_name = [](const std::string& word) {
     return word.starts_with("cl_") || word.starts_with("cles_");
   };
-  const auto is_letter = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == ' ';
+  const auto is_allowed = [](unsigned char character) {
+    return std::isalnum(character) != 0 || character == '_' || character == ' ';
   };
-  if (!std::ranges::all_of(line, is_letter) || line.find('_') == std::string_view::npos ||
+  if (!std::ranges::all_of(line, is_allowed) || line.find('_') == std::string_view::npos ||
       find_label(line))
     return false;
   for (std::size_t at = 1; at < words.size(); ++at) {
@@ -367,7 +367,7 @@ std::optional<ReadAnswers> read_answers(const Label& label, std::string_view tex
   if (const auto error = printed_error(trim(text))) {
     return ReadAnswers{{failed_query(label, text).id, Answer{.error = *error}}};
   }
-  if (label.queries[0]->type.form == Form::device) return ReadAnswers();  // addresses tell nothing
+  if (label.queries[0]->type.form == Form::device) return ReadAnswers();  // handles are only addresses
   if (label.kind == Label::Kind::flag_rows) {
     if (trim(text) == "(n/a)") return ReadAnswers();
     if (!trim(without_remarks(text)).empty()) return std::nullopt;

@@ -1,6 +1,6 @@
 #pragma once
 
-// From the text behind a label to answers.
+// Parses the text after a label into answers.
 
 #include "recorder/import/labels.hpp"
 
@@ -8,17 +8,17 @@ namespace clpersona::recorder {
 
 using ReadAnswers = std::vector<std::pair<cl_uint, persona::Answer>>;
 
-/// Nothing when the text is not what this label takes. An error that the report prints is an
+/// Returns nullopt if the text is not a valid value for this label. An error that the report prints is an
 /// answer.
 std::optional<ReadAnswers> read_answers(const Label& label, std::string_view text);
 
-/// A whole number, with a unit or a remark in brackets behind it, if any.
+/// A whole number, optionally followed by a unit or a remark in parentheses.
 std::optional<std::uint64_t> read_count(std::string_view text);
 
-/// Adds a further line of a long answer: a row of flags, one more of a list. False if it is none.
+/// Adds a continuation line to an answer, such as a flag's row or a list element. Returns false if the line is not one.
 bool continue_answer(const persona::Query& query, std::string_view line, persona::Answer& answer);
 
-/// Takes the line on clinfo's own kernel.
+/// Reads the preferred work-group size multiple of clinfo's test kernel, or the error in its place.
 void read_kernel_multiple(std::string_view text, ReportedDevice& device);
 
 }  // namespace clpersona::recorder

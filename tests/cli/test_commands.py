@@ -74,7 +74,7 @@ def test_show_and_diff():
     clpersona("diff", "nvidia-h100", "none", status=2)
 
 
-def test_check_tells_a_contradiction_from_a_drivers_oddity(tmp_path):
+def test_check_distinguishes_a_contradiction_from_a_drivers_quirk(tmp_path):
     path = tmp_path / "mine.json"
     profile = json.loads(H100)
     profile["platforms"][0]["devices"][0]["info"]["CL_DEVICE_DOUBLE_FP_CONFIG"] = []
@@ -170,7 +170,7 @@ def test_diff_shows_only_what_a_program_asked_about(tmp_path):
     assert "CL_DEVICE_GLOBAL_MEM_SIZE" in used and "MAX_MEM_ALLOC_SIZE" not in used
 
 
-def test_demands_fail_a_command_that_exits_with_0():
+def test_deny_and_expect_launches_fail_a_command_that_exits_with_0():
     under("nvidia-h100", LAUNCHER, flags=["--deny", "rejected,tolerated", "--expect-launches", 1])
     assert "cl_mem" in under("nvidia-h100", LAUNCHER, flags=["--deny", "leaks"], status=1).stderr
     under("intel-iris-xe", *client("build"), input="broken", flags=["--deny", "rejected"], status=1)
@@ -178,7 +178,7 @@ def test_demands_fail_a_command_that_exits_with_0():
     assert "OpenCL" in under("pocl", "true").stderr
 
 
-def test_the_matrix_tells_what_the_failing_share(tmp_path):
+def test_the_matrix_reports_what_the_failing_personas_share(tmp_path):
     junit, markdown = tmp_path / "junit.xml", tmp_path / "summary.md"
     result = clpersona("matrix", "-p", "nvidia-*", "-p", "amd-rx7900*", "-p", "pocl", "--junit",
                        junit,

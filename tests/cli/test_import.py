@@ -22,7 +22,7 @@ def observed(info):
 
 
 def plain(answer):
-    """Without what no report can show: the driver's habits, padding, and spaces at the ends."""
+    """Without what no report can show: the driver's size handling, padding, and spaces at the ends."""
     if isinstance(answer, dict):
         answer = answer.get("value", answer.get("error", answer))
     return " ".join(answer.split()) if isinstance(answer, str) else answer
@@ -67,7 +67,7 @@ def test_a_pasted_report_reads_as_a_clean_one(report, pasting):
     assert json.loads(imported(PASTINGS[pasting](report)).stdout)["platforms"] == clean
 
 
-def test_a_cut_report_and_a_strange_line_are_told(report):
+def test_a_cut_report_and_an_unknown_line_are_reported(report):
     text = report[:report.index("  Max work group size")].replace(
         "  Max compute units",
         "  Flux capacity                                   88\n  Max compute units")
@@ -84,10 +84,10 @@ def test_amds_form_is_read_and_filled_from_rocms_source():
 
 
 @pytest.mark.parametrize("content, cause", [
-    (b"hello\n", "no clinfo report"), (b"", "empty"),
+    (b"hello\n", "not a clinfo report"), (b"", "empty"),
     (b"Number of platforms                               0\n", "no device"),
     (bytes(range(256)) * 9, "text"), (b"x" * (9 << 20), "limit")], ids=range(5))
-def test_what_is_no_report_is_named_and_nothing_is_written(content, cause, tmp_path):
+def test_input_that_is_not_a_report_is_named_and_nothing_is_written(content, cause, tmp_path):
     (tmp_path / "in.txt").write_bytes(content)
     errors = clpersona("import", tmp_path / "in.txt", "-o", tmp_path / "out.json", status=1).stderr
     assert "in.txt" in errors and cause in errors

@@ -24,7 +24,7 @@ bool print_problems(const std::string& name, const persona::Profile& profile, bo
       persona::check_profile(profile, persona::load_profile);
   std::size_t faults = 0;
   for (const persona::Problem& problem : problems) {
-    const bool is_fault = problem.is_fault || strict;
+    const bool is_fault = problem.is_error || strict;
     faults += is_fault ? 1 : 0;
     std::cout << printable(format("{}: {}: {}: {}\n", name, is_fault ? "error" : "warning",
                                   problem.place, problem.text));
