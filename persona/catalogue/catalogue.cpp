@@ -23,7 +23,8 @@ fs::path shipped_directory() { return installed_path(CLPERSONA_PROFILES_DIR); }
 }  // namespace
 
 std::string installed_path(std::string_view below_prefix) {
-  // This code is in the command, the ICD or a library, and each is at a different depth below the prefix.
+  // This code is in the command, the ICD or a library, and each is at a different depth below the
+  // prefix.
   static const fs::path prefix = [] {
     const fs::path module = os::own_module_path();
     for (fs::path above = module.parent_path(); above.has_relative_path();

@@ -17,10 +17,12 @@ std::vector<CatalogueEntry> catalogue();
 /// Whether a persona of the catalogue mentions this extension or feature.
 bool is_in_catalogue(const std::string& name);
 
-/// The file of a catalogue name (in any letter case), of "shared/NAME", or of a path. A relative path is resolved against `directory`. Throws Error, suggesting similar names.
+/// The file of a catalogue name (in any letter case), of "shared/NAME", or of a path. A relative
+/// path is resolved against `directory`. Throws Error, suggesting similar names.
 std::string find_persona(std::string_view persona, const std::string& directory = {});
 
-/// The full path of an installed file, such as "share/clpersona/profiles", even if the installation was moved.
+/// The full path of an installed file, such as "share/clpersona/profiles", even if the installation
+/// was moved.
 std::string installed_path(std::string_view below_prefix);
 
 }  // namespace clpersona::persona

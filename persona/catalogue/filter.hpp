@@ -26,7 +26,8 @@ class Filter {
   bool matches(const Profile& profile) const;
   bool matches(const Profile& profile, const Platform& platform, const Device& device) const;
 
-  /// The extensions and features that the expression names. No list of extensions is complete, so an unknown name is not an error.
+  /// The extensions and features that the expression names. No list of extensions is complete, so
+  /// an unknown name is not an error.
   const std::vector<std::string>& extension_names() const { return extension_names_; }
 
  private:

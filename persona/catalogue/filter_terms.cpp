@@ -95,7 +95,8 @@ Subject parse_subject(std::string word) {
   Subject subject;
   if (const std::size_t bracket = word.find('['); bracket != std::string::npos) {
     subject.index = parse_unsigned(word.substr(bracket + 1, word.size() - bracket - 2));
-    if (!subject.index || !word.ends_with(']')) fail("{} does not end in an index such as [0]", word);
+    if (!subject.index || !word.ends_with(']'))
+      fail("{} does not end in an index such as [0]", word);
     word.resize(bracket);
   }
   if (const Query* query = find_filter_query(word)) {

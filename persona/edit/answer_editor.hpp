@@ -8,7 +8,8 @@
 
 namespace clpersona::persona {
 
-/// Updates the answers that depend on an edit, and marks them as inferred. It never changes an answer that the user set. Only set_if_missing() changes a query that returns an error.
+/// Updates the answers that depend on an edit, and marks them as inferred. It never changes an
+/// answer that the user set. Only set_if_missing() changes a query that returns an error.
 class AnswerEditor {
  public:
   AnswerEditor(Scope scope, const Answers& before, Answers& answers, const QueryIds& given)

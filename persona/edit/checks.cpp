@@ -17,7 +17,7 @@ namespace {
 class AnswerChecker {
  public:
   AnswerChecker(const Profile& profile, Scope scope, const Answers& info, std::string place,
-           std::vector<Problem>& problems)
+                std::vector<Problem>& problems)
       : profile_(profile),
         scope_(scope),
         info_(info),
@@ -42,8 +42,9 @@ class AnswerChecker {
   int check_required_answers(cl_uint version_id) const {
     const int version = version_number(info_.text(version_id));
     if (info_.has(version_id) && (version == 0 || !info_.text(version_id).starts_with("OpenCL "))) {
-      report({version_id}, format(R"({} is "{}", which does not start with "OpenCL <major>.<minor>")",
-                                  name(version_id), info_.text(version_id)));
+      report({version_id},
+             format(R"({} is "{}", which does not start with "OpenCL <major>.<minor>")",
+                    name(version_id), info_.text(version_id)));
     }
     for (const Query& query : queries_of(scope_)) {
       if (query.since == 0 || query.since > std::max(version, 100) || info_.has(query.id)) continue;
@@ -64,8 +65,7 @@ class AnswerChecker {
     }
   }
 
-  void check_lists_agree(cl_uint text_id, cl_uint versioned_id,
-                           std::string_view separators) const {
+  void check_lists_agree(cl_uint text_id, cl_uint versioned_id, std::string_view separators) const {
     if (!info_.has(text_id) || !info_.has(versioned_id)) return;
     std::set<std::string> plain;
     std::set<std::string> versioned;
@@ -110,14 +110,14 @@ void check_minimums(const Device& device, const AnswerChecker& checker) {
             : format("{} {}, below the minimum of {}", type.is_list ? "contains" : "is", number,
                      *min_value);
     checker.report(involved, format("{} {} for OpenCL {}{}", checker.name(id), shortfall,
-                                     version_title(opencl_version(device)),
-                                     is_embedded(device) ? " embedded" : ""));
+                                    version_title(opencl_version(device)),
+                                    is_embedded(device) ? " embedded" : ""));
   }
   for (const std::string& extension : required_extensions(device)) {
     if (has_extension(device, extension)) continue;
     checker.report({CL_DEVICE_VERSION, CL_DEVICE_EXTENSIONS},
-                    format("CL_DEVICE_EXTENSIONS lacks {}, which OpenCL {} requires", extension,
-                           version_title(opencl_version(device))));
+                   format("CL_DEVICE_EXTENSIONS lacks {}, which OpenCL {} requires", extension,
+                          version_title(opencl_version(device))));
   }
 }
 
@@ -130,14 +130,14 @@ void check_bounds(const Device& device, const AnswerChecker& checker) {
   for (const auto& [part, whole] : part_and_whole) {
     if (!info.has(whole) || info.number(part) <= info.number(whole)) continue;
     checker.report({part, whole},
-                    format("{} ({}) exceeds {} ({})", checker.name(part),
-                           info.number(part), checker.name(whole), info.number(whole)));
+                   format("{} ({}) exceeds {} ({})", checker.name(part), info.number(part),
+                          checker.name(whole), info.number(whole)));
   }
   const std::size_t sizes = info.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES).size();
   if (sizes != info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)) {
     checker.report({CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS},
-                    format("CL_DEVICE_MAX_WORK_ITEM_SIZES has {} sizes for {} dimensions", sizes,
-                           info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)));
+                   format("CL_DEVICE_MAX_WORK_ITEM_SIZES has {} sizes for {} dimensions", sizes,
+                          info.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)));
   }
 }
 
@@ -181,8 +181,8 @@ void check_features(const Device& device, const AnswerChecker& checker) {
   for (const FeatureRow& row : rows) {
     std::vector<FeatureReport> reports;
     if (!row.extension.empty()) {
-      reports.push_back(
-          report_from_list(CL_DEVICE_EXTENSIONS, row.extension, has_extension(device, row.extension)));
+      reports.push_back(report_from_list(CL_DEVICE_EXTENSIONS, row.extension,
+                                         has_extension(device, row.extension)));
     }
     if (row.id != 0) reports.push_back(report_from_number(device, row.id));
     if (opencl_version(device) >= 300 && device.info.has(CL_DEVICE_OPENCL_C_FEATURES)) {
@@ -203,7 +203,8 @@ void check_features(const Device& device, const AnswerChecker& checker) {
   }
 }
 
-void check_image_formats(const Device& device, const AnswerChecker& checker, const LoadProfile& load) {
+void check_image_formats(const Device& device, const AnswerChecker& checker,
+                         const LoadProfile& load) {
   const std::string file = minimum_formats_file(device);
   if (file.empty() || device.image_formats.from == file) return;
   const Profile required = load(file);
@@ -219,8 +220,8 @@ void check_image_formats(const Device& device, const AnswerChecker& checker, con
   }
   if (missing.empty()) return;
   checker.report({CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_VERSION},
-                  "the formats of read-only 2D images lack the required " + join(missing, ", "),
-                  checker.is_authored(device.image_formats.inferred));
+                 "the formats of read-only 2D images lack the required " + join(missing, ", "),
+                 checker.is_authored(device.image_formats.inferred));
 }
 
 void check_device(const Platform& platform, const Device& device, const AnswerChecker& checker,
@@ -228,14 +229,14 @@ void check_device(const Platform& platform, const Device& device, const AnswerCh
   const int version = checker.check_required_answers(CL_DEVICE_VERSION);
   if (version > opencl_version(platform)) {
     checker.report({CL_DEVICE_VERSION},
-                    format("the device reports OpenCL {}, but its platform reports OpenCL {}",
-                           version_title(version), version_title(opencl_version(platform))),
-                    checker.is_authored(platform.info[CL_PLATFORM_VERSION].inferred));
+                   format("the device reports OpenCL {}, but its platform reports OpenCL {}",
+                          version_title(version), version_title(opencl_version(platform))),
+                   checker.is_authored(platform.info[CL_PLATFORM_VERSION].inferred));
   }
   checker.check_numeric_version(CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION);
   checker.check_lists_agree(CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION, " ");
   checker.check_lists_agree(CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION,
-                               "; ");
+                            "; ");
   check_features(device, checker);
   check_bounds(device, checker);
   check_minimums(device, checker);

@@ -17,7 +17,8 @@ struct Problem {
 
 using LoadProfile = std::function<Profile(const std::string& name)>;
 
-/// `load` is called for the shared files that list the image formats which the specification requires.
+/// `load` is called for the shared files that list the image formats which the specification
+/// requires.
 std::vector<Problem> check_profile(const Profile& profile, const LoadProfile& load);
 
 }  // namespace clpersona::persona

@@ -61,7 +61,8 @@ std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assign
        suggestion(assignment.name, names));
 }
 
-Answer assigned_answer(const Assignment& assignment, const ValueType& type, const Answer& previous) {
+Answer assigned_answer(const Assignment& assignment, const ValueType& type,
+                       const Answer& previous) {
   if (type.form == Form::platform || type.form == Form::device) {
     fail("{} returns handles, which only a profile can change", assignment.name);
   }
@@ -112,7 +113,8 @@ void assign(const Assignment& assignment, Profile& profile, std::vector<Explicit
          scope == Scope::device ? "device" : "platform");
   }
   const ValueType type = query_type(scope, id);
-  if (query) assigned_answer(assignment, type, {});  // rejects a bad value even if there is no device
+  if (query)
+    assigned_answer(assignment, type, {});  // rejects a bad value even if there is no device
   std::size_t count = 0;
   for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
     Platform& platform = profile.platforms[at];

@@ -6,13 +6,16 @@
 
 namespace clpersona::persona {
 
-/// Applies assignments of the form "[NUMBER:][KERNEL:]NAME=VALUE", where NAME is a query, rule or trait, NUMBER counts the machine's devices (or platforms) from 0, and "+=" adds to a list.
-/// An assigned answer is never changed to agree with another. Throws Error.
+/// Applies assignments of the form "[NUMBER:][KERNEL:]NAME=VALUE", where NAME is a query, rule or
+/// trait, NUMBER counts the machine's devices (or platforms) from 0, and "+=" adds to a list. An
+/// assigned answer is never changed to agree with another. Throws Error.
 void set_answers(Profile& profile, const std::vector<std::string>& assignments);
 
 using NameTest = bool (*)(const std::string& name);
 
-/// Removes extensions and OpenCL C features from every platform and device. A name that the profile lacks is ignored, unless neither our tables nor `is_offered_elsewhere` know it. That is probably a typing error, and throws Error.
+/// Removes extensions and OpenCL C features from every platform and device. A name that the profile
+/// lacks is ignored, unless neither our tables nor `is_offered_elsewhere` know it. That is probably
+/// a typing error, and throws Error.
 void remove_extensions(Profile& profile, const std::vector<std::string>& names,
                        NameTest is_offered_elsewhere);
 

@@ -57,8 +57,7 @@ int sync_version_pair(AnswerEditor& editor, cl_uint text, cl_uint number) {
 }
 
 void update_device_versions(AnswerEditor& editor) {
-  if (const int version =
-          sync_version_pair(editor, CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION)) {
+  if (const int version = sync_version_pair(editor, CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION)) {
     remove_queries(editor, version, {});
     // OpenCL 2.1 and 2.2 have no OpenCL C of their own.
     const cl_version newest = packed_version(version / 100 == 2 ? 200 : version);
@@ -146,7 +145,8 @@ void drop_macros(Facts& compiler, const std::set<std::string>& removed) {
   }
 }
 
-/// Drops the recorded compiler facts that depend on a changed answer, so that they are inferred anew.
+/// Drops the recorded compiler facts that depend on a changed answer, so that they are inferred
+/// anew.
 void drop_outdated_facts(const Device& before, Device& device) {
   constexpr std::pair<cl_uint, std::string_view> dependents[] = {
       {CL_DEVICE_LOCAL_MEM_SIZE, "local_array_limit"},
@@ -170,15 +170,15 @@ void drop_outdated_facts(const Device& before, Device& device) {
 /// Recorded programs and results are valid only for the answers that the real device had.
 void drop_outdated_recording(const Device& before, Device& device) {
   constexpr cl_uint build_queries[] = {CL_DEVICE_VERSION,
-                                           CL_DEVICE_OPENCL_C_VERSION,
-                                           CL_DEVICE_EXTENSIONS,
-                                           CL_DEVICE_OPENCL_C_FEATURES,
-                                           CL_DEVICE_ADDRESS_BITS,
-                                           CL_DEVICE_IMAGE_SUPPORT,
-                                           CL_DEVICE_LOCAL_MEM_SIZE,
-                                           CL_DEVICE_MAX_WORK_GROUP_SIZE,
-                                           CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,
-                                           CL_DEVICE_MAX_PARAMETER_SIZE};
+                                       CL_DEVICE_OPENCL_C_VERSION,
+                                       CL_DEVICE_EXTENSIONS,
+                                       CL_DEVICE_OPENCL_C_FEATURES,
+                                       CL_DEVICE_ADDRESS_BITS,
+                                       CL_DEVICE_IMAGE_SUPPORT,
+                                       CL_DEVICE_LOCAL_MEM_SIZE,
+                                       CL_DEVICE_MAX_WORK_GROUP_SIZE,
+                                       CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,
+                                       CL_DEVICE_MAX_PARAMETER_SIZE};
   for (const cl_uint id : build_queries) {
     if (before.info[id].bytes == device.info[id].bytes) continue;
     for (const auto& [key, program] : before.programs) device.programs.erase(key);
@@ -221,7 +221,7 @@ std::set<std::string> update_device(const Device& before, Device& device, const 
 }  // namespace
 
 void update_related_answers(const Platform& before, Platform& platform, ExplicitAnswers given,
-                  const std::set<std::string>& unwanted) {
+                            const std::set<std::string>& unwanted) {
   std::set<std::string> removed = unwanted;
   for (std::size_t index = 0; index < before.devices.size(); ++index) {
     Device& device = platform.devices[index];

@@ -7,8 +7,9 @@
 
 namespace clpersona::persona {
 
-/// `before` is the platform before the edit. `unwanted` names extensions and OpenCL C features to remove.
+/// `before` is the platform before the edit. `unwanted` names extensions and OpenCL C features to
+/// remove.
 void update_related_answers(const Platform& before, Platform& platform, ExplicitAnswers given,
-                  const std::set<std::string>& unwanted = {});
+                            const std::set<std::string>& unwanted = {});
 
 }  // namespace clpersona::persona

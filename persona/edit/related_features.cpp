@@ -245,7 +245,8 @@ void edit_feature_answers(AnswerEditor& editor, const Changes& changes) {
   }
   for (const ExtensionMinimum& required : extension_minimums) {
     editor.set_cause(required.name);
-    if (contains_any(changes.added, required.name)) editor.set_if_missing(required.id, required.min_value);
+    if (contains_any(changes.added, required.name))
+      editor.set_if_missing(required.id, required.min_value);
   }
 }
 
@@ -264,8 +265,9 @@ bool is_known_feature(std::string_view name) {
   const Names sought{std::string(name)};
   return std::ranges::any_of(features,
                              [&](const Feature& row) { return contains_any(sought, row.names); }) ||
-         std::ranges::any_of(queries_of(Scope::device),
-                             [&](const Query& row) { return contains_any(sought, row.extensions); }) ||
+         std::ranges::any_of(
+             queries_of(Scope::device),
+             [&](const Query& row) { return contains_any(sought, row.extensions); }) ||
          (!name.empty() && std::ranges::count(all_functions(), name, &Function::extension) != 0);
 }
 
@@ -275,8 +277,8 @@ Names update_features(AnswerEditor& editor, const Names& unwanted) {
   if (changes.removed.empty() && changes.added.empty()) return {};
   const NameLists lists = name_lists(editor.scope());
   editor.set_cause(unwanted.empty()
-                        ? "an edit of the features"
-                        : "--without " + join({unwanted.begin(), unwanted.end()}, ", "));
+                       ? "an edit of the features"
+                       : "--without " + join({unwanted.begin(), unwanted.end()}, ", "));
   add_consequences(offered_names(editor.scope(), editor.before()), changes);
   edit_name_lists(editor, changes);
   remove_queries(editor, version_number(editor.now().text(lists.version)), changes.removed);

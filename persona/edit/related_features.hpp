@@ -13,7 +13,8 @@ std::set<std::string> offered_names(Scope scope, const Answers& info);
 /// Whether the tables know this extension or feature.
 bool is_known_feature(std::string_view name);
 
-/// Propagates changes to the extension lists and to the answers that enable or disable a feature, and removes `unwanted`. Returns every name that was removed.
+/// Propagates changes to the extension lists and to the answers that enable or disable a feature,
+/// and removes `unwanted`. Returns every name that was removed.
 std::set<std::string> update_features(AnswerEditor& editor, const std::set<std::string>& unwanted);
 
 /// Removes the core queries that are newer than `version`, and those of extensions that are

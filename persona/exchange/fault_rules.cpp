@@ -95,7 +95,8 @@ FaultRule parse_fault_rule(std::string_view text) {
 
 std::vector<FaultRule> parse_fault_rules(std::string_view text) {
   const std::vector<std::string> lines = split(text, ";\r\n");
-  if (lines.size() > max_fault_rules) fail("the list exceeds the limit of {} fault rules", max_fault_rules);
+  if (lines.size() > max_fault_rules)
+    fail("the list exceeds the limit of {} fault rules", max_fault_rules);
   std::vector<FaultRule> rules;
   for (const std::string& line : lines) {
     if (trim(line).empty()) continue;

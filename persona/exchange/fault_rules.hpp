@@ -18,7 +18,8 @@ struct FaultRule {
   std::string text;             ///< as it was given
   std::vector<bool> functions;  ///< in the order of all_functions()
   cl_int error = CL_SUCCESS;
-  /// Of the calls that satisfy the conditions below, `count` fail, starting with the `nth` (from 1).
+  /// Of the calls that satisfy the conditions below, `count` fail, starting with the `nth` (from
+  /// 1).
   std::uint64_t nth = 1;
   std::uint64_t count = unbounded;
   std::string device;  ///< a number, or a pattern for the name

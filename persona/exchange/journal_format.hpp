@@ -1,7 +1,8 @@
 #pragma once
 
-// How the driver reports back to the clpersona command that started the run. Every process of a run appends JSON lines to
-// the file that CLPERSONA_JOURNAL names, and keeps counters in a file beside it. Both survive a crash.
+// How the driver reports back to the clpersona command that started the run. Every process of a run
+// appends JSON lines to the file that CLPERSONA_JOURNAL names, and keeps counters in a file beside
+// it. Both survive a crash.
 //   {"event":"finding","kind":K,"function":F,"message":M,"count":N}
 //   {"event":"leak","type":"cl_mem","count":N}
 //   {"event":"fault","rule":R}                              a rule fired for the first time
@@ -18,7 +19,8 @@ inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", 
 
 inline constexpr std::string_view tally_suffix = ".tally";
 
-/// Counters for events that are too frequent for a line each. The processes share them as mapped memory.
+/// Counters for events that are too frequent for a line each. The processes share them as mapped
+/// memory.
 struct Tally {
   std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
   std::uint64_t processes;

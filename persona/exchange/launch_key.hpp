@@ -1,6 +1,7 @@
 #pragma once
 
-// Everything that determines what a launch writes, as text that recording and replay both compute. Results files contain this text, so it must never change.
+// Everything that determines what a launch writes, as text that recording and replay both compute.
+// Results files contain this text, so it must never change.
 
 #include <compare>
 #include <span>

@@ -23,8 +23,8 @@ std::string_view without_random_suffix(std::string_view text) {
   return tail != std::string_view::npos && is_last_line ? text.substr(0, tail) : text;
 }
 
-/// Since no preprocessor is available, this follows the #include lines of all branches, and tries each file name
-/// in every folder that the options name.
+/// Since no preprocessor is available, this follows the #include lines of all branches, and tries
+/// each file name in every folder that the options name.
 class ProgramKeyBuilder {
  public:
   void add(std::string_view part) { hashes_ += hash_bytes(part); }

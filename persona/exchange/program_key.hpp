@@ -1,6 +1,7 @@
 #pragma once
 
-// Keys that identify a build, computed without a compiler. Recordings contain these keys, so the algorithm must never change.
+// Keys that identify a build, computed without a compiler. Recordings contain these keys, so the
+// algorithm must never change.
 
 #include <string>
 #include <string_view>
@@ -22,7 +23,8 @@ using Constants = std::vector<std::pair<unsigned, std::string>>;
 /// The program's text with its specialisation constants appended, to pass to source_key().
 std::string with_constants(std::string text, const Constants& constants);
 
-/// Hashes source or SPIR-V, its options, and the contents of every file that it may include. The paths of those files are ignored, so that a checkout can move.
+/// Hashes source or SPIR-V, its options, and the contents of every file that it may include. The
+/// paths of those files are ignored, so that a checkout can move.
 std::string source_key(BuildStep step, std::string_view text, std::string_view options,
                        const std::vector<Header>& headers);
 

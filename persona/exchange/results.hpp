@@ -1,6 +1,7 @@
 #pragma once
 
-// What launches wrote on a real device, and the file that stores it. docs/applications.md describes the format.
+// What launches wrote on a real device, and the file that stores it. docs/applications.md describes
+// the format.
 
 #include <map>
 
@@ -28,7 +29,8 @@ struct Write {
 using Writes = std::vector<Write>;
 
 struct Results {
-  /// The list has one element if all launches with the key wrote the same, and otherwise one per launch, in order.
+  /// The list has one element if all launches with the key wrote the same, and otherwise one per
+  /// launch, in order.
   std::map<LaunchKey, std::vector<Writes>> launches;
   /// zstd frames, by the hash of their contents.
   std::map<std::string, std::string> chunks;

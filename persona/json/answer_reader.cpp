@@ -11,7 +11,8 @@ std::uint64_t max_for_width(std::size_t width) {
   return std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * width);
 }
 
-/// Also accepts a decimal or hex string, since tools that store numbers as doubles corrupt large ones.
+/// Also accepts a decimal or hex string, since tools that store numbers as doubles corrupt large
+/// ones.
 std::uint64_t read_number(const Node& node, std::size_t width) {
   const auto quoted = node.is_text() ? parse_unsigned(trim(node.text())) : std::nullopt;
   return quoted && *quoted <= max_for_width(width) ? *quoted : node.number(max_for_width(width));

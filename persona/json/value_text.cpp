@@ -9,7 +9,9 @@
 namespace clpersona::persona {
 namespace {
 
-bool has_elements(const ValueType& type) { return type.is_list || type.form == Form::text_pointers; }
+bool has_elements(const ValueType& type) {
+  return type.is_list || type.form == Form::text_pointers;
+}
 
 Json parse_element(const ValueType& type, std::string_view word) {
   if (type.form == Form::text) return word;

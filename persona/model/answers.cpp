@@ -88,7 +88,8 @@ cl_version parse_version(std::string_view text) {
   cl_version version = 0;
   for (std::size_t index = 0; index < widths.size(); ++index) {
     const auto part = parts.size() == widths.size() ? parse_unsigned(parts[index]) : std::nullopt;
-    if (!part || *part >> widths.at(index) != 0) fail("\"{}\" is not a version such as 3.0.0", text);
+    if (!part || *part >> widths.at(index) != 0)
+      fail("\"{}\" is not a version such as 3.0.0", text);
     version = version << widths.at(index) | static_cast<cl_version>(*part);
   }
   return version;

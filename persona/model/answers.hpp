@@ -30,7 +30,8 @@ enum class Loss : std::uint8_t { none, crashed, hung };
 /// What one query returned: a value or an error.
 struct Answer {
   cl_int error = CL_SUCCESS;
-  /// The value (see Form for handles and pointers); after an error, whatever the driver still wrote.
+  /// The value (see Form for handles and pointers); after an error, whatever the driver still
+  /// wrote.
   std::string bytes;
   /// With an error, what the driver stored in param_value_size_ret, if anything.
   std::optional<std::size_t> size_on_error;
@@ -55,7 +56,8 @@ struct NameVersion {
   bool operator==(const NameVersion&) const = default;
 };
 
-/// Every answer of one platform or device. The typed accessors return zero or an empty value for an error.
+/// Every answer of one platform or device. The typed accessors return zero or an empty value for an
+/// error.
 struct Answers {
   std::map<cl_uint, Answer> listed;
   Answer others{.error = CL_INVALID_VALUE};  ///< for every id not listed

@@ -15,7 +15,8 @@ std::vector<std::string> extensions(const Platform& platform);
 std::vector<std::string> extensions(const Device& device);
 bool has_extension(const Device& device, std::string_view name);
 
-/// What clGetDeviceIDs returns. For a type that was not recorded, the list is derived from the recorded lists and the devices' types, as the specification describes.
+/// What clGetDeviceIDs returns. For a type that was not recorded, the list is derived from the
+/// recorded lists and the devices' types, as the specification describes.
 DeviceList devices_of_type(const Platform& platform, cl_device_type type);
 
 /// An image format as "CL_RGBA CL_FLOAT". Parsing throws Error.

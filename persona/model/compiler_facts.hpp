@@ -1,6 +1,7 @@
 #pragma once
 
-// What is known about a device's compiler. Profiles are untrusted, so each fact has a restricted syntax, and none is ever passed to a compiler as a command-line argument.
+// What is known about a device's compiler. Profiles are untrusted, so each fact has a restricted
+// syntax, and none is ever passed to a compiler as a command-line argument.
 
 #include <span>
 

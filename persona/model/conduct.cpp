@@ -24,7 +24,7 @@ constexpr TraitInfo trait_table[] = {
 constexpr std::array<std::string_view, 5> outcome_names{"accepted", "", "refused", "crashes",
                                                         "hangs"};
 constexpr std::array<std::string_view, 5> stage_suffixes{"", " at first use", " at build",
-                                                      " at enqueue", " at completion"};
+                                                         " at enqueue", " at completion"};
 
 }  // namespace
 
@@ -45,7 +45,8 @@ std::string outcome_text(const Outcome& outcome) {
   if (outcome.kind != Outcome::Kind::rejected) {
     return std::string(outcome_names.at(static_cast<std::size_t>(outcome.kind)));
   }
-  return error_name(outcome.code).append(stage_suffixes.at(static_cast<std::size_t>(outcome.stage)));
+  return error_name(outcome.code)
+      .append(stage_suffixes.at(static_cast<std::size_t>(outcome.stage)));
 }
 
 Outcome parse_outcome(std::string_view text) {
@@ -60,7 +61,8 @@ Outcome parse_outcome(std::string_view text) {
   for (const std::string& word : split(text.substr(code_end))) words += ' ' + lower_case(word);
   const auto* stage = std::ranges::find(stage_suffixes, words);
   if (stage == stage_suffixes.end()) {
-    fail(R"("{}" is not an outcome such as "accepted" or "CL_OUT_OF_RESOURCES at first use")", text);
+    fail(R"("{}" is not an outcome such as "accepted" or "CL_OUT_OF_RESOURCES at first use")",
+         text);
   }
   return Outcome::of(parse_error_code(text.substr(0, code_end)),
                      static_cast<Outcome::Stage>(stage - stage_suffixes.begin()));

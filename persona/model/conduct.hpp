@@ -1,6 +1,7 @@
 #pragma once
 
-// Driver behaviour that no query reveals. The recorder has a probe for each rule and trait, and the runtime looks up a rule's outcome whenever a call is in that rule's situation.
+// Driver behaviour that no query reveals. The recorder has a probe for each rule and trait, and the
+// runtime looks up a rule's outcome whenever a call is in that rule's situation.
 
 #include <span>
 

@@ -46,7 +46,8 @@ std::vector<std::string> known_macros();
 /// The macros that the specification requires, given the device's answers.
 Macros specified_macros(const Device& device, int language_version);
 
-/// specified_macros(), amended by the compiler facts. `language` is null for a build with no -cl-std.
+/// specified_macros(), amended by the compiler facts. `language` is null for a build with no
+/// -cl-std.
 Macros predefined_macros(const Device& device, const CompilerFacts& facts,
                          const Language* language);
 

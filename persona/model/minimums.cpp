@@ -97,8 +97,10 @@ bool meets_minimum(const Device& device, cl_uint id, std::uint64_t number) {
   const std::uint64_t min_value = specified_minimum(device, id).value_or(0);
   const ValueType type = query_type(Scope::device, id);
   if (type.form != Form::flags) return number >= min_value;
-  const bool allows_nearest = type.symbols == Symbols::fp_config && min_value == CL_FP_ROUND_TO_ZERO;
-  return (number & min_value) == min_value || (allows_nearest && (number & CL_FP_ROUND_TO_NEAREST) != 0);
+  const bool allows_nearest =
+      type.symbols == Symbols::fp_config && min_value == CL_FP_ROUND_TO_ZERO;
+  return (number & min_value) == min_value ||
+         (allows_nearest && (number & CL_FP_ROUND_TO_NEAREST) != 0);
 }
 
 std::vector<cl_uint> minimum_depends_on(cl_uint id) {

@@ -8,10 +8,12 @@ namespace clpersona::persona {
 
 bool is_embedded(const Device& device);
 
-/// The minimum value, or the flags that must be set. For a list, it applies to each element. Returns nullopt if the specification sets no minimum for this device.
+/// The minimum value, or the flags that must be set. For a list, it applies to each element.
+/// Returns nullopt if the specification sets no minimum for this device.
 std::optional<std::uint64_t> specified_minimum(const Device& device, cl_uint id);
 
-/// Whether an answer's number reaches specified_minimum(), or an alternative that the specification allows.
+/// Whether an answer's number reaches specified_minimum(), or an alternative that the specification
+/// allows.
 bool meets_minimum(const Device& device, cl_uint id, std::uint64_t number);
 
 /// The queries whose answers determine this query's minimum.

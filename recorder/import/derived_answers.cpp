@@ -39,14 +39,17 @@ std::string versioned_names(const std::vector<std::string>& names, int version) 
   return bytes;
 }
 
-/// The extensions that the version requires, and those that the reported answers imply: clinfo makes an extension's queries only if the device has it.
+/// The extensions that the version requires, and those that the reported answers imply: clinfo
+/// makes an extension's queries only if the device has it.
 std::string implied_extensions(const DeviceInReport& context) {
   const std::vector<std::string> required = required_extensions(*context.device);
   std::set<std::string> names(required.begin(), required.end());
-  names.insert(context.reported->hinted_extensions.begin(), context.reported->hinted_extensions.end());
+  names.insert(context.reported->hinted_extensions.begin(),
+               context.reported->hinted_extensions.end());
   for (const persona::Query& query : queries_of(persona::Scope::device)) {
     const bool implies_extension = query.since == 0 || query.id == CL_DEVICE_DOUBLE_FP_CONFIG;
-    if (implies_extension && !query.extensions.empty() && context.reported->info.number(query.id) != 0) {
+    if (implies_extension && !query.extensions.empty() &&
+        context.reported->info.number(query.id) != 0) {
       names.insert(split(query.extensions)[0]);
     }
   }
@@ -164,7 +167,8 @@ std::optional<std::uint64_t> vector_width(const persona::Device& device, std::st
   return 1;
 }
 
-std::optional<std::uint64_t> derived_number(const DeviceInReport& context, const persona::Query& query) {
+std::optional<std::uint64_t> derived_number(const DeviceInReport& context,
+                                            const persona::Query& query) {
   const persona::Device& device = *context.device;
   const persona::Answers& info = device.info;
   const auto same_as = [&](cl_uint id) {
@@ -205,10 +209,10 @@ std::optional<std::uint64_t> derived_number(const DeviceInReport& context, const
                                                                : std::nullopt;
     case vendor_query::preferred_group_size_amd:
       return opencl_version(*context.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_GROUP_SIZE)
-                                                    : std::nullopt;
+                                                      : std::nullopt;
     case vendor_query::max_group_size_amd:  // the first of the sizes
       return opencl_version(*context.platform) >= 210 ? same_as(CL_DEVICE_MAX_WORK_ITEM_SIZES)
-                                                    : std::nullopt;
+                                                      : std::nullopt;
     case vendor_query::local_memory_per_unit_amd:
       return same_as(CL_DEVICE_LOCAL_MEM_SIZE);
     case vendor_query::gfxip_major_amd:
@@ -221,7 +225,8 @@ std::optional<std::uint64_t> derived_number(const DeviceInReport& context, const
 
 }  // namespace
 
-std::optional<std::string> derived_answer(const DeviceInReport& context, const persona::Query& query) {
+std::optional<std::string> derived_answer(const DeviceInReport& context,
+                                          const persona::Query& query) {
   if (query.type.is_list) return derived_list(context, query.id);
   if (query.type.form == persona::Form::text) {
     const auto text = derived_text(context, query.id);

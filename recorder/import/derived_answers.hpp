@@ -17,7 +17,8 @@ struct DeviceInReport {
 };
 
 /// The answer's bytes, or nullopt if they cannot be derived.
-std::optional<std::string> derived_answer(const DeviceInReport& context, const persona::Query& query);
+std::optional<std::string> derived_answer(const DeviceInReport& context,
+                                          const persona::Query& query);
 std::optional<std::string> derived_platform_answer(const persona::Platform& platform,
                                                    const persona::Query& query);
 

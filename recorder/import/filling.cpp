@@ -78,7 +78,8 @@ void mark_partial_answers(ReportForm form, const Family& family, persona::Answer
   }
 }
 
-/// clinfo prints these lists as JSON objects that repeat a key, and a JSON formatter keeps only one entry.
+/// clinfo prints these lists as JSON objects that repeat a key, and a JSON formatter keeps only one
+/// entry.
 void restore_merged_lists(const DeviceInReport& context, Device& device) {
   for (const cl_uint id : {CL_DEVICE_OPENCL_C_ALL_VERSIONS, CL_DEVICE_ILS_WITH_VERSION}) {
     if (device.info.name_versions(id).size() != 1) continue;
@@ -122,7 +123,8 @@ Device filled_device(DeviceInReport context, const Family& family) {
   context.device = &device;
   mark_partial_answers(context.reported->form, family, device.info);
   device.info.others.inferred = absent_mark;
-  for (const cl_uint id : first) fill_answer(context, family, *find_query(Scope::device, id), device);
+  for (const cl_uint id : first)
+    fill_answer(context, family, *find_query(Scope::device, id), device);
   for (const Query& query : queries_of(Scope::device)) {
     if (query.id != last) fill_answer(context, family, query, device);
   }
@@ -189,7 +191,7 @@ std::vector<Platform> filled_platforms(const Report& report) {
     fill_platform_answers(reported, first, platform);
     for (const ReportedDevice& device : reported.devices) {
       const DeviceInReport context{&platform, platforms.size(), platform.devices.size(),
-                              reported.devices.size(), &device};
+                                   reported.devices.size(), &device};
       platform.devices.push_back(filled_device(context, families.find(reported.info, device.info)));
     }
     platform.extension_functions = advertised_functions(platform);

@@ -51,17 +51,21 @@ std::vector<Report> find_reports(const std::vector<Line>& lines) {
   if (std::ranges::any_of(lines, [](const Line& line) {
         return line.text.find("-- Device #") != std::string::npos;
       })) {
-    fail("this is `clinfo --list`, which contains only names; ask for the output of `clinfo --raw`");
+    fail(
+        "this is `clinfo --list`, which contains only names; ask for the output of `clinfo --raw`");
   }
   fail(
-      "this is not a clinfo report: found no platform or device in the format of clinfo, clinfo --raw, "
+      "this is not a clinfo report: found no platform or device in the format of clinfo, clinfo "
+      "--raw, "
       "clinfo --json or AMD's clinfo");
 }
 
 [[noreturn]] void reject_report(const Report& report) {
   if (any_device(report, is_fragment)) {
-    fail("line {}: the report has too few answers for any device; ask for the whole output of clinfo",
-         report.first_line);
+    fail(
+        "line {}: the report has too few answers for any device; ask for the whole output of "
+        "clinfo",
+        report.first_line);
   }
   if (report.platform_count.value_or(0) > report.platforms.size() ||
       std::ranges::any_of(report.platforms, [](const ReportedPlatform& platform) {

@@ -1,4 +1,5 @@
-// What `clinfo --json` prints is often not valid JSON: it repeats keys, leaves pointers and errors unquoted, and stops where the driver crashed. So this file scans tokens and builds no document.
+// What `clinfo --json` prints is often not valid JSON: it repeats keys, leaves pointers and errors
+// unquoted, and stops where the driver crashed. So this file scans tokens and builds no document.
 
 #include <nlohmann/json.hpp>
 
@@ -151,7 +152,8 @@ class JsonReader {
     std::vector<ReportedDevice>& devices = reports_.back().platforms[sections_ - 1].devices;
     if (std::exchange(starts_object_, false) || devices.empty()) {
       if (++devices_ > persona::max_devices) {
-        fail("line {}: the report exceeds the limit of {} devices", tokens_.line_number(), persona::max_devices);
+        fail("line {}: the report exceeds the limit of {} devices", tokens_.line_number(),
+             persona::max_devices);
       }
       devices.push_back({ReportForm::json});
     }

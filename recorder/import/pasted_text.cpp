@@ -34,8 +34,8 @@ std::string decoded_text(std::string_view bytes) {
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   std::string text = is_utf16 ? from_utf16(bytes) : std::string(bytes);
   // A few are normal: some builds of AMD's clinfo print each string's NUL.
-  const auto controls =
-      std::ranges::count_if(text, [](char character) { return character >= 0 && character < '\a'; });
+  const auto controls = std::ranges::count_if(
+      text, [](char character) { return character >= 0 && character < '\a'; });
   if (static_cast<std::size_t>(controls) > text.size() / 64) {
     fail(
         "cannot decode this as text: save the report as UTF-8, or as UTF-16 with a byte order "
@@ -96,7 +96,8 @@ std::string_view trailing_blanks(std::string_view text) {
   return text.substr(text.find_last_not_of(" \t") + 1);
 }
 
-/// Drivers end some strings with a space, which is kept. Trailing spaces on most lines were added by an editor, and are removed.
+/// Drivers end some strings with a space, which is kept. Trailing spaces on most lines were added
+/// by an editor, and are removed.
 void remove_padding(std::vector<Line>& lines) {
   std::map<std::string, std::size_t> counts;
   for (const Line& line : lines) ++counts[std::string(trailing_blanks(line.text))];

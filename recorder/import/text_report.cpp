@@ -66,7 +66,8 @@ class TextReader {
     const auto found = find_label(line_->text);
     if (!found) return false;
     const Label& label = found->label;
-    // In a report with columns, a single space means that this is the start of a longer, unknown label.
+    // In a report with columns, a single space means that this is the start of a longer, unknown
+    // label.
     if (label.form == ReportForm::human && has_columns_ && !found->is_in_column &&
         label.kind > Kind::trailer) {
       return false;
@@ -100,7 +101,8 @@ class TextReader {
 
   void add_platform() {
     if (report().platforms.size() == persona::max_platforms) {
-      fail("line {}: the report exceeds the limit of {} platforms", line_->number, persona::max_platforms);
+      fail("line {}: the report exceeds the limit of {} platforms", line_->number,
+           persona::max_platforms);
     }
     platform_ = report().platforms.size();
     report().platforms.emplace_back();
@@ -113,7 +115,8 @@ class TextReader {
     if (!answers) return false;
     const auto& [id, answer] = answers->front();
     const bool is_new = place_ != Place::header || name_ || platform().info.listed.contains(id);
-    if (id == CL_PLATFORM_NAME && is_new) {  // the next line shows if this starts a header or a section
+    if (id == CL_PLATFORM_NAME &&
+        is_new) {  // the next line shows if this starts a header or a section
       leave_device(place_ == Place::trailer || place_ == Place::header ? place_ : Place::outside);
       name_ = answer;
       name_line_ = line_->number;
@@ -161,7 +164,8 @@ class TextReader {
     if (place_ != Place::section && place_ != Place::device) start_section();
     leave_device(Place::device);
     if (++devices_ > persona::max_devices) {
-      fail("line {}: the report exceeds the limit of {} devices", line_->number, persona::max_devices);
+      fail("line {}: the report exceeds the limit of {} devices", line_->number,
+           persona::max_devices);
     }
     platform().devices.push_back({found.label.form});
     has_columns_ = found.is_in_column;

@@ -367,7 +367,8 @@ std::optional<ReadAnswers> read_answers(const Label& label, std::string_view tex
   if (const auto error = printed_error(trim(text))) {
     return ReadAnswers{{failed_query(label, text).id, Answer{.error = *error}}};
   }
-  if (label.queries[0]->type.form == Form::device) return ReadAnswers();  // handles are only addresses
+  if (label.queries[0]->type.form == Form::device)
+    return ReadAnswers();  // handles are only addresses
   if (label.kind == Label::Kind::flag_rows) {
     if (trim(text) == "(n/a)") return ReadAnswers();
     if (!trim(without_remarks(text)).empty()) return std::nullopt;

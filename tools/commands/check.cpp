@@ -18,21 +18,21 @@ struct CheckRequest {
 
 constexpr int check_bad_input = 2;
 
-/// Gives whether it has a fault.
+/// Returns whether any problem is an error.
 bool print_problems(const std::string& name, const persona::Profile& profile, bool strict) {
   const std::vector<persona::Problem> problems =
       persona::check_profile(profile, persona::load_profile);
-  std::size_t faults = 0;
+  std::size_t errors = 0;
   for (const persona::Problem& problem : problems) {
-    const bool is_fault = problem.is_error || strict;
-    faults += is_fault ? 1 : 0;
-    std::cout << printable(format("{}: {}: {}: {}\n", name, is_fault ? "error" : "warning",
+    const bool is_error = problem.is_error || strict;
+    errors += is_error ? 1 : 0;
+    std::cout << printable(format("{}: {}: {}: {}\n", name, is_error ? "error" : "warning",
                                   problem.place, problem.text));
   }
-  const std::size_t warnings = problems.size() - faults;
-  std::cout << printable(name) << ": " << (faults == 0 ? "ok" : counted(faults, "error"))
+  const std::size_t warnings = problems.size() - errors;
+  std::cout << printable(name) << ": " << (errors == 0 ? "ok" : counted(errors, "error"))
             << (warnings == 0 ? "" : ", " + counted(warnings, "warning")) << '\n';
-  return faults != 0;
+  return errors != 0;
 }
 
 int check_personas(const CheckRequest& request) {
@@ -55,13 +55,14 @@ int check_personas(const CheckRequest& request) {
 
 Command check_command() {
   const auto request = std::make_shared<CheckRequest>();
-  return {"check",
-          "Find contradictions, and values under the specification's minimum",
-          {"clpersona check my-device.json", "clpersona check --strict nvidia-h100 apple-m1"},
-          {{"PERSONA", &request->personas, "What to check", "", true},
-           {"--strict", &request->strict, "Count a real driver's oddities as errors too"}},
-          [request] { return check_personas(*request); },
-          check_bad_input};
+  return {
+      "check",
+      "Find contradictions, and values below the specification's minimum",
+      {"clpersona check my-device.json", "clpersona check --strict nvidia-h100 apple-m1"},
+      {{"PERSONA", &request->personas, "The personas to check", "", true},
+       {"--strict", &request->strict, "Treat warnings about a real driver's answers as errors"}},
+      [request] { return check_personas(*request); },
+      check_bad_input};
 }
 
 }  // namespace clpersona::tools

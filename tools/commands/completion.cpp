@@ -7,7 +7,8 @@
 namespace clpersona::tools {
 namespace {
 
-// Personas' names come from strangers' files: compgen -W would expand what they hold.
+// Persona names come from untrusted files, so they are not passed to compgen -W, which expands
+// them.
 constexpr const char* completion_script = R"bash(# Completion of clpersona for bash.
 _clpersona() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}}

@@ -23,43 +23,44 @@ struct DiffRequest {
   std::string trace;
 };
 
-/// The names of the entries, functions and extension functions that a trace asked about.
-using Asked = std::set<std::string>;
+/// The names of the entries, functions and extension functions that a traced program queried.
+using QueriedNames = std::set<std::string>;
 
-void note_call(const Json& call, Asked& asked) {
+void note_call(const Json& call, QueriedNames& queried) {
   const auto arguments = call.find("args");
   if (arguments == call.end() || !arguments->is_object()) return;
   const auto argument = [&](const char* name) {
     const auto found = arguments->find(name);
     return found != arguments->end() && found->is_string() ? found->get<std::string>() : "";
   };
-  asked.insert({argument("param_name"), argument("func_name"),
-                "devices of type " + argument("device_type")});
+  queried.insert({argument("param_name"), argument("func_name"),
+                  "devices of type " + argument("device_type")});
   for (const std::string& flag : split(argument("flags"), "|")) {
     if (argument("image_type").empty()) break;
-    asked.insert(format("formats of {} {}", argument("image_type"),
-                        flag == "0" ? "CL_MEM_READ_WRITE" : flag));
-    asked.insert(format("formats of {} {}", argument("image_type"), argument("flags")));
+    queried.insert(format("formats of {} {}", argument("image_type"),
+                          flag == "0" ? "CL_MEM_READ_WRITE" : flag));
+    queried.insert(format("formats of {} {}", argument("image_type"), argument("flags")));
   }
 }
 
-Asked read_asked(const std::string& path) {
-  constexpr std::size_t longest_line = std::size_t{1} << 20;
+QueriedNames read_queried_names(const std::string& path) {
+  constexpr std::size_t max_line_length = std::size_t{1} << 20;
   std::ifstream file(path);
-  if (!file || file.peek() == EOF) os::read_file(path, 0);  // for its message
-  Asked asked;
-  std::string line(longest_line, '\0');
-  for (std::size_t number = 1; file.getline(line.data(), longest_line); ++number) {
+  if (!file || file.peek() == EOF) os::read_file(path, 0);  // throws the usual error
+  QueriedNames queried;
+  std::string line(max_line_length, '\0');
+  for (std::size_t number = 1; file.getline(line.data(), max_line_length); ++number) {
     const std::string_view text = trim(line.c_str());
     const auto call = Json::parse(text, nullptr, /*allow_exceptions=*/false);
     const bool is_cut_by_crash = file.eof() && number > 1 && call.is_discarded();
     if (text.empty() || is_cut_by_crash) continue;
     if (!call.is_object() || !call.contains("function"))
       fail("{}:{}: not a line that --trace wrote", path, number);
-    note_call(call, asked);
+    note_call(call, queried);
   }
-  if (!file.eof()) fail("{}: a line is longer than the limit of {}", path, byte_size(longest_line));
-  return asked;
+  if (!file.eof())
+    fail("{}: a line is longer than the limit of {}", path, byte_size(max_line_length));
+  return queried;
 }
 
 std::vector<std::string> items_only_in(const Entry& entry, const Entry& other) {
@@ -83,7 +84,7 @@ std::string change_lines(Entry from, Entry to) {
     add_side('-', from, to);
     add_side('+', to, from);
     if (lines.empty()) return "    the same items, ordered or spaced differently\n";
-    // A side with nothing of its own may still be a guess.
+    // A side with no items of its own may still be inferred.
     for (const Entry* entry : {&from, &to}) {
       if (!entry->inferred.empty() && items_only_in(*entry, entry == &to ? from : to).empty()) {
         lines += format("    {} [inferred: {}]\n", entry == &to ? '+' : '-',
@@ -100,10 +101,10 @@ std::string change_lines(Entry from, Entry to) {
                 printable_line(marked_text(to)));
 }
 
-/// One side's entries, and what it says where it has none.
-class Side {
+/// One profile's entries, with a fallback for those that only the other profile has.
+class DiffSide {
  public:
-  explicit Side(const std::vector<Entry>& entries) {
+  explicit DiffSide(const std::vector<Entry>& entries) {
     for (const Entry& entry : entries) entries_.emplace(entry.name, entry);
   }
   bool has(const Entry& entry) const { return entries_.contains(entry.name); }
@@ -120,7 +121,7 @@ class Side {
 
 class Comparison {
  public:
-  explicit Comparison(std::optional<Asked> asked) : asked_(std::move(asked)) {}
+  explicit Comparison(std::optional<QueriedNames> queried) : queried_(std::move(queried)) {}
 
   const std::string& text() const { return text_; }
 
@@ -140,32 +141,32 @@ class Comparison {
   }
 
  private:
-  /// Narrows an entry to what was asked about. False when nothing of it was.
-  bool keep_asked(Entry& entry) const {
-    if (!asked_) return true;
+  /// Narrows an entry to what the trace queried. Returns false if it queried none of it.
+  bool keep_queried(Entry& entry) const {
+    if (!queried_) return true;
     if (entry.part == Entry::Part::kernel || entry.part == Entry::Part::program)
-      return asked_->contains(split(entry.name).back());
-    if (entry.part != Entry::Part::functions) return asked_->contains(entry.name);
-    std::erase_if(*entry.items, [&](const std::string& item) { return !asked_->contains(item); });
+      return queried_->contains(split(entry.name).back());
+    if (entry.part != Entry::Part::functions) return queried_->contains(entry.name);
+    std::erase_if(*entry.items, [&](const std::string& item) { return !queried_->contains(item); });
     entry.exact = join(*entry.items, " ");
     return true;
   }
 
   std::string entry_changes(std::vector<Entry> first, const std::vector<Entry>& second) const {
-    const Side from_side(first);
-    const Side to_side(second);
+    const DiffSide from_side(first);
+    const DiffSide to_side(second);
     std::ranges::copy_if(second, std::back_inserter(first),
                          [&](const Entry& entry) { return !from_side.has(entry); });
     std::ranges::stable_sort(first, {}, &Entry::part);
-    // Many lists of image formats change alike; their names share one set of lines.
+    // Many lists of image formats change in the same way, so their names share one set of lines.
     std::vector<std::pair<std::string, std::string>> blocks;
     std::map<std::string, std::size_t> format_blocks;
     for (Entry& entry : first) {
-      if (!keep_asked(entry)) continue;
+      if (!keep_queried(entry)) continue;
       Entry from = from_side.counterpart(entry);
       Entry to = to_side.counterpart(entry);
-      keep_asked(from);
-      keep_asked(to);
+      keep_queried(from);
+      keep_queried(to);
       if (from.exact == to.exact) continue;
       const std::string lines = change_lines(from, to);
       const std::size_t block = entry.part == Entry::Part::formats
@@ -179,7 +180,7 @@ class Comparison {
     return text;
   }
 
-  std::optional<Asked> asked_;
+  std::optional<QueriedNames> queried_;
   std::string text_;
 };
 
@@ -191,7 +192,8 @@ const Item* item_at(const std::vector<Item>& items, std::size_t index) {
 int diff_personas(const DiffRequest& diff) {
   const persona::Profile first = persona::load_profile(diff.first);
   const persona::Profile second = persona::load_profile(diff.second);
-  Comparison comparison(diff.trace.empty() ? std::nullopt : std::optional(read_asked(diff.trace)));
+  Comparison comparison(diff.trace.empty() ? std::nullopt
+                                           : std::optional(read_queried_names(diff.trace)));
   const std::vector<persona::Device> none;
   for (std::size_t at = 0; at < std::max(first.platforms.size(), second.platforms.size()); ++at) {
     const persona::Platform* from = item_at(first.platforms, at);
@@ -214,17 +216,17 @@ int diff_personas(const DiffRequest& diff) {
 
 Command diff_command() {
   const auto diff = std::make_shared<DiffRequest>();
-  return {
-      .name = "diff",
-      .summary = "Show how two personas differ",
-      .examples = {"clpersona diff nvidia-h100 intel-arc-a770",
-                   "clpersona run -p nvidia-h100 --trace app.jsonl -- ./app",
-                   "clpersona diff nvidia-h100 customer.json --used app.jsonl"},
-      .options = {{"A", &diff->first, "A name or a file", "", true},
-                  {"B", &diff->second, "Another", "", true},
-                  {"--used", &diff->trace, "Only what the traced program asked about", "TRACE"}},
-      .run = [diff] { return diff_personas(*diff); },
-      .failure_status = 2};
+  return {.name = "diff",
+          .summary = "Show how two personas differ",
+          .examples = {"clpersona diff nvidia-h100 intel-arc-a770",
+                       "clpersona run -p nvidia-h100 --trace app.jsonl -- ./app",
+                       "clpersona diff nvidia-h100 customer.json --used app.jsonl"},
+          .options = {{"A", &diff->first, "The first persona: a name or a file", "", true},
+                      {"B", &diff->second, "The second persona", "", true},
+                      {"--used", &diff->trace,
+                       "Compare only the answers that the traced program queried", "TRACE"}},
+          .run = [diff] { return diff_personas(*diff); },
+          .failure_status = 2};
 }
 
 }  // namespace clpersona::tools

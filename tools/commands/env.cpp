@@ -13,7 +13,7 @@ namespace {
 struct EnvRequest {
   std::vector<std::string> personas;
   LaunchSettings settings;
-  Demands demands;
+  PassCriteria criteria;
   bool plain = false;
 };
 
@@ -28,15 +28,18 @@ std::string assignment(const std::string& name, const std::optional<std::string>
 }
 
 int print_variables(const EnvRequest& env) {
-  if (!env.demands.deny.empty() || env.demands.expected_launches != 0 ||
-      !env.demands.report.empty()) {
-    fail("--deny, --expect-launches and --report judge a command's end: use `clpersona run`");
+  if (!env.criteria.deny.empty() || env.criteria.expected_launches != 0 ||
+      !env.criteria.report.empty()) {
+    fail(
+        "--deny, --expect-launches and --report are checked when a command ends: use `clpersona "
+        "run`");
   }
   const Machine machine = load_machine(env.personas, env.settings.edits);
   Launcher launcher(env.settings);
   std::string lines;
   for (const auto& [name, value] : launcher.variables(machine, env.settings.trace)) {
-    // An empty value is not an unset one to every reader, so write it only where it must.
+    // Some readers distinguish empty from unset, so write an empty value only to override a set
+    // one.
     if (env.plain && !value && os::environment(name.c_str()).empty()) continue;
     lines += assignment(name, value, env.plain) + "\n";
   }
@@ -53,10 +56,11 @@ Command env_command() {
           .summary = "Print a persona's settings as shell exports",
           .examples = {R"sh(eval "$(clpersona env -p nvidia-h100)")sh",
                        R"(clpersona env -p intel-arc-a770 --strict --plain >> "$GITHUB_ENV")"},
-          .options = joined({{persona_option(env->personas),
-                              {"--plain", &env->plain, "NAME=VALUE lines, without quotes"}},
-                             env->settings.options(),
-                             env->demands.options()}),
+          .options = joined(
+              {{persona_option(env->personas),
+                {"--plain", &env->plain, "Print NAME=VALUE lines, without export or quotes"}},
+               env->settings.options(),
+               env->criteria.options()}),
           .run = [env] { return print_variables(*env); }};
 }
 

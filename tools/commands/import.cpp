@@ -26,26 +26,27 @@ struct ImportRequest {
   unsigned pick = 0;
 };
 
-/// "...: 98 answers read", then a line for each rule with the queries that it filled.
-std::string imported_answers(const std::string& title, persona::Scope scope,
-                             const persona::Answers& info, std::string_view indent) {
-  std::map<std::string, std::vector<std::string>> by_rule;
+/// "...: 98 answers read", then a line for each kind of inference with the queries that it
+/// answered.
+std::string answer_summary_lines(const std::string& title, persona::Scope scope,
+                                 const persona::Answers& info, std::string_view indent) {
+  std::map<std::string, std::vector<std::string>> by_inference;
   std::size_t errors = 0;
   for (const auto& [id, answer] : info.listed) {
-    by_rule[answer.inferred].push_back(query_name(scope, id));
+    by_inference[answer.inferred].push_back(query_name(scope, id));
     errors += answer.ok() ? 0 : 1;
   }
   std::string lines =
-      format("{}{}: {} read{}\n", indent, title, counted(by_rule[""].size(), "answer"),
+      format("{}{}: {} read{}\n", indent, title, counted(by_inference[""].size(), "answer"),
              errors != 0 ? format(", with {}", counted(errors, "error")) : "");
-  by_rule.erase("");
-  for (const auto& [rule, names] : by_rule) {
-    lines += format("{}  inferred ({}): {}\n", indent, rule, join(names, " "));
+  by_inference.erase("");
+  for (const auto& [inference, names] : by_inference) {
+    lines += format("{}  inferred ({}): {}\n", indent, inference, join(names, " "));
   }
   return lines;
 }
 
-std::string imported_loans(const persona::Device& device) {
+std::string borrowed_data_line(const persona::Device& device) {
   const auto or_else = [](const std::string& from, std::string_view otherwise) {
     return from.empty() ? std::string(otherwise) : "from " + from;
   };
@@ -59,17 +60,18 @@ std::string import_summary(const std::string& file, const recorder::Imported& im
   std::string lines = format("{}: the output of {}\n", file, imported.form);
   for (const persona::Platform& platform : imported.profile.platforms) {
     const std::string name(trim(platform.info.text(CL_PLATFORM_NAME)));
-    lines += imported_answers(name + (platform.devices.empty() ? " (no device)" : ""),
-                              persona::Scope::platform, platform.info, "");
+    lines += answer_summary_lines(name + (platform.devices.empty() ? " (no device)" : ""),
+                                  persona::Scope::platform, platform.info, "");
     for (const persona::Device& device : platform.devices) {
-      lines += imported_answers(device_title(device), persona::Scope::device, device.info, "  ");
-      lines += imported_loans(device);
+      lines +=
+          answer_summary_lines(device_title(device), persona::Scope::device, device.info, "  ");
+      lines += borrowed_data_line(device);
     }
   }
   for (const std::string& line : imported.unread) lines += format("not understood: {}\n", line);
   for (const std::string& note : imported.profile.origin.notes) {
     lines +=
-        format("note: {}{}\n", note, note.starts_with("report ") ? "; --pick takes another" : "");
+        format("note: {}{}\n", note, note.starts_with("report ") ? "; --pick selects another" : "");
   }
   return printable(lines);
 }
@@ -90,7 +92,7 @@ int run_import(const ImportRequest& request) {
     profile.origin.credit = request.credit;
     text = persona::profile_text(profile);
     if (text.size() > persona::max_profile_bytes) {
-      fail("its profile is over the limit of {}", byte_size(persona::max_profile_bytes));
+      fail("its profile exceeds the limit of {}", byte_size(persona::max_profile_bytes));
     }
     persona::parse_profile(text, "its profile");  // never write what cannot be loaded
   } catch (const Error& error) {
@@ -109,23 +111,24 @@ int run_import(const ImportRequest& request) {
 
 Command import_command() {
   const auto request = std::make_shared<ImportRequest>();
-  return {"import",
-          "Turn a clinfo report into a profile",
-          {"clpersona import report.txt -o user.json",
-           "clinfo --raw | clpersona import - -o here.json"},
-          {{"REPORT", &request->report,
-            "The output of clinfo, clinfo --raw, clinfo --json or AMD's clinfo, as pasted; - for "
-            "standard input",
-            "", true},
-           {"-o,--output", &request->output, "Write the profile here, and not to standard output",
-            "FILE"},
-           {"--pick", &request->pick,
-            "Of several reports in the text, take this one, counted from 1", "N"},
-           {"--name", &request->name, "The persona's name; else that of its file", "NAME"},
-           {"--description", &request->description, "A line on the machine", "TEXT"},
-           {"--source", &request->source, "Where the report was published", "URL"},
-           {"--credit", &request->credit, "Whom the report is owed to", "TEXT"}},
-          [request] { return run_import(*request); }};
+  return {
+      "import",
+      "Turn a clinfo report into a profile",
+      {"clpersona import report.txt -o user.json",
+       "clinfo --raw | clpersona import - -o here.json"},
+      {{"REPORT", &request->report,
+        "The output of clinfo, clinfo --raw, clinfo --json or AMD's clinfo, as pasted; - for "
+        "standard input",
+        "", true},
+       {"-o,--output", &request->output,
+        "Write the profile to this file instead of standard output", "FILE"},
+       {"--pick", &request->pick,
+        "If the text contains several reports, import the Nth, counted from 1", "N"},
+       {"--name", &request->name, "The persona's name (default: the name of its file)", "NAME"},
+       {"--description", &request->description, "A one-line description of the machine", "TEXT"},
+       {"--source", &request->source, "Where the report was published", "URL"},
+       {"--credit", &request->credit, "Who provided the report", "TEXT"}},
+      [request] { return run_import(*request); }};
 }
 
 }  // namespace clpersona::tools

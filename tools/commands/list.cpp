@@ -24,7 +24,7 @@ struct ListRequest {
   bool names = false;
 };
 
-std::string_view origin_word(const persona::Profile& profile) {
+std::string_view origin_name(const persona::Profile& profile) {
   return persona::origin_kind_names.at(static_cast<std::size_t>(profile.origin.kind));
 }
 
@@ -55,7 +55,7 @@ ListRow device_cells(const persona::Device& device) {
           byte_size(device.info.number(CL_DEVICE_GLOBAL_MEM_SIZE))};
 }
 
-/// One row for each run of devices that look alike. The first bears the persona's name.
+/// One row for each run of identical devices. The first row has the persona's name.
 void add_list_rows(const persona::Profile& profile, const persona::Filter& filter,
                    std::vector<ListRow>& rows) {
   std::vector<std::pair<ListRow, std::size_t>> runs;
@@ -69,7 +69,7 @@ void add_list_rows(const persona::Profile& profile, const persona::Filter& filte
   for (auto& [cells, count] : runs) {
     if (count > 1) cells[1] = format("{} x {}", count, cells[1]);
     cells.insert(cells.begin(), is_first ? printable(profile.name) : "");
-    cells.emplace_back(is_first ? origin_word(profile) : "");
+    cells.emplace_back(is_first ? origin_name(profile) : "");
     rows.push_back(cells);
     is_first = false;
   }
@@ -100,7 +100,7 @@ void print_list_json(const persona::Selection& selection, const persona::Filter&
     }
     OrderedJson item{{"name", entry.name}};
     if (!devices.empty()) item.update(devices[0]);
-    item.update({{"origin", origin_word(profile)},
+    item.update({{"origin", origin_name(profile)},
                  {"description", profile.description},
                  {"source", profile.origin.source},
                  {"path", entry.path},
@@ -141,11 +141,12 @@ Command list_command() {
            "clpersona list --where 'vendor == amd and version >= 2.0 and image_support' --json",
            "clpersona list --where 'type == gpu and svm_capabilities has atomics' --names"},
           {{"--where", &request->conditions,
-            "Only devices that meet this: extensions, and queries compared by == != < <= > >= or "
-            "has, joined by and, or, not",
+            "List only devices that match: extension names, or queries compared with == != < <= > "
+            ">= or "
+            "has, combined with and, or, not",
             "EXPR"},
-           {"--json", &request->json, "An array of objects, each with \"name\""},
-           {"--names", &request->names, "Only the names, one a line"}},
+           {"--json", &request->json, "Print a JSON array of objects, each with \"name\""},
+           {"--names", &request->names, "Print only the names, one per line"}},
           [request] { return list_personas(*request); }};
 }
 

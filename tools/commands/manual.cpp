@@ -9,22 +9,23 @@ namespace {
 
 constexpr std::pair<const char*, const char*> manual_variables[] = {
     {"CLPERSONA_PROFILE", "The persona that the driver replays. Without it there is no platform."},
-    {"CLPERSONA_PATH", "Folders of further personas, separated by colons."},
-    {"CLPERSONA_STRICT", "1 for what --strict does."},
+    {"CLPERSONA_PATH", "Directories with more personas, separated by colons."},
+    {"CLPERSONA_STRICT", "If 1, the same as --strict."},
     {"CLPERSONA_FAIL", "Rules as for --fail, separated by semicolons."},
     {"CLPERSONA_TRACE", "A file to which calls are appended, as for --trace."},
     {"CLPERSONA_EXECUTE", "The driver that runs kernels, as for --execute."},
-    {"CLPERSONA_CACHE_DIR", "The cache; by default clpersona in $XDG_CACHE_HOME or ~/.cache."},
+    {"CLPERSONA_CACHE_DIR",
+     "The cache directory. The default is clpersona in $XDG_CACHE_HOME or ~/.cache."},
     {"CLPERSONA_NAME", "Set for the command by run, env and matrix: the persona's name."},
 };
 
 std::string roff_text(std::string_view text) {
   std::string escaped = "\\&";
-  for (const char letter : text) {
-    escaped += letter == '-'    ? "\\-"
-               : letter == '\\' ? "\\e"
-               : letter == '\'' ? "\\(aq"
-                                : std::string(1, letter);
+  for (const char character : text) {
+    escaped += character == '-'    ? "\\-"
+               : character == '\\' ? "\\e"
+               : character == '\'' ? "\\(aq"
+                                   : std::string(1, character);
   }
   return escaped;
 }
@@ -45,7 +46,7 @@ int print_manual() {
                "\"\n.SH NAME\nclpersona \\- record real OpenCL drivers and replay them anywhere\n"
                ".SH SYNOPSIS\n.B clpersona\n.I COMMAND\n.RI [ OPTIONS ]\n.SH DESCRIPTION\n"
                "clpersona records every answer of an OpenCL driver into a JSON profile, and\n"
-               "replays it as a driver, so that unmodified programs meet that machine anywhere.\n"
+               "replays it as a driver, so that unmodified programs see that machine anywhere.\n"
                "A PERSONA is a catalogue name, a name found on CLPERSONA_PATH, or a file.\n"
                ".SH COMMANDS\n";
   for (const Command& command : all_commands()) {
@@ -61,11 +62,12 @@ int print_manual() {
   for (const auto& [name, meaning] : manual_variables) std::cout << roff_item(name, meaning);
   std::cout << ".SH EXIT STATUS\n"
             << roff_item("run",
-                         "The command's; 1 if it succeeded against --deny or "
+                         "The command's own status; 1 if it succeeded but failed --deny or "
                          "--expect-launches; 125, 126 or 127 as for env(1).")
-            << roff_item("matrix, diff, check",
-                         "0; 1 for failures, differences or faults; 2 for bad input.")
-            << roff_item("others", "0, or another status with a message.")
+            << roff_item(
+                   "matrix, diff, check",
+                   "0 for success; 1 for failed runs, differences or errors; 2 for bad input.")
+            << roff_item("others", "0 for success; otherwise nonzero, with a message.")
             << ".SH SEE ALSO\n.BR clinfo (1),\nand the pages in share/doc/clpersona.\n";
   return 0;
 }

@@ -27,11 +27,11 @@ struct MatrixRequest {
   std::string markdown;
   std::string logs;
   LaunchSettings settings;
-  Demands demands;
+  PassCriteria criteria;
   std::vector<std::string> command;
 };
 
-/// Unlike `list`, a matrix does not pass over a persona that it cannot read.
+/// Unlike `list`, a matrix does not skip a persona that it cannot read.
 std::vector<persona::SelectedPersona> chosen_personas(const MatrixRequest& matrix) {
   const std::vector<persona::CatalogueEntry> catalogue = persona::catalogue();
   std::vector<persona::CatalogueEntry> entries =
@@ -61,7 +61,7 @@ std::vector<persona::SelectedPersona> chosen_personas(const MatrixRequest& matri
   return chosen;
 }
 
-/// The index from 0, and the count.
+/// Returns the shard's index, from 0, and the number of shards.
 std::pair<std::uint64_t, std::uint64_t> parse_shard(const std::string& text) {
   if (text.empty()) return {0, 1};
   const std::size_t slash = text.find('/');
@@ -73,14 +73,14 @@ std::pair<std::uint64_t, std::uint64_t> parse_shard(const std::string& text) {
   return {index - 1, count};
 }
 
-/// A persona's name as a file's: plain, short and unlike those taken.
+/// Turns a persona's name into a short, safe file name that is not yet in `taken`.
 std::string file_stem(std::string name, std::set<std::string>& taken) {
-  constexpr std::size_t longest_stem = 100;
-  name.resize(std::clamp<std::size_t>(name.size(), 1, longest_stem));
-  for (char& letter : name) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '-' &&
-        (letter != '.' || &letter == name.data())) {
-      letter = '_';
+  constexpr std::size_t max_stem_length = 100;
+  name.resize(std::clamp<std::size_t>(name.size(), 1, max_stem_length));
+  for (char& character : name) {
+    if (std::isalnum(static_cast<unsigned char>(character)) == 0 && character != '-' &&
+        (character != '.' || &character == name.data())) {
+      character = '_';
     }
   }
   std::string stem = name;
@@ -89,12 +89,12 @@ std::string file_stem(std::string name, std::set<std::string>& taken) {
 }
 
 /// "app.jsonl" becomes "app.STEM.jsonl".
-std::string trace_of(std::filesystem::path trace, const std::string& stem) {
+std::string trace_path_for(std::filesystem::path trace, const std::string& stem) {
   if (trace.empty()) return {};
   return trace.replace_extension("." + stem + trace.extension().string());
 }
 
-/// One line on a terminal, rewritten; elsewhere a line for each persona that ends.
+/// On a terminal, redraws one status line. Otherwise prints a line as each persona finishes.
 class MatrixProgress {
  public:
   explicit MatrixProgress(std::size_t total) : total_(total) {}
@@ -173,7 +173,7 @@ void in_parallel(std::size_t count, std::size_t jobs,
 }
 
 void check_matrix_request(const MatrixRequest& matrix) {
-  matrix.demands.check();
+  matrix.criteria.check();
   if (matrix.jobs == 0 || matrix.jobs > os::max_relayed_children) {
     fail("-j: expected a number from 1 to {}", os::max_relayed_children);
   }
@@ -186,57 +186,57 @@ void check_matrix_request(const MatrixRequest& matrix) {
   }
 }
 
-std::vector<Trial> planned_trials(const MatrixRequest& matrix) {
+std::vector<MatrixRun> planned_runs(const MatrixRequest& matrix) {
   const auto [shard, shard_count] = parse_shard(matrix.shard);
-  std::vector<Trial> trials;
+  std::vector<MatrixRun> runs;
   std::uint64_t position = 0;
   for (persona::SelectedPersona& chosen : chosen_personas(matrix)) {
     if (position++ % shard_count != shard) continue;
-    trials.push_back(
+    runs.push_back(
         {edited_machine(std::move(chosen.profile), chosen.entry.path, matrix.settings.edits)});
   }
-  return trials;
+  return runs;
 }
 
 int run_matrix(const MatrixRequest& matrix) {
   check_matrix_request(matrix);
-  std::vector<Trial> trials = planned_trials(matrix);
+  std::vector<MatrixRun> runs = planned_runs(matrix);
   os::relay_interruptions();
   Launcher launcher(matrix.settings);
   const os::ScratchDirectory journals;
   os::ScratchDirectory own_logs;
   const std::string logs = matrix.logs.empty() ? own_logs.path() : matrix.logs;
   std::vector<std::string> stems;
-  stems.reserve(trials.size());
-  for (std::set<std::string> taken; const Trial& trial : trials) {
-    stems.push_back(file_stem(trial.machine.profile.name, taken));
+  stems.reserve(runs.size());
+  for (std::set<std::string> taken; const MatrixRun& run : runs) {
+    stems.push_back(file_stem(run.machine.profile.name, taken));
   }
   {
-    MatrixProgress progress(trials.size());
-    const auto run_trial = [&](std::size_t index, std::size_t slot) {
-      Trial& trial = trials[index];
+    MatrixProgress progress(runs.size());
+    const auto run_on_persona = [&](std::size_t index, std::size_t slot) {
+      MatrixRun& run = runs[index];
       const std::string& stem = stems[index];
-      trial.log = format("{}/{}.log", logs, stem);
-      progress.began(trial.machine.profile.name);
+      run.log = format("{}/{}.log", logs, stem);
+      progress.began(run.machine.profile.name);
       const auto start = std::chrono::steady_clock::now();
-      trial.verdict = run_and_judge(
+      run.verdict = run_and_check(
           {.arguments = matrix.command,
-           .environment = launcher.variables(trial.machine, trace_of(matrix.settings.trace, stem)),
-           .output = {os::Stream::Kind::file, trial.log},
+           .environment =
+               launcher.variables(run.machine, trace_path_for(matrix.settings.trace, stem)),
+           .output = {os::Stream::Kind::file, run.log},
            .errors = {os::Stream::Kind::with_output},
            .time_limit = std::chrono::seconds(matrix.timeout),
            .signal_target = &os::relay_slot(slot)},
-          journals.path() + "/" + stem + ".jsonl", matrix.demands, /*counts_calls=*/true);
-      trial.seconds =
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-      trial.verdict.persona = trial.machine.profile.name;
-      progress.ended(trial.verdict);
+          journals.path() + "/" + stem + ".jsonl", matrix.criteria, /*counts_calls=*/true);
+      run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      run.verdict.persona = run.machine.profile.name;
+      progress.ended(run.verdict);
     };
-    in_parallel(trials.size(), std::min<std::size_t>(matrix.jobs, trials.size()), run_trial);
+    in_parallel(runs.size(), std::min<std::size_t>(matrix.jobs, runs.size()), run_on_persona);
   }
   if (os::interruption() != 0) return 128 + os::interruption();
 
-  const MatrixResults results(trials);
+  const MatrixResults results(runs);
   std::cout << results.table_text();
   if (!results.passed() && matrix.logs.empty()) own_logs.keep();
   if (!results.passed() || !matrix.logs.empty())
@@ -244,7 +244,8 @@ int run_matrix(const MatrixRequest& matrix) {
   std::cout.flush();
   if (!matrix.junit.empty()) os::write_file(matrix.junit, results.junit_text());
   if (!matrix.markdown.empty()) os::write_file(matrix.markdown, results.markdown_text());
-  if (!matrix.demands.report.empty()) os::write_file(matrix.demands.report, results.report_text());
+  if (!matrix.criteria.report.empty())
+    os::write_file(matrix.criteria.report, results.report_text());
   return results.passed() ? 0 : 1;
 }
 
@@ -254,25 +255,27 @@ Command matrix_command() {
   const auto matrix = std::make_shared<MatrixRequest>();
   return {
       .name = "matrix",
-      .summary = "Run a command on many personas, and say what the failing ones share",
+      .summary = "Run a command on many personas, and report what the failing ones have in common",
       .examples =
           {"clpersona matrix -- clinfo -l",
            "clpersona matrix -p 'nvidia-*' -p lab.json --deny rejected -- ./app",
            "clpersona matrix --where 'type == gpu' --shard 1/4 --junit results.xml -- ./app"},
       .options = joined(
-          {{{"-p,--persona", &matrix->personas, "A name, a pattern or a file; by default, all",
-             "PERSONA"},
-            {"--where", &matrix->conditions, "Only those that meet this, as for list", "EXPR"},
-            {"-j,--jobs", &matrix->jobs, "How many at once; by default, one for each core", "N"},
-            {"--timeout", &matrix->timeout, "The limit for each; 600 by default, 0 for none",
-             "SECONDS"},
-            {"--shard", &matrix->shard, "Only the Ith of N equal parts, from 1", "I/N"},
+          {{{"-p,--persona", &matrix->personas,
+             "A name, a pattern or a file; may be repeated (default: all personas)", "PERSONA"},
+            {"--where", &matrix->conditions,
+             "Use only the personas that match this filter, as for list", "EXPR"},
+            {"-j,--jobs", &matrix->jobs, "How many personas to run at once (default: one per core)",
+             "N"},
+            {"--timeout", &matrix->timeout,
+             "The time limit for each persona; 0 for none (default: 600)", "SECONDS"},
+            {"--shard", &matrix->shard, "Run only part I of N equal parts, counted from 1", "I/N"},
             {"--junit", &matrix->junit, "Write the results as JUnit XML", "FILE"},
             {"--markdown", &matrix->markdown, "Write a summary in Markdown", "FILE"},
-            {"--logs", &matrix->logs, "Keep each persona's output here", "FOLDER"}},
+            {"--logs", &matrix->logs, "Keep each persona's output in this folder", "FOLDER"}},
            matrix->settings.options(),
-           matrix->demands.options(),
-           {{"COMMAND", &matrix->command, "What to run, after --", "", true}}}),
+           matrix->criteria.options(),
+           {{"COMMAND", &matrix->command, "The command to run, after --", "", true}}}),
       .run =
           [matrix] {
             const int status = run_matrix(*matrix);

@@ -10,7 +10,7 @@
 namespace clpersona::tools {
 namespace {
 
-// As env(1) has them.
+// The same exit statuses as env(1).
 constexpr int own_failure_status = 125;
 constexpr int cannot_execute_status = 126;
 constexpr int not_found_status = 127;
@@ -18,14 +18,16 @@ constexpr int not_found_status = 127;
 struct RunRequest {
   std::vector<std::string> personas;
   LaunchSettings settings;
-  Demands demands;
+  PassCriteria criteria;
   std::vector<std::string> command;
 };
 
-void tell_user(const std::string& line) { std::cerr << "clpersona: " << printable(line) << '\n'; }
+void print_message(const std::string& line) {
+  std::cerr << "clpersona: " << printable(line) << '\n';
+}
 
 int run_under_persona(const RunRequest& run) {
-  run.demands.check();
+  run.criteria.check();
   const Machine machine = load_machine(run.personas, run.settings.edits);
   os::relay_interruptions();
   Launcher launcher(run.settings);
@@ -39,16 +41,17 @@ int run_under_persona(const RunRequest& run) {
   if (os::interruption() != 0) return 128 + os::interruption();
   Verdict verdict;
   try {
-    verdict = run_and_judge(request, scratch.path() + "/journal", run.demands,
-                            !run.demands.report.empty());
+    verdict = run_and_check(request, scratch.path() + "/journal", run.criteria,
+                            !run.criteria.report.empty());
   } catch (const os::CannotStart& error) {
-    tell_user(error.what());
+    print_message(error.what());
     return error.is_missing ? not_found_status : cannot_execute_status;
   }
   verdict.persona = machine.profile.name;
-  for (const std::string& note : verdict.notes) tell_user(note);
-  for (const std::string& objection : verdict.objections) tell_user("failed: " + objection);
-  if (!run.demands.report.empty()) os::write_file(run.demands.report, report_text(verdict) + "\n");
+  for (const std::string& note : verdict.notes) print_message(note);
+  for (const std::string& failure : verdict.failures) print_message("failed: " + failure);
+  if (!run.criteria.report.empty())
+    os::write_file(run.criteria.report, report_text(verdict) + "\n");
   return verdict.ending.succeeded() && !verdict.passed() ? 1 : verdict.ending.status;
 }
 
@@ -66,8 +69,8 @@ Command run_command() {
                    "./app"},
       .options = joined({{persona_option(run->personas)},
                          run->settings.options(),
-                         run->demands.options(),
-                         {{"COMMAND", &run->command, "What to run, after --", "", true}}}),
+                         run->criteria.options(),
+                         {{"COMMAND", &run->command, "The command to run, after --", "", true}}}),
       .run =
           [run] {
             const int status = run_under_persona(*run);

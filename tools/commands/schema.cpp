@@ -11,8 +11,8 @@ namespace {
 
 using Schema = OrderedJson;
 
-/// All that does not come from the query table.
-constexpr const char* schema_frame = R"json({
+/// The part of the schema that does not come from the query table.
+constexpr const char* fixed_schema = R"json({
 "$schema": "https://json-schema.org/draft/2020-12/schema",
 "title": "clpersona profile",
 "description": "A profile as clpersona writes it. Made by `clpersona schema`.",
@@ -161,11 +161,11 @@ void add_query_schemas(persona::Scope scope, const std::string& name, Schema& de
       {"properties", properties}};
 }
 
-/// An object of many members gets a line for each.
+/// A large object is written with one member per line.
 std::string schema_text(const Schema& value, const std::string& indent = "") {
-  constexpr std::size_t longest_line = 600;
+  constexpr std::size_t max_line_length = 600;
   std::string line = json_line(value);
-  if (!value.is_object() || (line.size() <= longest_line && indent.size() > 2)) return line;
+  if (!value.is_object() || (line.size() <= max_line_length && indent.size() > 2)) return line;
   std::vector<std::string> members;
   for (const auto& member : value.items()) {
     members.push_back(
@@ -175,7 +175,7 @@ std::string schema_text(const Schema& value, const std::string& indent = "") {
 }
 
 int print_schema() {
-  Schema schema = Schema::parse(schema_frame);
+  Schema schema = Schema::parse(fixed_schema);
   schema["properties"]["format"]["maximum"] = persona::profile_format;
   schema["properties"]["platforms"]["maxItems"] = persona::max_platforms;
   Schema& definitions = schema["$defs"];

@@ -39,7 +39,8 @@ void show_entry(const Entry& entry) {
   std::cout << format("{:{}}{}\n", "", list_column, wrapped(*entry.items, ", ", list_column));
 }
 
-/// Without `all`, image formats, ordinary conduct and recorded programs are only counted.
+/// Without `all`, image formats, rules that follow the specification and recorded programs are only
+/// counted.
 void show_entries(const std::vector<Entry>& entries, bool all) {
   std::set<std::string> formats;
   Entry formats_entry{.name = "image formats"};
@@ -50,7 +51,7 @@ void show_entries(const std::vector<Entry>& entries, bool all) {
       formats_entry.inferred = entry.inferred;
     } else if (!all && entry.part == Part::conduct && !departs_from_specification(entry)) {
       ++ordinary_rules;
-    } else if (all || (entry.part != Part::habit && entry.part != Part::device_list &&
+    } else if (all || (entry.part != Part::query_handling && entry.part != Part::device_list &&
                        entry.part != Part::program)) {
       show_entry(entry);
     }
@@ -92,7 +93,7 @@ void show_profile(const persona::Profile& profile, bool all) {
   }
 }
 
-/// One line for each device or platform, or for the one that "NUMBER:" in front names.
+/// One line for each device or platform, or for the one that a "NUMBER:" prefix selects.
 int show_query(const persona::Profile& profile, const ShowRequest& show) {
   using persona::Scope;
   const std::size_t colon = show.query.find(':');
@@ -147,19 +148,19 @@ int show_persona(const ShowRequest& show) {
 
 Command show_command() {
   const auto show = std::make_shared<ShowRequest>();
-  return {
-      .name = "show",
-      .summary = "Print a persona, or one of its answers",
-      .examples = {"clpersona show nvidia-h100",
-                   "clpersona show nvidia-h100 CL_DEVICE_LOCAL_MEM_SIZE",
-                   "clpersona show nvidia-h100 --without cl_khr_fp64 --json > no-doubles.json"},
-      .options = joined(
-          {{{"PERSONA", &show->persona, "A name or a file", "", true},
-            {"QUERY", &show->query, "Print this answer alone; 1:QUERY for device 1"},
-            {"--json", &show->json, "As a profile that refers to no other profile"},
-            {"--all", &show->all, "Also image formats, device lists, all conduct and programs"}},
-           show->edits.options()}),
-      .run = [show] { return show_persona(*show); }};
+  return {.name = "show",
+          .summary = "Print a persona, or one of its answers",
+          .examples = {"clpersona show nvidia-h100",
+                       "clpersona show nvidia-h100 CL_DEVICE_LOCAL_MEM_SIZE",
+                       "clpersona show nvidia-h100 --without cl_khr_fp64 --json > no-doubles.json"},
+          .options = joined(
+              {{{"PERSONA", &show->persona, "A name or a file", "", true},
+                {"QUERY", &show->query, "Print only this query's answer; 1:QUERY selects device 1"},
+                {"--json", &show->json, "Print JSON: a self-contained profile, or the one answer"},
+                {"--all", &show->all,
+                 "Also print image formats, device lists, all recorded conduct and programs"}},
+               show->edits.options()}),
+          .run = [show] { return show_persona(*show); }};
 }
 
 }  // namespace clpersona::tools

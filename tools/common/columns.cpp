@@ -7,12 +7,12 @@
 namespace clpersona::tools {
 
 std::string aligned_columns(const std::vector<std::vector<std::string>>& rows) {
-  // A longer cell sticks out, and does not widen every row.
-  constexpr std::size_t widest_column = 48;
+  // A longer cell overflows its column instead of widening every row.
+  constexpr std::size_t max_column_width = 48;
   std::vector<std::size_t> widths(rows.at(0).size());
   for (const auto& row : rows) {
     for (std::size_t at = 0; at < row.size(); ++at) {
-      widths[at] = std::max(widths[at], std::min(row[at].size(), widest_column));
+      widths[at] = std::max(widths[at], std::min(row[at].size(), max_column_width));
     }
   }
   std::string text;

@@ -5,7 +5,7 @@
 
 namespace clpersona::tools {
 
-/// A line for each row, with the cells below one another. All rows have the same length.
+/// One line for each row, with the columns aligned. All rows must have the same number of cells.
 std::string aligned_columns(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace clpersona::tools

@@ -1,6 +1,6 @@
 #pragma once
 
-// A subcommand, described as data. main.cpp alone hands it to CLI11, which is slow to compile.
+// A subcommand, described as data. Only main.cpp includes CLI11, which is slow to compile.
 
 #include <functional>
 #include <string>
@@ -10,14 +10,14 @@
 namespace clpersona::tools {
 
 struct Option {
-  /// "-o,--output", or "PERSONA" for a positional. "COMMAND" takes all that follows "--".
+  /// "-o,--output", or "PERSONA" for a positional. "COMMAND" takes everything after "--".
   std::string names;
-  /// A bool is a flag; a vector repeats, one value each time.
+  /// A bool is a flag; a vector is an option that may be repeated.
   std::variant<bool*, unsigned*, std::string*, std::vector<std::string>*> target;
   std::string help;
   std::string value_name;
   bool required = false;
-  /// For a string: what it becomes when the option has no "=VALUE". Empty: it needs a value.
+  /// The value of a string option that is given without "=VALUE". If empty, a value is required.
   std::string bare_value;
 };
 
@@ -32,7 +32,7 @@ struct Command {
   std::string summary;
   std::vector<std::string> examples;
   std::vector<Option> options;
-  /// Gives the exit status. It owns what the options point to.
+  /// Returns the exit status. The closure owns the variables that the options point to.
   std::function<int()> run;
   /// The exit status after bad usage or an Error.
   int failure_status = 1;

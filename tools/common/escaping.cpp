@@ -17,8 +17,8 @@ std::string valid_utf8(std::string_view text) {
 
 std::string printable_line(std::string_view text) {
   std::string line;
-  for (const char letter : printable(text)) {
-    line += letter == '\n' ? "\\n" : letter == '\t' ? "\\t" : std::string(1, letter);
+  for (const char character : printable(text)) {
+    line += character == '\n' ? "\\n" : character == '\t' ? "\\t" : std::string(1, character);
   }
   return line;
 }
@@ -42,9 +42,9 @@ std::string shell_word(std::string_view text) {
 
 std::string xml_escaped(std::string_view text) {
   std::string escaped;
-  for (const char letter : printable(valid_utf8(text))) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    escaped += is_markup ? format("&#{};", int{letter}) : std::string(1, letter);
+  for (const char character : printable(valid_utf8(text))) {
+    const bool is_markup = std::string_view("<>&\"'").find(character) != std::string_view::npos;
+    escaped += is_markup ? format("&#{};", int{character}) : std::string(1, character);
     // XML has no U+FFFE or U+FFFF; they become U+FFFD.
     if (escaped.ends_with("\uFFFE") || escaped.ends_with("\uFFFF")) escaped.back() = '\xBD';
   }
@@ -53,12 +53,12 @@ std::string xml_escaped(std::string_view text) {
 
 std::string markdown_escaped(std::string_view text) {
   std::string escaped;
-  for (const char letter : printable_line(valid_utf8(text))) {
-    if (std::string_view("\\`*_[]|~#$!").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += letter == '<'   ? "&lt;"
-               : letter == '>' ? "&gt;"
-               : letter == '&' ? "&amp;"
-                               : std::string(1, letter);
+  for (const char character : printable_line(valid_utf8(text))) {
+    if (std::string_view("\\`*_[]|~#$!").find(character) != std::string_view::npos) escaped += '\\';
+    escaped += character == '<'   ? "&lt;"
+               : character == '>' ? "&gt;"
+               : character == '&' ? "&amp;"
+                                  : std::string(1, character);
   }
   return escaped;
 }

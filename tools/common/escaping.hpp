@@ -1,6 +1,6 @@
 #pragma once
 
-// Users' text, made to stay text where it is going.
+// Escapes untrusted text, so that its destination does not interpret it.
 
 #include <string>
 #include <string_view>
@@ -10,13 +10,13 @@ namespace clpersona::tools {
 /// As printable(), with newlines and tabs escaped too.
 std::string printable_line(std::string_view text);
 
-/// One word of a POSIX shell, with nothing in it that steers a terminal.
+/// Quotes the text as one POSIX shell word that contains no terminal control characters.
 std::string shell_word(std::string_view text);
 
 /// For an element or an attribute.
 std::string xml_escaped(std::string_view text);
 
-/// For a list's item or a table's cell.
+/// For a list item or a table cell.
 std::string markdown_escaped(std::string_view text);
 
 }  // namespace clpersona::tools

@@ -10,9 +10,9 @@ namespace clpersona::tools {
 namespace {
 
 /// One persona's entries by name: one for each platform or device that has it.
-using Survey = std::map<std::string, std::vector<Entry>>;
-/// For each persona of a side, its entries of one name.
-using Column = std::vector<const std::vector<Entry>*>;
+using EntriesByName = std::map<std::string, std::vector<Entry>>;
+/// For each failing persona, or each passing one, its entries of one name.
+using EntriesPerPersona = std::vector<const std::vector<Entry>*>;
 
 Entry count_entry(const char* name, std::size_t count) {
   return {.name = name, .text = std::to_string(count), .number = count};
@@ -21,15 +21,15 @@ Entry count_entry(const char* name, std::size_t count) {
 bool can_correlate(const Entry& entry) {
   if (entry.query != nullptr) return entry.query->nature == persona::Nature::fixed;
   if (entry.part == Entry::Part::conduct) return departs_from_specification(entry);
-  return entry.part != Entry::Part::habit && entry.part != Entry::Part::program &&
+  return entry.part != Entry::Part::query_handling && entry.part != Entry::Part::program &&
          entry.part != Entry::Part::answer;
 }
 
-Survey survey_of(const persona::Profile& profile) {
-  Survey survey;
+EntriesByName entries_by_name(const persona::Profile& profile) {
+  EntriesByName by_name;
   const auto add = [&](std::vector<Entry> entries) {
     for (Entry& entry : entries) {
-      if (can_correlate(entry)) survey[entry.name].push_back(std::move(entry));
+      if (can_correlate(entry)) by_name[entry.name].push_back(std::move(entry));
     }
   };
   std::size_t devices = 0;
@@ -40,31 +40,32 @@ Survey survey_of(const persona::Profile& profile) {
   }
   for (const Entry& entry : {count_entry("the number of platforms", profile.platforms.size()),
                              count_entry("the number of devices", devices)}) {
-    survey[entry.name].push_back(entry);
+    by_name[entry.name].push_back(entry);
   }
-  return survey;
+  return by_name;
 }
 
-Column column_of(const std::vector<Survey>& side, const std::string& name) {
+EntriesPerPersona entries_named(const std::vector<EntriesByName>& side, const std::string& name) {
   static const std::vector<Entry> none;
-  Column column;
-  for (const Survey& survey : side) {
-    const auto found = survey.find(name);
-    column.push_back(found != survey.end() ? &found->second : &none);
+  EntriesPerPersona column;
+  for (const EntriesByName& by_name : side) {
+    const auto found = by_name.find(name);
+    column.push_back(found != by_name.end() ? &found->second : &none);
   }
   return column;
 }
 
-/// Both sides' entries of one name. A persona has what one of its devices has.
-class Contrast {
+/// Compares the failing and passing personas' entries of one name. A persona has a value if any of
+/// its devices has it.
+class EntryComparison {
  public:
-  Contrast(Column failing, Column passing)
+  EntryComparison(EntriesPerPersona failing, EntriesPerPersona passing)
       : failing_(std::move(failing)), passing_(std::move(passing)) {}
 
   std::vector<std::string> correlations(const std::string& name) const {
     std::vector<std::string> found;
     std::set<std::string> items;
-    for (const Column* side : {&failing_, &passing_}) {
+    for (const EntriesPerPersona* side : {&failing_, &passing_}) {
       for (const std::vector<Entry>* entries : *side) {
         for (const Entry& entry : *entries) {
           if (entry.items) items.insert(entry.items->begin(), entry.items->end());
@@ -103,7 +104,8 @@ class Contrast {
     return std::ranges::all_of(failing_, has_it) && std::ranges::none_of(passing_, has_it);
   }
 
-  /// Where the failing numbers all lie below, or above, the passing ones.
+  /// Describes the threshold if all failing values are below (or above) all passing ones. Otherwise
+  /// empty.
   std::string bound(bool below) const {
     const auto is_beyond = [below](const Entry& entry, const Entry& other) {
       return entry.number &&
@@ -128,15 +130,15 @@ class Contrast {
                   marked_text(*nearest_failing), below ? "least" : "most", nearest_passing->text);
   }
 
-  Column failing_;
-  Column passing_;
+  EntriesPerPersona failing_;
+  EntriesPerPersona passing_;
 };
 
-std::vector<Survey> surveys_of(const std::vector<const persona::Profile*>& profiles) {
-  std::vector<Survey> surveys;
-  surveys.reserve(profiles.size());
-  for (const persona::Profile* profile : profiles) surveys.push_back(survey_of(*profile));
-  return surveys;
+std::vector<EntriesByName> entries_of_each(const std::vector<const persona::Profile*>& profiles) {
+  std::vector<EntriesByName> all_entries;
+  all_entries.reserve(profiles.size());
+  for (const persona::Profile* profile : profiles) all_entries.push_back(entries_by_name(*profile));
+  return all_entries;
 }
 
 }  // namespace
@@ -145,19 +147,20 @@ std::vector<FailureCorrelation> find_failure_correlations(
     const std::vector<const persona::Profile*>& failing,
     const std::vector<const persona::Profile*>& passing, const persona::Tally& tally) {
   if (failing.empty() || passing.empty()) return {};
-  const std::vector<Survey> failed = surveys_of(failing);
-  const std::vector<Survey> passed = surveys_of(passing);
-  // An entry that neither side's first persona has cannot set the sides apart.
+  const std::vector<EntriesByName> failed = entries_of_each(failing);
+  const std::vector<EntriesByName> passed = entries_of_each(passing);
+  // An entry that neither side's first persona has cannot separate the two sides.
   std::map<std::pair<Entry::Part, std::string>, const persona::Query*> subjects;
-  for (const Survey* survey : {&failed.front(), &passed.front()}) {
-    for (const auto& [name, entries] : *survey)
+  for (const EntriesByName* by_name : {&failed.front(), &passed.front()}) {
+    for (const auto& [name, entries] : *by_name)
       subjects[{entries[0].part, name}] = entries[0].query;
   }
   std::vector<FailureCorrelation> correlations;
   for (const auto& [subject, query] : subjects) {
     const std::string& name = subject.second;
     for (std::string& text :
-         Contrast(column_of(failed, name), column_of(passed, name)).correlations(name)) {
+         EntryComparison(entries_named(failed, name), entries_named(passed, name))
+             .correlations(name)) {
       correlations.push_back({std::move(text), query != nullptr && tally.was_asked(query->id)});
     }
   }

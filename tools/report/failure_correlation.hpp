@@ -9,10 +9,10 @@ namespace clpersona::tools {
 
 struct FailureCorrelation {
   std::string text;
-  bool was_asked = false;  ///< the command asked for the answer behind it
+  bool was_asked = false;  ///< the command made the query that this is about
 };
 
-/// Those that `tally` says were asked about come first. None unless both sides have a persona.
+/// Correlations about queries that the command made come first. Empty if either list is empty.
 std::vector<FailureCorrelation> find_failure_correlations(
     const std::vector<const persona::Profile*>& failing,
     const std::vector<const persona::Profile*>& passing, const persona::Tally& tally);

@@ -19,7 +19,7 @@ using persona::Form;
 using persona::Scope;
 using Part = Entry::Part;
 
-bool counts_bytes(std::string_view name) {
+bool is_size_in_bytes(std::string_view name) {
   constexpr std::array endings{"MEM_SIZE",
                                "ALLOC_SIZE",
                                "CACHE_SIZE",
@@ -52,9 +52,9 @@ void add_answers(Scope scope, const persona::Answers& answers, std::vector<Entry
     entries.push_back(answer_entry(scope, id, answer));
   Entry others = answer_entry(scope, 0, answers.others);
   others.name = "other queries";
-  others.part = Part::habit;
+  others.part = Part::query_handling;
   entries.push_back(others);
-  entries.push_back(plain_entry(Part::habit, "buffers of another size",
+  entries.push_back(plain_entry(Part::query_handling, "param_value of another size",
                                 json_line(persona::buffer_habits_json(answers.buffers))));
 }
 
@@ -122,7 +122,7 @@ Entry answer_entry(Scope scope, cl_uint id, const persona::Answer& answer) {
     entry.items = persona::answer_items(type, answer);
   } else if (type.form == Form::number && !type.is_list) {
     entry.number = persona::bytes_number(answer.bytes);
-    if (counts_bytes(entry.name) && *entry.number >= 1024)
+    if (is_size_in_bytes(entry.name) && *entry.number >= 1024)
       entry.text += format(" ({})", byte_size(*entry.number));
     if (entry.name.ends_with("_VENDOR_ID")) entry.text += format(" (0x{:X})", *entry.number);
   }

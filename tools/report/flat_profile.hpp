@@ -10,7 +10,7 @@ namespace clpersona::tools {
 struct Entry {
   enum class Part : std::uint8_t {
     answer,
-    habit,
+    query_handling,
     device_list,
     functions,
     formats,
@@ -24,16 +24,16 @@ struct Entry {
   Part part = Part::answer;
   std::string name;
   std::string text;
-  /// Where the value is a set, such as extensions: its items.
+  /// The items, if the value is a set such as a list of extensions.
   std::optional<std::vector<std::string>> items;
-  /// Equal in two entries just when a program cannot tell them apart.
+  /// Equal in two entries exactly when a program cannot distinguish them.
   std::string exact;
   std::string inferred;
   const persona::Query* query = nullptr;
   std::optional<std::uint64_t> number;
 };
 
-/// A number's entry has its size in units added to the text.
+/// The text of a size in bytes also shows it in KiB, MiB or GiB.
 Entry answer_entry(persona::Scope scope, cl_uint id, const persona::Answer& answer);
 
 std::vector<Entry> flat_profile(const persona::Platform& platform);
@@ -42,7 +42,7 @@ std::vector<Entry> flat_profile(const persona::Device& device);
 /// "value [inferred: why]".
 std::string marked_text(const Entry& entry);
 
-/// For an entry of conduct. Traits count as departing.
+/// Takes a conduct entry. Always true for a trait.
 bool departs_from_specification(const Entry& entry);
 
 /// The items, separated by `separator`, in lines that start at column `indent` and end near 100.

@@ -11,9 +11,9 @@
 namespace clpersona::tools {
 namespace {
 
-using TrialRow = std::vector<std::string>;
+using TableRow = std::vector<std::string>;
 
-std::string log_ending(const std::string& path, std::streamoff max_bytes) {
+std::string log_tail(const std::string& path, std::streamoff max_bytes) {
   std::ifstream file(path, std::ios::ate);
   file.seekg(std::max<std::streamoff>(0, file.tellg() - max_bytes));
   std::string text(static_cast<std::size_t>(max_bytes), '\0');
@@ -22,11 +22,11 @@ std::string log_ending(const std::string& path, std::streamoff max_bytes) {
 }
 
 std::string failure_cause(const Verdict& verdict) {
-  return verdict.ending.succeeded() ? join(verdict.objections, "; ") : verdict.ending.ending();
+  return verdict.ending.succeeded() ? join(verdict.failures, "; ") : verdict.ending.ending();
 }
 
-/// A failure's cause and first finding; for a pass, what should temper the joy.
-std::string trial_remark(const Verdict& verdict) {
+/// For a failure, its cause and first finding. For a pass, its notes and the number of findings.
+std::string run_remark(const Verdict& verdict) {
   const std::vector<JournalFinding>& findings = verdict.journal.findings;
   if (verdict.passed()) {
     std::vector<std::string> remarks = verdict.notes;
@@ -46,26 +46,26 @@ std::string devices_title(const persona::Profile& profile) {
   return titles.size() == 1 ? titles[0] : format("{} and {} more", titles[0], titles.size() - 1);
 }
 
-std::vector<TrialRow> trial_rows(const std::vector<Trial>& trials) {
-  std::vector<TrialRow> rows{{"PERSONA", "DEVICE", "RESULT", "TIME", "REMARKS"}};
-  for (const Trial& trial : trials) {
-    rows.push_back({trial.verdict.persona, devices_title(trial.machine.profile),
-                    trial.verdict.passed() ? "pass" : "FAIL", format("{:.2f} s", trial.seconds),
-                    trial_remark(trial.verdict)});
+std::vector<TableRow> table_rows(const std::vector<MatrixRun>& runs) {
+  std::vector<TableRow> rows{{"PERSONA", "DEVICE", "RESULT", "TIME", "REMARKS"}};
+  for (const MatrixRun& run : runs) {
+    rows.push_back({run.verdict.persona, devices_title(run.machine.profile),
+                    run.verdict.passed() ? "pass" : "FAIL", format("{:.2f} s", run.seconds),
+                    run_remark(run.verdict)});
   }
   return rows;
 }
 
 }  // namespace
 
-MatrixResults::MatrixResults(const std::vector<Trial>& trials) : trials_(trials) {
+MatrixResults::MatrixResults(const std::vector<MatrixRun>& runs) : runs_(runs) {
   std::vector<const persona::Profile*> failing;
   std::vector<const persona::Profile*> passing;
   persona::Tally of_failing{};
-  for (const Trial& trial : trials) {
-    (trial.verdict.passed() ? passing : failing).push_back(&trial.machine.profile);
-    for (std::size_t at = 0; !trial.verdict.passed() && at < of_failing.asked.size(); ++at) {
-      of_failing.asked.at(at) |= trial.verdict.journal.tally.asked.at(at);
+  for (const MatrixRun& run : runs) {
+    (run.verdict.passed() ? passing : failing).push_back(&run.machine.profile);
+    for (std::size_t at = 0; !run.verdict.passed() && at < of_failing.asked.size(); ++at) {
+      of_failing.asked.at(at) |= run.verdict.journal.tally.asked.at(at);
     }
   }
   failed_ = failing.size();
@@ -73,14 +73,14 @@ MatrixResults::MatrixResults(const std::vector<Trial>& trials) : trials_(trials)
 }
 
 std::string MatrixResults::summary() const {
-  return format("{} passed, {} failed", trials_.size() - failed_, failed_);
+  return format("{} passed, {} failed", runs_.size() - failed_, failed_);
 }
 
 std::vector<MatrixResults::Section> MatrixResults::explanation() const {
   constexpr std::size_t max_lines = 12;
   if (failed_ == 0) return {};
-  if (failed_ == trials_.size()) return {{"No persona passed, so there is nothing to compare."}};
-  if (correlations_.empty()) return {{"No one capability sets the failing personas apart."}};
+  if (failed_ == runs_.size()) return {{"No persona passed, so there is nothing to compare."}};
+  if (correlations_.empty()) return {{"No single capability distinguishes the failing personas."}};
   const std::string title = "All failing personas share this, and no passing one has it";
   std::vector<Section> sections;
   for (const bool asked : {true, false}) {
@@ -103,13 +103,13 @@ std::vector<MatrixResults::Section> MatrixResults::explanation() const {
 
 std::string MatrixResults::table_text() const {
   constexpr std::size_t shown_log_lines = 10;
-  std::vector<TrialRow> rows = trial_rows(trials_);
-  for (TrialRow& row : rows) std::ranges::transform(row, row.begin(), printable_line);
+  std::vector<TableRow> rows = table_rows(runs_);
+  for (TableRow& row : rows) std::ranges::transform(row, row.begin(), printable_line);
   std::string text = aligned_columns(rows) + "\n" + summary() + "\n";
   const auto first =
-      std::ranges::find_if_not(trials_, [](const Trial& trial) { return trial.verdict.passed(); });
-  if (first != trials_.end()) {
-    const std::vector<std::string> lines = split(log_ending(first->log, 2000), "\r\n");
+      std::ranges::find_if_not(runs_, [](const MatrixRun& run) { return run.verdict.passed(); });
+  if (first != runs_.end()) {
+    const std::vector<std::string> lines = split(log_tail(first->log, 2000), "\r\n");
     if (!lines.empty()) text += format("\nThe end of {}:\n", printable_line(first->log));
     for (std::size_t at = lines.size() - std::min(lines.size(), shown_log_lines); at < lines.size();
          ++at) {
@@ -130,9 +130,9 @@ std::string MatrixResults::markdown_text() const {
     for (const std::string& line : section.lines) text += format("- {}\n", markdown_escaped(line));
     if (!section.lines.empty()) text += '\n';
   }
-  std::vector<TrialRow> rows = trial_rows(trials_);
-  rows.insert(rows.begin() + 1, TrialRow(rows[0].size(), "---"));
-  for (TrialRow& row : rows) {
+  std::vector<TableRow> rows = table_rows(runs_);
+  rows.insert(rows.begin() + 1, TableRow(rows[0].size(), "---"));
+  for (TableRow& row : rows) {
     std::ranges::transform(row, row.begin(), markdown_escaped);
     text += format("| {} |\n", join(row, " | "));
   }
@@ -143,16 +143,15 @@ std::string MatrixResults::junit_text() const {
   constexpr std::streamoff max_log_bytes = 32768;
   std::string cases;
   double seconds = 0;
-  for (const Trial& trial : trials_) {
-    const Verdict& verdict = trial.verdict;
-    seconds += trial.seconds;
-    cases +=
-        format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
-               xml_escaped(verdict.command.at(0)), xml_escaped(verdict.persona), trial.seconds);
+  for (const MatrixRun& run : runs_) {
+    const Verdict& verdict = run.verdict;
+    seconds += run.seconds;
+    cases += format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
+                    xml_escaped(verdict.command.at(0)), xml_escaped(verdict.persona), run.seconds);
     if (!verdict.passed()) {
       cases +=
-          format("      <failure message=\"{}\">{}</failure>\n", xml_escaped(trial_remark(verdict)),
-                 xml_escaped(log_ending(trial.log, max_log_bytes)));
+          format("      <failure message=\"{}\">{}</failure>\n", xml_escaped(run_remark(verdict)),
+                 xml_escaped(log_tail(run.log, max_log_bytes)));
     }
     if (!verdict.notes.empty()) {
       cases +=
@@ -161,8 +160,8 @@ std::string MatrixResults::junit_text() const {
     cases += "    </testcase>\n";
   }
   const std::string counts =
-      format(R"(name="clpersona" tests="{}" failures="{}" errors="0" time="{:.3f}")",
-             trials_.size(), failed_, seconds);
+      format(R"(name="clpersona" tests="{}" failures="{}" errors="0" time="{:.3f}")", runs_.size(),
+             failed_, seconds);
   return format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}"
       "  </testsuite>\n</testsuites>\n",
@@ -171,8 +170,8 @@ std::string MatrixResults::junit_text() const {
 
 std::string MatrixResults::report_text() const {
   std::vector<std::string> reports;
-  reports.reserve(trials_.size());
-  for (const Trial& trial : trials_) reports.push_back(tools::report_text(trial.verdict));
+  reports.reserve(runs_.size());
+  for (const MatrixRun& run : runs_) reports.push_back(tools::report_text(run.verdict));
   return format("[{}]\n", join(reports, ",\n"));
 }
 

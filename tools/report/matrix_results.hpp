@@ -1,6 +1,6 @@
 #pragma once
 
-// The end of a matrix, for a terminal and for CI services.
+// The results of a matrix, formatted for a terminal and for CI services.
 
 #include "tools/report/failure_correlation.hpp"
 #include "tools/run/launch.hpp"
@@ -8,8 +8,8 @@
 
 namespace clpersona::tools {
 
-/// The command on one persona.
-struct Trial {
+/// One run of the command, on one persona.
+struct MatrixRun {
   Machine machine;
   std::string log;
   Verdict verdict;
@@ -18,7 +18,7 @@ struct Trial {
 
 class MatrixResults {
  public:
-  explicit MatrixResults(const std::vector<Trial>& trials);
+  explicit MatrixResults(const std::vector<MatrixRun>& runs);
 
   bool passed() const { return failed_ == 0; }
 
@@ -37,7 +37,7 @@ class MatrixResults {
   std::string summary() const;
   std::vector<Section> explanation() const;
 
-  const std::vector<Trial>& trials_;
+  const std::vector<MatrixRun>& runs_;
   std::size_t failed_ = 0;
   std::vector<FailureCorrelation> correlations_;
 };

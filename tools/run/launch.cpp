@@ -20,13 +20,13 @@
 namespace clpersona::tools {
 namespace {
 
-constexpr std::size_t longest_name = 1024;
+constexpr std::size_t max_name_length = 1024;
 
 std::string content_name(std::string_view content) { return to_hex(hash_bytes(content)); }
 
-/// Gives the file's path. The file is written again if it was damaged.
-std::string keep_file(const std::string& folder, const std::string& name,
-                      const std::string& content) {
+/// Writes the file unless it already has this content, and returns its path.
+std::string ensure_file(const std::string& folder, const std::string& name,
+                        const std::string& content) {
   std::string path = folder + "/" + name;
   if (!os::is_regular_file(path) || os::read_file(path, SIZE_MAX) != content) {
     os::make_directories(folder);
@@ -39,7 +39,8 @@ std::optional<std::string> unless_empty(const std::string& value) {
   return value.empty() ? std::nullopt : std::optional(value);
 }
 
-/// Throws Error unless the driver loads. Its path must hold wherever the command changes to.
+/// Throws Error unless the driver loads. A path is made absolute, since the command may change
+/// directory.
 std::string executor_setting(const std::string& typed) {
   if (typed.empty()) return typed;
   std::string name = os::is_regular_file(typed) ? os::absolute_path(typed) : typed;
@@ -47,7 +48,7 @@ std::string executor_setting(const std::string& typed) {
   return name;
 }
 
-/// CLPERSONA_PATH must hold wherever the command changes to.
+/// CLPERSONA_PATH with absolute paths, since the command may change directory.
 std::string absolute_persona_path() {
   std::vector<std::string> folders = split(os::environment("CLPERSONA_PATH"), ":");
   std::ranges::transform(folders, folders.begin(), os::absolute_path);
@@ -58,8 +59,9 @@ std::string absolute_persona_path() {
 
 std::vector<Option> Edits::options() {
   return {
-      {"--set", &assignments, "Change an answer, and those that follow from it", "QUERY=VALUE"},
-      {"--without", &unwanted, "Take away an extension or OpenCL C feature", "EXTENSION"},
+      {"--set", &assignments,
+       "Set a query's answer (and the answers that depend on it), a rule or a trait", "NAME=VALUE"},
+      {"--without", &unwanted, "Remove an extension or OpenCL C feature", "EXTENSION"},
   };
 }
 
@@ -69,25 +71,27 @@ void Edits::apply(persona::Profile& profile) const {
 }
 
 std::vector<Option> LaunchSettings::options() {
-  return joined({edits.options(),
-                 {
-                     {"--fail", &faults,
-                      "Make calls fail; add ,nth=N ,count=N ,device=N ,kernel=NAME ,size=N "
-                      ",min-size=N ,max-size=N ,late or ,lost",
-                      "FUNCTION=ERROR"},
-                     {"--strict", &strict,
-                      "The specification to the letter, and the least helpful legal timing"},
-                     {.names = "--execute",
-                      .target = &executor,
-                      .help = "Really run kernels, on PoCL or on the driver after =",
-                      .value_name = "ICD",
-                      .bare_value = "pocl"},
-                     {"--trace", &trace, "Write each call as a line of JSON", "FILE"},
-                 }});
+  return joined(
+      {edits.options(),
+       {
+           {"--fail", &faults,
+            "Make calls fail; add ,nth=N ,count=N ,device=N ,kernel=NAME ,size=N "
+            ",min-size=N ,max-size=N ,late or ,lost",
+            "FUNCTION=ERROR"},
+           {"--strict", &strict,
+            "Follow the specification exactly, with the least convenient timing that it allows"},
+           {.names = "--execute",
+            .target = &executor,
+            .help = "Run kernels on PoCL, or on another driver with --execute=ICD",
+            .value_name = "ICD",
+            .bare_value = "pocl"},
+           {"--trace", &trace, "Write each call as a line of JSON", "FILE"},
+       }});
 }
 
 Option persona_option(std::vector<std::string>& personas) {
-  return {"-p,--persona", &personas, "A name or a file; several make one machine", "PERSONA", true};
+  return {"-p,--persona", &personas,
+          "A name or a file; repeat it to combine personas into one machine", "PERSONA", true};
 }
 
 Machine load_machine(const std::vector<std::string>& personas, const Edits& edits) {
@@ -122,7 +126,7 @@ os::EnvironmentChanges Launcher::variables(const Machine& machine, const std::st
   os::EnvironmentChanges changes = cached_variables(machine);
   if (const std::string path = absolute_persona_path(); !path.empty())
     changes["CLPERSONA_PATH"] = path;
-  // The driver would set them itself, which is not safe beside the application's threads.
+  // The driver would set them itself, but that is not safe once the application has threads.
   for (const auto& [name, value] : executor_variables) {
     if (!settings_.executor.empty() && os::environment(name).empty()) changes[name] = value;
   }
@@ -140,26 +144,26 @@ os::EnvironmentChanges Launcher::cached_variables(const Machine& machine) {
     }
   }
   const std::scoped_lock held(lock_);
-  if (!stand_in_cache_) stand_in_cache_ = std::make_unique<os::ScratchDirectory>();
-  return variables_in(stand_in_cache_->path(), machine);
+  if (!fallback_cache_) fallback_cache_ = std::make_unique<os::ScratchDirectory>();
+  return variables_in(fallback_cache_->path(), machine);
 }
 
 void Launcher::keep_files() {
-  if (stand_in_cache_) stand_in_cache_->keep();
+  if (fallback_cache_) fallback_cache_->keep();
 }
 
 os::EnvironmentChanges Launcher::variables_in(const std::string& root,
                                               const Machine& machine) const {
   const std::string driver_line = persona::installed_path(CLPERSONA_ICD_PATH) + "\n";
   const std::string vendors = root + "/vendors/" + content_name(driver_line);
-  keep_file(vendors, "clpersona.icd", driver_line);
+  ensure_file(vendors, "clpersona.icd", driver_line);
 
   const std::string text = machine.file.empty()
                                ? persona::profile_text(machine.profile, persona::Borrowed::copy)
                                : os::read_file(machine.file, persona::max_profile_bytes);
   const std::string name = content_name(text);
   const std::string file =
-      machine.file.empty() ? keep_file(root + "/profiles", name + ".json", text) : machine.file;
+      machine.file.empty() ? ensure_file(root + "/profiles", name + ".json", text) : machine.file;
 
   // Applications key their binaries on device and driver strings, which a persona shares with the
   // real card and with its own edits.
@@ -169,7 +173,7 @@ os::EnvironmentChanges Launcher::variables_in(const std::string& root,
 
   return {
       {"CLPERSONA_PROFILE", file},
-      {"CLPERSONA_NAME", printable_line(machine.profile.name.substr(0, longest_name))},
+      {"CLPERSONA_NAME", printable_line(machine.profile.name.substr(0, max_name_length))},
       {"CLPERSONA_STRICT", unless_empty(settings_.strict ? "1" : "")},
       {"CLPERSONA_FAIL", unless_empty(join(settings_.faults, ";"))},
       {"CLPERSONA_EXECUTE", unless_empty(settings_.executor)},

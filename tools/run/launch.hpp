@@ -1,6 +1,7 @@
 #pragma once
 
-// What `run`, `env` and `matrix` share: from a persona and options to a command's variables.
+// Turns a persona and options into a command's environment variables, for `run`, `env` and
+// `matrix`.
 
 #include <memory>
 #include <mutex>
@@ -31,16 +32,16 @@ struct LaunchSettings {
   std::vector<Option> options();
 };
 
-/// A persona as the command will meet it.
+/// A persona with its edits applied.
 struct Machine {
   persona::Profile profile;
-  std::string file;  ///< that holds just this profile; empty when there is none yet
+  std::string file;  ///< a file that contains exactly this profile, if there is one yet
 };
 
 /// Throws Error for a bad persona or edit.
 Machine load_machine(const std::vector<std::string>& personas, const Edits& edits);
 
-/// `path` is the file that the profile came from, if it came from one alone.
+/// `path` is the file that the profile came from, or empty if it combines several.
 Machine edited_machine(persona::Profile profile, const std::string& path, const Edits& edits);
 
 /// Keeps the files that a command needs: in the cache, or else in a temporary folder.
@@ -49,10 +50,10 @@ class Launcher {
   /// Throws Error for a bad setting.
   explicit Launcher(LaunchSettings settings);
 
-  /// Empties the file for the trace, if one is named. Any thread may call.
+  /// Also truncates the trace file, if one is named. Thread-safe.
   os::EnvironmentChanges variables(const Machine& machine, const std::string& trace);
 
-  /// Leaves even a temporary folder behind, for commands that start after we end.
+  /// Keeps the temporary folder too, for commands that start after clpersona exits.
   void keep_files();
 
  private:
@@ -61,7 +62,7 @@ class Launcher {
 
   LaunchSettings settings_;
   std::mutex lock_;
-  std::unique_ptr<os::ScratchDirectory> stand_in_cache_;
+  std::unique_ptr<os::ScratchDirectory> fallback_cache_;
 };
 
 Option persona_option(std::vector<std::string>& personas);

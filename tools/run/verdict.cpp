@@ -15,7 +15,7 @@ namespace clpersona::tools {
 namespace {
 
 constexpr int report_format = 1;
-constexpr std::string_view leaks_word = "leaks";
+constexpr std::string_view leaks_kind = "leaks";
 
 Journal read_journal(const std::string& path) {
   Journal journal;
@@ -40,31 +40,31 @@ Journal read_journal(const std::string& path) {
   return journal;
 }
 
-void object_to_denied(const std::string& word, Verdict& verdict) {
+void check_denied_kind(const std::string& word, Verdict& verdict) {
   std::vector<std::string> items;
-  if (word == leaks_word) {
+  if (word == leaks_kind) {
     for (const auto& [type, count] : verdict.journal.leaks) {
       items.push_back(format("{} {}", count, type));
     }
     if (items.empty()) return;
-    verdict.objections.push_back("--deny leaks: never released: " + join(items, ", "));
+    verdict.failures.push_back("--deny leaks: never released: " + join(items, ", "));
     return;
   }
   for (const JournalFinding& finding : verdict.journal.findings) {
     if (finding.kind == word) items.push_back(finding.function + ": " + finding.message);
   }
   if (items.empty()) return;
-  verdict.objections.push_back(
+  verdict.failures.push_back(
       format("--deny {}: {}{}", word, items[0],
              items.size() > 1 ? format(" (and {} more)", items.size() - 1) : ""));
 }
 
-void judge(const Demands& demands, Verdict& verdict) {
+void check_criteria(const PassCriteria& criteria, Verdict& verdict) {
   const Journal& journal = verdict.journal;
-  for (const std::string& word : demands.denied()) object_to_denied(word, verdict);
-  if (journal.tally.launches < demands.expected_launches) {
-    verdict.objections.push_back(format("--expect-launches {}: the command launched {}",
-                                        demands.expected_launches, journal.tally.launches));
+  for (const std::string& word : criteria.denied()) check_denied_kind(word, verdict);
+  if (journal.tally.launches < criteria.expected_launches) {
+    verdict.failures.push_back(format("--expect-launches {}: the command launched {}",
+                                      criteria.expected_launches, journal.tally.launches));
   }
   if (journal.tally.processes == 0) {
     verdict.notes.emplace_back("the command never touched OpenCL");
@@ -74,9 +74,9 @@ void judge(const Demands& demands, Verdict& verdict) {
   }
   for (const std::string& rule : verdict.rules) {
     if (std::ranges::count(journal.fired_rules, rule) != 0) continue;
-    const bool is_loaders = lower_case(rule).starts_with("clgetplatformids");
+    const bool is_loader_call = lower_case(rule).starts_with("clgetplatformids");
     verdict.notes.push_back(format("--fail {} never fired{}", rule,
-                                   is_loaders ? ": the loader answers that call itself" : ""));
+                                   is_loader_call ? ": the loader answers that call itself" : ""));
   }
 }
 
@@ -106,36 +106,39 @@ OrderedJson findings_json(const Journal& journal) {
 
 }  // namespace
 
-std::vector<Option> Demands::options() {
+std::vector<Option> PassCriteria::options() {
   return {
-      {"--deny", &deny, "Fail on any of rejected, tolerated, unmodelled, leaks", "KINDS"},
-      {"--expect-launches", &expected_launches, "Fail with fewer than N kernel launches", "N"},
+      {"--deny", &deny,
+       "Fail the run on any of these, separated by commas: rejected, tolerated, unmodelled, leaks",
+       "KINDS"},
+      {"--expect-launches", &expected_launches, "Fail the run if it launches fewer than N kernels",
+       "N"},
       {"--report", &report, "Write the verdict as JSON", "FILE"},
   };
 }
 
-void Demands::check() const {
+void PassCriteria::check() const {
   denied();
   if (!report.empty()) os::check_can_write_file(report);
 }
 
-std::vector<std::string> Demands::denied() const {
+std::vector<std::string> PassCriteria::denied() const {
   std::vector<std::string> known(persona::finding_kind_names.begin(),
                                  persona::finding_kind_names.end());
-  known.emplace_back(leaks_word);
+  known.emplace_back(leaks_kind);
   const std::vector<std::string> words = split(lower_case(join(deny, ",")), ", ");
-  if (words.empty() && !deny.empty()) fail("--deny needs some of {}", join(known, ", "));
+  if (words.empty() && !deny.empty()) fail("--deny needs one or more of {}", join(known, ", "));
   for (const std::string& word : words) {
     if (std::ranges::count(known, word) == 0) {
-      fail("--deny: \"{}\" is none of {}", word, join(known, ", "));
+      fail("--deny: \"{}\" is not one of {}", word, join(known, ", "));
     }
   }
   std::erase_if(known, [&](const auto& word) { return std::ranges::count(words, word) == 0; });
   return known;
 }
 
-Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_path,
-                      const Demands& demands, bool counts_calls) {
+Verdict run_and_check(os::ProcessRequest request, const std::string& journal_path,
+                      const PassCriteria& criteria, bool counts_calls) {
   const persona::Tally start{.counts_calls = counts_calls ? 1U : 0U};
   os::append_to_file(journal_path + std::string(persona::tally_suffix),
                      {reinterpret_cast<const char*>(&start), sizeof start});
@@ -146,7 +149,7 @@ Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_pat
     verdict.rules.push_back(rule.text);
   }
   verdict.journal = read_journal(journal_path);
-  judge(demands, verdict);
+  check_criteria(criteria, verdict);
   return verdict;
 }
 
@@ -165,7 +168,7 @@ std::string report_text(const Verdict& verdict) {
       {"passed", verdict.passed()},
       {"status", verdict.ending.status},
       {"ending", verdict.ending.ending()},
-      {"objections", verdict.objections},
+      {"objections", verdict.failures},
       {"notes", verdict.notes},
       {"processes", tally.processes},
       {"calls", calls_json(tally)},

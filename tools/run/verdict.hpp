@@ -1,6 +1,6 @@
 #pragma once
 
-// What a run came to, and whether that is a pass.
+// What happened in a run, and whether the run passed.
 
 #include <map>
 
@@ -10,16 +10,16 @@
 
 namespace clpersona::tools {
 
-/// The options that are judged once the command has ended.
-struct Demands {
+/// The options that are checked after the command has ended.
+struct PassCriteria {
   std::vector<std::string> deny;
   unsigned expected_launches = 0;
   std::string report;
 
   std::vector<Option> options();
-  /// Throws Error now for what would fail when the command has ended.
+  /// Throws Error for a bad option, so that it is found before the command runs.
   void check() const;
-  /// The words of --deny. Throws Error.
+  /// The kinds that --deny lists. Throws Error for an unknown one.
   std::vector<std::string> denied() const;
 };
 
@@ -30,7 +30,7 @@ struct JournalFinding {
   std::uint64_t count = 0;
 };
 
-/// What all the processes of a run wrote down.
+/// What all the processes of a run reported.
 struct Journal {
   persona::Tally tally{};
   std::vector<JournalFinding> findings;
@@ -44,17 +44,18 @@ struct Verdict {
   os::ProcessResult ending;
   Journal journal;
   std::vector<std::string> rules;
-  std::vector<std::string> objections;  ///< each fails the run, whatever its exit status
+  std::vector<std::string> failures;  ///< each fails the run, whatever its exit status
   std::vector<std::string> notes;
 
-  bool passed() const { return ending.succeeded() && objections.empty(); }
+  bool passed() const { return ending.succeeded() && failures.empty(); }
 };
 
-/// Runs the command with a journal at this path, which must be new, and judges what it holds.
-Verdict run_and_judge(os::ProcessRequest request, const std::string& journal_path,
-                      const Demands& demands, bool counts_calls);
+/// Runs the command with a journal at this path, which must be new, and checks the journal against
+/// `criteria`.
+Verdict run_and_check(os::ProcessRequest request, const std::string& journal_path,
+                      const PassCriteria& criteria, bool counts_calls);
 
-/// The JSON of --report, without a last newline.
+/// The JSON of --report, without a trailing newline.
 std::string report_text(const Verdict& verdict);
 
 }  // namespace clpersona::tools
