@@ -12,8 +12,9 @@ namespace clpersona::persona {
 /// answer that the user set. Only set_if_missing() changes a query that returns an error.
 class AnswerEditor {
  public:
-  AnswerEditor(Scope scope, const Answers& before, Answers& answers, const QueryIds& given)
-      : scope_(scope), before_(before), answers_(answers), explicit_(given) {}
+  AnswerEditor(Scope scope, const Answers& before, Answers& answers,
+               const QueryIds& explicit_answers)
+      : scope_(scope), before_(before), answers_(answers), explicit_(explicit_answers) {}
 
   Scope scope() const { return scope_; }
   const Answers& before() const { return before_; }

@@ -145,7 +145,7 @@ void check_bounds(const Device& device, const AnswerChecker& checker) {
 struct FeatureReport {
   cl_uint id;
   bool offered;
-  std::string words;
+  std::string description;
 };
 
 FeatureReport report_from_list(cl_uint id, std::string_view item, bool listed) {
@@ -162,7 +162,8 @@ FeatureReport report_from_number(const Device& device, cl_uint id) {
 void check_agreement(const std::vector<FeatureReport>& reports, const AnswerChecker& checker) {
   for (const FeatureReport& report : reports) {
     if (report.offered == reports[0].offered) continue;
-    checker.report({reports[0].id, report.id}, reports[0].words + ", but " + report.words);
+    checker.report({reports[0].id, report.id},
+                   reports[0].description + ", but " + report.description);
   }
 }
 

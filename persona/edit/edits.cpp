@@ -105,7 +105,8 @@ void assign_conduct(const Assignment& assignment, Device& device) {
       .entries[name] = fact;
 }
 
-void assign(const Assignment& assignment, Profile& profile, std::vector<ExplicitAnswers>& given) {
+void assign(const Assignment& assignment, Profile& profile,
+            std::vector<ExplicitAnswers>& explicit_answers) {
   const auto query = assigned_query(assignment);
   const auto [scope, id] = query.value_or(std::pair(Scope::device, 0));
   if (query && scope != Scope::work_group && !assignment.kernel.empty()) {
@@ -121,7 +122,7 @@ void assign(const Assignment& assignment, Profile& profile, std::vector<Explicit
     if (scope == Scope::platform) {
       if (!assignment.covers(count++)) continue;
       platform.info.listed[id] = assigned_answer(assignment, type, platform.info[id]);
-      given[at].platform.insert(id);
+      explicit_answers[at].platform.insert(id);
       continue;
     }
     for (std::size_t index = 0; index < platform.devices.size(); ++index) {
@@ -134,7 +135,7 @@ void assign(const Assignment& assignment, Profile& profile, std::vector<Explicit
             assigned_answer(assignment, type, {});
       } else {
         device.info.listed[id] = assigned_answer(assignment, type, device.info[id]);
-        given[at].devices[index].insert(id);
+        explicit_answers[at].devices[index].insert(id);
       }
     }
   }
@@ -175,17 +176,18 @@ void offset_platform_handles(Answers& info, std::size_t distance) {
 void set_answers(Profile& profile, const std::vector<std::string>& assignments) {
   if (assignments.empty()) return;
   Profile edited = profile;
-  std::vector<ExplicitAnswers> given(profile.platforms.size());
+  std::vector<ExplicitAnswers> explicit_answers(profile.platforms.size());
   for (const std::string& text : assignments) {
     try {
-      assign(parse_assignment(text), edited, given);
+      assign(parse_assignment(text), edited, explicit_answers);
     } catch (const Error& error) {
       fail("cannot set {}: {}", text.substr(0, 200), error.what());
     }
     edited.origin.notes.push_back("set " + text);
   }
-  for (std::size_t index = 0; index < given.size(); ++index) {
-    update_related_answers(profile.platforms[index], edited.platforms[index], given[index]);
+  for (std::size_t index = 0; index < explicit_answers.size(); ++index) {
+    update_related_answers(profile.platforms[index], edited.platforms[index],
+                           explicit_answers[index]);
   }
   profile = std::move(edited);
 }

@@ -204,9 +204,10 @@ void drop_image_formats(Device& device, const std::set<std::string>& removed) {
 }
 
 /// Returns the names of the extensions and features that were removed.
-std::set<std::string> update_device(const Device& before, Device& device, const QueryIds& given,
+std::set<std::string> update_device(const Device& before, Device& device,
+                                    const QueryIds& explicit_answers,
                                     const std::set<std::string>& unwanted) {
-  AnswerEditor editor(Scope::device, before.info, device.info, given);
+  AnswerEditor editor(Scope::device, before.info, device.info, explicit_answers);
   update_device_versions(editor);
   update_versioned_lists(editor);
   update_limits(editor);
@@ -220,18 +221,20 @@ std::set<std::string> update_device(const Device& before, Device& device, const 
 
 }  // namespace
 
-void update_related_answers(const Platform& before, Platform& platform, ExplicitAnswers given,
+void update_related_answers(const Platform& before, Platform& platform,
+                            ExplicitAnswers explicit_answers,
                             const std::set<std::string>& unwanted) {
   std::set<std::string> removed = unwanted;
   for (std::size_t index = 0; index < before.devices.size(); ++index) {
     Device& device = platform.devices[index];
-    removed.merge(update_device(before.devices[index], device, given.devices[index], unwanted));
+    removed.merge(
+        update_device(before.devices[index], device, explicit_answers.devices[index], unwanted));
     if (device.info.number(CL_DEVICE_TYPE) != before.devices[index].info.number(CL_DEVICE_TYPE)) {
       std::erase_if(platform.device_lists,
                     [](const auto& entry) { return entry.second.error != CL_INVALID_DEVICE_TYPE; });
     }
   }
-  AnswerEditor editor(Scope::platform, before.info, platform.info, given.platform);
+  AnswerEditor editor(Scope::platform, before.info, platform.info, explicit_answers.platform);
   if (const int version =
           sync_version_pair(editor, CL_PLATFORM_VERSION, CL_PLATFORM_NUMERIC_VERSION)) {
     remove_queries(editor, version, {});

@@ -9,7 +9,8 @@ namespace clpersona::persona {
 
 /// `before` is the platform before the edit. `unwanted` names extensions and OpenCL C features to
 /// remove.
-void update_related_answers(const Platform& before, Platform& platform, ExplicitAnswers given,
+void update_related_answers(const Platform& before, Platform& platform,
+                            ExplicitAnswers explicit_answers,
                             const std::set<std::string>& unwanted = {});
 
 }  // namespace clpersona::persona
