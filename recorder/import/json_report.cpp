@@ -133,7 +133,7 @@ class JsonReader {
   }
 
   /// Returns nullopt if the text ends within the value.
-  std::optional<std::vector<std::string>> value_words() {
+  std::optional<std::vector<std::string>> value_tokens() {
     constexpr std::size_t max_words = 20000;
     std::vector<std::string> words;
     std::size_t depth = 0;
@@ -168,7 +168,7 @@ class JsonReader {
   void read_answer(const std::string& key) {
     const std::size_t line = tokens_.line_number();
     const std::optional<Label> label = find_raw_label(key);
-    const auto words = value_words();
+    const auto words = value_tokens();
     const std::string text = words ? raw_form_text(label.value_or(Label()), *words) : "";
     const bool in_device = part_ == Part::online;
     persona::Answers& info = in_device ? device().info : platform_info();
