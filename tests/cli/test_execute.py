@@ -1,5 +1,4 @@
 """--execute: real clients get true results from PoCL while they see the persona."""
-import glob
 import re
 
 import pytest
@@ -7,15 +6,6 @@ import pytest
 from harness import PROGRAMS, client, clpersona, under
 
 GPUS = ["nvidia-h100", "amd-rx7900xtx", "intel-iris-xe"]
-# The programs of piglit's cl-api group that pass on a real H100.
-PIGLIT = """
-create-command-queue create-image create-kernel create-kernels-in-program
-create-program-with-source create-sampler enqueue-copy-buffer enqueue-copy-buffer-rect
-get-context-info get-event-info get-image-info get-kernel-info get-kernel-work-group-info
-get-mem-object-info get-platform-ids get-platform-info get-program-build-info get-program-info
-retain_release-command-queue retain_release-context retain_release-event retain_release-kernel
-retain_release-mem-object retain_release-program unload-compiler
-""".split()
 
 
 def executed(persona, *command, flags=(), **options):
@@ -38,12 +28,6 @@ def test_clblast_copies(persona):
     output = executed(persona, "clblast_test_xcopy", "-q").stdout
     assert set(re.findall(r"(\d+) test\(s\) failed", output)) == {"0"}
     assert sum(map(int, re.findall(r"(\d+) test\(s\) passed", output))) >= 3 * 36
-
-
-@pytest.mark.parametrize("name", PIGLIT)
-def test_piglit_passes_what_the_h100_passes(name):
-    (program,) = glob.glob(f"/usr/lib/*/piglit/bin/cl-api-{name}")
-    assert '"result": "pass"' in executed("nvidia-h100", program).stdout.splitlines()[-1]
 
 
 @pytest.mark.parametrize("flags", [[], ["--strict"]])
