@@ -24,8 +24,17 @@ function(clpersona_add_test_program name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
-# All that the tests without the label "cli" need. The sanitizers' builds make only this.
+# Builds what the tests without the label "cli" need.
 add_custom_target(compiled_tests)
+
+# A CTest test of a compiled program. It fails if Catch2 or GoogleTest skips a case or finds none.
+function(clpersona_add_compiled_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+    ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
+    FAIL_REGULAR_EXPRESSION
+      "SKIPPED;DISABLED TEST;No test cases matched;No tests ran;Running 0 tests")
+endfunction()
 
 # A Catch2 program that is one CTest test.
 function(clpersona_add_catch_test name)
@@ -34,9 +43,7 @@ function(clpersona_add_catch_test name)
     LIBRARIES clpersona_catch ${arg_LIBRARIES})
   target_compile_definitions(${name} PRIVATE CLPERSONA_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
   add_dependencies(compiled_tests ${name})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
+  clpersona_add_compiled_test(${name} ${name})
 endfunction()
 
 # Each folder with a CMakeLists.txt holds the compiled tests of one part.

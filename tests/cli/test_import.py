@@ -9,7 +9,7 @@ from harness import (SAMPLES, SHARED, SOURCE, catalogue, clpersona, first_device
                      under)
 
 REPORTS = SHARED / "reports"
-needs_reports = pytest.mark.skipif(not REPORTS.is_dir(), reason="no folder of real reports")
+needs_reports = pytest.mark.skipif(not REPORTS.is_dir(), reason="needs ../shared/reports")
 
 
 def imported(text, **options):

@@ -17,12 +17,11 @@ endforeach()
 file(WRITE ${vendors}/beside-pocl/pocl.icd "libpocl.so.2\n")
 
 function(add_runtime_test name persona strict folder)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_property(TEST ${name} PROPERTY ENVIRONMENT
+  clpersona_add_compiled_test(${name} ${ARGN})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
     CLPERSONA_PROFILE=${persona} CLPERSONA_STRICT=${strict} OCL_ICD_VENDORS=${vendors}/${folder}/
-    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache "RC_PARAMS=seed=1 max_success=150"
-    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt)
-  set_property(TEST ${name} PROPERTY TIMEOUT 300)
+    "RC_PARAMS=seed=1 max_success=150"
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0)
 endfunction()
 
 # Intel's CPU runtime has the most kinds of object.

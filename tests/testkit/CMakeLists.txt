@@ -3,5 +3,5 @@ find_package(GTest REQUIRED)
 clpersona_add_catch_test(testkit_test SOURCES kit.cpp programs.cpp LIBRARIES clpersona::testkit)
 clpersona_add_test_program(testkit_gtest SOURCES gtest.cpp
   LIBRARIES clpersona::testkit GTest::gtest_main)
-add_test(NAME testkit_gtest COMMAND testkit_gtest)
+clpersona_add_compiled_test(testkit_gtest testkit_gtest)
 add_dependencies(compiled_tests testkit_gtest)
