@@ -11,3 +11,6 @@ endforeach()
 clpersona_add_test_program(hostile_host SOURCES hostile_host.c
   LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 clpersona_add_test_program(layerless_host SOURCES layerless_host.c LIBRARIES ${CMAKE_DL_LIBS})
+clpersona_add_test_program(addresses SOURCES addresses.c LIBRARIES ${OpenCL_LIBRARY})
+clpersona_add_test_program(addresses_in_scopes SOURCES addresses.c LIBRARIES clpersona::testkit)
+target_compile_definitions(addresses_in_scopes PRIVATE IN_SCOPES)
