@@ -22,7 +22,7 @@ def observed(info):
 
 
 def plain(answer):
-    """Without what no report can show: the driver's size handling, padding, and spaces at the ends."""
+    """Without what no report can show: size handling, padding, and spaces at the ends."""
     if isinstance(answer, dict):
         answer = answer.get("value", answer.get("error", answer))
     return " ".join(answer.split()) if isinstance(answer, str) else answer
