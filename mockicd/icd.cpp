@@ -21,7 +21,7 @@ cl_int platform_info_for_loader(cl_platform_id platform, cl_platform_info name, 
   return Entry("clGetPlatformInfo", "")([&] {
     const persona::Answer& answer = from_handle<Platform>(platform).answers[name];
     if (name != CL_PLATFORM_EXTENSIONS && !answer.ok()) return answer.error;
-    InfoSink{size, value, size_ret}.give(
+    InfoOutput{size, value, size_ret}.write(
         name == CL_PLATFORM_EXTENSIONS ? persona::text_bytes("cl_khr_icd") : answer.bytes,
         persona::BufferHabits(), name);
     return CL_SUCCESS;

@@ -28,7 +28,7 @@ KIT_ENTRY size_t clpersona_device_count() {
 KIT_ENTRY const char* clpersona_text(size_t device, uint32_t query) {
   return guarded_value([&] {
     const persona::Answers& info = device_at(device).profile.info;
-    return info.has(query) ? lent_text(info.text(query)) : nullptr;
+    return info.has(query) ? thread_local_copy(info.text(query)) : nullptr;
   });
 }
 

@@ -16,7 +16,7 @@ void add_faults(std::string_view rules) {
 }
 
 cl_int call_stand_in(clpersona_kernel_function function, void* user_data,
-                     const mockicd::Range& range,
+                     const mockicd::NDRange& range,
                      std::span<const mockicd::executor::Operand> operands) {
   std::vector<mockicd::executor::Operand> copies(operands.begin(), operands.end());
   std::vector<clpersona_argument> arguments;
@@ -32,7 +32,7 @@ cl_int call_stand_in(clpersona_kernel_function function, void* user_data,
                           .arguments = arguments.data()};
   std::ranges::copy(range.offset, launch.offset);
   std::ranges::copy(range.global, launch.global);
-  std::ranges::copy(range.group, launch.group);
+  std::ranges::copy(range.local, launch.group);
   return function(&launch, user_data);
 }
 

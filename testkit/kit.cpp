@@ -32,7 +32,7 @@ std::string_view required(const char* text, std::string_view what) {
   return text;
 }
 
-const char* lent_text(std::string_view text, std::size_t place) {
+const char* thread_local_copy(std::string_view text, std::size_t place) {
   thread_local std::array<std::string, 3> places;
   return places.at(place).assign(text).c_str();
 }

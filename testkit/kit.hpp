@@ -28,7 +28,7 @@ auto guarded_value(const Work& work) noexcept {
 std::string_view required(const char* text, std::string_view what);
 
 /// A copy that lasts until this thread's next one in the same place.
-const char* lent_text(std::string_view text, std::size_t place = 0);
+const char* thread_local_copy(std::string_view text, std::size_t place = 0);
 
 /// Forgets faults, stand-ins, calls and findings, and watches from now on.
 void start_observing();
@@ -39,6 +39,6 @@ bool has_live_objects();
 void require_no_live_objects(std::string_view action);
 
 /// Those alive now no longer count, so that one test's leak does not fail all later ones.
-void write_off_live_objects();
+void ignore_live_objects();
 
 }  // namespace clpersona::testkit

@@ -19,7 +19,7 @@ constexpr std::size_t max_kept_calls = 100000;
 struct Observations {
   std::vector<std::string> lines;
   std::map<std::string_view, std::size_t> counts;
-  std::map<std::string_view, std::size_t> written_off;
+  std::map<std::string_view, std::size_t> ignored;
 };
 
 Observations& observations() {
@@ -40,9 +40,9 @@ std::map<std::string_view, std::size_t> all_live_objects() {
 
 std::map<std::string_view, std::size_t> own_live_objects() {
   auto counts = all_live_objects();
-  for (auto& [type, written_off] : observations().written_off) {
-    written_off = std::min(written_off, counts[type]);
-    counts[type] -= written_off;
+  for (auto& [type, ignored] : observations().ignored) {
+    ignored = std::min(ignored, counts[type]);
+    counts[type] -= ignored;
   }
   return counts;
 }
@@ -80,7 +80,7 @@ void require_no_live_objects(std::string_view action) {
   if (!alive.empty()) fail("cannot {} while objects are alive: {}", action, join(alive, ", "));
 }
 
-void write_off_live_objects() { observations().written_off = all_live_objects(); }
+void ignore_live_objects() { observations().ignored = all_live_objects(); }
 
 KIT_ENTRY size_t clpersona_call_count(const char* function) {
   std::size_t count = SIZE_MAX;
@@ -94,7 +94,8 @@ KIT_ENTRY size_t clpersona_call_count(const char* function) {
 
 KIT_ENTRY const char* clpersona_call(size_t index) {
   return guarded_value([&] {
-    return index < observations().lines.size() ? lent_text(observations().lines[index]) : nullptr;
+    return index < observations().lines.size() ? thread_local_copy(observations().lines[index])
+                                               : nullptr;
   });
 }
 
@@ -107,8 +108,10 @@ KIT_ENTRY int clpersona_get_finding(size_t index, clpersona_finding* finding) {
     if (index >= mockicd::findings().size() || finding == nullptr)
       fail("there is no finding {}, or no place for it", index);
     const mockicd::Finding& found = mockicd::findings()[index];
-    *finding = {lent_text(persona::finding_kind_names.at(static_cast<std::size_t>(found.kind))),
-                lent_text(found.function, 1), lent_text(found.message, 2), found.repeats + 1};
+    *finding = {
+        thread_local_copy(persona::finding_kind_names.at(static_cast<std::size_t>(found.kind))),
+        thread_local_copy(found.function, 1), thread_local_copy(found.message, 2),
+        found.repeats + 1};
   });
 }
 

@@ -111,7 +111,7 @@ KIT_ENTRY int clpersona_leave() {
     start_observing();
     require_no_live_objects("leave the persona cleanly");
   });
-  guarded(write_off_live_objects);
+  guarded(ignore_live_objects);
   return result;
 }
 

@@ -16,13 +16,13 @@ cl_mem make_buffer(Context& context, std::vector<cl_mem_properties> properties, 
   const Ref<Memory> buffer = create<Memory>(context, CL_MEM_OBJECT_BUFFER, flags, size);
   buffer->properties = std::move(properties);
   buffer->finish_creation(host_data, {});
-  return buffer->publish();
+  return buffer->retained_handle();
 }
 
 void check_sub_buffer_region(const Memory& parent, const cl_buffer_region& region) {
   const Device& device = parent.context->device();
   if (region.size == 0) apply_rule(Rule::sub_buffer_zero_size, device, "the size is 0");
-  if (capped_sum(region.origin, region.size) > parent.size) {
+  if (saturating_add(region.origin, region.size) > parent.size) {
     apply_rule(Rule::sub_buffer_out_of_range, device, "{} bytes at {} end behind the buffer's {}",
                region.size, region.origin, parent.size);
   }
@@ -68,7 +68,7 @@ CL_ENTRY cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
       reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no buffer");
     if (parent.parent)
       apply_rule(Rule::sub_buffer_of_sub_buffer, device, "the parent is a sub-buffer");
-    const cl_mem_flags all_flags = flags_within(parent, flags);
+    const cl_mem_flags all_flags = inherited_flags(parent, flags);
     if (buffer_create_type != CL_BUFFER_CREATE_TYPE_REGION) {
       apply_rule(Rule::sub_buffer_unknown_type, device, "{:#x} is no creation type",
                  buffer_create_type);
@@ -83,9 +83,9 @@ CL_ENTRY cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     apply_rule(Rule::sub_buffer_plain, device, "a sub-buffer is asked for");
     const Ref<Memory> part =
         create<Memory>(*parent.context, CL_MEM_OBJECT_BUFFER, all_flags, region.size);
-    part->place_within(parent, region.origin);
+    part->make_view_of(parent, region.origin);
     part->finish_creation(nullptr, {});
-    return part->publish();
+    return part->retained_handle();
   });
 }
 

@@ -3,10 +3,10 @@
 namespace clpersona::mockicd {
 namespace {
 
-Place buffer_range(Submission& command, cl_mem handle, std::size_t offset, std::size_t size,
-                   Rule out_of_range) {
+MemoryBox buffer_range(Submission& command, cl_mem handle, std::size_t offset, std::size_t size,
+                       Rule out_of_range) {
   Memory& buffer = command.use_buffer(handle);
-  if (capped_sum(offset, size) > buffer.size) {
+  if (saturating_add(offset, size) > buffer.size) {
     apply_rule(out_of_range, command.device, "{} bytes at {} end behind the buffer's {}", size,
                offset, buffer.size);
   }
@@ -30,7 +30,7 @@ Layout rect_layout(Submission& command, const std::size_t* origin, const Extent&
                    std::size_t row_pitch, std::size_t slice_pitch) {
   if (origin == nullptr) reject(CL_INVALID_VALUE, "an origin is NULL");
   const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
-  const std::size_t rows_size = capped_product(extent.rows, layout.row_pitch);
+  const std::size_t rows_size = saturating_multiply(extent.rows, layout.row_pitch);
   if (layout.row_pitch < extent.bytes) {
     command.skip_work_if_tolerated(Rule::rect_short_row_pitch,
                                    "a row pitch of {} is under the width of {}", row_pitch,
@@ -47,8 +47,8 @@ Layout rect_layout(Submission& command, const std::size_t* origin, const Extent&
   return layout.moved(origin[0], origin[1], origin[2]);
 }
 
-Place buffer_rect(Submission& command, cl_mem handle, const std::size_t* origin,
-                  const Extent& extent, std::size_t row_pitch, std::size_t slice_pitch) {
+MemoryBox buffer_rect(Submission& command, cl_mem handle, const std::size_t* origin,
+                      const Extent& extent, std::size_t row_pitch, std::size_t slice_pitch) {
   Memory& buffer = command.use_buffer(handle);
   const Layout layout = rect_layout(command, origin, extent, row_pitch, slice_pitch);
   if (layout.end(extent) > buffer.size) {
@@ -67,7 +67,7 @@ CL_ENTRY cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffe
   return CL_CALL(command_queue, buffer, blocking, offset, size, ptr, num_events, wait_list,
                  event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
-    const Place from = buffer_range(command, buffer, offset, size, Rule::read_out_of_range);
+    const MemoryBox from = buffer_range(command, buffer, offset, size, Rule::read_out_of_range);
     check_not_empty(command, size, Rule::read_zero_size);
     return submit_read(command, CL_COMMAND_READ_BUFFER, blocking, from, {size}, ptr, {});
   });
@@ -80,7 +80,7 @@ CL_ENTRY cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buff
   return CL_CALL(command_queue, buffer, blocking, offset, size, ptr, num_events, wait_list,
                  event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
-    const Place to = buffer_range(command, buffer, offset, size, Rule::write_out_of_range);
+    const MemoryBox to = buffer_range(command, buffer, offset, size, Rule::write_out_of_range);
     check_not_empty(command, size, Rule::write_zero_size);
     return submit_write(command, CL_COMMAND_WRITE_BUFFER, blocking, to, {size}, ptr, {});
   });
@@ -93,8 +93,10 @@ CL_ENTRY cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_b
   return CL_CALL(command_queue, src_buffer, dst_buffer, src_offset, dst_offset, size, num_events,
                  wait_list, event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
-    const Place from = buffer_range(command, src_buffer, src_offset, size, Rule::copy_out_of_range);
-    const Place to = buffer_range(command, dst_buffer, dst_offset, size, Rule::copy_out_of_range);
+    const MemoryBox from =
+        buffer_range(command, src_buffer, src_offset, size, Rule::copy_out_of_range);
+    const MemoryBox to =
+        buffer_range(command, dst_buffer, dst_offset, size, Rule::copy_out_of_range);
     check_not_empty(command, size, Rule::copy_zero_size);
     return submit_copy(command, CL_COMMAND_COPY_BUFFER, from, to, {size}, Rule::copy_overlap);
   });
@@ -108,7 +110,7 @@ CL_ENTRY cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffe
                  event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
     require_version(command.device, 120);
-    const Place to = buffer_range(command, buffer, offset, size, Rule::fill_out_of_range);
+    const MemoryBox to = buffer_range(command, buffer, offset, size, Rule::fill_out_of_range);
     const std::string bytes = fill_pattern(command, pattern, pattern_size, size);
     if (offset % bytes.size() != 0) {
       apply_rule(Rule::fill_misaligned_offset, command.device,
@@ -129,7 +131,7 @@ CL_ENTRY void* clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer,
                  event)
       .with_result(errcode_ret, [&](void*& pointer) {
         Submission command(command_queue, num_events, wait_list, event);
-        const Place place = buffer_range(command, buffer, offset, size, Rule::map_out_of_range);
+        const MemoryBox place = buffer_range(command, buffer, offset, size, Rule::map_out_of_range);
         check_not_empty(command, size, Rule::map_zero_size);
         return submit_map(command, CL_COMMAND_MAP_BUFFER, blocking, map_flags, place, {size},
                           pointer);
@@ -148,7 +150,7 @@ CL_ENTRY cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem b
                  num_events, wait_list, event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
     const Extent extent = rect_extent(command, region);
-    const Place from =
+    const MemoryBox from =
         buffer_rect(command, buffer, buffer_origin, extent, buffer_row_pitch, buffer_slice_pitch);
     return submit_read(command, CL_COMMAND_READ_BUFFER_RECT, blocking, from, extent, ptr,
                        rect_layout(command, host_origin, extent, host_row_pitch, host_slice_pitch));
@@ -167,7 +169,7 @@ CL_ENTRY cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem 
                  num_events, wait_list, event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
     const Extent extent = rect_extent(command, region);
-    const Place to =
+    const MemoryBox to =
         buffer_rect(command, buffer, buffer_origin, extent, buffer_row_pitch, buffer_slice_pitch);
     return submit_write(
         command, CL_COMMAND_WRITE_BUFFER_RECT, blocking, to, extent, ptr,
@@ -187,9 +189,9 @@ CL_ENTRY cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem s
                  wait_list, event)([&] {
     Submission command(command_queue, num_events, wait_list, event);
     const Extent extent = rect_extent(command, region);
-    const Place from =
+    const MemoryBox from =
         buffer_rect(command, src_buffer, src_origin, extent, src_row_pitch, src_slice_pitch);
-    const Place to =
+    const MemoryBox to =
         buffer_rect(command, dst_buffer, dst_origin, extent, dst_row_pitch, dst_slice_pitch);
     if (src_buffer == dst_buffer && from.layout.row_pitch != to.layout.row_pitch &&
         from.layout.slice_pitch != to.layout.slice_pitch) {

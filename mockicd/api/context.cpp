@@ -80,7 +80,7 @@ cl_context make_context(const cl_context_properties* properties,
   }
   context->notify = notify;
   context->notify_data = user_data;
-  return context->publish();
+  return context->retained_handle();
 }
 
 }  // namespace

@@ -9,9 +9,9 @@ namespace clpersona::mockicd {
 namespace {
 
 /// A platform with no device has no conduct.
-void apply_platform_rule(Rule rule, const Platform& platform, std::string_view sentence) {
-  if (platform.devices.empty()) reject(persona::rule_info(rule).specified, "{}", sentence);
-  apply_rule(rule, *platform.devices.front(), "{}", sentence);
+void apply_platform_rule(Rule rule, const Platform& platform, std::string_view message) {
+  if (platform.devices.empty()) reject(persona::rule_info(rule).specified, "{}", message);
+  apply_rule(rule, *platform.devices.front(), "{}", message);
 }
 
 void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamps) {
@@ -28,18 +28,19 @@ void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamp
 
 /// Programs ask in their inner loops. A root device never changes, and an answer of exactly the
 /// buffer's size calls for no finding.
-bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoSink& sink) {
-  const auto* device = static_cast<const Device*>(Object::find_fixed(handle));
+bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoOutput& output) {
+  const auto* device = static_cast<const Device*>(Object::find_permanent(handle));
   if (device == nullptr || may_be_watched.load(std::memory_order_relaxed)) return false;
   const persona::Answer& answer = device->answers[id];
-  if (!answer.ok() || sink.value == nullptr || sink.size == 0 || sink.size != answer.bytes.size())
+  if (!answer.ok() || output.value == nullptr || output.size == 0 ||
+      output.size != answer.bytes.size())
     return false;
-  if (sink.size == sizeof(cl_uint)) {
-    std::memcpy(sink.value, answer.bytes.data(), sizeof(cl_uint));  // with no call
+  if (output.size == sizeof(cl_uint)) {
+    std::memcpy(output.value, answer.bytes.data(), sizeof(cl_uint));  // with no call
   } else {
-    std::memcpy(sink.value, answer.bytes.data(), sink.size);
+    std::memcpy(output.value, answer.bytes.data(), output.size);
   }
-  if (sink.size_ret != nullptr) *sink.size_ret = sink.size;
+  if (output.size_ret != nullptr) *output.size_ret = output.size;
   return true;
 }
 
@@ -51,7 +52,7 @@ namespace locked {
                                          size_t* param_value_size_ret) {
   return CL_CALL(device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     const auto& asked = from_handle<Device>(device);
-    return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(
+    return InfoOutput{param_value_size, param_value, param_value_size_ret}.replay(
         asked.answers[param_name], asked.profile.info.buffers, asked.strict, persona::Scope::device,
         param_name);
   });

@@ -98,7 +98,7 @@ CL_ENTRY cl_event clCreateUserEvent(cl_context context, cl_int* errcode_ret) {
   return CL_CALL(context)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     require_version(owner.device(), 110);
-    return create<Event>(owner)->publish();
+    return create<Event>(owner)->retained_handle();
   });
 }
 
@@ -111,7 +111,7 @@ CL_ENTRY cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {
     } else if (execution_status > CL_COMPLETE) {
       apply_rule(Rule::user_event_bad_status, device,
                  "the status {} is neither CL_COMPLETE nor an error", execution_status);
-    } else if (user->is_over()) {
+    } else if (user->has_ended()) {
       apply_rule(Rule::user_event_set_twice, device, "the status has been set before");
     } else {
       user->set_user_status(execution_status);

@@ -8,17 +8,17 @@
 namespace clpersona::mockicd {
 namespace {
 
-constexpr cl_image_desc stand_in_description{
+constexpr cl_image_desc fallback_description{
     .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
 
 cl_image_desc check_description(const Device& device, const cl_image_desc* given) {
   if (given == nullptr) {
     apply_rule(Rule::image_null_descriptor, device, "the descriptor is NULL");
-    return stand_in_description;
+    return fallback_description;
   }
   if (find_image_type(given->image_type) == nullptr) {
     apply_rule(Rule::image_unknown_type, device, "{:#x} is no image type", given->image_type);
-    return stand_in_description;
+    return fallback_description;
   }
   if (given->num_mip_levels > 1 && device.has_extension("cl_khr_mipmap_image")) {
     cannot_model(CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
@@ -59,7 +59,7 @@ Layout check_pitches(const Device& device, const ImageType& type, const ImageSha
   const std::size_t row_pitch = shape.description.image_row_pitch;
   const std::size_t slice_pitch = type.has_slices() ? shape.description.image_slice_pitch : 0;
   const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
-  const std::size_t rows_size = capped_product(layout.row_pitch, extent.rows);
+  const std::size_t rows_size = saturating_multiply(layout.row_pitch, extent.rows);
   if (!has_data && (row_pitch != 0 || slice_pitch != 0)) {
     apply_rule(Rule::image_pitch_without_host_ptr, device,
                "a pitch is given, and host_ptr is NULL");
@@ -146,7 +146,7 @@ cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, c
   // Only the list of formats takes this flag, but programs pass it here, and drivers let them.
   const cl_mem_flags own_flags = flags & ~CL_MEM_KERNEL_READ_AND_WRITE;
   if (source == nullptr) check_memory_flags(device, own_flags);
-  const cl_mem_flags all_flags = source != nullptr ? flags_within(*source, own_flags) : flags;
+  const cl_mem_flags all_flags = source != nullptr ? inherited_flags(*source, own_flags) : flags;
   void* host_data = check_host_pointer(device, flags, host_ptr);
   shape->format = check_image_format(context, image_format, type.type, all_flags);
   shape->element_size = element_size(shape->format);
@@ -158,24 +158,26 @@ cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, c
   shape->layout = keeps_pitches ? outside : Layout::of(shape->extent());
   if (source != nullptr) fit_into_source(*shape, *source);
 
-  const Ref<Memory> image = create<Memory>(
-      context, type.type, all_flags, capped_product(shape->layout.slice_pitch, shape->size[2]));
+  const Ref<Memory> image =
+      create<Memory>(context, type.type, all_flags,
+                     saturating_multiply(shape->layout.slice_pitch, shape->size[2]));
   image->image = std::move(shape);
   image->properties = std::move(properties);
-  if (source != nullptr) image->place_within(*source, 0);
+  if (source != nullptr) image->make_view_of(*source, 0);
   if (source == nullptr && image->size > context.max_allocation()) {
     report_finding(
         FindingKind::unmodelled, Call::current().function(),
-        over_limit(image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
+        exceeds_limit(image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
             "; the driver may refuse such an image");
   }
   image->finish_creation(host_data, outside);
-  return image->publish();
+  return image->retained_handle();
 }
 
 /// The functions of OpenCL 1.0 have no descriptor to blame, and blame the size.
-cl_mem make_old_image(cl_context context, cl_mem_flags flags, const cl_image_format* image_format,
-                      const cl_image_desc& description, void* host_ptr) {
+cl_mem make_legacy_image(cl_context context, cl_mem_flags flags,
+                         const cl_image_format* image_format, const cl_image_desc& description,
+                         void* host_ptr) {
   try {
     return make_image(from_handle<Context>(context), {}, flags, image_format, &description,
                       host_ptr);
@@ -242,7 +244,7 @@ CL_ENTRY cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags,
                  host_ptr)(errcode_ret, [&] {
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0, 0,
                                     image_row_pitch};
-    return make_old_image(context, flags, image_format, description, host_ptr);
+    return make_legacy_image(context, flags, image_format, description, host_ptr);
   });
 }
 
@@ -255,7 +257,7 @@ CL_ENTRY cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags,
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, image_width, image_height,
                                     image_depth,           0,           image_row_pitch,
                                     image_slice_pitch};
-    return make_old_image(context, flags, image_format, description, host_ptr);
+    return make_legacy_image(context, flags, image_format, description, host_ptr);
   });
 }
 

@@ -7,7 +7,7 @@ namespace clpersona::mockicd {
 namespace {
 
 struct ImageBox {
-  Place place;
+  MemoryBox place;
   Extent extent;
   const ImageType& type;
 };
@@ -29,7 +29,7 @@ ImageBox image_box(Submission& command, cl_mem handle, const std::size_t* origin
       command.skip_work_if_tolerated(
           axis == 0 ? Rule::image_zero_region_width : Rule::image_zero_region,
           "a side of the region is 0");
-    } else if (capped_sum(start.at(axis), size.at(axis)) <= shape.size.at(axis)) {
+    } else if (saturating_add(start.at(axis), size.at(axis)) <= shape.size.at(axis)) {
       continue;
     } else if (type.limits.at(axis).query == 0) {
       apply_rule(Rule::image_unused_dimension, command.device,
@@ -42,10 +42,10 @@ ImageBox image_box(Submission& command, cl_mem handle, const std::size_t* origin
                                      start.at(axis), shape.size.at(axis));
     }
   }
-  return {
-      {image, shape.layout.moved(capped_product(start[0], shape.element_size), start[1], start[2])},
-      {capped_product(size[0], shape.element_size), size[1], size[2]},
-      type};
+  return {{image, shape.layout.moved(saturating_multiply(start[0], shape.element_size), start[1],
+                                     start[2])},
+          {saturating_multiply(size[0], shape.element_size), size[1], size[2]},
+          type};
 }
 
 Layout host_image_layout(Submission& command, const ImageBox& box, std::size_t row_pitch,
@@ -56,7 +56,7 @@ Layout host_image_layout(Submission& command, const ImageBox& box, std::size_t r
     slice_pitch = 0;
   }
   const Layout layout = Layout::of(box.extent, row_pitch, slice_pitch);
-  const std::size_t rows_size = capped_product(layout.row_pitch, box.extent.rows);
+  const std::size_t rows_size = saturating_multiply(layout.row_pitch, box.extent.rows);
   if (layout.row_pitch < box.extent.bytes) {
     command.skip_work_if_tolerated(Rule::image_transfer_short_row_pitch,
                                    "a row pitch of {} is under the row's {} bytes", row_pitch,
@@ -69,8 +69,8 @@ Layout host_image_layout(Submission& command, const ImageBox& box, std::size_t r
   return layout;
 }
 
-Place packed_in_buffer(Submission& command, cl_mem handle, std::size_t offset,
-                       const ImageBox& box) {
+MemoryBox packed_in_buffer(Submission& command, cl_mem handle, std::size_t offset,
+                           const ImageBox& box) {
   Memory& buffer = command.use_buffer(handle);
   if (box.place.memory.type == CL_MEM_OBJECT_IMAGE1D_BUFFER &&
       box.place.memory.parent.get() == &buffer) {

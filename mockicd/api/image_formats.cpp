@@ -44,11 +44,11 @@ FormatList formats_of_context(const Context& context, cl_mem_object_type type, c
 
 cl_image_format check_image_format(const Context& context, const cl_image_format* image_format,
                                    cl_mem_object_type type, cl_mem_flags flags) {
-  constexpr cl_image_format stand_in{CL_RGBA, CL_UNORM_INT8};
+  constexpr cl_image_format fallback_format{CL_RGBA, CL_UNORM_INT8};
   const Device& device = context.device();
   if (image_format == nullptr) {
     apply_rule(Rule::image_null_format, device, "the format is NULL");
-    return stand_in;
+    return fallback_format;
   }
   const persona::ImageFormat wanted{image_format->image_channel_order,
                                     image_format->image_channel_data_type};
@@ -61,7 +61,7 @@ cl_image_format check_image_format(const Context& context, const cl_image_format
   if (element_size(*image_format) == 0) {
     if (is_listed) cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "how {} is stored", name);
     apply_rule(Rule::image_unknown_format, device, "{} is no format", name);
-    return stand_in;
+    return fallback_format;
   }
   if (is_listed) return *image_format;
   if (is_legal_format(*image_format)) {

@@ -15,7 +15,7 @@ using persona::Parameter;
 void require_signature(const Kernel& kernel) {
   if (!kernel.first().built.is_built_in) return;
   cannot_model(CL_INVALID_OPERATION, "the arguments of the built-in kernel {} are not known",
-               kernel.label());
+               kernel.name());
 }
 
 std::string argument_count(Kernel& kernel) {
@@ -32,7 +32,7 @@ std::string kernel_attributes(Kernel& kernel) {
 }
 
 constexpr ObjectQuery<Kernel> kernel_queries[] = {
-    {CL_KERNEL_FUNCTION_NAME, 100, [](Kernel& it) { return persona::text_bytes(it.label()); }},
+    {CL_KERNEL_FUNCTION_NAME, 100, [](Kernel& it) { return persona::text_bytes(it.name()); }},
     {CL_KERNEL_NUM_ARGS, 100, argument_count},
     {CL_KERNEL_REFERENCE_COUNT, 100, [](Kernel& it) { return bytes_of(it.references()); }},
     {CL_KERNEL_CONTEXT, 100, [](Kernel& it) { return handle_bytes(it.context.get()); }},
@@ -69,8 +69,8 @@ Ref<Kernel> make_kernel(Program& program, std::string_view name) {
     if (!is_same_interface(entry.built.code.signature, kernel->signature())) {
       reject(CL_INVALID_KERNEL_DEFINITION, "{} has other arguments on each device", name);
     }
-    for (const Excess& excess : entry.built.excesses) {
-      if (excess.due == Outcome::Stage::first_use) apply_excess_rule(excess, entry.device);
+    for (const LimitViolation& violation : entry.built.limit_violations) {
+      if (violation.due == Outcome::Stage::first_use) apply_limit_rule(violation, entry.device);
     }
   }
   return kernel;
@@ -106,7 +106,7 @@ CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name,
                  kernel_name, suggestion(kernel_name, names));
       reject(CL_INVALID_KERNEL_NAME, "there is no kernel {} to give", kernel_name);
     }
-    return make_kernel(owner, kernel_name)->publish();
+    return make_kernel(owner, kernel_name)->retained_handle();
   });
 }
 
@@ -124,7 +124,7 @@ CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels
       made.push_back(make_kernel(owner, all[made.size()].name()));
     }
     for (std::size_t index = 0; index < made.size(); ++index)
-      kernels[index] = made[index]->publish();
+      kernels[index] = made[index]->retained_handle();
     if (num_kernels_ret != nullptr) *num_kernels_ret = static_cast<cl_uint>(all.size());
   });
 }
@@ -136,7 +136,7 @@ CL_ENTRY cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret) {
       apply_rule(Rule::kernel_clone_unsupported, source.first().device,
                  "the platform is older than OpenCL 2.1");
     }
-    return create<Kernel>(source)->publish();
+    return create<Kernel>(source)->retained_handle();
   });
 }
 
@@ -169,7 +169,7 @@ CL_ENTRY cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index,
     require_signature(asked);
     if (arg_index >= asked.arguments.size()) {
       return apply_rule(Rule::argument_info_bad_index, device, "{} has no argument {}",
-                        asked.label(), arg_index);
+                        asked.name(), arg_index);
     }
     require_argument_info(asked);
     answer_query(parameter_queries, asked.signature().parameters[arg_index], device, param_name,

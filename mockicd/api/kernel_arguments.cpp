@@ -29,13 +29,14 @@ class ArgumentSetter {
     const bool is_sampler = parameter_.kind == Parameter::Kind::sampler;
     void* handle = nullptr;
     if (size != sizeof handle) {
-      complain(is_sampler ? Rule::argument_sampler_wrong_size : Rule::argument_buffer_wrong_size,
-               format("takes a handle of {} bytes, not {}", sizeof handle, size));
+      apply_rule_here(
+          is_sampler ? Rule::argument_sampler_wrong_size : Rule::argument_buffer_wrong_size,
+          format("takes a handle of {} bytes, not {}", sizeof handle, size));
     }
     if (value != nullptr) std::memcpy(&handle, value, std::min(size, sizeof handle));
     if (is_sampler) {
       if (Object::find(handle, Kind::sampler) == nullptr)
-        complain(Rule::argument_sampler_invalid, "is given no live cl_sampler");
+        apply_rule_here(Rule::argument_sampler_invalid, "is given no live cl_sampler");
     } else if (parameter_.kind == Parameter::Kind::queue) {
       if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE)
                .is_on_device()) {
@@ -49,18 +50,18 @@ class ArgumentSetter {
 
   void set_pointer(const void* pointer) {
     if (parameter_.kind != Parameter::Kind::buffer) {
-      return complain(Rule::argument_svm_for_value, "is no global or constant pointer");
+      return apply_rule_here(Rule::argument_svm_for_value, "is no global or constant pointer");
     }
     argument_ = {.form = ArgumentForm::pointer, .address = const_cast<void*>(pointer)};
   }
 
  private:
   std::string subject() const {
-    return format("argument {} of {} ({} {})", index_, kernel_.label(), parameter_.type_name,
+    return format("argument {} of {} ({} {})", index_, kernel_.name(), parameter_.type_name,
                   parameter_.name);
   }
 
-  void complain(Rule rule, std::string_view fault) const {
+  void apply_rule_here(Rule rule, std::string_view fault) const {
     apply_rule(rule, device_, "{} {}", subject(), fault);
   }
 
@@ -77,9 +78,9 @@ class ArgumentSetter {
   void set_value(std::size_t size, const void* value) {
     const std::size_t needed = parameter_.size != 0 ? parameter_.size : size;
     if (value == nullptr) {
-      complain(Rule::argument_value_null, "is given NULL");
+      apply_rule_here(Rule::argument_value_null, "is given NULL");
     } else if (size != needed) {
-      complain(size_rule(size), format("takes {} bytes, not {}", needed, size));
+      apply_rule_here(size_rule(size), format("takes {} bytes, not {}", needed, size));
     }
     argument_.form = ArgumentForm::value;
     argument_.value.assign(needed, '\0');
@@ -88,15 +89,15 @@ class ArgumentSetter {
 
   void set_local(std::size_t size, const void* value) {
     if (value != nullptr)
-      complain(Rule::argument_local_with_value, "is __local, and takes no value");
-    if (size == 0) complain(Rule::argument_local_zero_size, "is given 0 bytes");
+      apply_rule_here(Rule::argument_local_with_value, "is __local, and takes no value");
+    if (size == 0) apply_rule_here(Rule::argument_local_zero_size, "is given 0 bytes");
     argument_ = {.form = ArgumentForm::local, .local_bytes = size};
   }
 
   void check_memory(void* handle) const {
     const auto* memory = static_cast<const Memory*>(Object::find(handle, Kind::memory));
     if (handle != nullptr && memory == nullptr) {
-      complain(Rule::argument_buffer_invalid, "is given no live cl_mem");
+      apply_rule_here(Rule::argument_buffer_invalid, "is given no live cl_mem");
     } else if (parameter_.kind == Parameter::Kind::image) {
       check_image(memory);
     } else if (parameter_.kind == Parameter::Kind::pipe) {
@@ -104,15 +105,16 @@ class ArgumentSetter {
         reject(CL_INVALID_MEM_OBJECT, "{} is given no pipe", subject());
       }
     } else if (memory != nullptr && memory->type != CL_MEM_OBJECT_BUFFER) {
-      complain(Rule::argument_buffer_given_image, "is given an image or a pipe");
+      apply_rule_here(Rule::argument_buffer_given_image, "is given an image or a pipe");
     }
   }
 
   void check_image(const Memory* memory) const {
-    if (memory == nullptr) return complain(Rule::argument_image_null, "is given NULL");
-    if (!memory->image) return complain(Rule::argument_image_given_buffer, "is given no image");
+    if (memory == nullptr) return apply_rule_here(Rule::argument_image_null, "is given NULL");
+    if (!memory->image)
+      return apply_rule_here(Rule::argument_image_given_buffer, "is given no image");
     if (memory->type != parameter_.image_type) {
-      complain(
+      apply_rule_here(
           Rule::argument_image_wrong_type,
           "is given a " + persona::symbol_name(persona::Symbols::mem_object_type, memory->type));
     }
@@ -120,7 +122,8 @@ class ArgumentSetter {
     const bool writes = parameter_.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
     if ((reads && (memory->flags & CL_MEM_WRITE_ONLY) != 0) ||
         (writes && (memory->flags & CL_MEM_READ_ONLY) != 0)) {
-      complain(Rule::argument_image_wrong_access, "is given an image that forbids its access");
+      apply_rule_here(Rule::argument_image_wrong_access,
+                      "is given an image that forbids its access");
     }
   }
 
@@ -136,8 +139,8 @@ bool has_argument(const Kernel& kernel, cl_uint index) {
   if (index < kernel.arguments.size()) return true;
   if (!kernel.first().built.is_built_in) {
     apply_rule(Rule::argument_bad_index, kernel.first().device,
-               "{} has {} arguments, and so no argument {}", kernel.label(),
-               kernel.arguments.size(), index);
+               "{} has {} arguments, and so no argument {}", kernel.name(), kernel.arguments.size(),
+               index);
   }
   return false;
 }

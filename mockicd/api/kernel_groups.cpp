@@ -32,7 +32,7 @@ std::string global_size_limit(const GroupSubject& it) {
 
 constexpr ObjectQuery<const GroupSubject> group_queries[] = {
     {CL_KERNEL_WORK_GROUP_SIZE, 100,
-     [](const GroupSubject& it) { return bytes_of(kernel_group_limit(it.built, it.device)); }},
+     [](const GroupSubject& it) { return bytes_of(kernel_work_group_size(it.built, it.device)); }},
     {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 100,
      [](const GroupSubject& it) { return bytes_of(it.built.code.signature.required_group); }},
     {CL_KERNEL_LOCAL_MEM_SIZE, 100,
@@ -40,7 +40,9 @@ constexpr ObjectQuery<const GroupSubject> group_queries[] = {
        return bytes_of(reported_local_bytes(it.built, it.device, it.kernel.local_argument_bytes()));
      }},
     {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 110,
-     [](const GroupSubject& it) { return bytes_of(kernel_group_multiple(it.built, it.device)); }},
+     [](const GroupSubject& it) {
+       return bytes_of(kernel_work_group_size_multiple(it.built, it.device));
+     }},
     {CL_KERNEL_PRIVATE_MEM_SIZE, 110,
      [](const GroupSubject& it) {
        return bytes_of(it.fact(persona::CompilerFact::kernel_private_bytes));
@@ -58,7 +60,7 @@ class SubGroups {
     if (id == CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE) return bytes_of(width(given_items()));
     if (id == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE) return bytes_of(count(given_items()));
     if (id == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT) return group_for_count(room);
-    if (id == CL_KERNEL_MAX_NUM_SUB_GROUPS) return bytes_of(greatest_answer());
+    if (id == CL_KERNEL_MAX_NUM_SUB_GROUPS) return bytes_of(max_count());
     if (id == CL_KERNEL_COMPILE_NUM_SUB_GROUPS) return bytes_of(std::size_t{0});
     if (id == CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL &&
         kernel_.device.has_extension(required_sub_group_extension)) {
@@ -77,10 +79,10 @@ class SubGroups {
     return items / width(items) + (items % width(items) != 0 ? 1 : 0);
   }
 
-  std::size_t greatest_answer() const {
+  std::size_t max_count() const {
     const std::size_t known =
         kernel_.device.target().facts.number(persona::CompilerFact::kernel_max_sub_groups);
-    return known != 0 ? known : count(kernel_.group_limit);
+    return known != 0 ? known : count(kernel_.max_work_group_size);
   }
 
   std::size_t given_items() const {
@@ -98,8 +100,8 @@ class SubGroups {
     if (input_.size() != sizeof(std::size_t))
       reject(CL_INVALID_VALUE, "the input is no count of sub-groups");
     const std::size_t wanted = persona::bytes_number(input_);
-    const std::size_t items = capped_product(wanted, width(kernel_.group_limit));
-    const bool fits = wanted != 0 && items <= kernel_.group_limit;
+    const std::size_t items = saturating_multiply(wanted, width(kernel_.max_work_group_size));
+    const bool fits = wanted != 0 && items <= kernel_.max_work_group_size;
     const std::size_t dimensions =
         room == 0 ? 3 : std::clamp<std::size_t>(room / sizeof items, 1, 3);
     return bytes_of(fits ? Sizes{items, 1, 1} : Sizes{}).substr(0, dimensions * sizeof items);
@@ -116,9 +118,9 @@ const persona::Answer* recorded_sub_group_answer(const BuiltKernel& kernel, cl_u
   return found != kernel.recorded->sub_group_info.end() ? &found->second : nullptr;
 }
 
-cl_int give_known(const persona::Answer& answer, const InfoSink& sink, const Device& device,
-                  cl_uint id) {
-  if (answer.ok()) sink.give(answer.bytes, device, id);
+cl_int write_known_answer(const persona::Answer& answer, const InfoOutput& output,
+                          const Device& device, cl_uint id) {
+  if (answer.ok()) output.write(answer.bytes, device, id);
   return answer.error;
 }
 
@@ -132,10 +134,10 @@ CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                  param_value_size_ret)([&] {
     const auto& asked = from_handle<Kernel>(kernel);
     const KernelOnDevice& on = asked.at(device);
-    const InfoSink sink{param_value_size, param_value, param_value_size_ret};
+    const InfoOutput output{param_value_size, param_value, param_value_size_ret};
     const persona::Answer* known = known_kernel_answer(on.built, on.device, param_name);
     if (known != nullptr && param_name != CL_KERNEL_LOCAL_MEM_SIZE) {
-      return give_known(*known, sink, on.device, param_name);
+      return write_known_answer(*known, output, on.device, param_name);
     }
     if (param_name == CL_KERNEL_SPILL_MEM_SIZE_INTEL &&
         on.device.has_extension(required_sub_group_extension)) {
@@ -143,7 +145,7 @@ CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                    "only a recording of this kernel can tell CL_KERNEL_SPILL_MEM_SIZE_INTEL");
     }
     const GroupSubject subject{asked, on.built, on.device};
-    answer_query(group_queries, subject, on.device, param_name, sink);
+    answer_query(group_queries, subject, on.device, param_name, output);
     return CL_SUCCESS;
   });
 }
@@ -156,18 +158,18 @@ CL_ENTRY cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
   return CL_CALL(kernel, device, param_name, input_value_size, input_value, param_value_size,
                  param_value, param_value_size_ret)([&] {
     const KernelOnDevice& on = from_handle<Kernel>(kernel).at(device);
-    const InfoSink sink{param_value_size, param_value, param_value_size_ret};
+    const InfoOutput output{param_value_size, param_value, param_value_size_ret};
     if (!persona::has_sub_groups(on.device.profile)) {
       apply_rule(Rule::sub_group_query_unsupported, on.device, "the device has no sub-groups");
     }
     if (const persona::Answer* known = recorded_sub_group_answer(on.built, param_name)) {
-      return give_known(*known, sink, on.device, param_name);
+      return write_known_answer(*known, output, on.device, param_name);
     }
     const SubGroups groups(
         on, {static_cast<const char*>(input_value), input_value != nullptr ? input_value_size : 0});
     if (const auto bytes =
             groups.answer(param_name, param_value != nullptr ? param_value_size : 0)) {
-      sink.give(*bytes, on.device, param_name);
+      output.write(*bytes, on.device, param_name);
     } else {
       apply_unknown_query_rule(on.device, param_name);
     }

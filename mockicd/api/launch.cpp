@@ -14,18 +14,18 @@ namespace {
 const KernelOnDevice& kernel_for_queue(const Kernel& kernel, const Queue& queue) {
   if (kernel.context != queue.context) {
     apply_rule(Rule::launch_foreign_queue, *queue.device, "kernel {} is not of the queue's context",
-               kernel.label());
+               kernel.name());
   }
   const KernelOnDevice* on_device = kernel.find(*queue.device);
   if (on_device == nullptr) {
     reject(CL_INVALID_PROGRAM_EXECUTABLE, "kernel {} is not built for the queue's device",
-           kernel.label());
+           kernel.name());
   }
   return *on_device;
 }
 
 void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on,
-                             const GivenRange& given) {
+                             const RangeArguments& given) {
   if (on.built.recorded == nullptr || on.built.recorded->refused.empty() || given.dimensions > 3)
     return;
   const auto sizes = [&](const std::size_t* list) {
@@ -33,10 +33,10 @@ void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on,
   };
   for (const persona::RefusedLaunch& refused : on.built.recorded->refused) {
     if (std::ranges::equal(refused.global, sizes(given.global)) &&
-        std::ranges::equal(refused.group, sizes(given.group)) &&
+        std::ranges::equal(refused.group, sizes(given.local)) &&
         refused.local_bytes == kernel.local_argument_bytes()) {
       reject(refused.code, "kernel {}: the card refused this launch when it was recorded",
-             kernel.label());
+             kernel.name());
     }
   }
 }
@@ -46,15 +46,15 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   auto* memory = static_cast<Memory*>(Object::find(kernel.arguments[index].address, Kind::memory));
   if (memory == nullptr) {
     reject(CL_INVALID_MEM_OBJECT, "kernel {}: the cl_mem of argument {} ({}) is not alive",
-           kernel.label(), index, parameter.name);
+           kernel.name(), index, parameter.name);
   }
   command.use(*memory);
   if (parameter.address != CL_KERNEL_ARG_ADDRESS_CONSTANT) return;
   const std::uint64_t limit = command.device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   if (memory->size <= limit) return;
-  apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command.device, kernel.label(),
-                    "kernel {}: in argument {}, {}", kernel.label(), index,
-                    over_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
+  apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command.device, kernel.name(),
+                    "kernel {}: in argument {}, {}", kernel.name(), index,
+                    exceeds_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
 
 /// Whether all of them are set.
@@ -66,7 +66,7 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
     const persona::Parameter& parameter = kernel.signature().parameters[index];
     if (argument.form == KernelArgument::Form::unset) {
       apply_rule(Rule::launch_unset_argument, command.device,
-                 "kernel {}: argument {} ({}) is not set", kernel.label(), index, parameter.name);
+                 "kernel {}: argument {} ({}) is not set", kernel.name(), index, parameter.name);
       are_set = false;
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
                parameter.kind != ParameterKind::sampler && parameter.kind != ParameterKind::queue) {
@@ -82,21 +82,21 @@ void check_local_memory(const Kernel& kernel, const KernelOnDevice& on) {
   const std::uint64_t needed = needed_local_bytes(on.built, on.device, arguments);
   const std::uint64_t limit = on.device.number(CL_DEVICE_LOCAL_MEM_SIZE);
   if (needed <= limit) return;
-  apply_kernel_rule(Rule::launch_local_argument_over_limit, on.device, kernel.label(),
-                    "kernel {}: with its __local arguments, {}", kernel.label(),
-                    over_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
+  apply_kernel_rule(Rule::launch_local_argument_over_limit, on.device, kernel.name(),
+                    "kernel {}: with its __local arguments, {}", kernel.name(),
+                    exceeds_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }
 
-cl_int enqueue_kernel(Submission command, cl_kernel handle, const GivenRange& given,
+cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments& given,
                       cl_command_type type) {
   auto& kernel = from_handle<Kernel>(handle);
   const KernelOnDevice& on = kernel_for_queue(kernel, command.queue);
   const bool has_arguments = use_arguments(command, kernel);
   check_recorded_refusals(kernel, on, given);
-  for (const Excess& excess : on.built.excesses) {
-    if (excess.due == Outcome::Stage::enqueue) apply_excess_rule(excess, on.device);
+  for (const LimitViolation& violation : on.built.limit_violations) {
+    if (violation.due == Outcome::Stage::enqueue) apply_limit_rule(violation, on.device);
   }
-  const std::optional<Range> range = checked_range(given, on);
+  const std::optional<NDRange> range = checked_range(given, on);
   check_local_memory(kernel, on);
   if (!range || !has_arguments) return command.submit(type);
 
@@ -151,7 +151,7 @@ CL_ENTRY cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue command_qu
     if (!range) reject(CL_INVALID_GLOBAL_WORK_SIZE, "the range holds no work");
     if (suggested_local_work_size == nullptr)
       reject(CL_INVALID_VALUE, "the result's place is NULL");
-    std::copy_n(group_of(*range, on).begin(), work_dim, suggested_local_work_size);
+    std::copy_n(local_size_of(*range, on).begin(), work_dim, suggested_local_work_size);
   });
 }
 

@@ -35,7 +35,7 @@ CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue,
     for (cl_uint index = 0; index < num_mem_objects; ++index) {
       const auto offset =
           static_cast<std::size_t>(static_cast<const std::byte*>(args_mem_loc[index]) - start);
-      if (capped_sum(offset, sizeof(void*)) > cb_args) {
+      if (saturating_add(offset, sizeof(void*)) > cb_args) {
         reject(CL_INVALID_VALUE, "the place of memory object {} is not within the arguments",
                index);
       }

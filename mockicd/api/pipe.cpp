@@ -32,7 +32,7 @@ CL_ENTRY cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pip
       apply_rule(Rule::pipe_unsupported, device, "the device has no pipes");
     } else if (pipe_packet_size > limit) {
       apply_rule(Rule::pipe_over_packet_size, device, "{}",
-                 over_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
+                 exceeds_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
     }
     if ((flags & ~pipe_flags) != 0) {
       apply_rule(Rule::pipe_bad_flags, device, "a pipe cannot be {}",
@@ -51,7 +51,7 @@ CL_ENTRY cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pip
     pipe->pipe = {pipe_packet_size, pipe_max_packets};
     if (properties != nullptr) pipe->properties = {0};
     pipe->finish_creation(nullptr, {});
-    return pipe->publish();
+    return pipe->retained_handle();
   });
 }
 

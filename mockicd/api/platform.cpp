@@ -36,7 +36,7 @@ CL_ENTRY cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info para
                                   size_t* param_value_size_ret) {
   return CL_CALL(platform, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     const Platform& asked = platform_or_first(platform);
-    return InfoSink{param_value_size, param_value, param_value_size_ret}.replay(
+    return InfoOutput{param_value_size, param_value, param_value_size_ret}.replay(
         asked.answers[param_name], asked.profile.info.buffers, asked.machine.strict,
         persona::Scope::platform, param_name);
   });

@@ -79,19 +79,19 @@ constexpr ObjectQuery<Build> build_queries[] = {
 };
 
 /// The caller's buffer holds the places to write to.
-void give_binaries(Program& program, const InfoSink& sink) {
+void write_binaries(Program& program, const InfoOutput& output) {
   const std::size_t size = program.devices.size() * sizeof(char*);
-  if (sink.value != nullptr && sink.size < size) {
+  if (output.value != nullptr && output.size < size) {
     reject(CL_INVALID_VALUE, "CL_PROGRAM_BINARIES takes {} bytes, and the buffer has {}", size,
-           sink.size);
+           output.size);
   }
-  for (std::size_t index = 0; sink.value != nullptr && index < program.devices.size(); ++index) {
+  for (std::size_t index = 0; output.value != nullptr && index < program.devices.size(); ++index) {
     const Program::OnDevice& entry = program.devices[index];
-    if (char* place = static_cast<char**>(sink.value)[index]) {
+    if (char* place = static_cast<char**>(output.value)[index]) {
       entry.build->binary_bytes(*entry.device).copy(place, std::string::npos);
     }
   }
-  if (sink.size_ret != nullptr) *sink.size_ret = size;
+  if (output.size_ret != nullptr) *output.size_ret = size;
 }
 
 /// Gives why the bytes are no binary of the device, or nothing.
@@ -127,7 +127,7 @@ CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count,
         program->text.append(strings[index], strnlen(strings[index], lengths[index]));
       }
     }
-    return program->publish();
+    return program->retained_handle();
   });
 }
 
@@ -164,7 +164,7 @@ CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_de
     if (lacks_one)
       apply_rule(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
     if (!refusal.empty()) reject(CL_INVALID_BINARY, "{}", refusal);
-    return program->publish();
+    return program->retained_handle();
   });
 }
 
@@ -191,7 +191,7 @@ CL_ENTRY cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uin
       entry.build->status = CL_BUILD_SUCCESS;
       entry.build->binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     }
-    return program->publish();
+    return program->retained_handle();
   });
 }
 
@@ -206,7 +206,7 @@ CL_ENTRY cl_program clCreateProgramWithIL(cl_context context, const void* il, si
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::il, owner.devices);
     if (il == nullptr || length == 0) {
       apply_rule(Rule::program_il_empty, owner.device(), "the IL is NULL or of 0 bytes");
-      return program->publish();
+      return program->retained_handle();
     }
     program->text.assign(static_cast<const char*>(il), length);
     try {
@@ -214,7 +214,7 @@ CL_ENTRY cl_program clCreateProgramWithIL(cl_context context, const void* il, si
     } catch (const Error& error) {
       reject(CL_INVALID_VALUE, "{}", error.what());
     }
-    return program->publish();
+    return program->retained_handle();
   });
 }
 
@@ -266,9 +266,9 @@ CL_ENTRY cl_int clGetProgramInfo(cl_program program, cl_program_info param_name,
                                  size_t* param_value_size_ret) {
   return CL_CALL(program, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Program>(program);
-    const InfoSink sink{param_value_size, param_value, param_value_size_ret};
-    if (param_name == CL_PROGRAM_BINARIES) return give_binaries(asked, sink);
-    answer_query(program_queries, asked, asked.device(), param_name, sink);
+    const InfoOutput output{param_value_size, param_value, param_value_size_ret};
+    if (param_name == CL_PROGRAM_BINARIES) return write_binaries(asked, output);
+    answer_query(program_queries, asked, asked.device(), param_name, output);
   });
 }
 

@@ -45,7 +45,7 @@ std::vector<Program::OnDevice*> devices_to_build(Program& program, const BuildRe
   return entries;
 }
 
-void require_tool(const Device& device, cl_device_info query, cl_int missing) {
+void require_available(const Device& device, cl_device_info query, cl_int missing) {
   const persona::Answer& answer = device.answers[query];
   if (answer.ok() && persona::bytes_number(answer.bytes) == 0) {
     reject(missing, "{} is false", persona::query_name(persona::Scope::device, query));
@@ -83,9 +83,9 @@ std::optional<Rejection> run_builds(Program& program,
   return failure;
 }
 
-void notify_of_end(Program& program, const BuildRequest& request) {
+void schedule_build_callback(Program& program, const BuildRequest& request) {
   if (request.notify == nullptr) return;
-  Call::current().defer([request, alive = Ref(&program), handle = program.lend()] {
+  Call::current().defer([request, alive = Ref(&program), handle = program.borrowed_handle()] {
     request.notify(handle, request.user_data);
   });
 }
@@ -101,11 +101,11 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
   }
   for (const Program::OnDevice* entry : entries) {
     if (program.origin == Program::Origin::binary) continue;
-    require_tool(*entry->device, CL_DEVICE_COMPILER_AVAILABLE, CL_COMPILER_NOT_AVAILABLE);
+    require_available(*entry->device, CL_DEVICE_COMPILER_AVAILABLE, CL_COMPILER_NOT_AVAILABLE);
   }
   const Ref<Program> alive = &program;
   const std::optional<Rejection> failure = run_builds(program, entries, request, make);
-  notify_of_end(program, request);
+  schedule_build_callback(program, request);
   if (!failure) return;
   const bool is_hidden = request.notify != nullptr && failure->kind == FindingKind::rejected &&
                          device.target().facts.flag(persona::CompilerFact::callback_hides_failure);
@@ -224,7 +224,7 @@ CL_ENTRY cl_program clLinkProgram(cl_context context, cl_uint num_devices,
     std::vector<Program::OnDevice*> entries;
     std::map<const Program::OnDevice*, std::vector<compiler::Binary>> inputs;
     for (Program::OnDevice& entry : program->devices) {
-      require_tool(*entry.device, CL_DEVICE_LINKER_AVAILABLE, CL_LINKER_NOT_AVAILABLE);
+      require_available(*entry.device, CL_DEVICE_LINKER_AVAILABLE, CL_LINKER_NOT_AVAILABLE);
       inputs[&entry] = link_inputs({input_programs, num_input_programs}, *entry.device);
       if (!inputs[&entry].empty()) entries.push_back(&entry);
     }
@@ -233,11 +233,11 @@ CL_ENTRY cl_program clLinkProgram(cl_context context, cl_uint num_devices,
         run_builds(*program, entries, request, [&](Build& build, Program::OnDevice& entry) {
           link_from_binaries(build, *entry.device, inputs[&entry]);
         });
-    notify_of_end(*program, request);
-    if (!failure) return program->publish();
+    schedule_build_callback(*program, request);
+    if (!failure) return program->retained_handle();
     if (failure->code != CL_INVALID_LINKER_OPTIONS &&
         device.target().facts.flag(persona::CompilerFact::failed_link_gives_program)) {
-      failed = program->publish();
+      failed = program->retained_handle();
     }
     throw Rejection(*failure);
   });

@@ -70,7 +70,7 @@ void check_device_queue(const Context& context, const Device& device,
   }
   if (size > max_size) {
     apply_rule(Rule::queue_on_device_over_size, device, "{}",
-               over_limit(size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
+               exceeds_limit(size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
   }
   const auto others = std::ranges::count(context.device_queues, &device,
                                          [](Queue* queue) { return queue->device.get(); });
@@ -109,7 +109,7 @@ cl_command_queue make_queue(Context& context, Device& device,
   const auto [flags, asked_size] = read_queue_properties(device, list);
   const bool is_default = (flags & device_queue_flags) == device_queue_flags;
   if (Queue* existing = default_device_queue(context, device); is_default && existing != nullptr) {
-    return existing->publish();
+    return existing->retained_handle();
   }
   std::uint64_t size = 0;
   if ((flags & CL_QUEUE_ON_DEVICE) != 0) {
@@ -128,7 +128,7 @@ cl_command_queue make_queue(Context& context, Device& device,
   queue->properties = std::move(list);
   queue->size = static_cast<cl_uint>(size);
   if (is_default) context.default_device_queues[&device] = queue.get();
-  return queue->publish();
+  return queue->retained_handle();
 }
 
 Queue& host_queue(cl_command_queue handle) {
@@ -146,7 +146,7 @@ CL_ENTRY cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id 
     auto& owner = from_handle<Context>(context);
     Device& target = owner.member(device);
     check_host_queue_flags(target, properties);
-    return create<Queue>(owner, target, properties & ~device_queue_flags)->publish();
+    return create<Queue>(owner, target, properties & ~device_queue_flags)->retained_handle();
   });
 }
 

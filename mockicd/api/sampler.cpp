@@ -22,7 +22,7 @@ constexpr ObjectQuery<Sampler> sampler_queries[] = {
     {CL_SAMPLER_PROPERTIES, 300, [](Sampler& it) { return bytes_of(it.properties); }},
 };
 
-cl_sampler checked_and_published(Sampler& sampler) {
+cl_sampler validate_and_retain(Sampler& sampler) {
   const Device& device = sampler.context->device();
   if (sampler.context->greatest_answer(CL_DEVICE_IMAGE_SUPPORT) == 0) {
     apply_rule(Rule::sampler_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
@@ -37,7 +37,7 @@ cl_sampler checked_and_published(Sampler& sampler) {
   if (sampler.filter != CL_FILTER_NEAREST && sampler.filter != CL_FILTER_LINEAR) {
     apply_rule(Rule::sampler_unknown_filter, device, "{:#x} is no filter mode", sampler.filter);
   }
-  return sampler.publish();
+  return sampler.retained_handle();
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ CL_ENTRY cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coord
     sampler->normalized = normalized_coords;
     sampler->addressing = addressing_mode;
     sampler->filter = filter_mode;
-    return checked_and_published(*sampler);
+    return validate_and_retain(*sampler);
   });
 }
 
@@ -78,7 +78,7 @@ CL_ENTRY cl_sampler clCreateSamplerWithProperties(cl_context context,
       }
     };
     for_each_property(sampler->properties, device, Rule::sampler_repeated_property, take);
-    return checked_and_published(*sampler);
+    return validate_and_retain(*sampler);
   });
 }
 

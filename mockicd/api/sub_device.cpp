@@ -30,7 +30,7 @@ Partition counted_parts(const Device& whole, const Property* counts) {
   for (; *counts != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END; ++counts) {
     partition.properties.push_back(*counts);
     partition.units.push_back(static_cast<std::uint64_t>(*counts));
-    sum = capped_sum(sum, partition.units.back());
+    sum = saturating_add(sum, partition.units.back());
   }
   partition.properties.resize(partition.properties.size() + 2);
   const std::uint64_t total = whole.number(CL_DEVICE_MAX_COMPUTE_UNITS);
@@ -78,7 +78,7 @@ cl_device_id make_part(Device& whole, const Partition& partition, cl_uint units)
   part->answers.replace(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, bytes_of(units));
   part->answers.replace(CL_DEVICE_PARTITION_TYPE, bytes_of(partition.properties));
   publish_reference_count(*part, 1);
-  return part->publish();
+  return part->retained_handle();
 }
 
 }  // namespace

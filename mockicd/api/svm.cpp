@@ -66,7 +66,7 @@ CL_ENTRY void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t siz
     if (size == 0) apply_rule(Rule::svm_zero_size, device, "the size is 0");
     if (size > owner.max_allocation()) {
       apply_rule(Rule::svm_over_max_alloc, device, "{}",
-                 over_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
+                 exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
     }
     if (alignment != 0 && !std::has_single_bit(alignment)) {
       apply_rule(Rule::svm_odd_alignment, device, "the alignment {} is no power of two", alignment);

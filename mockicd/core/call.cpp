@@ -42,7 +42,7 @@ cl_int Call::run(const ApiCall& api_call, Body body, void* state) noexcept {
       code = may_be_watched ? run_watched(call, api_call, body, state) : body(state);
       if (call.delayed && code == CL_SUCCESS) {
         report_finding(FindingKind::unmodelled, api_call.function,
-                       call.delayed->rejection.sentence + "; no later call can carry that error");
+                       call.delayed->rejection.message + "; no later call can carry that error");
       }
     } catch (...) {
       const Rejection rejection = current_rejection();
@@ -57,11 +57,11 @@ cl_int Call::run(const ApiCall& api_call, Body body, void* state) noexcept {
   return code;
 }
 
-void Call::note_context(Object& object) { context_ = object.home(); }
+void Call::note_context(Object& object) { context_ = object.owning_context(); }
 
 void Call::report(const Rejection& rejection, const char* function, Context* context) {
   const std::string message =
-      format("{} [{}]", rejection.sentence, persona::error_name(rejection.code));
+      format("{} [{}]", rejection.message, persona::error_name(rejection.code));
   report_finding(rejection.kind, function, message);
   if (context == nullptr || context->notify == nullptr) return;
   defer([notify = context->notify, data = context->notify_data,

@@ -17,7 +17,7 @@
 namespace clpersona::mockicd {
 
 /// A rejection that the driver lets show only later.
-struct Delayed {
+struct DeferredError {
   Rejection rejection;
   persona::Outcome::Stage stage;
 };
@@ -61,7 +61,7 @@ class Call {
   void report(const Rejection& rejection, const char* function, Context* context);
 
   /// Set by apply_rule(), and taken over by the object or command that this call makes.
-  std::optional<Delayed> delayed;
+  std::optional<DeferredError> delayed;
 
  private:
   explicit Call(const ApiCall& api_call) : api_call_(api_call) {}

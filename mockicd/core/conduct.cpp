@@ -38,14 +38,14 @@ void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
       format_arguments(pattern, arguments) + deviation(outcome, specified, device.persona_name())};
   Call& call = Call::current();
   if (outcome.kind == Outcome::Kind::accepted) {
-    report_finding(FindingKind::tolerated, call.function(), rejection.sentence);
+    report_finding(FindingKind::tolerated, call.function(), rejection.message);
   } else if (rejection.code == CL_SUCCESS) {
-    report_finding(FindingKind::unmodelled, call.function(), rejection.sentence);
+    report_finding(FindingKind::unmodelled, call.function(), rejection.message);
   } else if (outcome.stage == Outcome::Stage::call) {
     throw Rejection(std::move(rejection));
   } else if (!call.delayed) {
-    rejection.sentence = format("{} (in {})", rejection.sentence, call.function());
-    call.delayed = Delayed{std::move(rejection), outcome.stage};
+    rejection.message = format("{} (in {})", rejection.message, call.function());
+    call.delayed = DeferredError{std::move(rejection), outcome.stage};
   }
 }
 

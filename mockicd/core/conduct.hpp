@@ -18,7 +18,7 @@ Outcome outcome_of(Rule rule, const Device& device);
 void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
                    fmt::string_view pattern, fmt::format_args arguments);
 
-/// The call is in this rule's situation, which the sentence describes. It returns only if the
+/// The call is in this rule's situation, which the message describes. It returns only if the
 /// driver goes on, so the caller must then do something safe.
 template <class... Arguments>
 void apply_rule(Rule rule, const Device& device, fmt::format_string<const Arguments&...> pattern,

@@ -30,7 +30,7 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
  public:
   using Notify = void(CL_CALLBACK*)(const char*, const void*, std::size_t, void*);
 
-  Context* home() override { return this; }
+  Context* owning_context() override { return this; }
 
   /// The device whose conduct stands for the context's.
   Device& device() const { return *devices.front(); }
@@ -57,15 +57,15 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
 };
 
 /// An object that belongs to a context.
-template <Kind its_kind, class ItsHandle>
-class ContextObject : public ObjectOf<its_kind, ItsHandle> {
+template <Kind object_kind, class HandleType>
+class ContextObject : public ObjectOf<object_kind, HandleType> {
  public:
-  Context* home() override { return context.get(); }
+  Context* owning_context() override { return context.get(); }
 
   const Ref<Context> context;
 
  protected:
-  explicit ContextObject(Context& its_context) : context(&its_context) {}
+  explicit ContextObject(Context& owner) : context(&owner) {}
 };
 
 }  // namespace clpersona::mockicd

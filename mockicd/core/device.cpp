@@ -17,9 +17,9 @@ std::string with_handles(std::string bytes, persona::Form form, Platform& platfo
     const std::uint64_t position = persona::bytes_number(bytes.substr(at, sizeof(void*)));
     const void* handle = nullptr;
     if (position != 0 && form == persona::Form::platform) {
-      handle = platform.lend();
+      handle = platform.borrowed_handle();
     } else if (position != 0 && position <= platform.devices.size()) {
-      handle = platform.devices[position - 1]->lend();
+      handle = platform.devices[position - 1]->borrowed_handle();
     }
     bytes.replace(at, sizeof(void*), pointer_bytes(handle));
   }
@@ -64,12 +64,12 @@ void LiveAnswers::resolve(persona::Scope scope, Platform& platform) {
   }
 }
 
-Platform::Platform(Machine& its_machine, const persona::Platform& its_profile)
-    : machine(its_machine), profile(its_profile), answers(profile.info) {
-  lend();
+Platform::Platform(Machine& owner, const persona::Platform& recorded)
+    : machine(owner), profile(recorded), answers(profile.info) {
+  borrowed_handle();
   for (const persona::Device& device : profile.devices) {
     devices.push_back(create<Device>(*this, device));
-    devices.back()->lend();
+    devices.back()->borrowed_handle();
   }
   answers.resolve(persona::Scope::platform, *this);
   for (const Ref<Device>& device : devices) device->answers.resolve(persona::Scope::device, *this);
@@ -79,10 +79,10 @@ Platform::Platform(Machine& its_machine, const persona::Platform& its_profile)
   }
 }
 
-Device::Device(Platform& its_platform, const persona::Device& its_profile, Device* its_parent)
-    : platform(its_platform),
-      profile(its_profile),
-      parent(its_parent),
+Device::Device(Platform& owner, const persona::Device& recorded, Device* parent_object)
+    : platform(owner),
+      profile(recorded),
+      parent(parent_object),
       api_version(
           std::max(persona::opencl_version(platform.profile), persona::opencl_version(profile))),
       strict(platform.machine.strict),
@@ -90,13 +90,13 @@ Device::Device(Platform& its_platform, const persona::Device& its_profile, Devic
       global_memory(profile.info.number(CL_DEVICE_GLOBAL_MEM_SIZE)),
       answers(profile.info) {
   if (!profile.info.listed.contains(CL_DEVICE_PLATFORM)) {
-    answers.replace(CL_DEVICE_PLATFORM, pointer_bytes(platform.lend()));
+    answers.replace(CL_DEVICE_PLATFORM, pointer_bytes(platform.borrowed_handle()));
   }
   if (parent) {
     answers.resolve(persona::Scope::device, platform);
-    answers.replace(CL_DEVICE_PARENT_DEVICE, pointer_bytes(parent->lend()));
+    answers.replace(CL_DEVICE_PARENT_DEVICE, pointer_bytes(parent->borrowed_handle()));
   } else {
-    fix();
+    make_permanent();
   }
 }
 

@@ -44,7 +44,7 @@ class LiveAnswers {
 
 class Platform final : public ObjectOf<Kind::platform, cl_platform_id> {
  public:
-  Platform(Machine& its_machine, const persona::Platform& its_profile);
+  Platform(Machine& owner, const persona::Platform& recorded);
 
   Machine& machine;
   const persona::Platform& profile;
@@ -54,7 +54,7 @@ class Platform final : public ObjectOf<Kind::platform, cl_platform_id> {
 
 class Device final : public ObjectOf<Kind::device, cl_device_id> {
  public:
-  Device(Platform& its_platform, const persona::Device& its_profile, Device* its_parent = nullptr);
+  Device(Platform& owner, const persona::Device& recorded, Device* parent_object = nullptr);
 
   /// Zero where the query fails.
   std::uint64_t number(cl_uint id) const;

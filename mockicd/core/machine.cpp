@@ -24,8 +24,8 @@ persona::Profile profile_of_environment() {
 
 }  // namespace
 
-Machine::Machine(persona::Profile its_profile, bool is_strict)
-    : profile(std::move(its_profile)), strict(is_strict) {
+Machine::Machine(persona::Profile recorded, bool is_strict)
+    : profile(std::move(recorded)), strict(is_strict) {
   for (const persona::Platform& platform : profile.platforms) {
     platforms.push_back(create<Platform>(*this, platform));
   }

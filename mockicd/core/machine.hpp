@@ -9,7 +9,7 @@ namespace clpersona::mockicd {
 /// A profile being replayed. It is never destroyed: applications keep device handles for good.
 class Machine {
  public:
-  Machine(persona::Profile its_profile, bool is_strict);
+  Machine(persona::Profile recorded, bool is_strict);
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 

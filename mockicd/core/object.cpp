@@ -15,7 +15,7 @@ struct Slot {
   Object* object;       ///< null once the object is gone
   std::uint32_t next_free;
   Kind kind;
-  bool is_fixed;
+  bool is_permanent;
 };
 
 namespace {
@@ -112,7 +112,7 @@ void Object::release() {
   if (references_ == 0) reject_handle(slot_, kind_, CL_SUCCESS);
   if (--references_ != 0) return;
   --live_counts[static_cast<std::size_t>(kind_)];
-  abandoned();
+  on_last_release();
   drop_owner();
 }
 
@@ -124,11 +124,11 @@ void* Object::own_handle() {
   return slot_;
 }
 
-void Object::fix() { static_cast<Slot*>(lent_handle())->is_fixed = true; }
+void Object::make_permanent() { static_cast<Slot*>(lent_handle())->is_permanent = true; }
 
-const Object* Object::find_fixed(const void* handle) {
+const Object* Object::find_permanent(const void* handle) {
   const Slot* slot = all_slots.find(handle);
-  return slot != nullptr && slot->is_fixed ? slot->object : nullptr;
+  return slot != nullptr && slot->is_permanent ? slot->object : nullptr;
 }
 
 void* Object::lent_handle() {

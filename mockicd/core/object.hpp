@@ -46,10 +46,10 @@ class Object {
   Object& operator=(const Object&) = delete;
 
   /// The context whose callback hears of this object's errors, if any.
-  virtual Context* home() { return nullptr; }
+  virtual Context* owning_context() { return nullptr; }
 
   /// The name that users know it by: a kernel's. Empty for other objects.
-  virtual std::string_view label() const { return {}; }
+  virtual std::string_view name() const { return {}; }
 
   /// The application's references alone.
   cl_uint references() const { return references_; }
@@ -68,17 +68,17 @@ class Object {
   static Object* find(const void* handle, Kind kind);
 
   /// The one function here that needs no lock. Nothing unless the handle is of a fixed object.
-  static const Object* find_fixed(const void* handle);
+  static const Object* find_permanent(const void* handle);
 
  protected:
   explicit Object(Kind kind) : kind_(kind) {}
   virtual ~Object();
 
   /// The application has given up its last reference.
-  virtual void abandoned() {}
+  virtual void on_last_release() {}
 
-  /// From now on it never changes or goes, so that find_fixed() may give it.
-  void fix();
+  /// From now on it never changes or goes, so that find_permanent() may give it.
+  void make_permanent();
 
   void* own_handle();
   void* lent_handle();
@@ -91,14 +91,14 @@ class Object {
   bool lent_ = false;
 };
 
-template <Kind its_kind, class ItsHandle>
+template <Kind object_kind, class HandleType>
 class ObjectOf : public Object {
  public:
-  using Handle = ItsHandle;
-  static constexpr Kind kind = its_kind;
+  using Handle = HandleType;
+  static constexpr Kind kind = object_kind;
 
   /// The handle, with a reference for the application.
-  Handle publish() {
+  Handle retained_handle() {
     const auto result = handle();
     retain();
     return result;
@@ -106,12 +106,12 @@ class ObjectOf : public Object {
 
   /// The handle, for a query's answer or a callback. It then works while the object lives, even
   /// with no reference: a queue's context can be had from the queue after it was released.
-  Handle lend() { return static_cast<Handle>(lent_handle()); }
+  Handle borrowed_handle() { return static_cast<Handle>(lent_handle()); }
 
   Handle handle() { return static_cast<Handle>(own_handle()); }
 
  protected:
-  ObjectOf() : Object(its_kind) {}
+  ObjectOf() : Object(object_kind) {}
 };
 
 template <class T>

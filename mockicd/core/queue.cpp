@@ -26,8 +26,8 @@ cl_ulong next_tick(const Device& device) {
   return now;
 }
 
-Queue::Queue(Context& its_context, Device& its_device, cl_command_queue_properties its_flags)
-    : ContextObject(its_context), device(&its_device), flags(its_flags) {
+Queue::Queue(Context& owner, Device& queue_device, cl_command_queue_properties initial_flags)
+    : ContextObject(owner), device(&queue_device), flags(initial_flags) {
   if (is_on_device()) context->device_queues.push_back(this);
 }
 
@@ -61,7 +61,7 @@ void Queue::enqueue(Event& command, std::span<const Ref<Event>> wait_list) {
     unflushed_.push_back(&command);
     return;
   }
-  command.meet_condition();
+  command.resolve_dependency();
   Event::run_ready();
 }
 
@@ -70,7 +70,7 @@ void Queue::flush() {
   std::erase(schedule().unflushed_queues, this);
   const std::vector<Event*> commands = std::exchange(unflushed_, {});
   // Last first: where nothing orders two commands, the program must not count on an order.
-  std::for_each(commands.rbegin(), commands.rend(), std::mem_fn(&Event::meet_condition));
+  std::for_each(commands.rbegin(), commands.rend(), std::mem_fn(&Event::resolve_dependency));
   Event::run_ready();
 }
 
@@ -90,20 +90,19 @@ cl_int Queue::finish() {
   return std::exchange(failure_, CL_SUCCESS);
 }
 
-Event::Event(Queue& its_queue, cl_command_type its_type, std::function<void()> work)
-    : ContextObject(*its_queue.context),
-      queue(&its_queue),
-      type(its_type),
+Event::Event(Queue& owner, cl_command_type initial_type, std::function<void()> work)
+    : ContextObject(*owner.context),
+      queue(&owner),
+      type(initial_type),
       times{next_tick(*queue->device)},
       status_(CL_QUEUED),
       function_(Call::current().function()),
       work_(std::move(work)) {}
 
-Event::Event(Context& its_context)
-    : ContextObject(its_context), type(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
+Event::Event(Context& owner) : ContextObject(owner), type(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
 
 void Event::depend_on(Event& earlier, bool shares_failure) {
-  if (earlier.is_over()) {
+  if (earlier.has_ended()) {
     follows_failure_ |= shares_failure && earlier.status_ != CL_COMPLETE;
     return;
   }
@@ -111,7 +110,7 @@ void Event::depend_on(Event& earlier, bool shares_failure) {
   ++unmet_;
 }
 
-void Event::meet_condition() {
+void Event::resolve_dependency() {
   if (--unmet_ == 0) schedule().ready.emplace_back(this);
 }
 
@@ -143,7 +142,7 @@ void Event::advance(cl_int status) {
   status_ = status;
   std::erase_if(listeners_, [&](const Listener& listener) {
     if (status > listener.trigger) return false;
-    Call::current().defer([listener, alive = Ref(this), event = lend(), status] {
+    Call::current().defer([listener, alive = Ref(this), event = borrowed_handle(), status] {
       listener.function(event, status < 0 ? status : listener.trigger, listener.data);
     });
     return true;
@@ -156,7 +155,7 @@ void Event::end(cl_int status) {
   uses.clear();
   for (const Dependent& dependent : std::exchange(dependents_, {})) {
     dependent.command->follows_failure_ |= dependent.shares_failure && status != CL_COMPLETE;
-    dependent.command->meet_condition();
+    dependent.command->resolve_dependency();
   }
   if (queue) {
     if (queue->barrier_ == this) queue->barrier_ = nullptr;
@@ -166,11 +165,11 @@ void Event::end(cl_int status) {
 }
 
 void Event::poll() {
-  if (!queue || is_over()) return;
+  if (!queue || has_ended()) return;
   const Ref<Event> alive = this;
   queue->flush();
   // It may wait for another queue's command. A hang would be legal, but would teach nobody.
-  for (auto& others = schedule().unflushed_queues; !is_over() && !others.empty();) {
+  for (auto& others = schedule().unflushed_queues; !has_ended() && !others.empty();) {
     Ref(others.front())->flush();
   }
 }
@@ -178,7 +177,7 @@ void Event::poll() {
 void Event::wait() {
   const Ref<Event> alive = this;
   poll();
-  if (!is_over()) Call::current().wait_until([this] { return is_over(); });
+  if (!has_ended()) Call::current().wait_until([this] { return has_ended(); });
 }
 
 void Event::set_user_status(cl_int status) {

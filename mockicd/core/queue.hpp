@@ -18,7 +18,7 @@ cl_ulong next_tick(const Device& device);
 
 class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
  public:
-  Queue(Context& its_context, Device& its_device, cl_command_queue_properties its_flags);
+  Queue(Context& owner, Device& queue_device, cl_command_queue_properties initial_flags);
   ~Queue() override;
 
   /// Whether a new command that waits for no event would have nothing before it.
@@ -47,7 +47,7 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
  private:
   friend class Event;
 
-  void abandoned() override { flush(); }
+  void on_last_release() override { flush(); }
   void order_behind_all(Event& command);
 
   std::list<Ref<Event>> pending_;
@@ -63,11 +63,11 @@ class Event final : public ContextObject<Kind::event, cl_event> {
   using Callback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 
   /// `work` may throw a Rejection, which becomes the status. It owns what it uses.
-  Event(Queue& its_queue, cl_command_type its_type, std::function<void()> work);
-  explicit Event(Context& its_context);
+  Event(Queue& owner, cl_command_type initial_type, std::function<void()> work);
+  explicit Event(Context& owner);
 
   cl_int status() const { return status_; }
-  bool is_over() const { return status_ <= CL_COMPLETE; }
+  bool has_ended() const { return status_ <= CL_COMPLETE; }
 
   /// Lets a command that a strict run holds back go on.
   void poll();
@@ -98,7 +98,7 @@ class Event final : public ContextObject<Kind::event, cl_event> {
 
   static void run_ready();
   void depend_on(Event& earlier, bool shares_failure);
-  void meet_condition();
+  void resolve_dependency();
   void run();
   void advance(cl_int status);
   void end(cl_int status);

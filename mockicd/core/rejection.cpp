@@ -12,7 +12,7 @@ void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
   throw Rejection{code, format_arguments(pattern, arguments), kind};
 }
 
-std::string over_limit(std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit) {
+std::string exceeds_limit(std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit) {
   if (byte_size(bytes) == byte_size(limit)) {
     return format("{} bytes is over {} ({} bytes)", bytes, limit_name, limit);
   }

@@ -11,10 +11,10 @@ namespace clpersona::mockicd {
 /// What a fault rule injects was asked for, and so is never told as a finding.
 enum class FindingKind : std::uint8_t { rejected, tolerated, unmodelled, injected };
 
-/// Ends a call or a command with an error code. The sentence names the value and the limit.
+/// Ends a call or a command with an error code. The message names the value and the limit.
 struct Rejection {
   cl_int code = CL_SUCCESS;
-  std::string sentence;
+  std::string message;
   FindingKind kind = FindingKind::rejected;
 };
 
@@ -36,7 +36,7 @@ template <class... Arguments>
 }
 
 /// "24 GiB is over CL_DEVICE_MAX_MEM_ALLOC_SIZE (19.8 GiB)"; in bytes where both would read alike.
-std::string over_limit(std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit);
+std::string exceeds_limit(std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit);
 
 /// The exception being handled, as a Rejection.
 Rejection current_rejection();

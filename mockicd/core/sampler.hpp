@@ -12,7 +12,7 @@ struct SamplerState {
 
 class Sampler final : public ContextObject<Kind::sampler, cl_sampler>, public SamplerState {
  public:
-  explicit Sampler(Context& its_context) : ContextObject(its_context) {}
+  explicit Sampler(Context& owner) : ContextObject(owner) {}
 
   std::vector<cl_sampler_properties> properties;
 };

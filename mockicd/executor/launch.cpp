@@ -15,8 +15,8 @@ bool is_executing() {
 
 void run_stand_in(const StandIn& function, const Launch& launch,
                   std::span<const Operand> operands) {
-  Range range = launch.range;
-  range.group = group_of(range, launch.kernel);
+  NDRange range = launch.range;
+  range.local = local_size_of(range, launch.kernel);
   cl_int code = CL_SUCCESS;
   Call::current().unlocked([&] {
     code = function(range, operands.first(launch.kernel.built.code.signature.parameters.size()));
@@ -28,10 +28,10 @@ void run_stand_in(const StandIn& function, const Launch& launch,
 
 }  // namespace
 
-Launch::Launch(Kernel& its_kernel, const KernelOnDevice& on, const Range& its_range)
-    : kernel(on), range(its_range), program_(its_kernel.program) {
-  for (std::size_t index = 0; index < its_kernel.arguments.size(); ++index) {
-    const KernelArgument& argument = its_kernel.arguments[index];
+Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range)
+    : kernel(on), range(initial_range), program_(kernel_object.program) {
+  for (std::size_t index = 0; index < kernel_object.arguments.size(); ++index) {
+    const KernelArgument& argument = kernel_object.arguments[index];
     const persona::Parameter& parameter = on.built.code.signature.parameters[index];
     Bound& bound = bound_.emplace_back(Bound{{&parameter, argument.value, argument.local_bytes}});
     if (argument.form == KernelArgument::Form::pointer) {
@@ -45,7 +45,8 @@ Launch::Launch(Kernel& its_kernel, const KernelOnDevice& on, const Range& its_ra
              on.built.name(), index);
     }
   }
-  for (void* pointer : its_kernel.indirect_pointers) bind_pointer(bound_.emplace_back(), pointer);
+  for (void* pointer : kernel_object.indirect_pointers)
+    bind_pointer(bound_.emplace_back(), pointer);
 }
 
 void Launch::bind_pointer(Bound& bound, void* pointer) const {

@@ -27,13 +27,13 @@ struct Operand {
 /// A kernel with its arguments as they were at the enqueue.
 class Launch {
  public:
-  Launch(Kernel& its_kernel, const KernelOnDevice& on, const Range& its_range);
+  Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range);
 
   /// The arguments, with their memory up to date, and then what clSetKernelExecInfo named.
   std::vector<Operand> operands() const;
 
   const KernelOnDevice kernel;
-  const Range range;
+  const NDRange range;
 
  private:
   struct Bound {
@@ -55,7 +55,7 @@ struct ProgramState {
 };
 
 /// Gives the launch's status. It runs with no lock held.
-using StandIn = std::function<cl_int(const Range& range, std::span<const Operand> arguments)>;
+using StandIn = std::function<cl_int(const NDRange& range, std::span<const Operand> arguments)>;
 
 /// By kernel name.
 std::map<std::string, StandIn, std::less<>>& stand_ins();

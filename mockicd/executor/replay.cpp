@@ -52,7 +52,7 @@ class Contents {
   }
 
   void write(std::size_t offset, std::string_view chunk) {
-    if (capped_sum(offset, chunk.size()) > view().size())
+    if (saturating_add(offset, chunk.size()) > view().size())
       fail("a recorded result lies outside its memory");
     std::memcpy(image_ != nullptr ? static_cast<void*>(&pixels_[offset]) : &bytes_[offset],
                 chunk.data(), chunk.size());
@@ -103,7 +103,7 @@ std::string operand_words(const Operand& operand, const Contents& contents,
   return persona::memory_words(view, std::span(views).first(views.size() - 1));
 }
 
-std::size_t likeness(const LaunchKey& launch, const LaunchKey& recorded) {
+std::size_t similarity(const LaunchKey& launch, const LaunchKey& recorded) {
   std::size_t same = launch.sizes == recorded.sizes ? 1 + launch.arguments.size() : 0;
   for (std::size_t index = 0; index < std::min(launch.arguments.size(), recorded.arguments.size());
        ++index) {
@@ -122,7 +122,7 @@ std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
        entry != results.launches.end() && entry->first.program == key.program &&
        entry->first.kernel == key.kernel;
        ++entry) {
-    if (nearest == nullptr || likeness(key, entry->first) > likeness(key, *nearest))
+    if (nearest == nullptr || similarity(key, entry->first) > similarity(key, *nearest))
       nearest = &entry->first;
   }
   if (nearest == nullptr) return "no launch of this kernel was recorded";
@@ -143,11 +143,11 @@ bool replay_results(const Launch& launch, std::span<const Operand> operands, Pro
   if (path.empty()) return false;
   Library& library = library_at(path);
   const Build& build = *launch.kernel.build;
-  const Range& range = launch.range;
+  const NDRange& range = launch.range;
   LaunchKey key{build.binary.key,
                 launch.kernel.built.name(),
                 persona::sizes_words(range.dimensions, range.offset.data(), range.global.data(),
-                                     range.names_group ? range.group.data() : nullptr),
+                                     range.has_local_size ? range.local.data() : nullptr),
                 {},
                 state.history};
   std::vector<Contents> contents(operands.begin(), operands.end());
@@ -157,8 +157,9 @@ bool replay_results(const Launch& launch, std::span<const Operand> operands, Pro
   }
   const bool has_variables = build.global_variable_bytes != 0;
   const auto found = library.results.launches.find(key);
-  const bool is_unsteady = found != library.results.launches.end() && found->second.size() > 1;
-  const std::size_t turn = is_unsteady ? library.turns[&found->first]++ : 0;
+  const bool is_nondeterministic =
+      found != library.results.launches.end() && found->second.size() > 1;
+  const std::size_t turn = is_nondeterministic ? library.turns[&found->first]++ : 0;
   if (found == library.results.launches.end() || turn >= found->second.size()) {
     // The executor's copy of the program's variables has not seen the launches that were replayed.
     if (may_decline && (!has_variables || state.history.empty() || state.on_driver)) {

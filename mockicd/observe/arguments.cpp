@@ -24,7 +24,7 @@ Device* own_device(Object& object, Kind kind) {
 std::uint64_t volume(std::span<const std::size_t> sizes) {
   std::uint64_t product = 1;
   for (const std::size_t size : sizes) {
-    product = capped_product(product, std::max<std::size_t>(size, 1));
+    product = saturating_multiply(product, std::max<std::size_t>(size, 1));
   }
   return product;
 }
@@ -83,7 +83,7 @@ std::vector<Device*> Arguments::devices() const {
     const auto [object, kind] = identify(handle);
     if (object == nullptr) return;
     if (Device* device = own_device(*object, kind)) found.push_back(&device->root());
-    if (context == nullptr) context = object->home();
+    if (context == nullptr) context = object->owning_context();
   };
   for (const Argument& argument : arguments_) {
     if (!found.empty()) return found;
@@ -102,7 +102,7 @@ std::string_view Arguments::kernel_name() const {
   if (const char* name = (*this)["kernel_name"].as<char>()) return name;
   for (const Argument& argument : arguments_) {
     if (const Object* kernel = Object::find(argument.as<void>(), Kind::kernel)) {
-      return kernel->label();
+      return kernel->name();
     }
   }
   return {};

@@ -87,7 +87,8 @@ void Faults::fire(Armed& armed, Call& call, const Arguments& arguments) {
   if (!rule.late) throw Rejection(std::move(rejection));
   using Stage = persona::Outcome::Stage;
   const bool is_command = std::string_view(call.function()).starts_with("clEnqueue");
-  call.delayed = Delayed{std::move(rejection), is_command ? Stage::completion : Stage::first_use};
+  call.delayed =
+      DeferredError{std::move(rejection), is_command ? Stage::completion : Stage::first_use};
 }
 
 }  // namespace clpersona::mockicd

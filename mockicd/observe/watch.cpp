@@ -73,7 +73,7 @@ cl_int run_with_arguments(Call& call, const ApiCall& api_call, std::size_t funct
     code = body();
   } catch (...) {
     const Rejection rejection = current_rejection();
-    trace(rejection.code, rejection.sentence);
+    trace(rejection.code, rejection.message);
     throw;
   }
   trace(code, {});

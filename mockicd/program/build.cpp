@@ -83,7 +83,7 @@ class Builder {
       });
     }
     const bool compiles_only = step_ == BuildStep::compile;
-    if (take_recording()) {
+    if (use_recording()) {
       build_.binary.units = {compiler::uncompiled_unit(target_, std::move(input))};
     } else {
       build_.binary.units = {compiled(std::move(input))};
@@ -98,9 +98,9 @@ class Builder {
     if (binary.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
       build_.binary.key = persona::link_key({binary.key}, "");
     }
-    if (!take_recording()) {
+    if (!use_recording()) {
       options(compiler::Tool::compiler);
-      compile_the_rest();
+      compile_recorded_units();
     }
     finish(CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
   }
@@ -112,9 +112,9 @@ class Builder {
       build_.binary.units.insert(build_.binary.units.end(), input.units.begin(), input.units.end());
     }
     build_.binary.key = persona::link_key(keys, build_.options);
-    if (!take_recording()) {
+    if (!use_recording()) {
       options(compiler::Tool::linker);
-      compile_the_rest();
+      compile_recorded_units();
       if (inputs.size() > 1 && compiler::exports_plain_function(build_.binary.units)) {
         apply_rule(Rule::link_plain_function, device_,
                    "an input defines a function that is no kernel");
@@ -129,7 +129,7 @@ class Builder {
  private:
   cl_int step_code() const { return step_failure_codes[static_cast<std::size_t>(step_)]; }
 
-  bool take_recording() {
+  bool use_recording() {
     const auto found = device_.profile.programs.find(build_.binary.key);
     if (found == device_.profile.programs.end()) return false;
     build_.recorded = &found->second;
@@ -184,7 +184,7 @@ class Builder {
     return unit;
   }
 
-  void compile_the_rest() {
+  void compile_recorded_units() {
     run_compiler(
         [&] { build_.binary.units = compiler::compiled_units(target_, build_.binary.units); });
   }
@@ -221,13 +221,13 @@ class Builder {
   }
 
   void check_limits(BuiltKernel& kernel) {
-    kernel.excesses = find_excesses(kernel, device_, step_ == BuildStep::link);
+    kernel.limit_violations = find_limit_violations(kernel, device_, step_ == BuildStep::link);
     if (build_.recorded != nullptr) return;  // the card has built it
-    for (const Excess& excess : kernel.excesses) {
-      if (excess.due != Outcome::Stage::build) continue;
-      build_.log += excess.log_line;
-      apply_excess_rule(excess, device_, step_ == BuildStep::link);
-      build_.log.resize(build_.log.size() - excess.log_line.size());
+    for (const LimitViolation& violation : kernel.limit_violations) {
+      if (violation.due != Outcome::Stage::build) continue;
+      build_.log += violation.log_line;
+      apply_limit_rule(violation, device_, step_ == BuildStep::link);
+      build_.log.resize(build_.log.size() - violation.log_line.size());
     }
   }
 

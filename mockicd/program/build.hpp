@@ -13,11 +13,11 @@ struct ProgramState;
 }
 
 /// A way in which a kernel is more than the device offers. Conduct says when that shows.
-struct Excess {
+struct LimitViolation {
   Rule rule;
   Outcome outcome;
   Outcome::Stage due;  ///< build, first_use or enqueue
-  std::string sentence;
+  std::string message;
   std::string log_line;
 };
 
@@ -26,7 +26,7 @@ struct BuiltKernel {
 
   compiler::LinkedKernel code;
   const persona::RecordedKernel* recorded = nullptr;
-  std::vector<Excess> excesses;
+  std::vector<LimitViolation> limit_violations;
   bool is_built_in = false;  ///< its signature is then unknown
 };
 

@@ -5,13 +5,13 @@
 
 namespace clpersona::mockicd {
 
-Kernel::Kernel(Program& its_program, std::string_view name)
-    : ContextObject(*its_program.context), program(&its_program) {
+Kernel::Kernel(Program& owner, std::string_view name)
+    : ContextObject(*owner.context), program(&owner) {
   for (const Program::OnDevice& entry : program->devices) {
     const BuiltKernel* built = entry.build->find(name);
     if (built == nullptr) continue;
     devices.push_back(
-        {*entry.device, entry.build, *built, kernel_group_limit(*built, *entry.device)});
+        {*entry.device, entry.build, *built, kernel_work_group_size(*built, *entry.device)});
   }
   arguments.resize(signature().parameters.size());
   ++program->kernel_count;
@@ -45,7 +45,8 @@ const KernelOnDevice& Kernel::at(cl_device_id handle) const {
 
 std::uint64_t Kernel::local_argument_bytes() const {
   std::uint64_t bytes = 0;
-  for (const KernelArgument& argument : arguments) bytes = capped_sum(bytes, argument.local_bytes);
+  for (const KernelArgument& argument : arguments)
+    bytes = saturating_add(bytes, argument.local_bytes);
   return bytes;
 }
 

@@ -20,18 +20,18 @@ struct KernelOnDevice {
   std::shared_ptr<Build> build;
   const BuiltKernel& built;
   /// CL_KERNEL_WORK_GROUP_SIZE, which every launch needs.
-  std::size_t group_limit;
+  std::size_t max_work_group_size;
 };
 
 class Kernel final : public ContextObject<Kind::kernel, cl_kernel> {
  public:
   /// For every device on which the program has a kernel of this name.
-  Kernel(Program& its_program, std::string_view name);
+  Kernel(Program& owner, std::string_view name);
   /// With the same arguments set.
   explicit Kernel(const Kernel& source);
   ~Kernel() override { --program->kernel_count; }
 
-  std::string_view label() const override { return signature().name; }
+  std::string_view name() const override { return signature().name; }
   const persona::KernelSignature& signature() const { return first().built.code.signature; }
   const KernelOnDevice& first() const { return devices.front(); }
   /// Null where the program is not built for this device.

@@ -28,8 +28,8 @@ std::uint64_t local_bytes_with(const BuiltKernel& kernel, const Device& device,
   const std::uint64_t trivial = facts.number(CompilerFact::kernel_local_bytes);
   const std::uint64_t overhead = facts.number(CompilerFact::kernel_local_overhead);
   const std::uint64_t own = number_of(known_kernel_answer(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))
-                                .value_or(arrays != 0 ? capped_sum(arrays, overhead) : trivial);
-  return arguments == 0 ? own : capped_sum(own == trivial ? overhead : own, arguments);
+                                .value_or(arrays != 0 ? saturating_add(arrays, overhead) : trivial);
+  return arguments == 0 ? own : saturating_add(own == trivial ? overhead : own, arguments);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ const persona::Answer* known_kernel_answer(const BuiltKernel& kernel, const Devi
   return kernel.recorded != nullptr ? answer_among(kernel.recorded->info, id) : nullptr;
 }
 
-std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device) {
+std::size_t kernel_work_group_size(const BuiltKernel& kernel, const Device& device) {
   if (const auto known =
           number_of(known_kernel_answer(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))) {
     return *known;
@@ -55,7 +55,7 @@ std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device) 
   return limit != 0 ? std::min(limit, of_device) : of_device;
 }
 
-std::size_t kernel_group_multiple(const BuiltKernel& kernel, const Device& device) {
+std::size_t kernel_work_group_size_multiple(const BuiltKernel& kernel, const Device& device) {
   return number_of(
              known_kernel_answer(kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
       .value_or(device.target().facts.number(CompilerFact::kernel_work_group_multiple));

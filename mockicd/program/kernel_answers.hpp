@@ -11,8 +11,8 @@ namespace clpersona::mockicd {
 const persona::Answer* known_kernel_answer(const BuiltKernel& kernel, const Device& device,
                                            cl_uint id);
 
-std::size_t kernel_group_limit(const BuiltKernel& kernel, const Device& device);
-std::size_t kernel_group_multiple(const BuiltKernel& kernel, const Device& device);
+std::size_t kernel_work_group_size(const BuiltKernel& kernel, const Device& device);
+std::size_t kernel_work_group_size_multiple(const BuiltKernel& kernel, const Device& device);
 
 /// CL_KERNEL_LOCAL_MEM_SIZE with __local arguments of this size set.
 std::uint64_t reported_local_bytes(const BuiltKernel& kernel, const Device& device,

@@ -34,9 +34,9 @@ constexpr ArgumentLimit argument_limits[] = {
      [](const Parameter& it) { return it.kind == Parameter::Kind::sampler; }},
 };
 
-class ExcessSearch {
+class LimitChecker {
  public:
-  ExcessSearch(const BuiltKernel& kernel, const Device& device)
+  LimitChecker(const BuiltKernel& kernel, const Device& device)
       : code_(kernel.code), device_(device) {}
 
   void check_code(bool is_linked) {
@@ -90,7 +90,7 @@ class ExcessSearch {
                device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
   }
 
-  std::vector<Excess> found;
+  std::vector<LimitViolation> found;
 
  private:
   static std::string name_of(cl_device_info query) {
@@ -100,7 +100,7 @@ class ExcessSearch {
   bool check_bytes(Rule rule, const char* what, std::uint64_t bytes, cl_device_info query) {
     if (bytes <= device_.number(query)) return false;
     add(rule,
-        format("in its {}, {}", what, over_limit(bytes, name_of(query), device_.number(query))));
+        format("in its {}, {}", what, exceeds_limit(bytes, name_of(query), device_.number(query))));
     return true;
   }
 
@@ -113,8 +113,8 @@ class ExcessSearch {
     } else {
       outcome.stage = Stage::call;
     }
-    const std::string sentence = format("kernel {}: {}", code_.signature.name, cause);
-    found.push_back({rule, outcome, due, sentence, format("error: {}\n", sentence)});
+    const std::string message = format("kernel {}: {}", code_.signature.name, cause);
+    found.push_back({rule, outcome, due, message, format("error: {}\n", message)});
   }
 
   const compiler::LinkedKernel& code_;
@@ -128,8 +128,9 @@ Outcome outcome_for_kernel(Rule rule, const Device& device, std::string_view ker
   return persona::kernel_outcome(device.profile, kernel, rule).value_or(outcome_of(rule, device));
 }
 
-std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& device, bool is_linked) {
-  ExcessSearch search(kernel, device);
+std::vector<LimitViolation> find_limit_violations(const BuiltKernel& kernel, const Device& device,
+                                                  bool is_linked) {
+  LimitChecker search(kernel, device);
   search.check_code(is_linked);
   search.check_memory();
   search.check_parameters();
@@ -137,13 +138,13 @@ std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& devic
   return std::move(search.found);
 }
 
-void apply_excess_rule(const Excess& excess, const Device& device, bool is_in_link) {
-  Outcome outcome = excess.outcome;
+void apply_limit_rule(const LimitViolation& violation, const Device& device, bool is_in_link) {
+  Outcome outcome = violation.outcome;
   if (is_in_link && outcome.code == CL_BUILD_PROGRAM_FAILURE &&
-      excess.rule != Rule::link_undefined_function) {
+      violation.rule != Rule::link_undefined_function) {
     outcome.code = CL_LINK_PROGRAM_FAILURE;
   }
-  apply_outcome(outcome, excess.rule, device, "{}", fmt::make_format_args(excess.sentence));
+  apply_outcome(outcome, violation.rule, device, "{}", fmt::make_format_args(violation.message));
 }
 
 }  // namespace clpersona::mockicd

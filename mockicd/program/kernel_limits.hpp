@@ -17,9 +17,11 @@ void apply_kernel_rule(Rule rule, const Device& device, std::string_view kernel,
                 fmt::make_format_args(arguments...));
 }
 
-std::vector<Excess> find_excesses(const BuiltKernel& kernel, const Device& device, bool is_linked);
+std::vector<LimitViolation> find_limit_violations(const BuiltKernel& kernel, const Device& device,
+                                                  bool is_linked);
 
 /// Acts it out, now that it is due.
-void apply_excess_rule(const Excess& excess, const Device& device, bool is_in_link = false);
+void apply_limit_rule(const LimitViolation& violation, const Device& device,
+                      bool is_in_link = false);
 
 }  // namespace clpersona::mockicd

@@ -4,10 +4,10 @@
 
 namespace clpersona::mockicd {
 
-Program::Program(Context& its_context, Origin its_origin,
-                 const std::vector<Ref<Device>>& its_devices)
-    : ContextObject(its_context), origin(its_origin) {
-  for (const Ref<Device>& each : its_devices) devices.push_back({each});
+Program::Program(Context& owner, Origin initial_origin,
+                 const std::vector<Ref<Device>>& program_devices)
+    : ContextObject(owner), origin(initial_origin) {
+  for (const Ref<Device>& each : program_devices) devices.push_back({each});
 }
 
 Program::OnDevice* Program::find(const Device& device) {

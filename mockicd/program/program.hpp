@@ -16,7 +16,7 @@ class Program final : public ContextObject<Kind::program, cl_program> {
     compiler::Binary given;  ///< to clCreateProgramWithBinary
   };
 
-  Program(Context& its_context, Origin its_origin, const std::vector<Ref<Device>>& its_devices);
+  Program(Context& owner, Origin initial_origin, const std::vector<Ref<Device>>& program_devices);
 
   /// The entry of this device, or of one that it is a part of. Null if there is none.
   OnDevice* find(const Device& device);

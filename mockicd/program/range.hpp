@@ -12,19 +12,19 @@ namespace clpersona::mockicd {
 using Sizes = std::array<std::size_t, 3>;
 
 inline std::size_t item_count(const Sizes& sizes) {
-  return capped_product(capped_product(sizes[0], sizes[1]), sizes[2]);
+  return saturating_multiply(saturating_multiply(sizes[0], sizes[1]), sizes[2]);
 }
 
 /// Dimensions that are not used have one work-item.
-struct Range {
+struct NDRange {
   cl_uint dimensions = 1;
   Sizes offset{};
   Sizes global{1, 1, 1};
-  Sizes group{1, 1, 1};
-  bool names_group = false;
+  Sizes local{1, 1, 1};
+  bool has_local_size = false;
 };
 
 /// The named or required group, or else the largest even one within the persona's limits.
-Sizes group_of(const Range& range, const KernelOnDevice& kernel);
+Sizes local_size_of(const NDRange& range, const KernelOnDevice& kernel);
 
 }  // namespace clpersona::mockicd

@@ -11,25 +11,25 @@ class RangeCheck {
  public:
   explicit RangeCheck(const KernelOnDevice& kernel) : kernel_(kernel), device_(kernel.device) {}
 
-  std::optional<Range> run(const GivenRange& given) {
+  std::optional<NDRange> run(const RangeArguments& given) {
     if (!take(given) || !check_work()) return std::nullopt;
-    if (std::ranges::count(range_.group, 0) != 0) {
-      complain(Rule::launch_zero_group, "a size of the group {} is 0", shown(range_.group));
-      range_.names_group = false;
+    if (std::ranges::count(range_.local, 0) != 0) {
+      apply_rule_here(Rule::launch_zero_group, "a size of the group {} is 0", shown(range_.local));
+      range_.has_local_size = false;
     }
-    if (!range_.names_group) {
+    if (!range_.has_local_size) {
       if (required()[0] != 0) {
-        complain(Rule::launch_required_group_omitted, "no group size is given, and {} is required",
-                 shown(required()));
+        apply_rule_here(Rule::launch_required_group_omitted,
+                        "no group size is given, and {} is required", shown(required()));
       }
       return range_;
     }
     // A required group over the device's limit has had its own rule.
-    if (required()[0] == 0 || range_.group != required() || kernel_.built.excesses.empty())
+    if (required()[0] == 0 || range_.local != required() || kernel_.built.limit_violations.empty())
       check_group_limits();
-    if (required()[0] != 0 && range_.group != required()) {
-      complain(Rule::launch_required_group_mismatch, "the group is {}, and {} is required",
-               shown(range_.group), shown(required()));
+    if (required()[0] != 0 && range_.local != required()) {
+      apply_rule_here(Rule::launch_required_group_mismatch, "the group is {}, and {} is required",
+                      shown(range_.local), shown(required()));
     }
     check_evenness();
     return range_;
@@ -43,42 +43,42 @@ class RangeCheck {
   }
 
   template <class... Arguments>
-  void complain(Rule rule, fmt::format_string<const Arguments&...> pattern,
-                const Arguments&... arguments) const {
+  void apply_rule_here(Rule rule, fmt::format_string<const Arguments&...> pattern,
+                       const Arguments&... arguments) const {
     apply_kernel_rule(rule, device_, kernel_.built.name(), "kernel {}: {}", kernel_.built.name(),
                       format_arguments(pattern, fmt::make_format_args(arguments...)));
   }
 
-  bool take(const GivenRange& given) {
+  bool take(const RangeArguments& given) {
     if (given.dimensions == 0) {
-      complain(Rule::launch_zero_dimensions, "the launch has 0 dimensions");
+      apply_rule_here(Rule::launch_zero_dimensions, "the launch has 0 dimensions");
       return false;
     }
     if (given.dimensions > device_.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)) {
-      complain(Rule::launch_over_dimensions,
-               "{} dimensions are over CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS ({})", given.dimensions,
-               device_.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
+      apply_rule_here(Rule::launch_over_dimensions,
+                      "{} dimensions are over CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS ({})",
+                      given.dimensions, device_.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
       return false;
     }
     if (given.dimensions > range_.global.size())
       cannot_model(CL_INVALID_WORK_DIMENSION, "a launch in over 3 dimensions");
     if (given.global == nullptr) {
-      complain(
+      apply_rule_here(
           device_.api_version >= 210 ? Rule::launch_null_size : Rule::launch_no_work_unsupported,
           "the global size is NULL");
       return false;
     }
     range_.dimensions = given.dimensions;
-    range_.names_group = given.group != nullptr;
+    range_.has_local_size = given.local != nullptr;
     std::copy_n(given.global, given.dimensions, range_.global.begin());
     if (given.offset != nullptr) std::copy_n(given.offset, given.dimensions, range_.offset.begin());
-    if (given.group != nullptr) std::copy_n(given.group, given.dimensions, range_.group.begin());
+    if (given.local != nullptr) std::copy_n(given.local, given.dimensions, range_.local.begin());
     return true;
   }
 
   bool check_work() const {
     if (std::ranges::count(range_.global, 0) != 0) {
-      complain(
+      apply_rule_here(
           device_.api_version >= 210 ? Rule::launch_zero_size : Rule::launch_no_work_unsupported,
           "the global size is {}", shown(range_.global));
       return false;
@@ -87,14 +87,14 @@ class RangeCheck {
         device_.number(CL_DEVICE_ADDRESS_BITS) == 32 ? UINT32_MAX : SIZE_MAX;
     for (std::size_t axis = 0; axis < range_.dimensions; ++axis) {
       if (range_.global[axis] > highest) {
-        complain(Rule::launch_size_over_address_bits,
-                 "the global size {} is over the device's size_t", range_.global[axis]);
+        apply_rule_here(Rule::launch_size_over_address_bits,
+                        "the global size {} is over the device's size_t", range_.global[axis]);
         return false;
       }
       if (range_.offset[axis] > highest - range_.global[axis]) {
-        complain(Rule::launch_offset_overflow,
-                 "the offset {} and the size {} are over the device's size_t", range_.offset[axis],
-                 range_.global[axis]);
+        apply_rule_here(Rule::launch_offset_overflow,
+                        "the offset {} and the size {} are over the device's size_t",
+                        range_.offset[axis], range_.global[axis]);
         return false;
       }
     }
@@ -108,26 +108,27 @@ class RangeCheck {
     for (std::size_t axis = 0;
          axis < std::min<std::size_t>(range_.dimensions, limits.size() / width); ++axis) {
       const std::size_t limit = persona::bytes_number(limits.substr(axis * width, width));
-      if (range_.group[axis] <= limit) continue;
-      return complain(axis == 2 ? Rule::launch_group_over_third_dimension
-                                : Rule::launch_group_over_first_dimension,
-                      "a group size of {} is over CL_DEVICE_MAX_WORK_ITEM_SIZES[{}] ({})",
-                      range_.group[axis], axis, limit);
+      if (range_.local[axis] <= limit) continue;
+      return apply_rule_here(axis == 2 ? Rule::launch_group_over_third_dimension
+                                       : Rule::launch_group_over_first_dimension,
+                             "a group size of {} is over CL_DEVICE_MAX_WORK_ITEM_SIZES[{}] ({})",
+                             range_.local[axis], axis, limit);
     }
-    const std::size_t items = item_count(range_.group);
+    const std::size_t items = item_count(range_.local);
     if (items > device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)) {
-      complain(Rule::launch_group_over_device,
-               "a group of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
-               device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
-    } else if (items > kernel_.group_limit && range_.group != required()) {
-      complain(Rule::launch_group_over_kernel,
-               "a group of {} is over CL_KERNEL_WORK_GROUP_SIZE ({})", items, kernel_.group_limit);
+      apply_rule_here(Rule::launch_group_over_device,
+                      "a group of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
+                      device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+    } else if (items > kernel_.max_work_group_size && range_.local != required()) {
+      apply_rule_here(Rule::launch_group_over_kernel,
+                      "a group of {} is over CL_KERNEL_WORK_GROUP_SIZE ({})", items,
+                      kernel_.max_work_group_size);
     }
   }
 
   void check_evenness() const {
     const auto divides = [](std::size_t global, std::size_t group) { return global % group == 0; };
-    if (std::ranges::equal(range_.global, range_.group, divides)) return;
+    if (std::ranges::equal(range_.global, range_.local, divides)) return;
     const compiler::Unit* unit = kernel_.built.code.unit.get();
     Rule rule = Rule::launch_uneven_group;
     if (unit != nullptr && !unit->forces_uniform_groups) {
@@ -138,18 +139,18 @@ class RangeCheck {
         rule = Rule::launch_uneven_group_unsupported;
       }
     }
-    complain(rule, "the group {} does not divide the global size {}", shown(range_.group),
-             shown(range_.global));
+    apply_rule_here(rule, "the group {} does not divide the global size {}", shown(range_.local),
+                    shown(range_.global));
   }
 
   const KernelOnDevice& kernel_;
   const Device& device_;
-  Range range_;
+  NDRange range_;
 };
 
 }  // namespace
 
-std::optional<Range> checked_range(const GivenRange& given, const KernelOnDevice& kernel) {
+std::optional<NDRange> checked_range(const RangeArguments& given, const KernelOnDevice& kernel) {
   return RangeCheck(kernel).run(given);
 }
 

@@ -7,14 +7,14 @@
 namespace clpersona::mockicd {
 
 /// The application's arguments. Each list may be NULL.
-struct GivenRange {
+struct RangeArguments {
   cl_uint dimensions;
   const std::size_t* offset;
   const std::size_t* global;
-  const std::size_t* group;
+  const std::size_t* local;
 };
 
 /// Meets every rule that the sizes break. Nothing where the driver goes on and there is no work.
-std::optional<Range> checked_range(const GivenRange& given, const KernelOnDevice& kernel);
+std::optional<NDRange> checked_range(const RangeArguments& given, const KernelOnDevice& kernel);
 
 }  // namespace clpersona::mockicd

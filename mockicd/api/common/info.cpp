@@ -15,27 +15,27 @@ std::string name_of_query(cl_uint id, std::optional<persona::Scope> scope) {
                : persona::symbol_name(persona::Symbols::object_query, id);
 }
 
-void give_short(const InfoSink& sink, std::string_view bytes, const BufferHabits& habits,
-                const std::string& query) {
-  if (habits.short_filled) std::memcpy(sink.value, bytes.data(), sink.size);
-  if (sink.size_ret != nullptr && habits.short_size != BufferHabits::Size::untouched) {
-    *sink.size_ret = habits.short_size == BufferHabits::Size::needed  ? bytes.size()
-                     : habits.short_size == BufferHabits::Size::given ? sink.size
-                                                                      : 0;
+void write_truncated(const InfoOutput& output, std::string_view bytes, const BufferHabits& habits,
+                     const std::string& query) {
+  if (habits.short_filled) std::memcpy(output.value, bytes.data(), output.size);
+  if (output.size_ret != nullptr && habits.short_size != BufferHabits::Size::untouched) {
+    *output.size_ret = habits.short_size == BufferHabits::Size::needed  ? bytes.size()
+                       : habits.short_size == BufferHabits::Size::given ? output.size
+                                                                        : 0;
   }
-  const std::string sentence =
-      format("{} takes {} bytes, and the buffer has {}", query, bytes.size(), sink.size);
-  if (habits.short_code != CL_SUCCESS) reject(habits.short_code, "{}", sentence);
+  const std::string message =
+      format("{} takes {} bytes, and the buffer has {}", query, bytes.size(), output.size);
+  if (habits.short_code != CL_SUCCESS) reject(habits.short_code, "{}", message);
   report_finding(FindingKind::tolerated, Call::current().function(),
-                 sentence + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
+                 message + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
 }
 
 }  // namespace
 
-void InfoSink::give(std::string_view bytes, const BufferHabits& habits, cl_uint id,
-                    std::optional<persona::Scope> scope) const {
+void InfoOutput::write(std::string_view bytes, const BufferHabits& habits, cl_uint id,
+                       std::optional<persona::Scope> scope) const {
   if (value != nullptr) {
-    if (size < bytes.size()) return give_short(*this, bytes, habits, name_of_query(id, scope));
+    if (size < bytes.size()) return write_truncated(*this, bytes, habits, name_of_query(id, scope));
     if (size == 0 && habits.empty_code != CL_SUCCESS) {
       reject(habits.empty_code, "this driver takes no buffer of 0 bytes for {}",
              name_of_query(id, scope));
@@ -48,18 +48,18 @@ void InfoSink::give(std::string_view bytes, const BufferHabits& habits, cl_uint 
   if (size_ret != nullptr) *size_ret = bytes.size();
 }
 
-void InfoSink::give(std::string_view bytes, const Device& device, cl_uint id) const {
+void InfoOutput::write(std::string_view bytes, const Device& device, cl_uint id) const {
   BufferHabits habits = device.strict ? specified_habits : device.profile.info.buffers;
   // Only seen of device queries, and an overstated size must not cost the caller its stack.
   habits.long_zeroed = false;
   habits.empty_code = CL_SUCCESS;
-  give(bytes, habits, id);
+  write(bytes, habits, id);
 }
 
-cl_int InfoSink::replay(const persona::Answer& answer, const BufferHabits& habits, bool strict,
-                        persona::Scope scope, cl_uint id) const {
+cl_int InfoOutput::replay(const persona::Answer& answer, const BufferHabits& habits, bool strict,
+                          persona::Scope scope, cl_uint id) const {
   if (answer.ok()) {
-    give(answer.bytes, strict ? specified_habits : answer.buffers.value_or(habits), id, scope);
+    write(answer.bytes, strict ? specified_habits : answer.buffers.value_or(habits), id, scope);
     return CL_SUCCESS;
   }
   if (answer.loss != persona::Loss::none) report_loss(answer.loss, name_of_query(id, scope));

@@ -13,17 +13,17 @@
 namespace clpersona::mockicd {
 
 /// The caller's size, value and size-returned.
-struct InfoSink {
+struct InfoOutput {
   std::size_t size;
   void* value;
   std::size_t* size_ret;
 
   /// Treats a short or long buffer as the habits say. `scope` only names the query in findings.
-  void give(std::string_view bytes, const persona::BufferHabits& habits, cl_uint id,
+  void write(std::string_view bytes, const persona::BufferHabits& habits, cl_uint id,
             std::optional<persona::Scope> scope = std::nullopt) const;
 
   /// For an object of this device.
-  void give(std::string_view bytes, const Device& device, cl_uint id) const;
+  void write(std::string_view bytes, const Device& device, cl_uint id) const;
 
   /// Gives a recorded answer, which may be an error.
   cl_int replay(const persona::Answer& answer, const persona::BufferHabits& habits, bool strict,
@@ -46,7 +46,7 @@ std::string bytes_of(const std::vector<T>& items) {
 /// The handle of an object, or NULL.
 template <class T>
 std::string handle_bytes(T* object) {
-  return bytes_of(object != nullptr ? object->lend() : nullptr);
+  return bytes_of(object != nullptr ? object->borrowed_handle() : nullptr);
 }
 
 std::string device_list_bytes(const std::vector<Ref<Device>>& devices);
@@ -62,10 +62,10 @@ void apply_unknown_query_rule(const Device& device, cl_uint id);
 
 template <class T, std::size_t count>
 void answer_query(const ObjectQuery<T> (&table)[count], T& object, const Device& device, cl_uint id,
-                  const InfoSink& sink) {
+                  const InfoOutput& output) {
   for (const ObjectQuery<T>& row : table) {
     if (row.id == id && row.since <= std::max(device.api_version, 100)) {
-      return sink.give(row.bytes(object), device, id);
+      return output.write(row.bytes(object), device, id);
     }
   }
   apply_unknown_query_rule(device, id);

@@ -61,7 +61,7 @@ void* check_host_pointer(const Device& device, cl_mem_flags flags, void* host_pt
   return users != 0 ? host_ptr : nullptr;
 }
 
-cl_mem_flags flags_within(const Memory& parent, cl_mem_flags flags) {
+cl_mem_flags inherited_flags(const Memory& parent, cl_mem_flags flags) {
   const Device& device = parent.context->device();
   check_memory_flags(device, flags);
   if ((flags & host_pointer_flags) != 0) {
@@ -113,10 +113,10 @@ void check_allocation_size(const Context& context, std::size_t size) {
                "{} bytes is all of CL_DEVICE_MAX_MEM_ALLOC_SIZE", size);
   } else if (size > all && all > limit) {
     apply_rule(Rule::buffer_over_global_memory, context.device(), "{}",
-               over_limit(size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
+               exceeds_limit(size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
   } else {
     apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc,
-               context.device(), "{}", over_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+               context.device(), "{}", exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
 }
 

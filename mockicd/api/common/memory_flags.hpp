@@ -23,7 +23,7 @@ void check_memory_flags(const Device& device, cl_mem_flags flags);
 void* check_host_pointer(const Device& device, cl_mem_flags flags, void* host_ptr);
 
 /// The flags of a sub-buffer, or of an image over another object, with those that it inherits.
-cl_mem_flags flags_within(const Memory& parent, cl_mem_flags flags);
+cl_mem_flags inherited_flags(const Memory& parent, cl_mem_flags flags);
 
 /// For the *WithProperties functions. Gives the list, with its end.
 std::vector<cl_mem_properties> check_memory_properties(const Device& device,

@@ -13,7 +13,7 @@ void check_pointer_range(const Submission& command, const void* start, std::size
   if (!allocation) return;
   const auto offset =
       static_cast<std::size_t>(static_cast<const std::byte*>(start) - allocation->start);
-  if (capped_sum(offset, size) > allocation->size) {
+  if (saturating_add(offset, size) > allocation->size) {
     reject(CL_INVALID_VALUE, "{} bytes at {} end behind the allocation's {}", size, offset,
            allocation->size);
   }

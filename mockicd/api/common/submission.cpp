@@ -57,7 +57,7 @@ bool Submission::prepare() {
 }
 
 cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<void()> work) {
-  if (std::optional<Delayed>& delayed = Call::current().delayed) {
+  if (std::optional<DeferredError>& delayed = Call::current().delayed) {
     work = [rejection = std::exchange(delayed, std::nullopt)->rejection] {
       throw Rejection(rejection);
     };
@@ -80,7 +80,7 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
       return command->status();
     }
   }
-  if (event_ != nullptr) *event_ = command->publish();
+  if (event_ != nullptr) *event_ = command->retained_handle();
   return CL_SUCCESS;
 }
 

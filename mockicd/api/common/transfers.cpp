@@ -22,8 +22,9 @@ void check_host_access(const Submission& command, const Memory& memory, cl_mem_f
 
 }  // namespace
 
-cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, const Place& from,
-                   const Extent& extent, void* host, const Layout& host_layout) {
+cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking,
+                   const MemoryBox& from, const Extent& extent, void* host,
+                   const Layout& host_layout) {
   if (host == nullptr) command.skip_work_if_tolerated(Rule::read_null_pointer, "ptr is NULL");
   check_host_access(command, from.memory, no_host_reads, Rule::read_forbidden_to_host);
   return command.submit(type, blocking,
@@ -32,8 +33,9 @@ cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, 
                         });
 }
 
-cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking, const Place& to,
-                    const Extent& extent, const void* host, const Layout& host_layout) {
+cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
+                    const MemoryBox& to, const Extent& extent, const void* host,
+                    const Layout& host_layout) {
   if (host == nullptr) command.skip_work_if_tolerated(Rule::write_null_pointer, "ptr is NULL");
   check_host_access(command, to.memory, no_host_writes, Rule::write_forbidden_to_host);
   return command.submit(type, blocking,
@@ -42,8 +44,8 @@ cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
                         });
 }
 
-cl_int submit_copy(Submission& command, cl_command_type type, const Place& from, const Place& to,
-                   const Extent& extent, Rule overlap_rule) {
+cl_int submit_copy(Submission& command, cl_command_type type, const MemoryBox& from,
+                   const MemoryBox& to, const Extent& extent, Rule overlap_rule) {
   const bool in_range =
       from.layout.end(extent) <= from.memory.size && to.layout.end(extent) <= to.memory.size;
   if (in_range && &from.memory.root() == &to.memory.root() &&
@@ -71,7 +73,7 @@ void check_map_flags(const Device& device, cl_map_flags flags) {
 }
 
 cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, cl_map_flags flags,
-                  const Place& place, const Extent& extent, void*& pointer) {
+                  const MemoryBox& place, const Extent& extent, void*& pointer) {
   const Ref<Memory> memory = &place.memory;
   check_map_flags(command.device, flags);
   check_host_access(command, *memory,
@@ -89,7 +91,7 @@ cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, c
   memory->prepare_for(command.device);
   const Mapping mapping{memory->map_address(place.layout, extent), place.layout, extent, flags};
   const cl_int code =
-      command.submit(type, blocking, [place, mapping] { place.memory.show_to_host(mapping); });
+      command.submit(type, blocking, [place, mapping] { place.memory.copy_to_mapping(mapping); });
   if (code != CL_SUCCESS) return code;
   memory->mappings.push_back(mapping);
   pointer = mapping.pointer;
@@ -134,7 +136,7 @@ CL_ENTRY cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem m
     const Mapping mapping = *found;
     memory.mappings.erase(found);
     return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE,
-                          [&memory, mapping] { memory.take_from_host(mapping); });
+                          [&memory, mapping] { memory.copy_from_mapping(mapping); });
   });
 }
 

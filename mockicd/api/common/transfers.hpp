@@ -7,24 +7,26 @@
 namespace clpersona::mockicd {
 
 /// A box within a memory object.
-struct Place {
+struct MemoryBox {
   Memory& memory;
   Layout layout;
 };
 
-cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking, const Place& from,
-                   const Extent& extent, void* host, const Layout& host_layout);
+cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking,
+                   const MemoryBox& from, const Extent& extent, void* host,
+                   const Layout& host_layout);
 
-cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking, const Place& to,
-                    const Extent& extent, const void* host, const Layout& host_layout);
+cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
+                    const MemoryBox& to, const Extent& extent, const void* host,
+                    const Layout& host_layout);
 
 /// Meets `overlap_rule` if both boxes are of one object and share a byte.
-cl_int submit_copy(Submission& command, cl_command_type type, const Place& from, const Place& to,
-                   const Extent& extent, Rule overlap_rule);
+cl_int submit_copy(Submission& command, cl_command_type type, const MemoryBox& from,
+                   const MemoryBox& to, const Extent& extent, Rule overlap_rule);
 
 /// Stores the mapped address in `pointer`, if it succeeds.
 cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, cl_map_flags flags,
-                  const Place& place, const Extent& extent, void*& pointer);
+                  const MemoryBox& place, const Extent& extent, void*& pointer);
 
 void check_map_flags(const Device& device, cl_map_flags flags);
 

@@ -45,7 +45,7 @@ void* allocate_unified(cl_context context, cl_device_id device_handle,
   const std::uint64_t limit = has_device ? device->max_allocation : owner.max_allocation();
   if (request.size > limit) {
     reject(CL_INVALID_BUFFER_SIZE, "{}",
-           over_limit(request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+           exceeds_limit(request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
   SharedAllocation& allocation = allocate_shared(owner, device, request.size, request.alignment);
   allocation.unified_type = request.type;

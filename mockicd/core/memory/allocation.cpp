@@ -9,19 +9,19 @@
 
 namespace clpersona::mockicd {
 
-Charge::~Charge() {
+DeviceAllocation::~DeviceAllocation() {
   for (Device* device : devices_) device->memory_in_use -= size_;
 }
 
-bool Charge::is_due_at_creation(const Device& device) {
+bool DeviceAllocation::happens_at_creation(const Device& device) {
   const std::optional<Outcome>& known = device.known_outcome(Rule::memory_exhausted);
   return !device.strict && known && known->kind == Outcome::Kind::rejected &&
          known->stage == Outcome::Stage::call;
 }
 
-void Charge::add(Device& root) {
+void DeviceAllocation::add(Device& root) {
   if (std::ranges::count(devices_, &root) != 0) return;
-  if (capped_sum(root.memory_in_use, size_) > root.global_memory) {
+  if (saturating_add(root.memory_in_use, size_) > root.global_memory) {
     Outcome outcome = outcome_of(Rule::memory_exhausted, root);
     if (outcome.stage == Outcome::Stage::first_use) outcome.stage = Outcome::Stage::call;
     const std::string wanted = byte_size(size_);

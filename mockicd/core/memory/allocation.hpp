@@ -7,18 +7,18 @@
 namespace clpersona::mockicd {
 
 /// One allocation's share of the devices' global memory.
-class Charge {
+class DeviceAllocation {
  public:
-  explicit Charge(std::uint64_t size) : size_(size) {}
-  Charge(const Charge&) = delete;
-  Charge& operator=(const Charge&) = delete;
-  ~Charge();
+  explicit DeviceAllocation(std::uint64_t size) : size_(size) {}
+  DeviceAllocation(const DeviceAllocation&) = delete;
+  DeviceAllocation& operator=(const DeviceAllocation&) = delete;
+  ~DeviceAllocation();
 
   /// Whether this driver finds out at creation that memory has run out, and not at first use.
-  static bool is_due_at_creation(const Device& device);
+  static bool happens_at_creation(const Device& device);
 
   /// Counts the allocation against the device, once. Meets Rule::memory_exhausted.
-  void place_on(Device& device) {
+  void allocate_on(Device& device) {
     if (devices_.empty() || devices_.front() != &device) add(device.root());
   }
 

@@ -7,13 +7,17 @@
 
 namespace clpersona::mockicd {
 
-Memory::Memory(Context& its_context, cl_mem_object_type its_type, cl_mem_flags its_flags,
-               std::size_t its_size)
-    : ContextObject(its_context), type(its_type), flags(its_flags), size(its_size), charge_(size) {}
+Memory::Memory(Context& owner, cl_mem_object_type initial_type, cl_mem_flags initial_flags,
+               std::size_t initial_size)
+    : ContextObject(owner),
+      type(initial_type),
+      flags(initial_flags),
+      size(initial_size),
+      allocation_(size) {}
 
-void Memory::place_within(Memory& its_parent, std::size_t its_origin) {
-  parent = &its_parent;
-  origin = its_origin;
+void Memory::make_view_of(Memory& parent_object, std::size_t initial_origin) {
+  parent = &parent_object;
+  origin = initial_origin;
   if (parent->host_pointer != nullptr && origin <= parent->size) {
     host_pointer = parent->host_pointer + origin;
   }
@@ -21,11 +25,11 @@ void Memory::place_within(Memory& its_parent, std::size_t its_origin) {
 
 void Memory::finish_creation(void* host_data, const Layout& host_layout) {
   Device& device = context->device();
-  if (std::optional<Delayed>& delayed = Call::current().delayed) {
-    deferred_error_ = std::make_unique<Delayed>(*std::exchange(delayed, std::nullopt));
+  if (std::optional<DeferredError>& delayed = Call::current().delayed) {
+    deferred_error_ = std::make_unique<DeferredError>(*std::exchange(delayed, std::nullopt));
   }
   if (parent || deferred_error_) return;
-  if (Charge::is_due_at_creation(device)) charge_.place_on(device);
+  if (DeviceAllocation::happens_at_creation(device)) allocation_.allocate_on(device);
   if (host_data == nullptr) return;
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
     host_pointer = static_cast<std::byte*>(host_data);
@@ -49,7 +53,7 @@ void Memory::prepare_for(Device& device) {
   } else if (parent) {
     parent->prepare_for(device);
   } else {
-    charge_.place_on(device);
+    allocation_.allocate_on(device);
     storage();
   }
 }
@@ -67,7 +71,7 @@ Storage& Memory::storage() {
 }
 
 std::size_t Memory::root_offset() const {
-  return parent ? capped_sum(origin, parent->root_offset()) : 0;
+  return parent ? saturating_add(origin, parent->root_offset()) : 0;
 }
 
 std::optional<Layout> Memory::in_root(const Layout& layout, const Extent& extent) {
@@ -135,7 +139,7 @@ void* Memory::map_address(const Layout& layout, const Extent& extent) {
   return start + place->offset;
 }
 
-void Memory::show_to_host(const Mapping& mapping) {
+void Memory::copy_to_mapping(const Mapping& mapping) {
   const auto place = in_root(mapping.layout, mapping.extent);
   if (!place) return;
   std::byte* host = host_copy();
@@ -151,7 +155,7 @@ void Memory::show_to_host(const Mapping& mapping) {
   });
 }
 
-void Memory::take_from_host(const Mapping& mapping) {
+void Memory::copy_from_mapping(const Mapping& mapping) {
   const auto place = in_root(mapping.layout, mapping.extent);
   if (!place || !mapping.writes() || host_copy() == storage().address()) return;
   root().write(*place, mapping.extent, host_copy(), *place);

@@ -20,7 +20,7 @@ struct ImageShape {
   std::array<std::size_t, 3> size{};
   Layout layout;
 
-  Extent extent() const { return {capped_product(size[0], element_size), size[1], size[2]}; }
+  Extent extent() const { return {saturating_multiply(size[0], element_size), size[1], size[2]}; }
 };
 
 struct PipeShape {
@@ -41,11 +41,11 @@ struct Mapping {
 /// drivers accept them, and the application's heap must not pay for that.
 class Memory final : public ContextObject<Kind::memory, cl_mem> {
  public:
-  Memory(Context& its_context, cl_mem_object_type its_type, cl_mem_flags its_flags,
-         std::size_t its_size);
+  Memory(Context& owner, cl_mem_object_type initial_type, cl_mem_flags initial_flags,
+         std::size_t initial_size);
 
   /// Makes it a view of another's bytes.
-  void place_within(Memory& its_parent, std::size_t its_origin);
+  void make_view_of(Memory& parent_object, std::size_t initial_origin);
 
   /// Ends creation: takes in the host's data as the flags say, and any delayed rejection.
   void finish_creation(void* host_data, const Layout& host_layout);
@@ -67,8 +67,8 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
 
   /// The address that a map returns at once; the two after it are the commands' work.
   void* map_address(const Layout& layout, const Extent& extent);
-  void show_to_host(const Mapping& mapping);
-  void take_from_host(const Mapping& mapping);
+  void copy_to_mapping(const Mapping& mapping);
+  void copy_from_mapping(const Mapping& mapping);
 
   const cl_mem_object_type type;
   const cl_mem_flags flags;
@@ -92,8 +92,8 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   std::unique_ptr<Storage> staging_;
   /// What maps outside the object point into.
   std::list<Storage> scratch_;
-  Charge charge_;
-  std::unique_ptr<Delayed> deferred_error_;
+  DeviceAllocation allocation_;
+  std::unique_ptr<DeferredError> deferred_error_;
 };
 
 }  // namespace clpersona::mockicd

@@ -4,7 +4,8 @@ namespace clpersona::mockicd {
 
 Layout Layout::of(const Extent& extent, std::size_t row_pitch, std::size_t slice_pitch) {
   if (row_pitch == 0) row_pitch = extent.bytes;
-  return {0, row_pitch, slice_pitch != 0 ? slice_pitch : capped_product(row_pitch, extent.rows)};
+  return {0, row_pitch,
+          slice_pitch != 0 ? slice_pitch : saturating_multiply(row_pitch, extent.rows)};
 }
 
 Extent Layout::joined(Extent extent, const Layout& first, const Layout& second) {
@@ -33,9 +34,9 @@ bool overlap(const Layout& first, const Extent& first_extent, const Layout& seco
          second_row / second_extent.rows < second_extent.slices) {
     const std::size_t first_start = row_start(first, first_extent, first_row);
     const std::size_t second_start = row_start(second, second_extent, second_row);
-    if (capped_sum(first_start, first_extent.bytes) <= second_start) {
+    if (saturating_add(first_start, first_extent.bytes) <= second_start) {
       ++first_row;
-    } else if (capped_sum(second_start, second_extent.bytes) <= first_start) {
+    } else if (saturating_add(second_start, second_extent.bytes) <= first_start) {
       ++second_row;
     } else {
       return true;

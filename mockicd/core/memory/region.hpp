@@ -8,12 +8,12 @@
 namespace clpersona::mockicd {
 
 /// Arithmetic on the application's numbers stops at the top, and so fails every range check.
-inline std::size_t capped_sum(std::size_t left, std::size_t right) {
+inline std::size_t saturating_add(std::size_t left, std::size_t right) {
   std::size_t sum = 0;
   return __builtin_add_overflow(left, right, &sum) ? std::numeric_limits<std::size_t>::max() : sum;
 }
 
-inline std::size_t capped_product(std::size_t left, std::size_t right) {
+inline std::size_t saturating_multiply(std::size_t left, std::size_t right) {
   std::size_t product = 0;
   return __builtin_mul_overflow(left, right, &product) ? std::numeric_limits<std::size_t>::max()
                                                        : product;
@@ -37,9 +37,9 @@ struct Layout {
   static Layout of(const Extent& extent, std::size_t row_pitch = 0, std::size_t slice_pitch = 0);
 
   Layout moved(std::size_t bytes, std::size_t rows = 0, std::size_t slices = 0) const {
-    const std::size_t lines =
-        capped_sum(capped_product(rows, row_pitch), capped_product(slices, slice_pitch));
-    return {capped_sum(capped_sum(offset, bytes), lines), row_pitch, slice_pitch};
+    const std::size_t lines = saturating_add(saturating_multiply(rows, row_pitch),
+                                             saturating_multiply(slices, slice_pitch));
+    return {saturating_add(saturating_add(offset, bytes), lines), row_pitch, slice_pitch};
   }
 
   /// One past the box's last byte.

@@ -19,11 +19,11 @@ std::byte* aligned_up(std::byte* address, std::size_t alignment) {
 
 }  // namespace
 
-SharedAllocation::SharedAllocation(std::size_t its_size, std::size_t alignment, bool poisoned)
-    : size(its_size),
-      storage(capped_sum(size, alignment), zeros),
+SharedAllocation::SharedAllocation(std::size_t initial_size, std::size_t alignment, bool poisoned)
+    : size(initial_size),
+      storage(saturating_add(size, alignment), zeros),
       start(aligned_up(storage.view(0, size + alignment), alignment)),
-      charge(size) {
+      device_allocation(size) {
   if (poisoned) repeat_pattern(start, std::min(size, max_poisoned_bytes), poison);
 }
 
@@ -31,7 +31,7 @@ SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t 
                                   std::size_t alignment) {
   const auto allocation = std::make_shared<SharedAllocation>(
       size, std::max(alignment, sizeof(cl_long16)), context.device().poisons_fresh_memory());
-  if (device != nullptr) allocation->charge.place_on(*device);
+  if (device != nullptr) allocation->device_allocation.allocate_on(*device);
   // No later call could carry the error.
   if (const auto& delayed = Call::current().delayed) throw Rejection(delayed->rejection);
   context.shared_allocations[reinterpret_cast<std::uintptr_t>(allocation->start)] = allocation;

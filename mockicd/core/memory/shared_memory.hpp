@@ -9,14 +9,14 @@
 namespace clpersona::mockicd {
 
 struct SharedAllocation {
-  SharedAllocation(std::size_t its_size, std::size_t alignment, bool poisoned);
+  SharedAllocation(std::size_t initial_size, std::size_t alignment, bool poisoned);
   SharedAllocation(const SharedAllocation&) = delete;
   SharedAllocation& operator=(const SharedAllocation&) = delete;
 
   const std::size_t size;
   Storage storage;
   std::byte* const start;
-  Charge charge;
+  DeviceAllocation device_allocation;
   cl_uint unified_type = 0;  ///< CL_MEM_TYPE_*_INTEL; 0 for SVM
   cl_bitfield flags = 0;
   Ref<Device> device;

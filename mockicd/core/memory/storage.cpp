@@ -76,7 +76,7 @@ void Storage::copy(std::size_t offset, Storage& source, std::size_t source_offse
 }
 
 /// Programs find out how much memory there is by writing a few bytes to each of many buffers.
-bool Storage::note_write(std::size_t offset, std::size_t size, const std::byte* from) {
+bool Storage::try_write_as_fill(std::size_t offset, std::size_t size, const std::byte* from) {
   constexpr std::size_t max_noted_bytes = 64;
   constexpr std::size_t max_notes = 8;
   const auto next = fills_.upper_bound(offset);
@@ -99,7 +99,7 @@ void Storage::split_at(std::size_t offset) {
   noted.end = offset;
 }
 
-void Storage::settle(std::size_t offset, std::size_t size, bool write) {
+void Storage::materialize(std::size_t offset, std::size_t size, bool write) {
   std::size_t end = offset + size;
   if (write || size < fill_block) {
     write = true;

@@ -30,13 +30,13 @@ class Storage {
 
   /// The range, up to date.
   std::byte* view(std::size_t offset, std::size_t size) {
-    if (!fills_.empty()) settle(offset, size, true);
+    if (!fills_.empty()) materialize(offset, size, true);
     return bytes_ + offset;
   }
 
   /// The range, for a caller that writes all of it.
   std::byte* overwrite(std::size_t offset, std::size_t size) {
-    if (!fills_.empty()) settle(offset, size, false);
+    if (!fills_.empty()) materialize(offset, size, false);
     return bytes_ + offset;
   }
 
@@ -49,7 +49,7 @@ class Storage {
   }
 
   void write(std::size_t offset, std::size_t size, const std::byte* from) {
-    if (fills_.empty() || !note_write(offset, size, from)) {
+    if (fills_.empty() || !try_write_as_fill(offset, size, from)) {
       std::memmove(overwrite(offset, size), from, size);
     }
   }
@@ -64,9 +64,9 @@ class Storage {
   };
 
   bool is_sparse() const;
-  bool note_write(std::size_t offset, std::size_t size, const std::byte* from);
+  bool try_write_as_fill(std::size_t offset, std::size_t size, const std::byte* from);
   void split_at(std::size_t offset);
-  void settle(std::size_t offset, std::size_t size, bool write);
+  void materialize(std::size_t offset, std::size_t size, bool write);
 
   std::size_t size_;
   bool borrowed_ = false;

@@ -173,8 +173,8 @@ void run_on_driver(const Launch& launch, std::span<const Operand> operands, Prog
     state.on_driver =
         std::make_shared<DriverProgram>(kernel.device.target(), kernel.build->binary.units);
   }
-  const Range& range = launch.range;
-  const Sizes group = group_of(range, kernel);
+  const NDRange& range = launch.range;
+  const Sizes group = local_size_of(range, kernel);
   const std::size_t sub_group_size = kernel_sub_group_size(kernel.built, kernel.device);
   Call::current().unlocked([&] {
     const os::LlvmHandlerGuard signals;
@@ -186,12 +186,12 @@ void run_on_driver(const Launch& launch, std::span<const Operand> operands, Prog
     for (cl_uint index = 0; index < operands.size() && operands[index].parameter != nullptr;
          ++index) {
       arguments.set(index, operands[index]);
-      local_bytes = capped_sum(local_bytes, operands[index].local_bytes);
+      local_bytes = saturating_add(local_bytes, operands[index].local_bytes);
     }
     // PoCL aborts past its limit.
     if (local_bytes > driver.number(CL_DEVICE_LOCAL_MEM_SIZE)) {
-      cannot_run(over_limit(local_bytes, "the executor's local memory",
-                            driver.number(CL_DEVICE_LOCAL_MEM_SIZE)));
+      cannot_run(exceeds_limit(local_bytes, "the executor's local memory",
+                               driver.number(CL_DEVICE_LOCAL_MEM_SIZE)));
     }
     driver.check(
         driver.cl.clEnqueueNDRangeKernel(driver.queue, real, range.dimensions, range.offset.data(),
