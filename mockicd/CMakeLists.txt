@@ -61,10 +61,10 @@ add_library(clpersona_runtime OBJECT
   core/object.cpp
   core/queue.cpp
   core/rejection.cpp
-  executor/driver/driver.cpp
-  executor/driver/driver_launch.cpp
-  executor/driver/driver_program.cpp
-  executor/driver/portable_source.cpp
+  executor/driver.cpp
+  executor/driver_executor.cpp
+  executor/driver_program.cpp
+  executor/portable_source.cpp
   executor/launch.cpp
   executor/replay.cpp
   observe/arguments.cpp
@@ -72,7 +72,7 @@ add_library(clpersona_runtime OBJECT
   observe/journal.cpp
   observe/loader_start.cpp
   observe/trace.cpp
-  observe/watch.cpp
+  observe/observer.cpp
   program/build.cpp
   program/kernel.cpp
   program/kernel_answers.cpp

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "mockicd/executor/launch.hpp"
-#include "mockicd/observe/watch.hpp"
+#include "mockicd/observe/observer.hpp"
 #include "testkit/kit.hpp"
 
 namespace clpersona::testkit {

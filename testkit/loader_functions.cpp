@@ -24,4 +24,4 @@ using AnyFunction = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Wor
 #define SLOT(name)
 #define EXTENSION(name)
 #define ALIAS(name, ours)
-#include "mockicd/api/functions.def"
+#include "mockicd/core/entry_points.def"

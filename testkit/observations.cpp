@@ -5,7 +5,7 @@
 #include "mockicd/executor/launch.hpp"
 #include "mockicd/executor/replay.hpp"
 #include "mockicd/observe/journal.hpp"
-#include "mockicd/observe/watch.hpp"
+#include "mockicd/observe/observer.hpp"
 #include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

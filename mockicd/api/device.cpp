@@ -2,7 +2,7 @@
 #include "mockicd/api/platform.hpp"
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/queue.hpp"
-#include "mockicd/observe/watch.hpp"
+#include "mockicd/observe/observer.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {

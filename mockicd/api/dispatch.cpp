@@ -32,7 +32,7 @@ DispatchTable make_dispatch_table() {
 #define ALIAS_SLOT(name, ours) PUT(name, ours)
 #define EXTENSION(name)
 #define ALIAS(name, ours)
-#include "mockicd/api/functions.def"
+#include "mockicd/core/entry_points.def"
 #undef PUT
   table[suggested_local_size_slot] = function_named("clGetKernelSuggestedLocalWorkSize");
   return table;
@@ -57,7 +57,7 @@ void* function_named(std::string_view wanted) {
 #define UNMODELLED_SLOT(name)
 #define ALIAS_SLOT(name, ours) ALIAS(name, ours)
 #define EXTENSION(name) ALIAS(name, name)
-#include "mockicd/api/functions.def"
+#include "mockicd/core/entry_points.def"
   };
   for (const auto& [name, function] : modelled) {
     if (name == wanted) return function;

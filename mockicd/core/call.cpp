@@ -5,7 +5,7 @@
 
 #include "mockicd/core/context.hpp"
 #include "mockicd/observe/journal.hpp"
-#include "mockicd/observe/watch.hpp"
+#include "mockicd/observe/observer.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/os/processes.hpp"
 

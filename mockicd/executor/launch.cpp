@@ -1,6 +1,6 @@
 #include "mockicd/executor/launch.hpp"
 
-#include "mockicd/executor/driver/driver_launch.hpp"
+#include "mockicd/executor/driver_executor.hpp"
 #include "mockicd/executor/replay.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "support/os/environment.hpp"

@@ -1,4 +1,4 @@
-#include "mockicd/executor/driver/driver_program.hpp"
+#include "mockicd/executor/driver_program.hpp"
 
 #include <algorithm>
 #include <array>

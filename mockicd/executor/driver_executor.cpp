@@ -1,6 +1,6 @@
-#include "mockicd/executor/driver/driver_launch.hpp"
+#include "mockicd/executor/driver_executor.hpp"
 
-#include "mockicd/executor/driver/driver_program.hpp"
+#include "mockicd/executor/driver_program.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "persona/model/capabilities.hpp"
 #include "support/os/signals.hpp"

@@ -1,4 +1,4 @@
-#include "mockicd/executor/driver/portable_source.hpp"
+#include "mockicd/executor/portable_source.hpp"
 
 #include <set>
 

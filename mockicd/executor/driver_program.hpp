@@ -4,8 +4,8 @@
 
 #include "mockicd/compiler/linker.hpp"
 #include "mockicd/compiler/target.hpp"
-#include "mockicd/executor/driver/driver.hpp"
-#include "mockicd/executor/driver/portable_source.hpp"
+#include "mockicd/executor/driver.hpp"
+#include "mockicd/executor/portable_source.hpp"
 
 namespace clpersona::mockicd::executor {
 

@@ -1,4 +1,4 @@
-#include "mockicd/observe/watch.hpp"
+#include "mockicd/observe/observer.hpp"
 
 #include <unordered_map>
 

@@ -1,4 +1,4 @@
-#include "mockicd/executor/driver/driver.hpp"
+#include "mockicd/executor/driver.hpp"
 
 #include <array>
 #include <atomic>
