@@ -51,6 +51,7 @@ add_library(clpersona_runtime OBJECT
   core/conduct.cpp
   core/context.cpp
   core/device.cpp
+  core/handle_table.cpp
   core/machine.cpp
   core/memory/allocation.cpp
   core/memory/memory.cpp
@@ -61,18 +62,21 @@ add_library(clpersona_runtime OBJECT
   core/object.cpp
   core/queue.cpp
   core/rejection.cpp
+  core/runtime.cpp
   executor/driver.cpp
   executor/driver_executor.cpp
   executor/driver_program.cpp
-  executor/portable_source.cpp
+  executor/executors.cpp
+  executor/host_functions.cpp
   executor/launch.cpp
+  executor/portable_source.cpp
   executor/replay.cpp
   observe/arguments.cpp
   observe/faults.cpp
   observe/journal.cpp
   observe/loader_start.cpp
-  observe/trace.cpp
   observe/observer.cpp
+  observe/trace.cpp
   program/build.cpp
   program/kernel.cpp
   program/kernel_answers.cpp

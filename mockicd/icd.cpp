@@ -1,24 +1,24 @@
 // What a loader needs of us beyond the API. Its calls here are not the application's.
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/dispatch.hpp"
 #include "mockicd/api/platform.hpp"
-#include "mockicd/core/call.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
-cl_int platforms_for_loader(cl_uint num_entries, cl_platform_id* platforms,
-                            cl_uint* num_platforms) {
-  return Entry("clIcdGetPlatformIDsKHR",
-               "")([&] { return list_platforms(num_entries, platforms, num_platforms); });
+cl_int CL_API_CALL platforms_for_loader(cl_uint num_entries, cl_platform_id* platforms,
+                                        cl_uint* num_platforms) {
+  return run_internal_call("clIcdGetPlatformIDsKHR",
+                           [&] { return list_platforms(num_entries, platforms, num_platforms); });
 }
 
 /// ocl-icd drops a platform that does not list cl_khr_icd. It alone asks through this function, so
 /// applications still get the recorded list.
-cl_int platform_info_for_loader(cl_platform_id platform, cl_platform_info name, size_t size,
-                                void* value, size_t* size_ret) {
-  return Entry("clGetPlatformInfo", "")([&] {
+cl_int CL_API_CALL platform_info_for_loader(cl_platform_id platform, cl_platform_info name,
+                                            size_t size, void* value, size_t* size_ret) {
+  return run_internal_call("clGetPlatformInfo", [&] {
     const persona::Answer& answer = from_handle<Platform>(platform).answers[name];
     if (name != CL_PLATFORM_EXTENSIONS && !answer.ok()) return answer.error;
     InfoOutput{size, value, size_ret}.write(
@@ -30,7 +30,7 @@ cl_int platform_info_for_loader(cl_platform_id platform, cl_platform_info name, 
 
 }  // namespace
 
-CL_ENTRY void* clGetExtensionFunctionAddress(const char* func_name) {
+CL_ENTRY void* CL_API_CALL clGetExtensionFunctionAddress(const char* func_name) {
   const std::string_view name = func_name != nullptr ? func_name : "";
   if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(platforms_for_loader);
   if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(platform_info_for_loader);

@@ -1,6 +1,5 @@
 add_library(clpersona_testkit SHARED
   capabilities.cpp
-  extension_lookup.cpp
   interventions.cpp
   kit.cpp
   loader_functions.cpp
@@ -8,7 +7,6 @@ add_library(clpersona_testkit SHARED
   personas.cpp
 )
 add_library(clpersona::testkit ALIAS clpersona_testkit)
-set_source_files_properties(loader_functions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 clpersona_configure_library(clpersona_testkit testkit.map ${CMAKE_INSTALL_LIBDIR})
 target_link_libraries(clpersona_testkit PRIVATE clpersona_runtime)
 target_include_directories(clpersona_testkit PUBLIC

@@ -4,16 +4,12 @@
 
 #include <algorithm>
 
-#include "mockicd/executor/launch.hpp"
+#include "mockicd/executor/executors.hpp"
 #include "mockicd/observe/observer.hpp"
 #include "testkit/kit.hpp"
 
 namespace clpersona::testkit {
 namespace {
-
-void add_faults(std::string_view rules) {
-  mockicd::start_watching().faults.add(persona::parse_fault_rules(rules));
-}
 
 cl_int call_stand_in(clpersona_kernel_function function, void* user_data,
                      const mockicd::NDRange& range,
@@ -39,20 +35,20 @@ cl_int call_stand_in(clpersona_kernel_function function, void* user_data,
 }  // namespace
 
 KIT_ENTRY int clpersona_fail(const char* rules) {
-  return guarded([&] { add_faults(required(rules, "the rule")); });
+  return guarded([&] { mockicd::observer().add_faults(required(rules, "the rule")); });
 }
 
 KIT_ENTRY int clpersona_fail_call(const char* function, int32_t error, uint64_t nth) {
   return guarded([&] {
-    add_faults(format("{}={}{}", required(function, "the function"), error,
-                      nth != 0 ? format(",nth={},count=1", nth) : ""));
+    mockicd::observer().add_faults(format("{}={}{}", required(function, "the function"), error,
+                                          nth != 0 ? format(",nth={},count=1", nth) : ""));
   });
 }
 
 KIT_ENTRY size_t clpersona_unfired_faults() {
   return guarded_value([]() -> std::size_t {
-    return std::ranges::count(mockicd::start_watching().faults.rules(), 0U,
-                              &mockicd::Faults::Armed::fired);
+    return std::ranges::count(mockicd::observer().faults().rules(), 0U,
+                              &mockicd::Faults::ActiveRule::fired);
   });
 }
 
@@ -60,9 +56,9 @@ KIT_ENTRY int clpersona_stand_in(const char* kernel, clpersona_kernel_function f
                                  void* user_data) {
   return guarded([&] {
     const std::string name(required(kernel, "the kernel's name"));
-    mockicd::executor::stand_ins().erase(name);
-    if (function != nullptr)
-      mockicd::executor::stand_ins()[name] = std::bind_front(call_stand_in, function, user_data);
+    auto& stand_ins = mockicd::executor::executors().host_functions.stand_ins;
+    stand_ins.erase(name);
+    if (function != nullptr) stand_ins[name] = std::bind_front(call_stand_in, function, user_data);
   });
 }
 

@@ -15,7 +15,7 @@ thread_local std::string last_error;
 }  // namespace
 
 int guarded(const std::function<void()>& work) noexcept {
-  const cl_int code = mockicd::Entry("the test kit", "")([&] {
+  const cl_int code = mockicd::run_internal_call("the test kit", [&] {
     try {
       work();
       return CL_SUCCESS;
@@ -32,9 +32,9 @@ std::string_view required(const char* text, std::string_view what) {
   return text;
 }
 
-const char* thread_local_copy(std::string_view text, std::size_t place) {
-  thread_local std::array<std::string, 3> places;
-  return places.at(place).assign(text).c_str();
+const char* thread_local_copy(std::string_view text, std::size_t slot) {
+  thread_local std::array<std::string, 3> slots;
+  return slots.at(slot).assign(text).c_str();
 }
 
 KIT_ENTRY const char* clpersona_error() { return last_error.c_str(); }

@@ -1,27 +1,20 @@
-// What libOpenCL exports and the runtime has no function of that name for. It includes no OpenCL
-// header, whose declarations would differ from these.
+// What libOpenCL exports and the runtime does not define under that name.
 
-#include <cstdint>
-
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/dispatch.hpp"
 
-namespace {
+CL_ENTRY void* CL_API_CALL clGetExtensionFunctionAddress(const char* func_name) {
+  return CL_CALL(func_name)(nullptr,
+                            [&] { return clpersona::mockicd::resolve_on_any_platform(func_name); });
+}
 
-/// Every argument of OpenCL is an integer or a pointer, and none of these functions has over ten.
-using Word = std::uintptr_t;
-using AnyFunction = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+CL_ENTRY cl_int CL_API_CALL clGetKernelSubGroupInfoKHR(cl_kernel kernel, cl_device_id device,
+    cl_kernel_sub_group_info param_name, size_t input_value_size, const void* input_value,
+    size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
+  return clGetKernelSubGroupInfo(kernel, device, param_name, input_value_size, input_value,
+                                 param_value_size, param_value, param_value_size_ret);
+}
 
-}  // namespace
+CL_ENTRY cl_int CL_API_CALL clRetainDeviceEXT(cl_device_id device) { return clRetainDevice(device); }
 
-#define UNMODELLED_SLOT(name)                                                                 \
-  extern "C" __attribute__((visibility("default"), no_sanitize("address", "undefined"))) Word \
-  name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j) {      \
-    const auto function =                                                                     \
-        reinterpret_cast<AnyFunction>(clpersona::mockicd::function_named(#name));             \
-    return function(a, b, c, d, e, f, g, h, i, j);                                            \
-  }
-#define ALIAS_SLOT(name, ours) UNMODELLED_SLOT(name)
-#define SLOT(name)
-#define EXTENSION(name)
-#define ALIAS(name, ours)
-#include "mockicd/core/entry_points.def"
+CL_ENTRY cl_int CL_API_CALL clReleaseDeviceEXT(cl_device_id device) { return clReleaseDevice(device); }

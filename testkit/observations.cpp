@@ -2,8 +2,6 @@
 
 #include <clpersona/testkit.h>
 
-#include "mockicd/executor/launch.hpp"
-#include "mockicd/executor/replay.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/observe/observer.hpp"
 #include "persona/spec/functions.hpp"
@@ -27,15 +25,10 @@ Observations& observations() {
   return only;
 }
 
-/// By type, with those written off.
+/// By type, including the ignored ones.
 std::map<std::string_view, std::size_t> all_live_objects() {
-  std::map<std::string_view, std::size_t> counts{
-      {"shared memory", mockicd::live_shared_allocations()}};
-  for (std::size_t index = 0; index < mockicd::kind_count; ++index) {
-    const auto kind = static_cast<mockicd::Kind>(index);
-    counts[mockicd::kind_info(kind).type_name] = mockicd::live_objects(kind);
-  }
-  return counts;
+  const auto counts = mockicd::Runtime::get().live_counts();
+  return {counts.begin(), counts.end()};
 }
 
 std::map<std::string_view, std::size_t> own_live_objects() {
@@ -56,18 +49,13 @@ std::size_t count_of(const std::map<std::string_view, std::size_t>& counts, cons
 }  // namespace
 
 void start_observing() {
-  mockicd::Watch& watch = mockicd::start_watching();
-  watch.faults.clear();
-  watch.tracer = {};
-  watch.listener = [](const char* function, cl_int /*code*/, const std::string& line) {
+  mockicd::Runtime::get().reset();
+  mockicd::observer().set_listener([](const char* function, const std::string& line) {
     ++observations().counts[function];
     if (observations().lines.size() < max_kept_calls) observations().lines.push_back(line);
-  };
+  });
   observations().lines.clear();
   observations().counts.clear();
-  mockicd::executor::stand_ins().clear();
-  mockicd::executor::rewind_results();
-  mockicd::close_findings();
 }
 
 bool has_live_objects() { return count_of(own_live_objects(), nullptr) != 0; }
@@ -83,13 +71,13 @@ void require_no_live_objects(std::string_view action) {
 void ignore_live_objects() { observations().ignored = all_live_objects(); }
 
 KIT_ENTRY size_t clpersona_call_count(const char* function) {
-  std::size_t count = SIZE_MAX;
-  guarded([&] {
-    if (function != nullptr && persona::find_function(function) == nullptr)
-      fail("\"{}\" is no OpenCL function", function);
-    count = count_of(observations().counts, function);
-  });
-  return count;
+  return guarded_value(
+      [&] {
+        if (function != nullptr && persona::find_function(function) == nullptr)
+          fail("\"{}\" is not an OpenCL function", function);
+        return count_of(observations().counts, function);
+      },
+      SIZE_MAX);
 }
 
 KIT_ENTRY const char* clpersona_call(size_t index) {
@@ -100,14 +88,14 @@ KIT_ENTRY const char* clpersona_call(size_t index) {
 }
 
 KIT_ENTRY size_t clpersona_finding_count() {
-  return guarded_value([] { return mockicd::findings().size(); });
+  return guarded_value([] { return mockicd::journal().findings().size(); });
 }
 
 KIT_ENTRY int clpersona_get_finding(size_t index, clpersona_finding* finding) {
   return guarded([&] {
-    if (index >= mockicd::findings().size() || finding == nullptr)
-      fail("there is no finding {}, or no place for it", index);
-    const mockicd::Finding& found = mockicd::findings()[index];
+    if (index >= mockicd::journal().findings().size() || finding == nullptr)
+      fail("there is no finding {}, or the pointer for it is NULL", index);
+    const mockicd::Finding& found = mockicd::journal().findings()[index];
     *finding = {
         thread_local_copy(persona::finding_kind_names.at(static_cast<std::size_t>(found.kind))),
         thread_local_copy(found.function, 1), thread_local_copy(found.message, 2),
@@ -116,13 +104,14 @@ KIT_ENTRY int clpersona_get_finding(size_t index, clpersona_finding* finding) {
 }
 
 KIT_ENTRY size_t clpersona_live_objects(const char* type) {
-  std::size_t count = SIZE_MAX;
-  guarded([&] {
-    const auto counts = own_live_objects();
-    if (type != nullptr && !counts.contains(type)) fail("\"{}\" is no type of object", type);
-    count = count_of(counts, type);
-  });
-  return count;
+  return guarded_value(
+      [&] {
+        const auto counts = own_live_objects();
+        if (type != nullptr && !counts.contains(type))
+          fail("\"{}\" is not a type of OpenCL object", type);
+        return count_of(counts, type);
+      },
+      SIZE_MAX);
 }
 
 }  // namespace clpersona::testkit

@@ -1,9 +1,9 @@
 #include "mockicd/core/context.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/properties.hpp"
 #include "mockicd/api/platform.hpp"
-#include "mockicd/core/call.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
@@ -85,9 +85,10 @@ cl_context make_context(const cl_context_properties* properties,
 
 }  // namespace
 
-CL_ENTRY cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_devices,
-                                    const cl_device_id* devices, Context::Notify pfn_notify,
-                                    void* user_data, cl_int* errcode_ret) {
+CL_ENTRY cl_context CL_API_CALL clCreateContext(const cl_context_properties* properties,
+                                                cl_uint num_devices, const cl_device_id* devices,
+                                                Context::Notify pfn_notify, void* user_data,
+                                                cl_int* errcode_ret) {
   return CL_CALL(properties, num_devices, devices, pfn_notify, user_data)(errcode_ret, [&] {
     if (devices == nullptr || num_devices == 0) reject(CL_INVALID_VALUE, "no device is given");
     std::vector<Device*> members;
@@ -98,9 +99,10 @@ CL_ENTRY cl_context clCreateContext(const cl_context_properties* properties, cl_
   });
 }
 
-CL_ENTRY cl_context clCreateContextFromType(const cl_context_properties* properties,
-                                            cl_device_type device_type, Context::Notify pfn_notify,
-                                            void* user_data, cl_int* errcode_ret) {
+CL_ENTRY cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties* properties,
+                                                        cl_device_type device_type,
+                                                        Context::Notify pfn_notify, void* user_data,
+                                                        cl_int* errcode_ret) {
   const auto body = [&](void*& context) {
     const Platform* named = platform_property(property_list(properties));
     const Platform& platform = named != nullptr ? *named : platform_or_first(nullptr);
@@ -123,17 +125,17 @@ CL_ENTRY cl_context clCreateContextFromType(const cl_context_properties* propert
       CL_CALL(properties, device_type, pfn_notify, user_data).with_result(errcode_ret, body));
 }
 
-CL_ENTRY cl_int clRetainContext(cl_context context) {
+CL_ENTRY cl_int CL_API_CALL clRetainContext(cl_context context) {
   return CL_CALL(context)([&] { from_handle<Context>(context).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseContext(cl_context context) {
+CL_ENTRY cl_int CL_API_CALL clReleaseContext(cl_context context) {
   return CL_CALL(context)([&] { from_handle<Context>(context).release(); });
 }
 
-CL_ENTRY cl_int clGetContextInfo(cl_context context, cl_context_info param_name,
-                                 size_t param_value_size, void* param_value,
-                                 size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetContextInfo(cl_context context, cl_context_info param_name,
+                                             size_t param_value_size, void* param_value,
+                                             size_t* param_value_size_ret) {
   return CL_CALL(context, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Context>(context);
     answer_query(context_queries, asked, asked.device(), param_name,
@@ -141,9 +143,8 @@ CL_ENTRY cl_int clGetContextInfo(cl_context context, cl_context_info param_name,
   });
 }
 
-CL_ENTRY cl_int clSetContextDestructorCallback(cl_context context,
-                                               void(CL_CALLBACK* pfn_notify)(cl_context, void*),
-                                               void* user_data) {
+CL_ENTRY cl_int CL_API_CALL clSetContextDestructorCallback(
+    cl_context context, void(CL_CALLBACK* pfn_notify)(cl_context, void*), void* user_data) {
   return CL_CALL(context, pfn_notify, user_data)([&] {
     auto& watched = from_handle<Context>(context);
     const Device& device = watched.device();

@@ -1,8 +1,7 @@
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/platform.hpp"
-#include "mockicd/core/call.hpp"
 #include "mockicd/core/queue.hpp"
-#include "mockicd/observe/observer.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
@@ -30,7 +29,8 @@ void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamp
 /// buffer's size calls for no finding.
 bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoOutput& output) {
   const auto* device = static_cast<const Device*>(Object::find_permanent(handle));
-  if (device == nullptr || may_be_watched.load(std::memory_order_relaxed)) return false;
+  if (device == nullptr || Runtime::get().may_be_observed.load(std::memory_order_relaxed))
+    return false;
   const persona::Answer& answer = device->answers[id];
   if (!answer.ok() || output.value == nullptr || output.size == 0 ||
       output.size != answer.bytes.size())
@@ -61,8 +61,9 @@ namespace locked {
 }  // namespace locked
 }  // namespace
 
-CL_ENTRY cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
-                               cl_uint num_entries, cl_device_id* devices, cl_uint* num_devices) {
+CL_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
+                                           cl_uint num_entries, cl_device_id* devices,
+                                           cl_uint* num_devices) {
   return CL_CALL(platform, device_type, num_entries, devices, num_devices)([&] {
     const Platform& asked = platform_or_first(platform);
     if (devices != nullptr && num_entries == 0) {
@@ -86,9 +87,9 @@ CL_ENTRY cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_ty
   });
 }
 
-CL_ENTRY cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
-                                size_t param_value_size, void* param_value,
-                                size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
+                                            size_t param_value_size, void* param_value,
+                                            size_t* param_value_size_ret) {
   if (answer_without_lock(device, param_name,
                           {param_value_size, param_value, param_value_size_ret}))
     return CL_SUCCESS;
@@ -96,14 +97,14 @@ CL_ENTRY cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
                                  param_value_size_ret);
 }
 
-CL_ENTRY cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device_timestamp,
-                                        cl_ulong* host_timestamp) {
+CL_ENTRY cl_int CL_API_CALL clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device_timestamp,
+                                                    cl_ulong* host_timestamp) {
   return CL_CALL(device, device_timestamp, host_timestamp)([&] {
     read_timer(from_handle<Device>(device), {device_timestamp, host_timestamp});
   });
 }
 
-CL_ENTRY cl_int clGetHostTimer(cl_device_id device, cl_ulong* host_timestamp) {
+CL_ENTRY cl_int CL_API_CALL clGetHostTimer(cl_device_id device, cl_ulong* host_timestamp) {
   return CL_CALL(
       device, host_timestamp)([&] { read_timer(from_handle<Device>(device), {host_timestamp}); });
 }

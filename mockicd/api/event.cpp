@@ -1,3 +1,4 @@
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/submission.hpp"
 
@@ -39,7 +40,7 @@ std::vector<Ref<Event>> events_of(cl_uint count, const cl_event* handles) {
 
 }  // namespace
 
-CL_ENTRY cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) {
+CL_ENTRY cl_int CL_API_CALL clWaitForEvents(cl_uint num_events, const cl_event* event_list) {
   return CL_CALL(num_events, event_list)([&] {
     const std::vector<Ref<Event>> events = events_of(num_events, event_list);
     const Device& device = device_of(*events.front());
@@ -59,8 +60,9 @@ CL_ENTRY cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) 
   });
 }
 
-CL_ENTRY cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
-                               void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetEventInfo(cl_event event, cl_event_info param_name,
+                                           size_t param_value_size, void* param_value,
+                                           size_t* param_value_size_ret) {
   return CL_CALL(event, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     const Ref<Event> asked = &from_handle<Event>(event);
     answer_query(event_queries, *asked, device_of(*asked), param_name,
@@ -68,9 +70,9 @@ CL_ENTRY cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t 
   });
 }
 
-CL_ENTRY cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
-                                        size_t param_value_size, void* param_value,
-                                        size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
+                                                    size_t param_value_size, void* param_value,
+                                                    size_t* param_value_size_ret) {
   return CL_CALL(event, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Event>(event);
     const Device& device = device_of(asked);
@@ -86,15 +88,15 @@ CL_ENTRY cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_
   });
 }
 
-CL_ENTRY cl_int clRetainEvent(cl_event event) {
+CL_ENTRY cl_int CL_API_CALL clRetainEvent(cl_event event) {
   return CL_CALL(event)([&] { from_handle<Event>(event).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseEvent(cl_event event) {
+CL_ENTRY cl_int CL_API_CALL clReleaseEvent(cl_event event) {
   return CL_CALL(event)([&] { from_handle<Event>(event).release(); });
 }
 
-CL_ENTRY cl_event clCreateUserEvent(cl_context context, cl_int* errcode_ret) {
+CL_ENTRY cl_event CL_API_CALL clCreateUserEvent(cl_context context, cl_int* errcode_ret) {
   return CL_CALL(context)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     require_version(owner.device(), 110);
@@ -102,7 +104,7 @@ CL_ENTRY cl_event clCreateUserEvent(cl_context context, cl_int* errcode_ret) {
   });
 }
 
-CL_ENTRY cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {
+CL_ENTRY cl_int CL_API_CALL clSetUserEventStatus(cl_event event, cl_int execution_status) {
   return CL_CALL(event, execution_status)([&] {
     const Ref<Event> user = &from_handle<Event>(event);
     const Device& device = device_of(*user);
@@ -119,8 +121,8 @@ CL_ENTRY cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {
   });
 }
 
-CL_ENTRY cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
-                                   Event::Callback pfn_notify, void* user_data) {
+CL_ENTRY cl_int CL_API_CALL clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
+                                               Event::Callback pfn_notify, void* user_data) {
   return CL_CALL(event, command_exec_callback_type, pfn_notify, user_data)([&] {
     auto& watched = from_handle<Event>(event);
     const Device& device = device_of(watched);
@@ -135,44 +137,53 @@ CL_ENTRY cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_
   });
 }
 
-CL_ENTRY cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events,
-                                            const cl_event* wait_list, cl_event* event) {
-  return CL_CALL(command_queue, num_events, wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    require_version(command.device, 120);
+CL_ENTRY cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue command_queue,
+                                                        cl_uint num_events_in_wait_list,
+                                                        const cl_event* event_wait_list,
+                                                        cl_event* event) {
+  return CL_CALL(command_queue, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    require_version(command, 120);
     return command.submit(CL_COMMAND_MARKER);
   });
 }
 
-CL_ENTRY cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events,
-                                             const cl_event* wait_list, cl_event* event) {
-  return CL_CALL(command_queue, num_events, wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    require_version(command.device, 120);
+CL_ENTRY cl_int CL_API_CALL clEnqueueBarrierWithWaitList(cl_command_queue command_queue,
+                                                         cl_uint num_events_in_wait_list,
+                                                         const cl_event* event_wait_list,
+                                                         cl_event* event) {
+  return CL_CALL(command_queue, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    require_version(command, 120);
     return command.submit(CL_COMMAND_BARRIER);
   });
 }
 
-CL_ENTRY cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event* event) {
-  return CL_CALL(command_queue, event)([&] {
-    Submission command(command_queue, 0, nullptr, event);
-    if (event == nullptr) apply_rule(Rule::marker_null_event, command.device, "event is NULL");
+CL_ENTRY cl_int CL_API_CALL clEnqueueMarker(cl_command_queue command_queue, cl_event* event) {
+  return CL_CALL(command_queue, event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, 0, nullptr, event);
+    if (event == nullptr) apply_rule(Rule::marker_null_event, command, "event is NULL");
     return command.submit(CL_COMMAND_MARKER);
   });
 }
 
-CL_ENTRY cl_int clEnqueueBarrier(cl_command_queue command_queue) {
-  return CL_CALL(command_queue)(
-      [&] { return Submission(command_queue, 0, nullptr, nullptr).submit(CL_COMMAND_BARRIER); });
+CL_ENTRY cl_int CL_API_CALL clEnqueueBarrier(cl_command_queue command_queue) {
+  return CL_CALL(command_queue)([&](DeferredErrorSlot& deferred) {
+    return Submission(deferred, command_queue, 0, nullptr, nullptr).submit(CL_COMMAND_BARRIER);
+  });
 }
 
-CL_ENTRY cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint num_events,
-                                       const cl_event* event_list) {
-  return CL_CALL(command_queue, num_events, event_list)([&] {
+CL_ENTRY cl_int CL_API_CALL clEnqueueWaitForEvents(cl_command_queue command_queue,
+                                                   cl_uint num_events, const cl_event* event_list) {
+  return CL_CALL(command_queue, num_events, event_list)([&](DeferredErrorSlot& deferred) {
     const auto& queue = from_handle<Queue>(command_queue);
     events_of(num_events, event_list);
-    apply_rule(Rule::enqueue_wait_plain, *queue.device, "the function is of OpenCL 1.1");
-    return Submission(command_queue, num_events, event_list, nullptr).submit(CL_COMMAND_BARRIER);
+    apply_rule(Rule::enqueue_wait_plain, {*queue.device, &deferred},
+               "the function is of OpenCL 1.1");
+    return Submission(deferred, command_queue, num_events, event_list, nullptr)
+        .submit(CL_COMMAND_BARRIER);
   });
 }
 

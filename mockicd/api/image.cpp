@@ -1,9 +1,10 @@
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/image_types.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/api/image_formats.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "mockicd/core/memory/pixels.hpp"
-#include "mockicd/observe/journal.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -11,49 +12,53 @@ namespace {
 constexpr cl_image_desc fallback_description{
     .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
 
-cl_image_desc check_description(const Device& device, const cl_image_desc* given) {
+cl_image_desc check_description(RuleContext rules, const cl_image_desc* given) {
+  const Device& device = rules.device;
   if (given == nullptr) {
-    apply_rule(Rule::image_null_descriptor, device, "the descriptor is NULL");
+    apply_rule(Rule::image_null_descriptor, rules, "the descriptor is NULL");
     return fallback_description;
   }
   if (find_image_type(given->image_type) == nullptr) {
-    apply_rule(Rule::image_unknown_type, device, "{:#x} is no image type", given->image_type);
+    apply_rule(Rule::image_unknown_type, rules, "{:#x} is no image type", given->image_type);
     return fallback_description;
   }
   if (given->num_mip_levels > 1 && device.has_extension("cl_khr_mipmap_image")) {
     cannot_model(CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
   }
   if (given->num_mip_levels != 0 && !device.has_extension("cl_khr_mipmap_image")) {
-    apply_rule(Rule::image_mip_levels, device, "num_mip_levels needs cl_khr_mipmap_image");
+    apply_rule(Rule::image_mip_levels, rules, "num_mip_levels needs cl_khr_mipmap_image");
   }
-  if (given->num_samples != 0) apply_rule(Rule::image_samples, device, "num_samples is not 0");
+  if (given->num_samples != 0) apply_rule(Rule::image_samples, rules, "num_samples is not 0");
   return *given;
 }
 
-std::array<std::size_t, 3> check_image_size(const Context& context, const ImageType& type,
+std::array<std::size_t, 3> check_image_size(RuleContext rules, const Context& context,
+                                            const ImageType& type,
                                             const cl_image_desc& description) {
   std::array size{description.image_width, description.image_height,
                   type.is_array() ? description.image_array_size : description.image_depth};
+  const std::array names{"image_width", "image_height",
+                         type.is_array() ? "image_array_size" : "image_depth"};
   for (std::size_t axis = 0; axis < size.size(); ++axis) {
-    const auto [query, over] = type.limits.at(axis);
+    const auto [query, rule] = type.limits.at(axis);
     std::size_t& length = size.at(axis);
     if (query == 0) {
       length = 1;
     } else if (length == 0) {
-      apply_rule(Rule::image_zero_size, context.device(), "a side of the image is 0");
+      apply_rule(Rule::image_zero_size, rules, "{} is 0", names.at(axis));
     } else if (const std::uint64_t limit = context.greatest_answer(query); length > limit) {
-      apply_rule(over, context.device(), "{} is over {} ({})", length,
+      apply_rule(rule, rules, "{} ({}) exceeds {} ({})", names.at(axis), length,
                  persona::query_name(persona::Scope::device, query), limit);
-    } else if (length == limit && over == Rule::image_2d_over_width) {
-      apply_rule(Rule::image_at_max_width, context.device(),
-                 "{} is all of CL_DEVICE_IMAGE2D_MAX_WIDTH", length);
+    } else if (length == limit && rule == Rule::image_2d_over_width) {
+      apply_rule(Rule::image_at_max_width, rules,
+                 "image_width ({}) equals CL_DEVICE_IMAGE2D_MAX_WIDTH", length);
     }
   }
   return size;
 }
 
 /// How the host's data or the buffer is laid out. Pitches that cannot hold the image are dropped.
-Layout check_pitches(const Device& device, const ImageType& type, const ImageShape& shape,
+Layout check_pitches(RuleContext rules, const ImageType& type, const ImageShape& shape,
                      bool has_data) {
   const Extent extent = shape.extent();
   const std::size_t row_pitch = shape.description.image_row_pitch;
@@ -61,17 +66,16 @@ Layout check_pitches(const Device& device, const ImageType& type, const ImageSha
   const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
   const std::size_t rows_size = saturating_multiply(layout.row_pitch, extent.rows);
   if (!has_data && (row_pitch != 0 || slice_pitch != 0)) {
-    apply_rule(Rule::image_pitch_without_host_ptr, device,
-               "a pitch is given, and host_ptr is NULL");
+    apply_rule(Rule::image_pitch_without_host_ptr, rules, "a pitch is given, and host_ptr is NULL");
   } else if (layout.row_pitch < extent.bytes) {
-    apply_rule(Rule::image_short_row_pitch, device, "a row pitch of {} is under the row's {} bytes",
+    apply_rule(Rule::image_short_row_pitch, rules, "a row pitch of {} is under the row's {} bytes",
                row_pitch, extent.bytes);
   } else if (layout.slice_pitch < rows_size) {
-    apply_rule(Rule::image_short_slice_pitch, device,
+    apply_rule(Rule::image_short_slice_pitch, rules,
                "a slice pitch of {} is under the rows' {} bytes", slice_pitch, rows_size);
   } else {
     if (row_pitch % shape.element_size != 0) {
-      apply_rule(Rule::image_uneven_row_pitch, device,
+      apply_rule(Rule::image_uneven_row_pitch, rules,
                  "a row pitch of {} is no multiple of the element's {} bytes", row_pitch,
                  shape.element_size);
     }
@@ -81,15 +85,16 @@ Layout check_pitches(const Device& device, const ImageType& type, const ImageSha
 }
 
 /// The object whose bytes the image shows, if any.
-Memory* check_image_source(const Context& context, const cl_image_desc& description) {
+Memory* check_image_source(RuleContext rules, const Context& context,
+                           const cl_image_desc& description) {
   const Device& device = context.device();
   const bool needs_buffer = description.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
   if (description.buffer == nullptr) {
-    if (needs_buffer) apply_rule(Rule::image_buffer_missing, device, "the image's buffer is NULL");
+    if (needs_buffer) apply_rule(Rule::image_buffer_missing, rules, "the image's buffer is NULL");
     return nullptr;
   }
   if (!needs_buffer && description.image_type != CL_MEM_OBJECT_IMAGE2D) {
-    apply_rule(Rule::image_buffer_unasked, device, "an image of this type takes no buffer");
+    apply_rule(Rule::image_buffer_unasked, rules, "an image of this type takes no buffer");
     return nullptr;
   }
   auto& source = from_handle<Memory>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
@@ -99,14 +104,13 @@ Memory* check_image_source(const Context& context, const cl_image_desc& descript
   }
   if (!needs_buffer && !is_view && context.greatest_answer(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) == 0 &&
       !device.has_extension("cl_khr_image2d_from_buffer")) {
-    apply_rule(Rule::image_2d_from_buffer_unsupported, device,
+    apply_rule(Rule::image_2d_from_buffer_unsupported, rules,
                "the device lacks cl_khr_image2d_from_buffer");
   }
   return &source;
 }
 
-void fit_into_source(ImageShape& shape, const Memory& source) {
-  const Device& device = source.context->device();
+void fit_into_source(RuleContext rules, ImageShape& shape, const Memory& source) {
   if (source.image) {
     if (shape.size != source.image->size) {
       reject(CL_INVALID_IMAGE_DESCRIPTOR, "the size is not that of the image that it shows");
@@ -122,41 +126,43 @@ void fit_into_source(ImageShape& shape, const Memory& source) {
   if (shape.description.image_type == CL_MEM_OBJECT_IMAGE2D && pixels != 0 &&
       shape.layout.row_pitch % (pixels * shape.element_size) != 0) {
     apply_rule(
-        Rule::image_2d_from_buffer_misaligned_pitch, device,
+        Rule::image_2d_from_buffer_misaligned_pitch, rules,
         "a row pitch of {} bytes is no multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT ({} pixels)",
         shape.layout.row_pitch, pixels);
   }
   if (shape.layout.slice_pitch > source.size) {
-    apply_rule(Rule::image_buffer_too_small, device,
+    apply_rule(Rule::image_buffer_too_small, rules,
                "the image takes {} bytes, and its buffer has {}", shape.layout.slice_pitch,
                source.size);
   }
 }
 
-cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, cl_mem_flags flags,
+cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
+                  std::vector<cl_mem_properties> properties, cl_mem_flags flags,
                   const cl_image_format* image_format, const cl_image_desc* given, void* host_ptr) {
-  const Device& device = context.device();
+  const RuleContext rules{context.device(), &deferred};
   if (context.greatest_answer(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-    apply_rule(Rule::image_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
+    apply_rule(Rule::image_unsupported, rules, "CL_DEVICE_IMAGE_SUPPORT is false");
   }
   auto shape = std::make_unique<ImageShape>();
-  shape->description = check_description(device, given);
+  shape->description = check_description(rules, given);
   const ImageType& type = *find_image_type(shape->description.image_type);
-  Memory* source = check_image_source(context, shape->description);
+  Memory* source = check_image_source(rules, context, shape->description);
   // Only the list of formats takes this flag, but programs pass it here, and drivers let them.
   const cl_mem_flags own_flags = flags & ~CL_MEM_KERNEL_READ_AND_WRITE;
-  if (source == nullptr) check_memory_flags(device, own_flags);
-  const cl_mem_flags all_flags = source != nullptr ? inherited_flags(*source, own_flags) : flags;
-  void* host_data = check_host_pointer(device, flags, host_ptr);
-  shape->format = check_image_format(context, image_format, type.type, all_flags);
+  if (source == nullptr) check_memory_flags(rules, own_flags);
+  const cl_mem_flags all_flags =
+      source != nullptr ? inherited_flags(rules, *source, own_flags) : flags;
+  void* host_data = check_host_pointer(rules, flags, host_ptr);
+  shape->format = check_image_format(rules, context, image_format, type.type, all_flags);
   shape->element_size = element_size(shape->format);
-  shape->size = check_image_size(context, type, shape->description);
+  shape->size = check_image_size(rules, context, type, shape->description);
 
-  const Layout outside =
-      check_pitches(device, type, *shape, host_ptr != nullptr || source != nullptr);
+  const Layout external_layout =
+      check_pitches(rules, type, *shape, host_ptr != nullptr || source != nullptr);
   const bool keeps_pitches = source != nullptr || (flags & CL_MEM_USE_HOST_PTR) != 0;
-  shape->layout = keeps_pitches ? outside : Layout::of(shape->extent());
-  if (source != nullptr) fit_into_source(*shape, *source);
+  shape->layout = keeps_pitches ? external_layout : Layout::of(shape->extent());
+  if (source != nullptr) fit_into_source(rules, *shape, *source);
 
   const Ref<Memory> image =
       create<Memory>(context, type.type, all_flags,
@@ -170,17 +176,17 @@ cl_mem make_image(Context& context, std::vector<cl_mem_properties> properties, c
         exceeds_limit(image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
             "; the driver may refuse such an image");
   }
-  image->finish_creation(host_data, outside);
+  image->finish_creation(deferred, host_data, external_layout);
   return image->retained_handle();
 }
 
 /// The functions of OpenCL 1.0 have no descriptor to blame, and blame the size.
-cl_mem make_legacy_image(cl_context context, cl_mem_flags flags,
+cl_mem make_legacy_image(DeferredErrorSlot& deferred, cl_context context, cl_mem_flags flags,
                          const cl_image_format* image_format, const cl_image_desc& description,
                          void* host_ptr) {
   try {
-    return make_image(from_handle<Context>(context), {}, flags, image_format, &description,
-                      host_ptr);
+    return make_image(deferred, from_handle<Context>(context), {}, flags, image_format,
+                      &description, host_ptr);
   } catch (Rejection& rejection) {
     if (rejection.code == CL_INVALID_IMAGE_DESCRIPTOR) rejection.code = CL_INVALID_IMAGE_SIZE;
     throw;
@@ -215,57 +221,65 @@ constexpr ObjectQuery<Memory> image_queries[] = {
 
 }  // namespace
 
-CL_ENTRY cl_mem clCreateImage(cl_context context, cl_mem_flags flags,
-                              const cl_image_format* image_format, const cl_image_desc* image_desc,
-                              void* host_ptr, cl_int* errcode_ret) {
-  return CL_CALL(context, flags, image_format, image_desc, host_ptr)(errcode_ret, [&] {
-    auto& owner = from_handle<Context>(context);
-    require_version(owner.device(), 120);
-    return make_image(owner, {}, flags, image_format, image_desc, host_ptr);
-  });
+CL_ENTRY cl_mem CL_API_CALL clCreateImage(cl_context context, cl_mem_flags flags,
+                                          const cl_image_format* image_format,
+                                          const cl_image_desc* image_desc, void* host_ptr,
+                                          cl_int* errcode_ret) {
+  return CL_CALL(context, flags, image_format, image_desc, host_ptr)(
+      errcode_ret, [&](DeferredErrorSlot& deferred) {
+        auto& owner = from_handle<Context>(context);
+        require_version({owner.device(), &deferred}, 120);
+        return make_image(deferred, owner, {}, flags, image_format, image_desc, host_ptr);
+      });
 }
 
-CL_ENTRY cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties* properties,
-                                            cl_mem_flags flags, const cl_image_format* image_format,
-                                            const cl_image_desc* image_desc, void* host_ptr,
-                                            cl_int* errcode_ret) {
-  return CL_CALL(context, properties, flags, image_format, image_desc, host_ptr)(errcode_ret, [&] {
-    auto& owner = from_handle<Context>(context);
-    return make_image(owner, check_memory_properties(owner.device(), properties), flags,
-                      image_format, image_desc, host_ptr);
-  });
+CL_ENTRY cl_mem CL_API_CALL clCreateImageWithProperties(cl_context context,
+                                                        const cl_mem_properties* properties,
+                                                        cl_mem_flags flags,
+                                                        const cl_image_format* image_format,
+                                                        const cl_image_desc* image_desc,
+                                                        void* host_ptr, cl_int* errcode_ret) {
+  return CL_CALL(context, properties, flags, image_format, image_desc, host_ptr)(
+      errcode_ret, [&](DeferredErrorSlot& deferred) {
+        auto& owner = from_handle<Context>(context);
+        return make_image(deferred, owner,
+                          check_memory_properties({owner.device(), &deferred}, properties), flags,
+                          image_format, image_desc, host_ptr);
+      });
 }
 
-CL_ENTRY cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags,
-                                const cl_image_format* image_format, size_t image_width,
-                                size_t image_height, size_t image_row_pitch, void* host_ptr,
-                                cl_int* errcode_ret) {
+CL_ENTRY cl_mem CL_API_CALL clCreateImage2D(cl_context context, cl_mem_flags flags,
+                                            const cl_image_format* image_format, size_t image_width,
+                                            size_t image_height, size_t image_row_pitch,
+                                            void* host_ptr, cl_int* errcode_ret) {
   return CL_CALL(context, flags, image_format, image_width, image_height, image_row_pitch,
-                 host_ptr)(errcode_ret, [&] {
+                 host_ptr)(errcode_ret, [&](DeferredErrorSlot& deferred) {
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0, 0,
                                     image_row_pitch};
-    return make_legacy_image(context, flags, image_format, description, host_ptr);
+    return make_legacy_image(deferred, context, flags, image_format, description, host_ptr);
   });
 }
 
-CL_ENTRY cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags,
-                                const cl_image_format* image_format, size_t image_width,
-                                size_t image_height, size_t image_depth, size_t image_row_pitch,
-                                size_t image_slice_pitch, void* host_ptr, cl_int* errcode_ret) {
+CL_ENTRY cl_mem CL_API_CALL clCreateImage3D(cl_context context, cl_mem_flags flags,
+                                            const cl_image_format* image_format, size_t image_width,
+                                            size_t image_height, size_t image_depth,
+                                            size_t image_row_pitch, size_t image_slice_pitch,
+                                            void* host_ptr, cl_int* errcode_ret) {
   return CL_CALL(context, flags, image_format, image_width, image_height, image_depth,
-                 image_row_pitch, image_slice_pitch, host_ptr)(errcode_ret, [&] {
+                 image_row_pitch, image_slice_pitch,
+                 host_ptr)(errcode_ret, [&](DeferredErrorSlot& deferred) {
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, image_width, image_height,
                                     image_depth,           0,           image_row_pitch,
                                     image_slice_pitch};
-    return make_legacy_image(context, flags, image_format, description, host_ptr);
+    return make_legacy_image(deferred, context, flags, image_format, description, host_ptr);
   });
 }
 
-CL_ENTRY cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
-                               void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetImageInfo(cl_mem image, cl_image_info param_name,
+                                           size_t param_value_size, void* param_value,
+                                           size_t* param_value_size_ret) {
   return CL_CALL(image, param_name, param_value_size, param_value, param_value_size_ret)([&] {
-    auto& memory = from_handle<Memory>(image);
-    if (!memory.image) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no image");
+    Memory& memory = image_from_handle(image);
     answer_query(image_queries, memory, memory.context->device(), param_name,
                  {param_value_size, param_value, param_value_size_ret});
   });

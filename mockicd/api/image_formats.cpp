@@ -1,5 +1,6 @@
 #include "mockicd/api/image_formats.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/core/memory/pixels.hpp"
@@ -42,12 +43,12 @@ FormatList formats_of_context(const Context& context, cl_mem_object_type type, c
 
 }  // namespace
 
-cl_image_format check_image_format(const Context& context, const cl_image_format* image_format,
-                                   cl_mem_object_type type, cl_mem_flags flags) {
+cl_image_format check_image_format(RuleContext rules, const Context& context,
+                                   const cl_image_format* image_format, cl_mem_object_type type,
+                                   cl_mem_flags flags) {
   constexpr cl_image_format fallback_format{CL_RGBA, CL_UNORM_INT8};
-  const Device& device = context.device();
   if (image_format == nullptr) {
-    apply_rule(Rule::image_null_format, device, "the format is NULL");
+    apply_rule(Rule::image_null_format, rules, "the format is NULL");
     return fallback_format;
   }
   const persona::ImageFormat wanted{image_format->image_channel_order,
@@ -60,25 +61,26 @@ cl_image_format check_image_format(const Context& context, const cl_image_format
       std::ranges::count(formats_of_context(context, type, access).formats, wanted) != 0;
   if (element_size(*image_format) == 0) {
     if (is_listed) cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "how {} is stored", name);
-    apply_rule(Rule::image_unknown_format, device, "{} is no format", name);
+    apply_rule(Rule::image_unknown_format, rules, "{} is no format", name);
     return fallback_format;
   }
   if (is_listed) return *image_format;
   if (is_legal_format(*image_format)) {
-    apply_rule(Rule::image_unlisted_format, device, "the device does not list {} for a {} {}", name,
+    apply_rule(Rule::image_unlisted_format, rules, "the device does not list {} for a {} {}", name,
                mem_flags_text(access),
                persona::symbol_name(persona::Symbols::mem_object_type, type));
   } else {
-    apply_rule(Rule::image_illegal_format, device, "the order and type of {} do not go together",
+    apply_rule(Rule::image_illegal_format, rules, "the order and type of {} do not go together",
                name);
   }
   return *image_format;
 }
 
-CL_ENTRY cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
-                                           cl_mem_object_type image_type, cl_uint num_entries,
-                                           cl_image_format* image_formats,
-                                           cl_uint* num_image_formats) {
+CL_ENTRY cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
+                                                       cl_mem_object_type image_type,
+                                                       cl_uint num_entries,
+                                                       cl_image_format* image_formats,
+                                                       cl_uint* num_image_formats) {
   return CL_CALL(context, flags, image_type, num_entries, image_formats, num_image_formats)([&] {
     const auto& asked = from_handle<Context>(context);
     const Device& device = asked.device();

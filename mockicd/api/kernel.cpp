@@ -2,8 +2,8 @@
 
 #include "mockicd/program/kernel.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
-#include "mockicd/core/call.hpp"
 #include "mockicd/program/kernel_limits.hpp"
 #include "support/text.hpp"
 
@@ -90,8 +90,8 @@ void require_argument_info(const Kernel& kernel) {
 
 }  // namespace
 
-CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name,
-                                  cl_int* errcode_ret) {
+CL_ENTRY cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char* kernel_name,
+                                              cl_int* errcode_ret) {
   return CL_CALL(program, kernel_name)(errcode_ret, [&] {
     auto& owner = from_handle<Program>(program);
     const Build& build = executable_of(owner);
@@ -110,8 +110,8 @@ CL_ENTRY cl_kernel clCreateKernel(cl_program program, const char* kernel_name,
   });
 }
 
-CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels,
-                                         cl_kernel* kernels, cl_uint* num_kernels_ret) {
+CL_ENTRY cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_uint num_kernels,
+                                                     cl_kernel* kernels, cl_uint* num_kernels_ret) {
   return CL_CALL(program, num_kernels, kernels, num_kernels_ret)([&] {
     auto& owner = from_handle<Program>(program);
     const std::vector<BuiltKernel>& all = executable_of(owner).kernels;
@@ -129,7 +129,7 @@ CL_ENTRY cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels
   });
 }
 
-CL_ENTRY cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret) {
+CL_ENTRY cl_kernel CL_API_CALL clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret) {
   return CL_CALL(source_kernel)(errcode_ret, [&] {
     const auto& source = from_handle<Kernel>(source_kernel);
     if (source.first().device.api_version < 210) {
@@ -140,17 +140,17 @@ CL_ENTRY cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret) {
   });
 }
 
-CL_ENTRY cl_int clRetainKernel(cl_kernel kernel) {
+CL_ENTRY cl_int CL_API_CALL clRetainKernel(cl_kernel kernel) {
   return CL_CALL(kernel)([&] { from_handle<Kernel>(kernel).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseKernel(cl_kernel kernel) {
+CL_ENTRY cl_int CL_API_CALL clReleaseKernel(cl_kernel kernel) {
   return CL_CALL(kernel)([&] { from_handle<Kernel>(kernel).release(); });
 }
 
-CL_ENTRY cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name,
-                                size_t param_value_size, void* param_value,
-                                size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name,
+                                            size_t param_value_size, void* param_value,
+                                            size_t* param_value_size_ret) {
   return CL_CALL(kernel, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Kernel>(kernel);
     answer_query(kernel_queries, asked, asked.first().device, param_name,
@@ -158,9 +158,10 @@ CL_ENTRY cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name,
   });
 }
 
-CL_ENTRY cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index,
-                                   cl_kernel_arg_info param_name, size_t param_value_size,
-                                   void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index,
+                                               cl_kernel_arg_info param_name,
+                                               size_t param_value_size, void* param_value,
+                                               size_t* param_value_size_ret) {
   return CL_CALL(kernel, arg_index, param_name, param_value_size, param_value,
                  param_value_size_ret)([&] {
     const auto& asked = from_handle<Kernel>(kernel);

@@ -1,5 +1,6 @@
 // Setting a kernel's arguments.
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/svm.hpp"
 #include "mockicd/core/memory/memory.hpp"
 #include "mockicd/core/queue.hpp"
@@ -153,16 +154,16 @@ bool is_unified_memory_info(const Device& device, cl_kernel_exec_info id) {
 
 }  // namespace
 
-CL_ENTRY cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size,
-                               const void* arg_value) {
+CL_ENTRY cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size,
+                                           const void* arg_value) {
   return CL_CALL(kernel, arg_index, arg_size, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set(arg_size, arg_value);
   });
 }
 
-CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
-                                         const void* arg_value) {
+CL_ENTRY cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
+                                                     const void* arg_value) {
   return CL_CALL(kernel, arg_index, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (svm_capabilities(*it.context) == 0) {
@@ -173,16 +174,16 @@ CL_ENTRY cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
   });
 }
 
-CL_ENTRY cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index,
-                                              const void* arg_value) {
+CL_ENTRY cl_int CL_API_CALL clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index,
+                                                          const void* arg_value) {
   return CL_CALL(kernel, arg_index, arg_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     if (has_argument(it, arg_index)) ArgumentSetter(it, arg_index).set_pointer(arg_value);
   });
 }
 
-CL_ENTRY cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
-                                    size_t param_value_size, const void* param_value) {
+CL_ENTRY cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
+                                                size_t param_value_size, const void* param_value) {
   return CL_CALL(kernel, param_name, param_value_size, param_value)([&] {
     auto& it = from_handle<Kernel>(kernel);
     const Device& device = it.first().device;

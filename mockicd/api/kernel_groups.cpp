@@ -1,7 +1,7 @@
 // What a kernel says of its work-groups and sub-groups.
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
-#include "mockicd/core/call.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "mockicd/program/range.hpp"
 
@@ -126,10 +126,10 @@ cl_int write_known_answer(const persona::Answer& answer, const InfoOutput& outpu
 
 }  // namespace
 
-CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                         cl_kernel_work_group_info param_name,
-                                         size_t param_value_size, void* param_value,
-                                         size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                                     cl_kernel_work_group_info param_name,
+                                                     size_t param_value_size, void* param_value,
+                                                     size_t* param_value_size_ret) {
   return CL_CALL(kernel, device, param_name, param_value_size, param_value,
                  param_value_size_ret)([&] {
     const auto& asked = from_handle<Kernel>(kernel);
@@ -150,11 +150,12 @@ CL_ENTRY cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
   });
 }
 
-CL_ENTRY cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                                        cl_kernel_sub_group_info param_name,
-                                        size_t input_value_size, const void* input_value,
-                                        size_t param_value_size, void* param_value,
-                                        size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
+                                                    cl_kernel_sub_group_info param_name,
+                                                    size_t input_value_size,
+                                                    const void* input_value,
+                                                    size_t param_value_size, void* param_value,
+                                                    size_t* param_value_size_ret) {
   return CL_CALL(kernel, device, param_name, input_value_size, input_value, param_value_size,
                  param_value, param_value_size_ret)([&] {
     const KernelOnDevice& on = from_handle<Kernel>(kernel).at(device);

@@ -1,8 +1,8 @@
-// Launching kernels. What a launch then does is the affair of executor/.
+// Validating and enqueueing kernel launches. executor/ does their work.
 
-#include "mockicd/executor/launch.hpp"
-
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/submission.hpp"
+#include "mockicd/executor/executors.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "mockicd/program/kernel_limits.hpp"
@@ -11,9 +11,10 @@
 namespace clpersona::mockicd {
 namespace {
 
-const KernelOnDevice& kernel_for_queue(const Kernel& kernel, const Queue& queue) {
+const KernelOnDevice& kernel_for_queue(RuleContext rules, const Kernel& kernel,
+                                       const Queue& queue) {
   if (kernel.context != queue.context) {
-    apply_rule(Rule::launch_foreign_queue, *queue.device, "kernel {} is not of the queue's context",
+    apply_rule(Rule::launch_foreign_queue, rules, "kernel {} is not of the queue's context",
                kernel.name());
   }
   const KernelOnDevice* on_device = kernel.find(*queue.device);
@@ -52,7 +53,7 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   if (parameter.address != CL_KERNEL_ARG_ADDRESS_CONSTANT) return;
   const std::uint64_t limit = command.device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   if (memory->size <= limit) return;
-  apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command.device, kernel.name(),
+  apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command, kernel.name(),
                     "kernel {}: in argument {}, {}", kernel.name(), index,
                     exceeds_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
@@ -65,8 +66,8 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
     const KernelArgument& argument = kernel.arguments[index];
     const persona::Parameter& parameter = kernel.signature().parameters[index];
     if (argument.form == KernelArgument::Form::unset) {
-      apply_rule(Rule::launch_unset_argument, command.device,
-                 "kernel {}: argument {} ({}) is not set", kernel.name(), index, parameter.name);
+      apply_rule(Rule::launch_unset_argument, command, "kernel {}: argument {} ({}) is not set",
+                 kernel.name(), index, parameter.name);
       are_set = false;
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
                parameter.kind != ParameterKind::sampler && parameter.kind != ParameterKind::queue) {
@@ -76,13 +77,13 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
   return are_set;
 }
 
-void check_local_memory(const Kernel& kernel, const KernelOnDevice& on) {
+void check_local_memory(RuleContext rules, const Kernel& kernel, const KernelOnDevice& on) {
   const std::uint64_t arguments = kernel.local_argument_bytes();
   if (arguments == 0) return;
   const std::uint64_t needed = needed_local_bytes(on.built, on.device, arguments);
   const std::uint64_t limit = on.device.number(CL_DEVICE_LOCAL_MEM_SIZE);
   if (needed <= limit) return;
-  apply_kernel_rule(Rule::launch_local_argument_over_limit, on.device, kernel.name(),
+  apply_kernel_rule(Rule::launch_local_argument_over_limit, rules, kernel.name(),
                     "kernel {}: with its __local arguments, {}", kernel.name(),
                     exceeds_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }
@@ -90,64 +91,68 @@ void check_local_memory(const Kernel& kernel, const KernelOnDevice& on) {
 cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments& given,
                       cl_command_type type) {
   auto& kernel = from_handle<Kernel>(handle);
-  const KernelOnDevice& on = kernel_for_queue(kernel, command.queue);
+  const KernelOnDevice& on = kernel_for_queue(command, kernel, command.queue);
+  const RuleContext rules{on.device, &command.deferred};
   const bool has_arguments = use_arguments(command, kernel);
   check_recorded_refusals(kernel, on, given);
   for (const LimitViolation& violation : on.built.limit_violations) {
-    if (violation.due == Outcome::Stage::enqueue) apply_limit_rule(violation, on.device);
+    if (violation.due == Outcome::Stage::enqueue) apply_limit_rule(violation, rules);
   }
-  const std::optional<NDRange> range = checked_range(given, on);
-  check_local_memory(kernel, on);
+  const std::optional<NDRange> range = checked_range(rules, given, on);
+  check_local_memory(rules, kernel, on);
   if (!range || !has_arguments) return command.submit(type);
 
   cl_int code = CL_SUCCESS;
-  if (executor::has_work(on)) {
+  if (executor::executors().can_run(on)) {
     command.always_queue();
-    code = command.submit(
-        type, CL_FALSE, [launch = executor::Launch(kernel, on, *range)] { executor::run(launch); });
+    code = command.submit(type, CL_FALSE, [launch = executor::Launch(kernel, on, *range)] {
+      if (executor::executors().run(launch)) journal().count_launch_run();
+    });
   } else {
     code = command.submit(type);
   }
-  count_launch();
+  journal().count_launch();
   return code;
 }
 
 }  // namespace
 
-CL_ENTRY cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel,
-                                       cl_uint work_dim, const size_t* global_work_offset,
-                                       const size_t* global_work_size,
-                                       const size_t* local_work_size,
-                                       cl_uint num_events_in_wait_list,
-                                       const cl_event* event_wait_list, cl_event* event) {
+CL_ENTRY cl_int CL_API_CALL clEnqueueNDRangeKernel(
+    cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+    const size_t* global_work_offset, const size_t* global_work_size, const size_t* local_work_size,
+    cl_uint num_events_in_wait_list, const cl_event* event_wait_list, cl_event* event) {
   return CL_CALL(command_queue, kernel, work_dim, global_work_offset, global_work_size,
-                 local_work_size, num_events_in_wait_list, event_wait_list, event)([&] {
-    return enqueue_kernel({command_queue, num_events_in_wait_list, event_wait_list, event}, kernel,
-                          {work_dim, global_work_offset, global_work_size, local_work_size},
-                          CL_COMMAND_NDRANGE_KERNEL);
+                 local_work_size, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    return enqueue_kernel(
+        {deferred, command_queue, num_events_in_wait_list, event_wait_list, event}, kernel,
+        {work_dim, global_work_offset, global_work_size, local_work_size},
+        CL_COMMAND_NDRANGE_KERNEL);
   });
 }
 
-CL_ENTRY cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
-                              cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
-                              cl_event* event) {
-  return CL_CALL(command_queue, kernel, num_events_in_wait_list, event_wait_list, event)([&] {
+CL_ENTRY cl_int CL_API_CALL clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
+                                          cl_uint num_events_in_wait_list,
+                                          const cl_event* event_wait_list, cl_event* event) {
+  return CL_CALL(command_queue, kernel, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
     const std::size_t one = 1;
-    return enqueue_kernel({command_queue, num_events_in_wait_list, event_wait_list, event}, kernel,
-                          {1, nullptr, &one, &one}, CL_COMMAND_TASK);
+    return enqueue_kernel(
+        {deferred, command_queue, num_events_in_wait_list, event_wait_list, event}, kernel,
+        {1, nullptr, &one, &one}, CL_COMMAND_TASK);
   });
 }
 
-CL_ENTRY cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue command_queue,
-                                                     cl_kernel kernel, cl_uint work_dim,
-                                                     const size_t* global_work_offset,
-                                                     const size_t* global_work_size,
-                                                     size_t* suggested_local_work_size) {
+CL_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
+    cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+    const size_t* global_work_offset, const size_t* global_work_size,
+    size_t* suggested_local_work_size) {
   return CL_CALL(command_queue, kernel, work_dim, global_work_offset, global_work_size,
                  suggested_local_work_size)([&] {
     const auto& queue = from_handle<Queue>(command_queue);
-    const KernelOnDevice& on = kernel_for_queue(from_handle<Kernel>(kernel), queue);
-    const auto range = checked_range({work_dim, global_work_offset, global_work_size, nullptr}, on);
+    const KernelOnDevice& on = kernel_for_queue(*queue.device, from_handle<Kernel>(kernel), queue);
+    const auto range =
+        checked_range(on.device, {work_dim, global_work_offset, global_work_size, nullptr}, on);
     if (!range) reject(CL_INVALID_GLOBAL_WORK_SIZE, "the range holds no work");
     if (suggested_local_work_size == nullptr)
       reject(CL_INVALID_VALUE, "the result's place is NULL");

@@ -1,5 +1,6 @@
 // What buffers, images and pipes have in common.
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/api/common/submission.hpp"
@@ -36,16 +37,17 @@ constexpr ObjectQuery<Memory> memory_queries[] = {
 
 }  // namespace
 
-CL_ENTRY cl_int clRetainMemObject(cl_mem memobj) {
+CL_ENTRY cl_int CL_API_CALL clRetainMemObject(cl_mem memobj) {
   return CL_CALL(memobj)([&] { from_handle<Memory>(memobj).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseMemObject(cl_mem memobj) {
+CL_ENTRY cl_int CL_API_CALL clReleaseMemObject(cl_mem memobj) {
   return CL_CALL(memobj)([&] { from_handle<Memory>(memobj).release(); });
 }
 
-CL_ENTRY cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
-                                   void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name,
+                                               size_t param_value_size, void* param_value,
+                                               size_t* param_value_size_ret) {
   return CL_CALL(memobj, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& memory = from_handle<Memory>(memobj);
     answer_query(memory_queries, memory, memory.context->device(), param_name,
@@ -53,9 +55,8 @@ CL_ENTRY cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t
   });
 }
 
-CL_ENTRY cl_int clSetMemObjectDestructorCallback(cl_mem memobj,
-                                                 void(CL_CALLBACK* pfn_notify)(cl_mem, void*),
-                                                 void* user_data) {
+CL_ENTRY cl_int CL_API_CALL clSetMemObjectDestructorCallback(
+    cl_mem memobj, void(CL_CALLBACK* pfn_notify)(cl_mem, void*), void* user_data) {
   return CL_CALL(memobj, pfn_notify, user_data)([&] {
     auto& memory = from_handle<Memory>(memobj);
     if (pfn_notify == nullptr) {
@@ -66,19 +67,40 @@ CL_ENTRY cl_int clSetMemObjectDestructorCallback(cl_mem memobj,
   });
 }
 
-CL_ENTRY cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects,
-                                           const cl_mem* mem_objects, cl_mem_migration_flags flags,
-                                           cl_uint num_events, const cl_event* wait_list,
-                                           cl_event* event) {
-  return CL_CALL(command_queue, num_mem_objects, mem_objects, flags, num_events, wait_list,
-                 event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    require_version(command.device, 120);
+CL_ENTRY cl_int CL_API_CALL clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj,
+                                                    void* mapped_ptr,
+                                                    cl_uint num_events_in_wait_list,
+                                                    const cl_event* event_wait_list,
+                                                    cl_event* event) {
+  return CL_CALL(command_queue, memobj, mapped_ptr, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    Memory& memory = command.use(from_handle<Memory>(memobj));
+    const auto found = std::ranges::find(memory.mappings, mapped_ptr, &Mapping::pointer);
+    if (found == memory.mappings.end()) {
+      apply_rule(Rule::unmap_unknown_pointer, command, "no map of this cl_mem gave the pointer");
+      return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT);
+    }
+    const Mapping mapping = *found;
+    memory.mappings.erase(found);
+    return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE,
+                          [&memory, mapping] { memory.copy_from_mapping(mapping); });
+  });
+}
+
+CL_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(
+    cl_command_queue command_queue, cl_uint num_mem_objects, const cl_mem* mem_objects,
+    cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
+    cl_event* event) {
+  return CL_CALL(command_queue, num_mem_objects, mem_objects, flags, num_events_in_wait_list,
+                 event_wait_list, event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    require_version(command, 120);
     if (mem_objects == nullptr || num_mem_objects == 0) {
-      apply_rule(Rule::migrate_no_objects, command.device, "no object is given");
+      apply_rule(Rule::migrate_no_objects, command, "no object is given");
       num_mem_objects = 0;
     }
-    check_migration_flags(command.device, flags);
+    check_migration_flags(command, flags);
     std::vector<Memory*> invalidated;
     for (cl_mem handle : std::span(mem_objects, num_mem_objects)) {
       Memory& memory = command.use(from_handle<Memory>(handle));
@@ -86,7 +108,7 @@ CL_ENTRY cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_ui
         invalidated.push_back(&memory);
       }
     }
-    apply_rule(Rule::migrate_plain, command.device, "a migration is asked for");
+    apply_rule(Rule::migrate_plain, command, "a migration is asked for");
     return command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE, [invalidated] {
       for (Memory* memory : invalidated) memory->fill({}, {memory->size}, poison);
     });

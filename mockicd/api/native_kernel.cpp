@@ -1,20 +1,19 @@
 // A native kernel is the application's own function, so it always runs.
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/submission.hpp"
 
 namespace clpersona::mockicd {
 
-CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue,
-                                      void(CL_CALLBACK* user_func)(void*), void* args,
-                                      size_t cb_args, cl_uint num_mem_objects,
-                                      const cl_mem* mem_list, const void** args_mem_loc,
-                                      cl_uint num_events_in_wait_list,
-                                      const cl_event* event_wait_list, cl_event* event) {
+CL_ENTRY cl_int CL_API_CALL clEnqueueNativeKernel(
+    cl_command_queue command_queue, void(CL_CALLBACK* user_func)(void*), void* args, size_t cb_args,
+    cl_uint num_mem_objects, const cl_mem* mem_list, const void** args_mem_loc,
+    cl_uint num_events_in_wait_list, const cl_event* event_wait_list, cl_event* event) {
   return CL_CALL(command_queue, user_func, args, cb_args, num_mem_objects, mem_list, args_mem_loc,
-                 num_events_in_wait_list, event_wait_list, event)([&] {
-    Submission command(command_queue, num_events_in_wait_list, event_wait_list, event);
+                 num_events_in_wait_list, event_wait_list, event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     if ((command.device.number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) == 0) {
-      apply_rule(Rule::native_kernel_unsupported, command.device,
+      apply_rule(Rule::native_kernel_unsupported, command,
                  "CL_DEVICE_EXECUTION_CAPABILITIES lacks CL_EXEC_NATIVE_KERNEL");
     }
     if (user_func == nullptr)
@@ -43,15 +42,16 @@ CL_ENTRY cl_int clEnqueueNativeKernel(cl_command_queue command_queue,
           offset, mem_list[index] != nullptr ? &command.use_buffer(mem_list[index]) : nullptr);
     }
     command.always_queue();
-    return command.submit(
-        CL_COMMAND_NATIVE_KERNEL, CL_FALSE,
-        [user_func, places, copy = std::vector(start, start + cb_args)]() mutable {
-          for (const auto& [offset, memory] : places) {
-            const std::byte* bytes = memory != nullptr ? memory->bytes() : nullptr;
-            std::memcpy(&copy[offset], &bytes, sizeof bytes);
-          }
-          Call::current().unlocked([&] { user_func(copy.data()); });
-        });
+    return command.submit(CL_COMMAND_NATIVE_KERNEL, CL_FALSE,
+                          [user_func, places, given = std::vector(start, start + cb_args)] {
+                            std::vector<std::byte> copy = given;  // the function may change it
+                            for (const auto& [offset, memory] : places) {
+                              const std::byte* bytes =
+                                  memory != nullptr ? memory->bytes() : nullptr;
+                              std::memcpy(&copy[offset], &bytes, sizeof bytes);
+                            }
+                            Call::current().unlocked([&] { user_func(copy.data()); });
+                          });
   });
 }
 

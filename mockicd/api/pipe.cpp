@@ -1,3 +1,4 @@
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 
@@ -21,42 +22,45 @@ bool offers_pipes(const Context& context) {
 
 }  // namespace
 
-CL_ENTRY cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
-                             cl_uint pipe_max_packets, const cl_pipe_properties* properties,
-                             cl_int* errcode_ret) {
-  return CL_CALL(context, flags, pipe_packet_size, pipe_max_packets, properties)(errcode_ret, [&] {
-    auto& owner = from_handle<Context>(context);
-    const Device& device = owner.device();
-    const std::uint64_t limit = owner.greatest_answer(CL_DEVICE_PIPE_MAX_PACKET_SIZE);
-    if (!offers_pipes(owner)) {
-      apply_rule(Rule::pipe_unsupported, device, "the device has no pipes");
-    } else if (pipe_packet_size > limit) {
-      apply_rule(Rule::pipe_over_packet_size, device, "{}",
-                 exceeds_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
-    }
-    if ((flags & ~pipe_flags) != 0) {
-      apply_rule(Rule::pipe_bad_flags, device, "a pipe cannot be {}",
-                 mem_flags_text(flags & ~pipe_flags));
-    }
-    if (properties != nullptr && *properties != 0) {
-      apply_rule(Rule::pipe_with_properties, device, "a pipe takes no property");
-    }
-    if (pipe_packet_size == 0)
-      apply_rule(Rule::pipe_zero_packet_size, device, "a packet has 0 bytes");
-    if (pipe_max_packets == 0)
-      apply_rule(Rule::pipe_zero_packets, device, "the pipe holds 0 packets");
-    const Ref<Memory> pipe =
-        create<Memory>(owner, CL_MEM_OBJECT_PIPE, flags != 0 ? flags : pipe_flags,
-                       std::size_t{pipe_packet_size} * pipe_max_packets);
-    pipe->pipe = {pipe_packet_size, pipe_max_packets};
-    if (properties != nullptr) pipe->properties = {0};
-    pipe->finish_creation(nullptr, {});
-    return pipe->retained_handle();
-  });
+CL_ENTRY cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags,
+                                         cl_uint pipe_packet_size, cl_uint pipe_max_packets,
+                                         const cl_pipe_properties* properties,
+                                         cl_int* errcode_ret) {
+  return CL_CALL(context, flags, pipe_packet_size, pipe_max_packets, properties)(
+      errcode_ret, [&](DeferredErrorSlot& deferred) {
+        auto& owner = from_handle<Context>(context);
+        const RuleContext rules{owner.device(), &deferred};
+        const std::uint64_t limit = owner.greatest_answer(CL_DEVICE_PIPE_MAX_PACKET_SIZE);
+        if (!offers_pipes(owner)) {
+          apply_rule(Rule::pipe_unsupported, rules, "the device has no pipes");
+        } else if (pipe_packet_size > limit) {
+          apply_rule(Rule::pipe_over_packet_size, rules, "{}",
+                     exceeds_limit(pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
+        }
+        if ((flags & ~pipe_flags) != 0) {
+          apply_rule(Rule::pipe_bad_flags, rules, "a pipe cannot be {}",
+                     mem_flags_text(flags & ~pipe_flags));
+        }
+        if (properties != nullptr && *properties != 0) {
+          apply_rule(Rule::pipe_with_properties, rules, "a pipe takes no property");
+        }
+        if (pipe_packet_size == 0)
+          apply_rule(Rule::pipe_zero_packet_size, rules, "a packet has 0 bytes");
+        if (pipe_max_packets == 0)
+          apply_rule(Rule::pipe_zero_packets, rules, "the pipe holds 0 packets");
+        const Ref<Memory> pipe =
+            create<Memory>(owner, CL_MEM_OBJECT_PIPE, flags != 0 ? flags : pipe_flags,
+                           std::size_t{pipe_packet_size} * pipe_max_packets);
+        pipe->pipe = {pipe_packet_size, pipe_max_packets};
+        if (properties != nullptr) pipe->properties = {0};
+        pipe->finish_creation(deferred, nullptr, {});
+        return pipe->retained_handle();
+      });
 }
 
-CL_ENTRY cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
-                              void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name,
+                                          size_t param_value_size, void* param_value,
+                                          size_t* param_value_size_ret) {
   return CL_CALL(pipe, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& memory = from_handle<Memory>(pipe);
     if (memory.type != CL_MEM_OBJECT_PIPE) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no pipe");

@@ -1,7 +1,7 @@
 #include "mockicd/api/platform.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
-#include "mockicd/core/call.hpp"
 #include "mockicd/core/machine.hpp"
 
 namespace clpersona::mockicd {
@@ -25,15 +25,15 @@ cl_int list_platforms(cl_uint num_entries, cl_platform_id* platforms, cl_uint* n
   return all.empty() ? CL_PLATFORM_NOT_FOUND_KHR : CL_SUCCESS;
 }
 
-CL_ENTRY cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms,
-                                 cl_uint* num_platforms) {
+CL_ENTRY cl_int CL_API_CALL clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms,
+                                             cl_uint* num_platforms) {
   return CL_CALL(num_entries, platforms, num_platforms)(
       [&] { return list_platforms(num_entries, platforms, num_platforms); });
 }
 
-CL_ENTRY cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
-                                  size_t param_value_size, void* param_value,
-                                  size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                                              size_t param_value_size, void* param_value,
+                                              size_t* param_value_size_ret) {
   return CL_CALL(platform, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     const Platform& asked = platform_or_first(platform);
     return InfoOutput{param_value_size, param_value, param_value_size_ret}.replay(
@@ -42,11 +42,11 @@ CL_ENTRY cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info para
   });
 }
 
-CL_ENTRY cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+CL_ENTRY cl_int CL_API_CALL clUnloadPlatformCompiler(cl_platform_id platform) {
   return CL_CALL(platform)([&] { from_handle<Platform>(platform); });
 }
 
-CL_ENTRY cl_int clUnloadCompiler() {
+CL_ENTRY cl_int CL_API_CALL clUnloadCompiler() {
   return CL_CALL()([] {});
 }
 

@@ -2,9 +2,9 @@
 
 #include "mockicd/program/program.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/program_devices.hpp"
-#include "mockicd/core/call.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -108,9 +108,10 @@ std::string load_binary(Program::OnDevice& entry, std::string_view bytes) {
 
 }  // namespace
 
-CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count,
-                                              const char** strings, const size_t* lengths,
-                                              cl_int* errcode_ret) {
+CL_ENTRY cl_program CL_API_CALL clCreateProgramWithSource(cl_context context, cl_uint count,
+                                                          const char** strings,
+                                                          const size_t* lengths,
+                                                          cl_int* errcode_ret) {
   return CL_CALL(context, count, strings, lengths)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     if (count == 0)
@@ -131,10 +132,9 @@ CL_ENTRY cl_program clCreateProgramWithSource(cl_context context, cl_uint count,
   });
 }
 
-CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
-                                              const cl_device_id* device_list,
-                                              const size_t* lengths, const unsigned char** binaries,
-                                              cl_int* binary_status, cl_int* errcode_ret) {
+CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBinary(
+    cl_context context, cl_uint num_devices, const cl_device_id* device_list, const size_t* lengths,
+    const unsigned char** binaries, cl_int* binary_status, cl_int* errcode_ret) {
   return CL_CALL(context, num_devices, device_list, lengths, binaries,
                  binary_status)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
@@ -168,10 +168,11 @@ CL_ENTRY cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_de
   });
 }
 
-CL_ENTRY cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
-                                                      const cl_device_id* device_list,
-                                                      const char* kernel_names,
-                                                      cl_int* errcode_ret) {
+CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBuiltInKernels(cl_context context,
+                                                                  cl_uint num_devices,
+                                                                  const cl_device_id* device_list,
+                                                                  const char* kernel_names,
+                                                                  cl_int* errcode_ret) {
   return CL_CALL(context, num_devices, device_list, kernel_names)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     require_version(owner.device(), 120);
@@ -195,8 +196,8 @@ CL_ENTRY cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uin
   });
 }
 
-CL_ENTRY cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t length,
-                                          cl_int* errcode_ret) {
+CL_ENTRY cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const void* il,
+                                                      size_t length, cl_int* errcode_ret) {
   return CL_CALL(context, il, length)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     if (!takes_il(owner)) {
@@ -218,8 +219,9 @@ CL_ENTRY cl_program clCreateProgramWithIL(cl_context context, const void* il, si
   });
 }
 
-CL_ENTRY cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id,
-                                                   size_t spec_size, const void* spec_value) {
+CL_ENTRY cl_int CL_API_CALL clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id,
+                                                               size_t spec_size,
+                                                               const void* spec_value) {
   return CL_CALL(program, spec_id, spec_size, spec_value)([&] {
     auto& it = from_handle<Program>(program);
     if (!takes_il(*it.context) || it.device().api_version < 220) {
@@ -239,9 +241,8 @@ CL_ENTRY cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint s
   });
 }
 
-CL_ENTRY cl_int clSetProgramReleaseCallback(cl_program program,
-                                            void(CL_CALLBACK* pfn_notify)(cl_program, void*),
-                                            void* user_data) {
+CL_ENTRY cl_int CL_API_CALL clSetProgramReleaseCallback(
+    cl_program program, void(CL_CALLBACK* pfn_notify)(cl_program, void*), void* user_data) {
   return CL_CALL(program, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.device().api_version != 220) {
@@ -253,17 +254,17 @@ CL_ENTRY cl_int clSetProgramReleaseCallback(cl_program program,
   });
 }
 
-CL_ENTRY cl_int clRetainProgram(cl_program program) {
+CL_ENTRY cl_int CL_API_CALL clRetainProgram(cl_program program) {
   return CL_CALL(program)([&] { from_handle<Program>(program).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseProgram(cl_program program) {
+CL_ENTRY cl_int CL_API_CALL clReleaseProgram(cl_program program) {
   return CL_CALL(program)([&] { from_handle<Program>(program).release(); });
 }
 
-CL_ENTRY cl_int clGetProgramInfo(cl_program program, cl_program_info param_name,
-                                 size_t param_value_size, void* param_value,
-                                 size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_name,
+                                             size_t param_value_size, void* param_value,
+                                             size_t* param_value_size_ret) {
   return CL_CALL(program, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Program>(program);
     const InfoOutput output{param_value_size, param_value, param_value_size_ret};
@@ -272,9 +273,10 @@ CL_ENTRY cl_int clGetProgramInfo(cl_program program, cl_program_info param_name,
   });
 }
 
-CL_ENTRY cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
-                                      cl_program_build_info param_name, size_t param_value_size,
-                                      void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetProgramBuildInfo(cl_program program, cl_device_id device,
+                                                  cl_program_build_info param_name,
+                                                  size_t param_value_size, void* param_value,
+                                                  size_t* param_value_size_ret) {
   return CL_CALL(program, device, param_name, param_value_size, param_value,
                  param_value_size_ret)([&] {
     const Program::OnDevice& entry = from_handle<Program>(program).at(device);

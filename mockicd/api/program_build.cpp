@@ -1,7 +1,7 @@
 // Building, compiling and linking. Each is over when its call returns.
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/program_devices.hpp"
-#include "mockicd/core/call.hpp"
 #include "mockicd/program/program.hpp"
 
 namespace clpersona::mockicd {
@@ -85,9 +85,10 @@ std::optional<Rejection> run_builds(Program& program,
 
 void schedule_build_callback(Program& program, const BuildRequest& request) {
   if (request.notify == nullptr) return;
-  Call::current().defer([request, alive = Ref(&program), handle = program.borrowed_handle()] {
-    request.notify(handle, request.user_data);
-  });
+  Call::current().schedule_callback(
+      [request, alive = Ref(&program), handle = program.borrowed_handle()] {
+        request.notify(handle, request.user_data);
+      });
 }
 
 void rebuild(Program& program, const BuildRequest& request, const MakeBuild& make) {
@@ -159,9 +160,9 @@ std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs,
 
 }  // namespace
 
-CL_ENTRY cl_int clBuildProgram(cl_program program, cl_uint num_devices,
-                               const cl_device_id* device_list, const char* options,
-                               BuildCallback pfn_notify, void* user_data) {
+CL_ENTRY cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint num_devices,
+                                           const cl_device_id* device_list, const char* options,
+                                           BuildCallback pfn_notify, void* user_data) {
   return CL_CALL(program, num_devices, device_list, options, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.origin == Program::Origin::built_in || it.origin == Program::Origin::link) {
@@ -178,11 +179,12 @@ CL_ENTRY cl_int clBuildProgram(cl_program program, cl_uint num_devices,
   });
 }
 
-CL_ENTRY cl_int clCompileProgram(cl_program program, cl_uint num_devices,
-                                 const cl_device_id* device_list, const char* options,
-                                 cl_uint num_input_headers, const cl_program* input_headers,
-                                 const char** header_include_names, BuildCallback pfn_notify,
-                                 void* user_data) {
+CL_ENTRY cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num_devices,
+                                             const cl_device_id* device_list, const char* options,
+                                             cl_uint num_input_headers,
+                                             const cl_program* input_headers,
+                                             const char** header_include_names,
+                                             BuildCallback pfn_notify, void* user_data) {
   return CL_CALL(program, num_devices, device_list, options, num_input_headers, input_headers,
                  header_include_names, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
@@ -201,10 +203,12 @@ CL_ENTRY cl_int clCompileProgram(cl_program program, cl_uint num_devices,
   });
 }
 
-CL_ENTRY cl_program clLinkProgram(cl_context context, cl_uint num_devices,
-                                  const cl_device_id* device_list, const char* options,
-                                  cl_uint num_input_programs, const cl_program* input_programs,
-                                  BuildCallback pfn_notify, void* user_data, cl_int* errcode_ret) {
+CL_ENTRY cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_devices,
+                                              const cl_device_id* device_list, const char* options,
+                                              cl_uint num_input_programs,
+                                              const cl_program* input_programs,
+                                              BuildCallback pfn_notify, void* user_data,
+                                              cl_int* errcode_ret) {
   // A link that fails may give a program all the same, for its log.
   cl_program failed = nullptr;
   cl_program linked = CL_CALL(context, num_devices, device_list, options, num_input_programs,

@@ -1,8 +1,8 @@
 #include "mockicd/core/queue.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/properties.hpp"
-#include "mockicd/core/call.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -131,17 +131,11 @@ cl_command_queue make_queue(Context& context, Device& device,
   return queue->retained_handle();
 }
 
-Queue& host_queue(cl_command_queue handle) {
-  auto& queue = from_handle<Queue>(handle);
-  if (queue.is_on_device()) reject(CL_INVALID_COMMAND_QUEUE, "the queue is on the device");
-  return queue;
-}
-
 }  // namespace
 
-CL_ENTRY cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
-                                               cl_command_queue_properties properties,
-                                               cl_int* errcode_ret) {
+CL_ENTRY cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context context, cl_device_id device,
+                                                           cl_command_queue_properties properties,
+                                                           cl_int* errcode_ret) {
   return CL_CALL(context, device, properties)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     Device& target = owner.member(device);
@@ -150,10 +144,9 @@ CL_ENTRY cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id 
   });
 }
 
-CL_ENTRY cl_command_queue clCreateCommandQueueWithProperties(cl_context context,
-                                                             cl_device_id device,
-                                                             const cl_queue_properties* properties,
-                                                             cl_int* errcode_ret) {
+CL_ENTRY cl_command_queue CL_API_CALL
+clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                   const cl_queue_properties* properties, cl_int* errcode_ret) {
   return CL_CALL(context, device, properties)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     Device& target = owner.member(device);
@@ -165,7 +158,7 @@ CL_ENTRY cl_command_queue clCreateCommandQueueWithProperties(cl_context context,
   });
 }
 
-CL_ENTRY cl_command_queue
+CL_ENTRY cl_command_queue CL_API_CALL
 clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device,
                                       const cl_queue_properties* properties, cl_int* errcode_ret) {
   return CL_CALL(context, device, properties)(errcode_ret, [&] {
@@ -174,17 +167,18 @@ clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device,
   });
 }
 
-CL_ENTRY cl_int clRetainCommandQueue(cl_command_queue command_queue) {
+CL_ENTRY cl_int CL_API_CALL clRetainCommandQueue(cl_command_queue command_queue) {
   return CL_CALL(command_queue)([&] { from_handle<Queue>(command_queue).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseCommandQueue(cl_command_queue command_queue) {
+CL_ENTRY cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue command_queue) {
   return CL_CALL(command_queue)([&] { from_handle<Queue>(command_queue).release(); });
 }
 
-CL_ENTRY cl_int clGetCommandQueueInfo(cl_command_queue command_queue,
-                                      cl_command_queue_info param_name, size_t param_value_size,
-                                      void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue command_queue,
+                                                  cl_command_queue_info param_name,
+                                                  size_t param_value_size, void* param_value,
+                                                  size_t* param_value_size_ret) {
   return CL_CALL(command_queue, param_name, param_value_size, param_value,
                  param_value_size_ret)([&] {
     auto& queue = from_handle<Queue>(command_queue);
@@ -193,9 +187,10 @@ CL_ENTRY cl_int clGetCommandQueueInfo(cl_command_queue command_queue,
   });
 }
 
-CL_ENTRY cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
-                                          cl_command_queue_properties properties, cl_bool enable,
-                                          cl_command_queue_properties* old_properties) {
+CL_ENTRY cl_int CL_API_CALL clSetCommandQueueProperty(cl_command_queue command_queue,
+                                                      cl_command_queue_properties properties,
+                                                      cl_bool enable,
+                                                      cl_command_queue_properties* old_properties) {
   return CL_CALL(command_queue, properties, enable, old_properties)([&] {
     const Ref<Queue> queue = &host_queue(command_queue);
     apply_rule(Rule::queue_set_property, *queue->device, "the function is of OpenCL 1.0 alone");
@@ -207,8 +202,8 @@ CL_ENTRY cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
   });
 }
 
-CL_ENTRY cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
-                                               cl_command_queue command_queue) {
+CL_ENTRY cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                                           cl_command_queue command_queue) {
   return CL_CALL(context, device, command_queue)([&] {
     auto& owner = from_handle<Context>(context);
     const Device& target = owner.member(device);
@@ -228,11 +223,11 @@ CL_ENTRY cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id 
   });
 }
 
-CL_ENTRY cl_int clFlush(cl_command_queue command_queue) {
+CL_ENTRY cl_int CL_API_CALL clFlush(cl_command_queue command_queue) {
   return CL_CALL(command_queue)([&] { Ref(&host_queue(command_queue))->flush(); });
 }
 
-CL_ENTRY cl_int clFinish(cl_command_queue command_queue) {
+CL_ENTRY cl_int CL_API_CALL clFinish(cl_command_queue command_queue) {
   return CL_CALL(command_queue)([&] { return host_queue(command_queue).finish(); });
 }
 

@@ -1,8 +1,8 @@
 #include "mockicd/core/sampler.hpp"
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/properties.hpp"
-#include "mockicd/core/call.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -42,9 +42,9 @@ cl_sampler validate_and_retain(Sampler& sampler) {
 
 }  // namespace
 
-CL_ENTRY cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coords,
-                                    cl_addressing_mode addressing_mode, cl_filter_mode filter_mode,
-                                    cl_int* errcode_ret) {
+CL_ENTRY cl_sampler CL_API_CALL clCreateSampler(cl_context context, cl_bool normalized_coords,
+                                                cl_addressing_mode addressing_mode,
+                                                cl_filter_mode filter_mode, cl_int* errcode_ret) {
   return CL_CALL(context, normalized_coords, addressing_mode, filter_mode)(errcode_ret, [&] {
     const Ref<Sampler> sampler = create<Sampler>(from_handle<Context>(context));
     sampler->normalized = normalized_coords;
@@ -54,9 +54,8 @@ CL_ENTRY cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coord
   });
 }
 
-CL_ENTRY cl_sampler clCreateSamplerWithProperties(cl_context context,
-                                                  const cl_sampler_properties* sampler_properties,
-                                                  cl_int* errcode_ret) {
+CL_ENTRY cl_sampler CL_API_CALL clCreateSamplerWithProperties(
+    cl_context context, const cl_sampler_properties* sampler_properties, cl_int* errcode_ret) {
   return CL_CALL(context, sampler_properties)(errcode_ret, [&] {
     const Ref<Sampler> sampler = create<Sampler>(from_handle<Context>(context));
     const Device& device = sampler->context->device();
@@ -82,17 +81,17 @@ CL_ENTRY cl_sampler clCreateSamplerWithProperties(cl_context context,
   });
 }
 
-CL_ENTRY cl_int clRetainSampler(cl_sampler sampler) {
+CL_ENTRY cl_int CL_API_CALL clRetainSampler(cl_sampler sampler) {
   return CL_CALL(sampler)([&] { from_handle<Sampler>(sampler).retain(); });
 }
 
-CL_ENTRY cl_int clReleaseSampler(cl_sampler sampler) {
+CL_ENTRY cl_int CL_API_CALL clReleaseSampler(cl_sampler sampler) {
   return CL_CALL(sampler)([&] { from_handle<Sampler>(sampler).release(); });
 }
 
-CL_ENTRY cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name,
-                                 size_t param_value_size, void* param_value,
-                                 size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name,
+                                             size_t param_value_size, void* param_value,
+                                             size_t* param_value_size_ret) {
   return CL_CALL(sampler, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& asked = from_handle<Sampler>(sampler);
     answer_query(sampler_queries, asked, asked.context->device(), param_name,

@@ -1,5 +1,5 @@
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
-#include "mockicd/core/call.hpp"
 #include "mockicd/core/memory/region.hpp"
 
 namespace clpersona::mockicd {
@@ -83,9 +83,9 @@ cl_device_id make_part(Device& whole, const Partition& partition, cl_uint units)
 
 }  // namespace
 
-CL_ENTRY cl_int clCreateSubDevices(cl_device_id in_device, const Property* properties,
-                                   cl_uint num_devices, cl_device_id* out_devices,
-                                   cl_uint* num_devices_ret) {
+CL_ENTRY cl_int CL_API_CALL clCreateSubDevices(cl_device_id in_device, const Property* properties,
+                                               cl_uint num_devices, cl_device_id* out_devices,
+                                               cl_uint* num_devices_ret) {
   return CL_CALL(in_device, properties, num_devices, out_devices, num_devices_ret)([&] {
     auto& whole = from_handle<Device>(in_device);
     require_version(whole, 120);
@@ -102,7 +102,7 @@ CL_ENTRY cl_int clCreateSubDevices(cl_device_id in_device, const Property* prope
   });
 }
 
-CL_ENTRY cl_int clRetainDevice(cl_device_id device) {
+CL_ENTRY cl_int CL_API_CALL clRetainDevice(cl_device_id device) {
   return CL_CALL(device)([&] {
     auto& held = from_handle<Device>(device);
     if (!held.parent) return;
@@ -111,7 +111,7 @@ CL_ENTRY cl_int clRetainDevice(cl_device_id device) {
   });
 }
 
-CL_ENTRY cl_int clReleaseDevice(cl_device_id device) {
+CL_ENTRY cl_int CL_API_CALL clReleaseDevice(cl_device_id device) {
   return CL_CALL(device)([&] {
     const Ref<Device> held = &from_handle<Device>(device);
     if (!held->parent) return;

@@ -1,75 +1,48 @@
 #include "mockicd/core/call.hpp"
 
-#include <condition_variable>
-#include <mutex>
-
 #include "mockicd/core/context.hpp"
-#include "mockicd/observe/journal.hpp"
-#include "mockicd/observe/observer.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "persona/spec/symbols.hpp"
-#include "support/os/processes.hpp"
 
 namespace clpersona::mockicd {
-namespace {
 
-// Neither is ever destroyed: applications call us from their static destructors.
-constinit std::mutex runtime_lock;
-constinit std::condition_variable_any* progress = nullptr;
-
-__attribute__((constructor)) void guard_forks() {
-  os::around_fork([] { runtime_lock.lock(); }, [] { runtime_lock.unlock(); },
-                  [] {
-                    // The threads that waited on it are not in this process.
-                    progress = nullptr;
-                    disown_journal();
-                    watch_new_process();
-                    runtime_lock.unlock();
-                  });
-}
-
-// Later than the application's exit handlers and static destructors, which may release objects.
-__attribute__((destructor)) void close_at_exit() { CL_CALL()(close_journal); }
-
-}  // namespace
-
-cl_int Call::run(const ApiCall& api_call, Body body, void* state) noexcept {
-  const std::lock_guard lock(runtime_lock);
+cl_int Call::run(const ApiCall& api_call, const Body& body) noexcept {
+  Runtime& runtime = Runtime::get();
+  const std::lock_guard lock(runtime.lock);
   Call call(api_call);
-  holder = &call;
+  runtime.current_call = &call;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
   try {
     try {
-      code = may_be_watched ? run_watched(call, api_call, body, state) : body(state);
-      if (call.delayed && code == CL_SUCCESS) {
-        report_finding(FindingKind::unmodelled, api_call.function,
-                       call.delayed->rejection.message + "; no later call can carry that error");
-      }
+      DeferredErrorSlot deferred;
+      code = runtime.may_be_observed ? run_observed(call, body, deferred) : body(deferred);
+      if (deferred && code == CL_SUCCESS) report_unplaced_error(*deferred);
     } catch (...) {
       const Rejection rejection = current_rejection();
       code = rejection.code;
-      call.report(rejection, api_call.function, static_cast<Context*>(call.context_.get()));
+      call.report(rejection, call.function(), static_cast<Context*>(call.context_.get()));
     }
     call.context_ = nullptr;
-    while (!call.deferred_.empty()) call.run_deferred();
+    while (!call.callbacks_.empty()) call.run_callbacks();
   } catch (...) {
-    // No memory for the report. The code is all that we can give.
+    // There is no memory left for the report, so only the code can be returned.
   }
   return code;
 }
 
-void Call::note_context(Object& object) { context_ = object.owning_context(); }
+void Call::note_context_of(Object& object) { context_ = object.owning_context(); }
 
 void Call::report(const Rejection& rejection, const char* function, Context* context) {
   const std::string message =
       format("{} [{}]", rejection.message, persona::error_name(rejection.code));
   report_finding(rejection.kind, function, message);
   if (context == nullptr || context->notify == nullptr) return;
-  defer([notify = context->notify, data = context->notify_data,
+  schedule_callback([notify = context->notify, data = context->notify_data,
          text = format("{}: {}", function, message)] { notify(text.c_str(), nullptr, 0, data); });
 }
 
-void Call::run_deferred() {
-  const auto callbacks = std::exchange(deferred_, {});
+void Call::run_callbacks() {
+  const auto callbacks = std::exchange(callbacks_, {});
   bool one_threw = false;
   unlocked([&] {
     for (const auto& callback : callbacks) {
@@ -89,30 +62,44 @@ void Call::unlocked(const std::function<void()>& work) {
   struct Relock {
     Call* call;
     ~Relock() {
-      runtime_lock.lock();
-      holder = call;
+      Runtime::get().lock.lock();
+      Runtime::get().current_call = call;
     }
   };
-  runtime_lock.unlock();
+  Runtime::get().lock.unlock();
   const Relock relock{this};
   work();
 }
 
 void Call::wait_until(const std::function<bool()>& condition) {
   while (!condition()) {
-    // A callback may be what sets the awaited user event.
-    if (!deferred_.empty()) {
-      run_deferred();
+    // A callback may be what sets the user event that is waited for.
+    if (!callbacks_.empty()) {
+      run_callbacks();
       continue;
     }
-    if (progress == nullptr) progress = new std::condition_variable_any;
-    progress->wait(runtime_lock);
-    holder = this;
+    Runtime::get().wait();
+    Runtime::get().current_call = this;
   }
 }
 
-void Call::wake_waiters() {
-  if (progress != nullptr) progress->notify_all();
+std::string argument_name(const void* handle, Kind kind) {
+  const ApiCall& call = Call::current().api_call();
+  for (std::size_t index = 0; index < call.function.parameters.size(); ++index) {
+    const ApiParameter& parameter = call.function.parameters[index];
+    if (parameter.meaning == handle_meaning(kind) &&
+        call.arguments[index] == reinterpret_cast<std::uintptr_t>(handle)) {
+      return parameter.name;
+    }
+  }
+  return format("a {} in the arguments", kind_info(kind).type_name);
+}
+
+void report_unplaced_error(const DeferredError& error) {
+  report_finding(FindingKind::unmodelled, Call::current().function(),
+                 error.rejection.message +
+                     "; the driver returns that error later, and this call creates no command or "
+                     "memory object that could carry it");
 }
 
 }  // namespace clpersona::mockicd

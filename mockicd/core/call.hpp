@@ -1,156 +1,107 @@
 #pragma once
 
-// The one wrapper around every entry point. It owns the lock, lets the watch see the call, turns
-// exceptions into codes and findings, and runs the application's callbacks once the lock is free.
+// One call into the mock. It holds the runtime's lock, turns exceptions into error codes and
+// findings, and runs the application's callbacks once the lock is released.
 
-#include <array>
 #include <functional>
-#include <optional>
-#include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
+#include "mockicd/core/api_call.hpp"
 #include "mockicd/core/object.hpp"
 #include "mockicd/core/rejection.hpp"
-#include "persona/model/conduct.hpp"
+#include "mockicd/core/runtime.hpp"
 
 namespace clpersona::mockicd {
 
-/// A rejection that the driver lets show only later.
-struct DeferredError {
-  Rejection rejection;
-  persona::Outcome::Stage stage;
-};
-
-/// An entry point and what it was given.
-struct ApiCall {
-  const char* function;
-  const char* argument_names;  ///< separated by commas
-  std::span<const std::uint64_t> arguments;
-  std::uint32_t pointers;  ///< a bit for each argument that is one
-  void* const* result;     ///< where a function that returns a pointer keeps it
-};
-
 class Call {
  public:
-  using Body = cl_int (*)(void* state);
+  /// A non-owning reference to what the call does. The function returns an error code, or nothing
+  /// for success. It takes the DeferredErrorSlot if it creates a command or a memory object.
+  class Body {
+   public:
+    template <class Function>
+    explicit Body(const Function* function) : function_(function), invoke_(invoke<Function>) {}
 
-  static cl_int run(const ApiCall& api_call, Body body, void* state) noexcept;
+    cl_int operator()(DeferredErrorSlot& deferred) const { return invoke_(function_, deferred); }
 
-  /// The call that holds the lock.
-  static Call& current() { return *holder; }
-
-  const char* function() const { return api_call_.function; }
-
-  /// The first context that a call touches hears of its rejection.
-  void concerns(Object& object) {
-    if (!context_) note_context(object);
-  }
-
-  /// Application code to run before the call returns or waits, with no lock held.
-  void defer(std::function<void()> callback) { deferred_.push_back(std::move(callback)); }
-
-  /// Runs slow work or application code with no lock held. It must touch no object or Ref.
-  void unlocked(const std::function<void()>& work);
-
-  /// Lets other threads in until the condition holds. They call wake_waiters() after a change.
-  void wait_until(const std::function<bool()>& condition);
-  static void wake_waiters();
-
-  /// Tells the user, and for a rejection the context's callback too.
-  void report(const Rejection& rejection, const char* function, Context* context);
-
-  /// Set by apply_rule(), and taken over by the object or command that this call makes.
-  std::optional<DeferredError> delayed;
-
- private:
-  explicit Call(const ApiCall& api_call) : api_call_(api_call) {}
-  void note_context(Object& object);
-  void run_deferred();
-
-  static inline Call* holder = nullptr;
-
-  const ApiCall& api_call_;
-  Ref<Object> context_;
-  std::vector<std::function<void()>> deferred_;
-};
-
-template <std::size_t count>
-class Entry {
- public:
-  template <class... Arguments>
-  Entry(const char* function, const char* names, Arguments... arguments)
-      : function_(function),
-        names_(names),
-        pointers_(pointer_bits<Arguments...>),
-        arguments_{word(arguments)...} {}
-
-  /// For a function that returns a code. The body returns one too, or nothing for success.
-  template <class Body>
-  cl_int operator()(Body body) const {
-    return run(body, nullptr);
-  }
-
-  /// For a function that returns what the body does, or NULL and a code.
-  template <class Body>
-  auto operator()(cl_int* errcode_ret, Body body) const {
-    return static_cast<std::invoke_result_t<Body>>(
-        with_result(errcode_ret, [&](void*& result) { result = body(); }));
-  }
-
-  /// The same where the body stores the result, since it has a code to return too.
-  template <class Body>
-  void* with_result(cl_int* errcode_ret, Body body) const {
-    void* result = nullptr;
-    const cl_int code = run([&] { return body(result); }, &result);
-    if (errcode_ret != nullptr) *errcode_ret = code;
-    return result;
-  }
-
- private:
-  template <class... Arguments>
-  static constexpr std::uint32_t pointer_bits = [] {
-    std::uint32_t bits = 0;
-    [[maybe_unused]] unsigned place = 0;
-    ((bits |= std::uint32_t{std::is_pointer_v<Arguments>} << place++), ...);
-    return bits;
-  }();
-
-  template <class Body>
-  cl_int run(Body body, void* const* result) const {
-    const auto invoke = [](void* state) -> cl_int {
-      if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {
-        (*static_cast<Body*>(state))();
+   private:
+    template <class Function>
+    static cl_int invoke(const void* untyped, DeferredErrorSlot& deferred) {
+      const Function& function = *static_cast<const Function*>(untyped);
+      if constexpr (std::is_void_v<decltype(invoke_body(function, deferred))>) {
+        invoke_body(function, deferred);
         return CL_SUCCESS;
       } else {
-        return (*static_cast<Body*>(state))();
+        return invoke_body(function, deferred);
       }
-    };
-    return Call::run({function_, names_, arguments_, pointers_, result}, invoke, &body);
-  }
+    }
 
-  template <class T>
-  static std::uint64_t word(T value) {
-    if constexpr (std::is_pointer_v<T>) {
-      return reinterpret_cast<std::uintptr_t>(value);
+    const void* function_;
+    cl_int (*invoke_)(const void*, DeferredErrorSlot&);
+  };
+
+  /// Passes `deferred` only to a function that takes it.
+  template <class Function, class... Arguments>
+  static auto invoke_body(const Function& function, DeferredErrorSlot& deferred,
+                          Arguments&... arguments) {
+    if constexpr (std::is_invocable_v<Function, Arguments&...>) {
+      return function(arguments...);
     } else {
-      return static_cast<std::uint64_t>(value);
+      return function(deferred, arguments...);
     }
   }
 
-  const char* function_;
-  const char* names_;
-  std::uint32_t pointers_;
-  std::array<std::uint64_t, count> arguments_;
+  static cl_int run(const ApiCall& api_call, const Body& body) noexcept;
+
+  /// The call that holds the lock.
+  static Call& current() { return *Runtime::get().current_call; }
+
+  const ApiCall& api_call() const { return api_call_; }
+  const char* function() const { return api_call_.function.name; }
+
+  /// If the call fails, the context of the first object that it noted gets the error callback.
+  void note_object(Object& object) {
+    if (!context_) note_context_of(object);
+  }
+
+  /// Schedules application code to run, with no lock held, before the call returns or waits.
+  void schedule_callback(std::function<void()> callback) {
+    callbacks_.push_back(std::move(callback));
+  }
+
+  /// Runs slow work or application code with no lock held. It must not touch an object or a Ref.
+  void unlocked(const std::function<void()>& work);
+
+  /// Releases the lock until the condition holds. See Runtime::notify_waiters().
+  void wait_until(const std::function<bool()>& condition);
+
+  /// Reports a finding, and passes it to the context's error callback.
+  void report(const Rejection& rejection, const char* function, Context* context);
+
+ private:
+  explicit Call(const ApiCall& api_call) : api_call_(api_call) {}
+  void note_context_of(Object& object);
+  void run_callbacks();
+
+  const ApiCall& api_call_;
+  Ref<Object> context_;
+  std::vector<std::function<void()>> callbacks_;
 };
 
-template <class... Arguments>
-Entry(const char*, const char*, Arguments...) -> Entry<sizeof...(Arguments)>;
+/// A call whose arguments nobody looks at: our own, a loader's, or one that is not modelled.
+template <class Function>
+cl_int run_internal_call(const char* name, const Function& function) {
+  const ApiFunction api_function{name, {}};
+  return Call::run({api_function}, Call::Body(&function));
+}
+
+/// The name of the current call's argument that holds this handle, such as "src_buffer". For a
+/// handle in a list or a structure it is a phrase, such as "a cl_event in the arguments".
+std::string argument_name(const void* handle, Kind kind);
+
+/// Reports an error that the driver would return later, and that no object or command can carry.
+void report_unplaced_error(const DeferredError& error);
 
 }  // namespace clpersona::mockicd
-
-/// Starts an entry point. The ICD's version script hides it; the test kit exports it.
-#define CL_ENTRY extern "C" __attribute__((visibility("default")))
-
-/// `return CL_CALL(arguments)(body)`, or `CL_CALL(arguments)(errcode_ret, body)`.
-#define CL_CALL(...) ::clpersona::mockicd::Entry(__func__, #__VA_ARGS__ __VA_OPT__(, ) __VA_ARGS__)

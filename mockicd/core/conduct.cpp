@@ -1,13 +1,12 @@
 #include "mockicd/core/conduct.hpp"
 
-#include "mockicd/core/call.hpp"
-#include "mockicd/observe/journal.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
-/// What sets this driver apart from the specification, as the end of a finding.
+/// How this driver departs from the specification, as the last part of a finding.
 std::string deviation(const Outcome& outcome, cl_int specified, const std::string& persona) {
   if (outcome.kind == Outcome::Kind::crashes || outcome.kind == Outcome::Kind::hangs) {
     return format("; the driver of {} {} here", persona, persona::outcome_text(outcome));
@@ -29,13 +28,13 @@ Outcome outcome_of(Rule rule, const Device& device) {
   return known && !device.strict ? *known : Outcome::of(persona::rule_info(rule).specified);
 }
 
-void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
-                   fmt::string_view pattern, fmt::format_args arguments) {
+void apply_outcome(const Outcome& outcome, Rule rule, RuleContext rules, fmt::string_view pattern,
+                   fmt::format_args arguments) {
   const cl_int specified = persona::rule_info(rule).specified;
   if (outcome.kind == Outcome::Kind::accepted && specified == CL_SUCCESS) return;
-  Rejection rejection{
-      outcome.kind == Outcome::Kind::rejected ? outcome.code : specified,
-      format_arguments(pattern, arguments) + deviation(outcome, specified, device.persona_name())};
+  Rejection rejection{outcome.kind == Outcome::Kind::rejected ? outcome.code : specified,
+                      format_arguments(pattern, arguments) +
+                          deviation(outcome, specified, rules.device.persona_name())};
   Call& call = Call::current();
   if (outcome.kind == Outcome::Kind::accepted) {
     report_finding(FindingKind::tolerated, call.function(), rejection.message);
@@ -43,16 +42,18 @@ void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
     report_finding(FindingKind::unmodelled, call.function(), rejection.message);
   } else if (outcome.stage == Outcome::Stage::call) {
     throw Rejection(std::move(rejection));
-  } else if (!call.delayed) {
+  } else {
     rejection.message = format("{} (in {})", rejection.message, call.function());
-    call.delayed = DeferredError{std::move(rejection), outcome.stage};
+    DeferredError error{std::move(rejection), outcome.stage};
+    if (rules.deferred == nullptr) return report_unplaced_error(error);
+    if (!*rules.deferred) *rules.deferred = std::move(error);
   }
 }
 
-void require_version(const Device& device, int since) {
-  if (device.api_version >= since) return;
+void require_version(RuleContext rules, int since) {
+  if (rules.device.api_version >= since) return;
   apply_rule(since == 110 ? Rule::function_of_1_1_unsupported : Rule::function_of_1_2_unsupported,
-             device, "the function is of OpenCL {}.{}, and the platform is older", since / 100,
+             rules, "this function needs OpenCL {}.{}, and the platform is older", since / 100,
              since / 10 % 10);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where drivers differ, a call meets a rule, and the persona's recorded conduct decides.
+// Where drivers differ, a call applies a rule, and the persona's conduct decides what happens.
 
 #include "mockicd/core/device.hpp"
 #include "mockicd/core/rejection.hpp"
@@ -11,23 +11,33 @@ using persona::Outcome;
 using persona::Rule;
 using persona::Trait;
 
-/// The driver's, where it is known and the run is not strict; else the specification's.
+/// Whose conduct applies, and where an error goes that the driver returns only later.
+struct RuleContext {
+  /// For a call that creates no command or memory object. A deferred error becomes a finding.
+  RuleContext(const Device& conduct_of) : device(conduct_of) {}
+  RuleContext(const Device& conduct_of, DeferredErrorSlot* slot) : device(conduct_of), deferred(slot) {}
+
+  const Device& device;
+  DeferredErrorSlot* deferred = nullptr;
+};
+
+/// The driver's outcome if it is known and the run is not strict, or else the specification's.
 Outcome outcome_of(Rule rule, const Device& device);
 
-/// Acts out an outcome: throws, sets Call::delayed, or returns, with a finding if one is due.
-void apply_outcome(const Outcome& outcome, Rule rule, const Device& device,
-                   fmt::string_view pattern, fmt::format_args arguments);
+/// Throws a Rejection, defers an error, or returns, and reports the finding that goes with it.
+void apply_outcome(const Outcome& outcome, Rule rule, RuleContext rules, fmt::string_view pattern,
+                   fmt::format_args arguments);
 
-/// The call is in this rule's situation, which the message describes. It returns only if the
-/// driver goes on, so the caller must then do something safe.
+/// The call is in the rule's situation, which the message describes. This returns only if the
+/// driver carries on, and the caller must then do something safe.
 template <class... Arguments>
-void apply_rule(Rule rule, const Device& device, fmt::format_string<const Arguments&...> pattern,
+void apply_rule(Rule rule, RuleContext rules, fmt::format_string<const Arguments&...> pattern,
                 const Arguments&... arguments) {
-  apply_outcome(outcome_of(rule, device), rule, device, pattern,
+  apply_outcome(outcome_of(rule, rules.device), rule, rules, pattern,
                 fmt::make_format_args(arguments...));
 }
 
 /// For a function of OpenCL 1.1 or 1.2, which an older platform lacks.
-void require_version(const Device& device, int since);
+void require_version(RuleContext rules, int since);
 
 }  // namespace clpersona::mockicd

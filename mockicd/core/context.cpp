@@ -8,7 +8,7 @@ namespace clpersona::mockicd {
 
 DestructorCallbacks::~DestructorCallbacks() {
   for (auto callback = callbacks_.rbegin(); callback != callbacks_.rend(); ++callback) {
-    Call::current().defer(std::move(*callback));
+    Call::current().schedule_callback(std::move(*callback));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "mockicd/core/machine.hpp"
 
+#include "mockicd/core/runtime.hpp"
 #include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
@@ -8,8 +9,6 @@
 
 namespace clpersona::mockicd {
 namespace {
-
-constinit Machine* chosen_machine = nullptr;
 
 persona::Profile profile_of_environment() {
   const std::string name = os::environment("CLPERSONA_PROFILE");
@@ -40,13 +39,14 @@ Device* Machine::device(std::size_t number) const {
 }
 
 Machine& current_machine() {
-  if (chosen_machine == nullptr) {
+  Machine*& machine = Runtime::get().machine;
+  if (machine == nullptr) {
     const std::string strict = os::environment("CLPERSONA_STRICT");
-    chosen_machine = new Machine(profile_of_environment(), !strict.empty() && strict != "0");
+    machine = new Machine(profile_of_environment(), !strict.empty() && strict != "0");
   }
-  return *chosen_machine;
+  return *machine;
 }
 
-void set_current_machine(Machine& machine) { chosen_machine = &machine; }
+void set_current_machine(Machine& machine) { Runtime::get().machine = &machine; }
 
 }  // namespace clpersona::mockicd

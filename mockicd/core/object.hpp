@@ -1,57 +1,29 @@
 #pragma once
 
-// Objects and their handles. Everything in core/ runs under the one lock that a Call holds.
+// Reference-counted OpenCL objects. The runtime's lock guards all of them.
 
-#include <cstdint>
 #include <string_view>
 #include <utility>
 
-#include "persona/spec/opencl.hpp"
+#include "mockicd/core/handle_table.hpp"
 
 namespace clpersona::mockicd {
 
-enum class Kind : std::uint8_t {
-  platform,
-  device,
-  context,
-  queue,
-  memory,
-  sampler,
-  program,
-  kernel,
-  event,
-};
-inline constexpr std::size_t kind_count = 9;
-
-struct KindInfo {
-  std::string_view type_name;  ///< "cl_mem"
-  cl_int invalid;              ///< the code for a bad handle of this kind
-};
-
-const KindInfo& kind_info(Kind kind);
-
-/// How many objects of a kind the application has created or retained, and not released.
-std::size_t live_objects(Kind kind);
-
-/// The table that every handle starts with. api/dispatch.cpp defines it.
-const void* dispatch_table();
-
 class Context;
-struct Slot;
 
-/// An object lives while it has owners: Refs, and the application while it holds a reference.
+/// An object lives while it has an owner: a Ref, or the application while it holds a reference.
 class Object {
  public:
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
 
-  /// The context whose callback hears of this object's errors, if any.
+  /// The context whose error callback gets this object's errors, if any.
   virtual Context* owning_context() { return nullptr; }
 
-  /// The name that users know it by: a kernel's. Empty for other objects.
+  /// A kernel's name. Empty for other objects.
   virtual std::string_view name() const { return {}; }
 
-  /// The application's references alone.
+  /// Counts only the application's references.
   cl_uint references() const { return references_; }
   void retain();
   void release();
@@ -61,34 +33,35 @@ class Object {
     if (--owners_ == 0) delete this;
   }
 
-  /// Rejects a handle that is NULL, released, foreign or of another kind, with `invalid`.
+  /// Rejects a handle that is NULL, released, foreign or of another kind. The error code is
+  /// `invalid`, or the kind's usual one if that is CL_SUCCESS.
   static Object& from_handle(const void* handle, Kind kind, cl_int invalid);
 
-  /// Nothing where from_handle() would reject.
+  /// Null where from_handle() would reject.
   static Object* find(const void* handle, Kind kind);
 
-  /// The one function here that needs no lock. Nothing unless the handle is of a fixed object.
+  /// Null unless the object is permanent. This is the only function here that needs no lock.
   static const Object* find_permanent(const void* handle);
 
  protected:
   explicit Object(Kind kind) : kind_(kind) {}
   virtual ~Object();
 
-  /// The application has given up its last reference.
+  /// The application has released its last reference.
   virtual void on_last_release() {}
 
-  /// From now on it never changes or goes, so that find_permanent() may give it.
+  /// Promises that the object will not change or be destroyed. See find_permanent().
   void make_permanent();
 
-  void* own_handle();
-  void* lent_handle();
+  void* untyped_handle();
+  void* untyped_borrowed_handle();
 
  private:
-  Slot* slot_ = nullptr;
+  HandleSlot* slot_ = nullptr;
   std::size_t owners_ = 0;
   cl_uint references_ = 0;
   Kind kind_;
-  bool lent_ = false;
+  bool is_borrowed_ = false;
 };
 
 template <Kind object_kind, class HandleType>
@@ -97,18 +70,18 @@ class ObjectOf : public Object {
   using Handle = HandleType;
   static constexpr Kind kind = object_kind;
 
-  /// The handle, with a reference for the application.
+  /// The handle, with a new reference for the application.
   Handle retained_handle() {
     const auto result = handle();
     retain();
     return result;
   }
 
-  /// The handle, for a query's answer or a callback. It then works while the object lives, even
-  /// with no reference: a queue's context can be had from the queue after it was released.
-  Handle borrowed_handle() { return static_cast<Handle>(lent_handle()); }
+  /// The handle, for a query's answer or a callback. It stays valid while the object lives, even
+  /// with no reference: an application may ask a queue for a context that it has released.
+  Handle borrowed_handle() { return static_cast<Handle>(untyped_borrowed_handle()); }
 
-  Handle handle() { return static_cast<Handle>(own_handle()); }
+  Handle handle() { return static_cast<Handle>(untyped_handle()); }
 
  protected:
   ObjectOf() : Object(object_kind) {}

@@ -7,23 +7,29 @@
 namespace clpersona::mockicd {
 namespace {
 
-struct Schedule {
+struct Scheduler final : RuntimePart {
+  static constexpr Id id = Id::scheduler;
+
   std::list<Ref<Event>> ready;
   std::vector<Queue*> unflushed_queues;
+  cl_ulong clock = 0;
 };
 
-Schedule& schedule() {
-  static Schedule& only = *new Schedule;
-  return only;
-}
+Scheduler& scheduler() { return Runtime::get().part<Scheduler>(); }
 
 }  // namespace
 
 cl_ulong next_tick(const Device& device) {
-  static cl_ulong now = 0;
   constexpr cl_ulong min_step = 1000;
-  now += std::max<cl_ulong>(min_step, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
-  return now;
+  return scheduler().clock +=
+         std::max<cl_ulong>(min_step, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
+}
+
+Queue& host_queue(cl_command_queue handle) {
+  auto& queue = from_handle<Queue>(handle);
+  if (queue.is_on_device())
+    reject(CL_INVALID_COMMAND_QUEUE, "command_queue is a device queue, not a host queue");
+  return queue;
 }
 
 Queue::Queue(Context& owner, Device& queue_device, cl_command_queue_properties initial_flags)
@@ -37,7 +43,7 @@ Queue::~Queue() {
                 [this](const auto& entry) { return entry.second == this; });
 }
 
-void Queue::order_behind_all(Event& command) {
+void Queue::order_after_all(Event& command) {
   command.follows_all_ = true;
   for (auto earlier = pending_.rbegin(); earlier != pending_.rend(); ++earlier) {
     command.depend_on(**earlier, false);
@@ -50,14 +56,14 @@ void Queue::enqueue(Event& command, std::span<const Ref<Event>> wait_list) {
   const bool is_barrier = command.type == CL_COMMAND_BARRIER;
   for (const Ref<Event>& earlier : wait_list) command.depend_on(*earlier, true);
   if (in_order || (wait_list.empty() && (is_barrier || command.type == CL_COMMAND_MARKER))) {
-    order_behind_all(command);
+    order_after_all(command);
   } else if (barrier_ != nullptr) {
     command.depend_on(*barrier_, false);
   }
   if (is_barrier) barrier_ = &command;
-  command.place_ = pending_.emplace(pending_.end(), &command);
+  command.position_ = pending_.emplace(pending_.end(), &command);
   if (device->strict) {
-    if (unflushed_.empty()) schedule().unflushed_queues.push_back(this);
+    if (unflushed_.empty()) scheduler().unflushed_queues.push_back(this);
     unflushed_.push_back(&command);
     return;
   }
@@ -67,14 +73,14 @@ void Queue::enqueue(Event& command, std::span<const Ref<Event>> wait_list) {
 
 void Queue::flush() {
   if (unflushed_.empty()) return;
-  std::erase(schedule().unflushed_queues, this);
+  std::erase(scheduler().unflushed_queues, this);
   const std::vector<Event*> commands = std::exchange(unflushed_, {});
-  // Last first: where nothing orders two commands, the program must not count on an order.
+  // In reverse, to expose a program that relies on an order which nothing guarantees.
   std::for_each(commands.rbegin(), commands.rend(), std::mem_fn(&Event::resolve_dependency));
   Event::run_ready();
 }
 
-cl_int Queue::fail(const char* function) {
+cl_int Queue::report_failure(const char* function) {
   const Rejection rejection = current_rejection();
   Call::current().report(rejection, function, context.get());
   if (failure_ == CL_SUCCESS) {
@@ -90,14 +96,13 @@ cl_int Queue::finish() {
   return std::exchange(failure_, CL_SUCCESS);
 }
 
-Event::Event(Queue& owner, cl_command_type initial_type, std::function<void()> work)
+Event::Event(Queue& owner, Command command)
     : ContextObject(*owner.context),
       queue(&owner),
-      type(initial_type),
+      type(command.type),
       times{next_tick(*queue->device)},
       status_(CL_QUEUED),
-      function_(Call::current().function()),
-      work_(std::move(work)) {}
+      command_(std::move(command)) {}
 
 Event::Event(Context& owner) : ContextObject(owner), type(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
 
@@ -107,15 +112,15 @@ void Event::depend_on(Event& earlier, bool shares_failure) {
     return;
   }
   earlier.dependents_.push_back({this, shares_failure});
-  ++unmet_;
+  ++dependency_count_;
 }
 
 void Event::resolve_dependency() {
-  if (--unmet_ == 0) schedule().ready.emplace_back(this);
+  if (--dependency_count_ == 0) scheduler().ready.emplace_back(this);
 }
 
 void Event::run_ready() {
-  for (auto& ready = schedule().ready; !ready.empty();) {
+  for (auto& ready = scheduler().ready; !ready.empty();) {
     const Ref<Event> command = std::move(ready.front());
     ready.pop_front();
     command->run();
@@ -130,9 +135,9 @@ void Event::run() {
   advance(CL_RUNNING);
   cl_int result = CL_COMPLETE;
   try {
-    if (work_) work_();
+    command_.run();
   } catch (...) {
-    result = queue->fail(function_);
+    result = queue->report_failure(command_.function);
   }
   times[3] = next_tick(*queue->device);
   end(result);
@@ -142,34 +147,34 @@ void Event::advance(cl_int status) {
   status_ = status;
   std::erase_if(listeners_, [&](const Listener& listener) {
     if (status > listener.trigger) return false;
-    Call::current().defer([listener, alive = Ref(this), event = borrowed_handle(), status] {
-      listener.function(event, status < 0 ? status : listener.trigger, listener.data);
-    });
+    Call::current().schedule_callback(
+        [listener, alive = Ref(this), event = borrowed_handle(), status] {
+          listener.function(event, status < 0 ? status : listener.trigger, listener.data);
+        });
     return true;
   });
 }
 
 void Event::end(cl_int status) {
   advance(status);
-  work_ = nullptr;
-  uses.clear();
+  command_ = {};
   for (const Dependent& dependent : std::exchange(dependents_, {})) {
     dependent.command->follows_failure_ |= dependent.shares_failure && status != CL_COMPLETE;
     dependent.command->resolve_dependency();
   }
   if (queue) {
     if (queue->barrier_ == this) queue->barrier_ = nullptr;
-    queue->pending_.erase(place_);
+    queue->pending_.erase(position_);
   }
-  Call::wake_waiters();
+  Runtime::get().notify_waiters();
 }
 
 void Event::poll() {
   if (!queue || has_ended()) return;
   const Ref<Event> alive = this;
   queue->flush();
-  // It may wait for another queue's command. A hang would be legal, but would teach nobody.
-  for (auto& others = schedule().unflushed_queues; !has_ended() && !others.empty();) {
+  // It may wait for a command in an unflushed queue. Hanging would be legal, but not helpful.
+  for (auto& others = scheduler().unflushed_queues; !has_ended() && !others.empty();) {
     Ref(others.front())->flush();
   }
 }

@@ -1,19 +1,20 @@
 #pragma once
 
-// Queues, events and the scheduler. There is no thread of ours: a command runs within the call
-// that makes it ready, and ready commands run in the order in which they became so.
+// Queues, events and the scheduler. The mock has no thread of its own: a command runs inside the
+// call that makes it ready, and commands run in the order in which they became ready.
 
 #include <array>
 #include <list>
 #include <span>
 
+#include "mockicd/core/command.hpp"
 #include "mockicd/core/context.hpp"
 
 namespace clpersona::mockicd {
 
 class Event;
 
-/// A clock that only we advance, so that every run sees the same times. In nanoseconds.
+/// Advances a simulated clock, so that every run sees the same times. In nanoseconds.
 cl_ulong next_tick(const Device& device);
 
 class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
@@ -21,19 +22,19 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   Queue(Context& owner, Device& queue_device, cl_command_queue_properties initial_flags);
   ~Queue() override;
 
-  /// Whether a new command that waits for no event would have nothing before it.
+  /// Whether no command is pending.
   bool is_idle() const { return pending_.empty(); }
   bool is_on_device() const { return (flags & CL_QUEUE_ON_DEVICE) != 0; }
 
-  /// Takes a command. It runs now if it may.
+  /// The command runs before this returns, unless it has to wait or the run is strict.
   void enqueue(Event& command, std::span<const Ref<Event>> wait_list);
 
   void flush();
 
-  /// Reports the exception being handled as a command's failure, and gives its code.
-  cl_int fail(const char* function);
+  /// Reports the exception being handled as the failure of a command, and returns its error code.
+  cl_int report_failure(const char* function);
 
-  /// Waits for all commands so far. Gives the code of the first that failed since the last time.
+  /// Waits for all pending commands. Returns the code of the first failure since the last call.
   cl_int finish();
 
   /// That code, if its command could not be modelled; else CL_SUCCESS.
@@ -48,7 +49,7 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   friend class Event;
 
   void on_last_release() override { flush(); }
-  void order_behind_all(Event& command);
+  void order_after_all(Event& command);
 
   std::list<Ref<Event>> pending_;
   Event* barrier_ = nullptr;  ///< the last one that is pending
@@ -57,19 +58,22 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   bool failure_is_unmodelled_ = false;
 };
 
-/// A command, or a user event.
+/// Rejects a queue on the device too.
+Queue& host_queue(cl_command_queue handle);
+
+/// One run of a command, or a user event.
 class Event final : public ContextObject<Kind::event, cl_event> {
  public:
   using Callback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 
-  /// `work` may throw a Rejection, which becomes the status. It owns what it uses.
-  Event(Queue& owner, cl_command_type initial_type, std::function<void()> work);
+  Event(Queue& owner, Command command);
+  /// A user event.
   explicit Event(Context& owner);
 
   cl_int status() const { return status_; }
   bool has_ended() const { return status_ <= CL_COMPLETE; }
 
-  /// Lets a command that a strict run holds back go on.
+  /// Flushes whatever the command waits for. Only a strict run holds commands back.
   void poll();
   void wait();
 
@@ -80,8 +84,6 @@ class Event final : public ContextObject<Kind::event, cl_event> {
   const cl_command_type type;
   /// Queued, submitted, started and ended.
   std::array<cl_ulong, 4> times{};
-  /// Objects that must outlive the command.
-  std::vector<Ref<Object>> uses;
 
  private:
   friend class Queue;
@@ -104,14 +106,13 @@ class Event final : public ContextObject<Kind::event, cl_event> {
   void end(cl_int status);
 
   cl_int status_;
-  const char* function_ = nullptr;  ///< that enqueued it
-  std::function<void()> work_;
-  std::size_t unmet_ = 1;  ///< events to wait for, and the flush
+  Command command_;                   ///< emptied when the event ends
+  std::size_t dependency_count_ = 1;  ///< the events that it waits for, and the flush
   bool follows_failure_ = false;
   bool follows_all_ = false;  ///< it waits for everything before it in its queue
   std::vector<Dependent> dependents_;
   std::vector<Listener> listeners_;
-  std::list<Ref<Event>>::iterator place_;
+  std::list<Ref<Event>>::iterator position_;  ///< among the pending commands of its queue
 };
 
 }  // namespace clpersona::mockicd

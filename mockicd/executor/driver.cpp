@@ -1,27 +1,21 @@
 #include "mockicd/executor/driver.hpp"
 
 #include <array>
-#include <atomic>
 
 #include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 #include "support/opencl/executors.hpp"
 #include "support/os/environment.hpp"
-#include "support/os/processes.hpp"
 #include "support/os/signals.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {
 namespace {
 
-constinit std::atomic<Driver*> loaded_driver = nullptr;
-constinit bool forked_since_loading = false;
-constinit std::mutex loading_lock;
-
-std::vector<DriverPlatform> executor_platforms() {
+std::vector<DriverPlatform> executor_platforms(const std::string& executor_name) {
   for (const auto& [name, value] : executor_variables) os::set_default_environment(name, value);
   try {
-    return load_executor(os::environment("CLPERSONA_EXECUTE"));
+    return load_executor(executor_name);
   } catch (const Error& error) {
     cannot_model(CL_OUT_OF_RESOURCES, "CLPERSONA_EXECUTE: {}", error.what());
   }
@@ -35,24 +29,10 @@ void cannot_run(const std::string& cause) {
                cause);
 }
 
-Driver& Driver::get() {
-  static const bool watches_forks = [] {
-    os::around_fork([] { loading_lock.lock(); }, [] { loading_lock.unlock(); },
-                    [] {
-                      forked_since_loading |= loaded_driver.exchange(nullptr) != nullptr;
-                      loading_lock.unlock();
-                    });
-    return true;
-  }();
-  const std::scoped_lock held(loading_lock);
-  if (loaded_driver == nullptr) loaded_driver = new Driver(watches_forks && forked_since_loading);
-  return *loaded_driver;
-}
-
-Driver::Driver(bool after_fork) {
+Driver::Driver(const std::string& executor_name, bool after_fork) {
   std::uint64_t max_units = 0;
   cl_device_id chosen = nullptr;
-  const DriverPlatform platform = executor_platforms().front();
+  const DriverPlatform platform = executor_platforms(executor_name).front();
   cl = platform.cl;
   name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
   if (waits_for_linker(name) && os::ignores_child_processes()) {
@@ -84,8 +64,6 @@ Driver::Driver(bool after_fork) {
   queue = cl.clCreateCommandQueue(context, device, 0, &code);
   check(code, "make a queue");
 }
-
-bool Driver::is_of_this_process() const { return loaded_driver == this; }
 
 std::uint64_t Driver::number(cl_device_info id) const {
   std::array<std::uint64_t, 16> value{};

@@ -1,7 +1,7 @@
 #pragma once
 
-// The real driver that runs kernels under --execute. It is used with the runtime's lock released,
-// and fails with "cannot model" rejections.
+// The real driver that runs kernels under --execute. It is used without the runtime's lock, and its
+// failures are "cannot model" rejections.
 
 #include <memory>
 #include <mutex>
@@ -20,17 +20,20 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 class Driver {
  public:
-  /// Loads CLPERSONA_EXECUTE at the first call in this process.
-  static Driver& get();
+  /// `executor_name` is what --execute takes. After a fork, only a device without threads works.
+  Driver(const std::string& executor_name, bool after_fork);
 
-  /// The start of an answer; zero where the query fails.
+  /// In a forked child: the driver's threads are gone, so its objects must not even be released.
+  void abandon() { is_abandoned_ = true; }
+
+  /// The first 8 bytes of an answer, or zero if the query fails.
   std::uint64_t number(cl_device_info id) const;
   bool has_extension(const std::string& extension) const { return extensions_.contains(extension); }
 
   /// Fails, naming the step, unless the code is CL_SUCCESS.
   void check(cl_int code, std::string_view step) const;
 
-  /// `make` is given errcode_ret.
+  /// `make` takes errcode_ret and returns the new object.
   template <class Make, class Handle>
   Owned<Handle> own(const Make& make, cl_int(CL_API_CALL* release)(Handle),
                     std::string_view step) const {
@@ -38,7 +41,7 @@ class Driver {
     Handle handle = make(&code);
     check(code, step);
     return {handle, [this, release](Handle it) {
-              if (is_of_this_process()) release(it);
+              if (!is_abandoned_) release(it);
             }};
   }
 
@@ -47,12 +50,11 @@ class Driver {
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   std::string name;  ///< the platform's
-  /// One launch at a time: a kernel has every core anyway.
-  std::mutex turn;
+  /// Launches run one at a time, because each uses every core anyway.
+  std::mutex launch_mutex;
 
  private:
-  explicit Driver(bool after_fork);
-  bool is_of_this_process() const;
+  bool is_abandoned_ = false;
 
   std::set<std::string> extensions_;
 };

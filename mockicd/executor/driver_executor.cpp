@@ -3,6 +3,7 @@
 #include "mockicd/executor/driver_program.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "persona/model/capabilities.hpp"
+#include "support/os/environment.hpp"
 #include "support/os/signals.hpp"
 
 namespace clpersona::mockicd::executor {
@@ -39,7 +40,7 @@ class DriverArguments {
   }
 
   /// After the launch: a driver may have worked on a copy, and a map brings that back.
-  void bring_back() {
+  void read_back() {
     for (const auto& map : maps_) map();
     driver_.check(cl_.clFinish(driver_.queue), "finish the launch");
     for (const auto& [original, copy] : copies_) {
@@ -165,22 +166,37 @@ class DriverArguments {
 
 }  // namespace
 
-void run_on_driver(const Launch& launch, std::span<const Operand> operands, ProgramState& state) {
+DriverExecutor::DriverExecutor() : driver_name_(os::environment("CLPERSONA_EXECUTE")) {}
+
+void DriverExecutor::after_fork_in_child() {
+  if (driver_ != nullptr) {
+    std::exchange(driver_, nullptr)->abandon();
+    forked_since_loading_ = true;
+  }
+  loading_mutex_.unlock();
+}
+
+Driver& DriverExecutor::loaded_driver() {
+  const std::scoped_lock lock(loading_mutex_);
+  if (driver_ == nullptr) driver_ = new Driver(driver_name_, forked_since_loading_);
+  return *driver_;
+}
+
+bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands,
+                         bool /*has_fallback*/) {
   const KernelOnDevice& kernel = launch.kernel;
   if (kernel.built.is_built_in)
     cannot_run(format("the built-in kernel {} has no source to run", kernel.built.name()));
-  if (!state.on_driver) {
-    state.on_driver =
-        std::make_shared<DriverProgram>(kernel.device.target(), kernel.build->binary.units);
-  }
+  auto& program =
+      state_of<DriverProgram>(*kernel.build, kernel.device.target(), kernel.build->binary.units);
   const NDRange& range = launch.range;
   const Sizes group = local_size_of(range, kernel);
   const std::size_t sub_group_size = kernel_sub_group_size(kernel.built, kernel.device);
   Call::current().unlocked([&] {
     const os::LlvmHandlerGuard signals;
-    Driver& driver = Driver::get();
-    const std::scoped_lock turn(driver.turn);
-    cl_kernel real = state.on_driver->kernel(driver, kernel.built.name(), sub_group_size);
+    Driver& driver = loaded_driver();
+    const std::scoped_lock lock(driver.launch_mutex);
+    cl_kernel real = program.kernel(driver, kernel.built.name(), sub_group_size);
     DriverArguments arguments(driver, real);
     std::size_t local_bytes = kernel.built.code.local_bytes;
     for (cl_uint index = 0; index < operands.size() && operands[index].parameter != nullptr;
@@ -199,8 +215,9 @@ void run_on_driver(const Launch& launch, std::span<const Operand> operands, Prog
         format("launch {} in groups of {}x{}x{}", kernel.built.name(), group[0], group[1],
                group[2]));
     driver.check(driver.cl.clFinish(driver.queue), "finish the launch");
-    arguments.bring_back();
+    arguments.read_back();
   });
+  return true;
 }
 
 }  // namespace clpersona::mockicd::executor

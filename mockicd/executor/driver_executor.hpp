@@ -1,10 +1,33 @@
 #pragma once
 
-#include "mockicd/executor/launch.hpp"
+#include <mutex>
+#include <string>
+
+#include "mockicd/executor/driver.hpp"
+#include "mockicd/executor/executor.hpp"
 
 namespace clpersona::mockicd::executor {
 
-/// Runs the launch to its end on the driver of CLPERSONA_EXECUTE, with the lock released.
-void run_on_driver(const Launch& launch, std::span<const Operand> operands, ProgramState& state);
+/// Runs launches on the real driver that CLPERSONA_EXECUTE names, which it loads on first use.
+class DriverExecutor final : public Executor {
+ public:
+  DriverExecutor();
+
+  bool handles(const KernelOnDevice& /*kernel*/) const override { return !driver_name_.empty(); }
+  bool run(const Launch& launch, std::span<const Operand> operands, bool has_fallback) override;
+
+  void before_fork() override { loading_mutex_.lock(); }
+  void after_fork_in_parent() override { loading_mutex_.unlock(); }
+  void after_fork_in_child() override;
+
+ private:
+  /// Called without the runtime's lock.
+  Driver& loaded_driver();
+
+  const std::string driver_name_;
+  std::mutex loading_mutex_;
+  Driver* driver_ = nullptr;  ///< never destroyed, because drivers do not survive that
+  bool forked_since_loading_ = false;
+};
 
 }  // namespace clpersona::mockicd::executor

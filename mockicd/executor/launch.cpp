@@ -1,32 +1,6 @@
 #include "mockicd/executor/launch.hpp"
 
-#include "mockicd/executor/driver_executor.hpp"
-#include "mockicd/executor/replay.hpp"
-#include "mockicd/observe/journal.hpp"
-#include "support/os/environment.hpp"
-
 namespace clpersona::mockicd::executor {
-namespace {
-
-bool is_executing() {
-  static const bool wanted = !os::environment("CLPERSONA_EXECUTE").empty();
-  return wanted;
-}
-
-void run_stand_in(const StandIn& function, const Launch& launch,
-                  std::span<const Operand> operands) {
-  NDRange range = launch.range;
-  range.local = local_size_of(range, launch.kernel);
-  cl_int code = CL_SUCCESS;
-  Call::current().unlocked([&] {
-    code = function(range, operands.first(launch.kernel.built.code.signature.parameters.size()));
-  });
-  if (code >= CL_SUCCESS) return;
-  throw Rejection{code, format("the stand-in for {} failed", launch.kernel.built.name()),
-                  FindingKind::injected};
-}
-
-}  // namespace
 
 Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range)
     : kernel(on), range(initial_range), program_(kernel_object.program) {
@@ -74,29 +48,6 @@ std::vector<Operand> Launch::operands() const {
     operand.type = memory.type;
   }
   return all;
-}
-
-std::map<std::string, StandIn, std::less<>>& stand_ins() {
-  static auto& only = *new std::map<std::string, StandIn, std::less<>>;
-  return only;
-}
-
-bool has_work(const KernelOnDevice& kernel) {
-  return is_executing() || !kernel.device.profile.results.empty() ||
-         stand_ins().contains(kernel.built.name());
-}
-
-void run(const Launch& launch) {
-  std::shared_ptr<ProgramState>& state = launch.kernel.build->executor_state;
-  if (!state) state = std::make_shared<ProgramState>();
-  const std::vector<Operand> operands = launch.operands();
-  if (const auto found = stand_ins().find(launch.kernel.built.name()); found != stand_ins().end()) {
-    run_stand_in(StandIn(found->second), launch, operands);
-  } else if (!replay_results(launch, operands, *state, is_executing())) {
-    if (!is_executing()) return;  // its stand-in has been taken away since the enqueue
-    run_on_driver(launch, operands, *state);
-  }
-  count_launch_run();
 }
 
 }  // namespace clpersona::mockicd::executor

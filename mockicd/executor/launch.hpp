@@ -1,6 +1,6 @@
 #pragma once
 
-// What a launch does: nothing, a test's host function, the recorded results, or a real driver.
+// A kernel launch, as executors see it.
 
 #include "mockicd/core/memory/memory.hpp"
 #include "mockicd/core/memory/shared_memory.hpp"
@@ -9,7 +9,7 @@
 
 namespace clpersona::mockicd::executor {
 
-/// An argument as plain data, good while its launch lives, and with no lock held.
+/// A kernel argument as plain data. It is valid while its launch lives, and needs no lock.
 struct Operand {
   const persona::Parameter* parameter = nullptr;  ///< null for memory reached through pointers
   std::string value;
@@ -47,22 +47,5 @@ class Launch {
   Ref<Program> program_;
   std::vector<Bound> bound_;
 };
-
-/// What is kept between the launches of one build.
-struct ProgramState {
-  std::string history;  ///< see persona::LaunchKey
-  std::shared_ptr<class DriverProgram> on_driver;
-};
-
-/// Gives the launch's status. It runs with no lock held.
-using StandIn = std::function<cl_int(const NDRange& range, std::span<const Operand> arguments)>;
-
-/// By kernel name.
-std::map<std::string, StandIn, std::less<>>& stand_ins();
-
-bool has_work(const KernelOnDevice& kernel);
-
-/// As a command's work. It lets go of the lock.
-void run(const Launch& launch);
 
 }  // namespace clpersona::mockicd::executor

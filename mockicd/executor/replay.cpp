@@ -9,28 +9,11 @@ namespace {
 using persona::LaunchKey;
 using ParameterKind = persona::Parameter::Kind;
 
-struct Library {
-  persona::Results results;
-  std::string fault;  ///< of the file
-  /// For launches that gave other results each time.
-  std::map<const LaunchKey*, std::size_t> turns;
+/// What a launch key says about the variables of a program. See LaunchKey::history.
+struct ProgramHistory {
+  std::string digest;
+  bool ran_on_fallback = false;
 };
-
-std::map<std::string, Library>& libraries() {
-  static auto& all = *new std::map<std::string, Library>;
-  return all;
-}
-
-Library& library_at(const std::string& path) {
-  const auto [entry, is_new] = libraries().try_emplace(path);
-  try {
-    if (is_new) entry->second.results = persona::load_results(path);
-  } catch (const Error& error) {
-    entry->second.fault = error.what();
-  }
-  if (!entry->second.fault.empty()) cannot_model(CL_OUT_OF_RESOURCES, "{}", entry->second.fault);
-  return entry->second;
-}
 
 /// An operand's memory as the recorder sees it: an image's rows have no gaps there.
 class Contents {
@@ -133,47 +116,60 @@ std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
 
 }  // namespace
 
-void rewind_results() {
-  for (auto& [path, library] : libraries()) library.turns.clear();
+Replay::ResultsFile& Replay::load(const std::string& path) {
+  const auto [entry, is_new] = files_.try_emplace(path);
+  ResultsFile& file = entry->second;
+  try {
+    if (is_new) file.results = persona::load_results(path);
+  } catch (const Error& error) {
+    file.load_error = error.what();
+  }
+  if (!file.load_error.empty()) cannot_model(CL_OUT_OF_RESOURCES, "{}", file.load_error);
+  return file;
 }
 
-bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state,
-                    bool may_decline) {
-  const std::string& path = launch.kernel.device.profile.results;
-  if (path.empty()) return false;
-  Library& library = library_at(path);
-  const Build& build = *launch.kernel.build;
+void Replay::reset() {
+  for (auto& [path, file] : files_) file.replay_counts.clear();
+}
+
+bool Replay::handles(const KernelOnDevice& kernel) const {
+  return !kernel.device.profile.results.empty();
+}
+
+bool Replay::run(const Launch& launch, std::span<const Operand> operands, bool has_fallback) {
+  ResultsFile& file = load(launch.kernel.device.profile.results);
+  Build& build = *launch.kernel.build;
+  auto& history = state_of<ProgramHistory>(build);
   const NDRange& range = launch.range;
   LaunchKey key{build.binary.key,
                 launch.kernel.built.name(),
                 persona::sizes_words(range.dimensions, range.offset.data(), range.global.data(),
                                      range.has_local_size ? range.local.data() : nullptr),
                 {},
-                state.history};
+                history.digest};
   std::vector<Contents> contents(operands.begin(), operands.end());
   std::vector<persona::MemoryView> views;
   for (std::size_t index = 0; index < operands.size(); ++index) {
     key.arguments.push_back(operand_words(operands[index], contents[index], views));
   }
   const bool has_variables = build.global_variable_bytes != 0;
-  const auto found = library.results.launches.find(key);
-  const bool is_nondeterministic =
-      found != library.results.launches.end() && found->second.size() > 1;
-  const std::size_t turn = is_nondeterministic ? library.turns[&found->first]++ : 0;
-  if (found == library.results.launches.end() || turn >= found->second.size()) {
-    // The executor's copy of the program's variables has not seen the launches that were replayed.
-    if (may_decline && (!has_variables || state.history.empty() || state.on_driver)) {
-      if (has_variables) state.history = "executed";
+  const auto found = file.results.launches.find(key);
+  const bool is_nondeterministic = found != file.results.launches.end() && found->second.size() > 1;
+  const std::size_t repetition = is_nondeterministic ? file.replay_counts[&found->first]++ : 0;
+  if (found == file.results.launches.end() || repetition >= found->second.size()) {
+    // The fallback's copy of the program's variables has not seen any replayed launch.
+    if (has_fallback && (!has_variables || history.digest.empty() || history.ran_on_fallback)) {
+      if (has_variables) history = {"executed", true};  // no recorded launch has this history
       return false;
     }
     cannot_model(CL_OUT_OF_RESOURCES, "kernel {} has no recorded results: {}", key.kernel,
-                 why_not_recorded(key, launch, library.results));
+                 why_not_recorded(key, launch, file.results));
   }
-  for (const persona::Write& write : found->second[turn]) {
-    contents.at(write.argument).write(write.offset, library.results.chunk(write.chunk));
+  for (const persona::Write& write : found->second[repetition]) {
+    contents.at(write.argument).write(write.offset, file.results.chunk(write.chunk));
   }
   for (const Contents& each : contents) each.store();
-  if (has_variables) state.history = key.digest();
+  if (has_variables) history.digest = key.digest();
   return true;
 }
 

@@ -1,15 +1,33 @@
 #pragma once
 
-#include "mockicd/executor/launch.hpp"
+#include <map>
+#include <string>
+
+#include "mockicd/executor/executor.hpp"
+#include "persona/exchange/results.hpp"
 
 namespace clpersona::mockicd::executor {
 
-/// Writes what the card wrote in this very launch. For one that was not recorded it gives false if
-/// `may_decline`, or if the device has no results, and otherwise rejects, saying what differs.
-bool replay_results(const Launch& launch, std::span<const Operand> operands, ProgramState& state,
-                    bool may_decline);
+/// Writes what the real device wrote in the same launch. A launch that was not recorded goes to the
+/// fallback, or else fails with a finding that says what differs.
+class Replay final : public Executor {
+ public:
+  bool handles(const KernelOnDevice& kernel) const override;
+  bool run(const Launch& launch, std::span<const Operand> operands, bool has_fallback) override;
+  /// Launches whose results differed from run to run start again with their first results.
+  void reset() override;
 
-/// Launches that gave other results each time start again with their first.
-void rewind_results();
+ private:
+  struct ResultsFile {
+    persona::Results results;
+    std::string load_error;
+    /// For launches whose results differed from run to run: how many have been replayed.
+    std::map<const persona::LaunchKey*, std::size_t> replay_counts;
+  };
+
+  ResultsFile& load(const std::string& path);
+
+  std::map<std::string, ResultsFile> files_;
+};
 
 }  // namespace clpersona::mockicd::executor

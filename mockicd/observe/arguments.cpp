@@ -4,12 +4,11 @@
 
 #include "mockicd/core/memory/region.hpp"
 #include "mockicd/core/queue.hpp"
-#include "support/text.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
-// The call has not been validated yet, so its counts are believed only this far.
+// The call has not been validated yet, so its counts are trusted only up to these limits.
 constexpr std::uint64_t max_listed_handles = 16;
 constexpr std::uint64_t max_coordinates = 3;
 
@@ -40,40 +39,33 @@ std::pair<Object*, Kind> identify(const void* handle) {
 }
 
 Arguments::Arguments(const ApiCall& api_call) {
-  std::string_view names = api_call.argument_names;
-  arguments_.reserve(api_call.arguments.size());
-  for (const std::uint64_t word : api_call.arguments) {
-    const std::size_t end = std::min(names.find(','), names.size());
-    const bool is_pointer = (api_call.pointers >> arguments_.size() & 1) != 0;
-    arguments_.push_back({trim(names.substr(0, end)), word, is_pointer});
-    names.remove_prefix(std::min(end + 1, names.size()));
+  arguments_.reserve(api_call.function.parameters.size());
+  for (const ApiParameter& parameter : api_call.function.parameters) {
+    arguments_.push_back({parameter, api_call.arguments[arguments_.size()]});
   }
 }
 
-Argument Arguments::operator[](std::string_view name) const {
-  const auto found = std::ranges::find(arguments_, name, &Argument::name);
+Argument Arguments::operator[](Meaning meaning) const {
+  const auto found = std::ranges::find(arguments_, meaning, &Argument::meaning);
   return found != arguments_.end() ? *found : Argument();
 }
 
 std::optional<std::span<void* const>> Arguments::handle_list(const Argument& argument) const {
-  const bool is_list = argument.name.ends_with("_list") || argument.name == "devices" ||
-                       argument.name == "mem_objects" || argument.name == "input_programs";
-  if (!is_list || argument.word == 0 || &argument == arguments_.data()) return std::nullopt;
-  const Argument& count = *(&argument - 1);
-  // With num_entries, the list is the driver's to fill.
-  if (count.is_pointer || count.name == "num_entries") return std::nullopt;
+  if (argument.meaning != Meaning::handle_list || argument.word == 0) return std::nullopt;
+  const Argument& count = arguments_.at(&argument - arguments_.data() - 1);
   return std::span(argument.as<void*>(), std::min(count.word, max_listed_handles));
 }
 
 std::optional<std::span<const std::size_t>> Arguments::coordinates(const Argument& argument) const {
-  if (!argument.is_pointer || argument.word == 0) return std::nullopt;
-  if (argument.name == "region" || argument.name.ends_with("origin")) {
+  if (argument.word == 0) return std::nullopt;
+  if (argument.meaning == Meaning::origin || argument.meaning == Meaning::region) {
     return std::span(argument.as<std::size_t>(), max_coordinates);
   }
-  if (!argument.name.starts_with("global_work") && !argument.name.starts_with("local_work")) {
-    return std::nullopt;
+  if (argument.meaning == Meaning::work_sizes || argument.meaning == Meaning::global_size) {
+    return std::span(argument.as<std::size_t>(),
+                     std::min((*this)[Meaning::work_dim].word, max_coordinates));
   }
-  return std::span(argument.as<std::size_t>(), std::min((*this)["work_dim"].word, max_coordinates));
+  return std::nullopt;
 }
 
 std::vector<Device*> Arguments::devices() const {
@@ -89,7 +81,7 @@ std::vector<Device*> Arguments::devices() const {
     if (!found.empty()) return found;
     if (const auto handles = handle_list(argument)) {
       std::ranges::for_each(*handles, visit);
-    } else if (argument.is_pointer) {
+    } else if (is_pointer(argument.meaning)) {
       visit(argument.as<void>());
     }
   }
@@ -99,7 +91,7 @@ std::vector<Device*> Arguments::devices() const {
 }
 
 std::string_view Arguments::kernel_name() const {
-  if (const char* name = (*this)["kernel_name"].as<char>()) return name;
+  if (const char* name = (*this)[Meaning::kernel_name].as<char>()) return name;
   for (const Argument& argument : arguments_) {
     if (const Object* kernel = Object::find(argument.as<void>(), Kind::kernel)) {
       return kernel->name();
@@ -110,16 +102,19 @@ std::string_view Arguments::kernel_name() const {
 
 std::optional<std::uint64_t> Arguments::size() const {
   for (const Argument& argument : arguments_) {
-    if (argument.name == "size" || argument.name == "arg_size") return argument.word;
+    if (argument.meaning == Meaning::byte_count) return argument.word;
     if (argument.word == 0) continue;
-    if (argument.name == "region" || argument.name == "global_work_size") {
+    if (argument.meaning == Meaning::region || argument.meaning == Meaning::global_size) {
       return volume(*coordinates(argument));
     }
-    if (argument.name == "image_width") {
-      return volume(std::array<std::size_t, 3>{argument.word, (*this)["image_height"].word,
-                                               (*this)["image_depth"].word});
+    if (argument.meaning == Meaning::image_extent) {
+      std::vector<std::size_t> extents;
+      for (const Argument& each : arguments_) {
+        if (each.meaning == Meaning::image_extent) extents.push_back(each.word);
+      }
+      return volume(extents);
     }
-    if (argument.name == "image_desc") {
+    if (argument.meaning == Meaning::image_desc) {
       const cl_image_desc& image = *argument.as<cl_image_desc>();
       return volume(std::array{image.image_width, image.image_height, image.image_depth,
                                image.image_array_size});

@@ -1,16 +1,17 @@
 #pragma once
 
-// What a call was given, read by the arguments' names. Valid while the call lasts.
+// The arguments of a call, interpreted by their meanings. Valid while the call lasts.
 
-#include "mockicd/core/call.hpp"
+#include <optional>
+#include <vector>
+
+#include "mockicd/core/api_call.hpp"
 #include "mockicd/core/device.hpp"
 
 namespace clpersona::mockicd {
 
-struct Argument {
-  std::string_view name;
+struct Argument : ApiParameter {
   std::uint64_t word = 0;
-  bool is_pointer = false;
 
   template <class T>
   const T* as() const {
@@ -18,7 +19,7 @@ struct Argument {
   }
 };
 
-/// The live object behind a handle of any kind, and that kind. Null for anything else.
+/// The live object of a handle of any kind, and that kind. Null for any other pointer.
 std::pair<Object*, Kind> identify(const void* handle);
 
 class Arguments {
@@ -26,19 +27,19 @@ class Arguments {
   explicit Arguments(const ApiCall& api_call);
 
   std::span<const Argument> all() const { return arguments_; }
-  /// A zero for a name that the function lacks.
-  Argument operator[](std::string_view name) const;
+  /// The first argument with this meaning. Its word is zero if the function has none.
+  Argument operator[](Meaning meaning) const;
 
-  /// The first of the handles in a list that the call reads; nothing for another argument.
+  /// The first handles of a handle_list that is not NULL. Nothing for another argument.
   std::optional<std::span<void* const>> handle_list(const Argument& argument) const;
-  /// The numbers of an origin, a region or a launch's sizes; nothing for another argument.
+  /// The numbers of an origin, a region or work sizes that are not NULL. Nothing for another.
   std::optional<std::span<const std::size_t>> coordinates(const Argument& argument) const;
 
-  /// The root devices that the call is about: its device or queue's, else its context's.
+  /// The root devices that the call concerns: those of its device or queue, or else its context's.
   std::vector<Device*> devices() const;
-  /// Empty for a call that is about no kernel.
+  /// Empty if the call concerns no kernel.
   std::string_view kernel_name() const;
-  /// Bytes of a buffer or transfer, pixels of an image, work-items of a launch.
+  /// The bytes of a buffer or transfer, the pixels of an image, or the work-items of a launch.
   std::optional<std::uint64_t> size() const;
 
  private:

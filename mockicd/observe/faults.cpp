@@ -4,19 +4,20 @@
 
 #include "mockicd/core/machine.hpp"
 #include "mockicd/observe/journal.hpp"
+#include "persona/spec/functions.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
-/// A lost device still answers queries and lets its objects go. A new context fails by
-/// CL_DEVICE_AVAILABLE.
+/// A lost device still answers queries, and its objects can be released. Creating a context on it
+/// fails because CL_DEVICE_AVAILABLE is false.
 bool needs_working_device(std::string_view function) {
-  constexpr std::array beginnings{"clEnqueue", "clCreate", "clBuild", "clCompile",
-                                  "clLink",    "clFinish", "clFlush", "clWait"};
+  constexpr std::array prefixes{"clEnqueue", "clCreate", "clBuild", "clCompile",
+                                "clLink",    "clFinish", "clFlush", "clWait"};
   return function.ends_with("Alloc") || function.ends_with("AllocINTEL") ||
          (!function.starts_with("clCreateContext") &&
-          std::ranges::any_of(beginnings,
+          std::ranges::any_of(prefixes,
                               [&](const char* start) { return function.starts_with(start); }));
 }
 
@@ -26,7 +27,7 @@ bool is_device_named(const Device& device, const std::string& pattern) {
   return device.platform.machine.device(*number) == &device;
 }
 
-std::vector<Device*> devices_meant(const persona::FaultRule& rule, const Arguments& arguments) {
+std::vector<Device*> matching_devices(const persona::FaultRule& rule, const Arguments& arguments) {
   std::vector<Device*> devices = arguments.devices();
   std::erase_if(devices, [&](const Device* device) {
     return !rule.device.empty() && !is_device_named(*device, rule.device);
@@ -35,7 +36,7 @@ std::vector<Device*> devices_meant(const persona::FaultRule& rule, const Argumen
 }
 
 bool meets_conditions(const persona::FaultRule& rule, const Arguments& arguments) {
-  if (!rule.device.empty() && devices_meant(rule, arguments).empty()) return false;
+  if (!rule.device.empty() && matching_devices(rule, arguments).empty()) return false;
   if (!rule.kernel.empty()) {
     const std::string_view name = arguments.kernel_name();
     if (name.empty() || !matches_glob(rule.kernel, name)) return false;
@@ -58,27 +59,30 @@ void Faults::clear() {
   }
 }
 
-void Faults::apply(Call& call, std::size_t function, const Arguments& arguments) {
-  if (!lost_.empty() && needs_working_device(call.function())) {
+DeferredErrorSlot Faults::apply(std::size_t function_index, const Arguments& arguments) {
+  const std::string_view function = persona::all_functions()[function_index].name;
+  if (!lost_.empty() && needs_working_device(function)) {
     for (Device* device : arguments.devices()) {
       if (const auto lost = lost_.find(device); lost != lost_.end()) throw Rejection(lost->second);
     }
   }
   // Every rule counts the call, whichever of them fails it.
-  Armed* first_due = nullptr;
-  for (Armed& armed : rules_) {
-    const persona::FaultRule& rule = armed.rule;
-    if (!rule.functions[function] || !meets_conditions(rule, arguments)) continue;
-    const bool is_due = ++armed.met >= rule.nth && armed.met - rule.nth < rule.count;
-    if (is_due && first_due == nullptr) first_due = &armed;
+  ActiveRule* first_due = nullptr;
+  for (ActiveRule& active : rules_) {
+    const persona::FaultRule& rule = active.rule;
+    if (!rule.functions[function_index] || !meets_conditions(rule, arguments)) continue;
+    const bool is_due = ++active.matches >= rule.nth && active.matches - rule.nth < rule.count;
+    if (is_due && first_due == nullptr) first_due = &active;
   }
-  if (first_due != nullptr) fire(*first_due, call, arguments);
+  if (first_due == nullptr) return std::nullopt;
+  return fire(*first_due, function, arguments);
 }
 
-void Faults::fire(Armed& armed, Call& call, const Arguments& arguments) {
-  const persona::FaultRule& rule = armed.rule;
-  if (armed.fired++ == 0) report_fault(call.function(), rule.text);
-  for (Device* device : rule.lost ? devices_meant(rule, arguments) : std::vector<Device*>()) {
+DeferredError Faults::fire(ActiveRule& active, std::string_view function,
+                           const Arguments& arguments) {
+  const persona::FaultRule& rule = active.rule;
+  if (active.fired++ == 0) journal().add_fault(function, rule.text);
+  for (Device* device : rule.lost ? matching_devices(rule, arguments) : std::vector<Device*>()) {
     device->answers.replace(CL_DEVICE_AVAILABLE, persona::number_bytes(CL_FALSE, sizeof(cl_bool)));
     lost_[device] = {rule.error, "the device was lost by the fault rule " + rule.text,
                      FindingKind::injected};
@@ -86,9 +90,8 @@ void Faults::fire(Armed& armed, Call& call, const Arguments& arguments) {
   Rejection rejection{rule.error, "injected by the fault rule " + rule.text, FindingKind::injected};
   if (!rule.late) throw Rejection(std::move(rejection));
   using Stage = persona::Outcome::Stage;
-  const bool is_command = std::string_view(call.function()).starts_with("clEnqueue");
-  call.delayed =
-      DeferredError{std::move(rejection), is_command ? Stage::completion : Stage::first_use};
+  const bool is_command = function.starts_with("clEnqueue");
+  return {std::move(rejection), is_command ? Stage::completion : Stage::first_use};
 }
 
 }  // namespace clpersona::mockicd

@@ -2,34 +2,35 @@
 
 #include <map>
 
+#include "mockicd/core/rejection.hpp"
 #include "mockicd/observe/arguments.hpp"
 #include "persona/exchange/fault_rules.hpp"
 
 namespace clpersona::mockicd {
 
-/// Fault rules at work. They count the calls of this process alone.
+/// The active fault rules. They count only the calls of this process.
 class Faults {
  public:
-  struct Armed {
+  struct ActiveRule {
     persona::FaultRule rule;
-    std::uint64_t met = 0;  ///< calls that met its conditions
+    std::uint64_t matches = 0;  ///< calls that met its conditions
     std::uint64_t fired = 0;
   };
 
   void add(std::vector<persona::FaultRule> rules);
-  /// Drops the rules, and brings lost devices back.
+  /// Removes the rules, and makes lost devices available again.
   void clear();
 
-  const std::vector<Armed>& rules() const { return rules_; }
+  const std::vector<ActiveRule>& rules() const { return rules_; }
 
-  /// Throws, or sets Call::delayed, where the call is to fail. `function` is its position among
-  /// all_functions().
-  void apply(Call& call, std::size_t function, const Arguments& arguments);
+  /// Throws a Rejection if the call is to fail, or returns the error if it is to fail late.
+  /// `function_index` is an index into all_functions().
+  DeferredErrorSlot apply(std::size_t function_index, const Arguments& arguments);
 
  private:
-  void fire(Armed& armed, Call& call, const Arguments& arguments);
+  DeferredError fire(ActiveRule& active, std::string_view function, const Arguments& arguments);
 
-  std::vector<Armed> rules_;
+  std::vector<ActiveRule> rules_;
   std::map<Device*, Rejection> lost_;
 };
 

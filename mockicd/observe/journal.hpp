@@ -1,11 +1,13 @@
 #pragma once
 
-// What the user should know about a run: on standard error, and in CLPERSONA_JOURNAL if it is set.
-
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "mockicd/core/rejection.hpp"
+#include "mockicd/core/runtime.hpp"
 #include "persona/exchange/journal_format.hpp"
 
 namespace clpersona::mockicd {
@@ -13,45 +15,60 @@ namespace clpersona::mockicd {
 struct Finding {
   FindingKind kind;
   std::string function;
-  std::string message;  ///< of the first
+  std::string message;  ///< of its first occurrence
   std::size_t repeats = 0;
 };
 
-/// Findings that differ only in their numbers are told once, and counted.
-void report_finding(FindingKind kind, std::string_view function, std::string_view message);
+/// What the user should know about a run. It goes to standard error, and to the file that
+/// CLPERSONA_JOURNAL names.
+class Journal final : public RuntimePart {
+ public:
+  static constexpr Id id = Id::journal;
 
-/// Those since the last close_findings(), in the order of their first appearance.
-std::span<const Finding> findings();
+  Journal();
 
-/// Tells the counts of folded findings, and starts anew.
-void close_findings();
+  void add_finding(FindingKind kind, std::string_view function, std::string_view message);
+  /// Those since the last reset, in the order of their first occurrence.
+  std::span<const Finding> findings() const { return findings_; }
 
-/// A fault rule has fired for the first time.
-void report_fault(std::string_view function, std::string_view rule);
+  /// A fault rule has fired for the first time.
+  void add_fault(std::string_view function, std::string_view rule);
 
-/// A build, compile or link that reached the compiler.
-void count_build(bool succeeded);
-/// A kernel launch was accepted.
-void count_launch();
-/// Something has really done a launch's work.
-void count_launch_run();
-/// `function` is a position among all_functions().
-void count_call(std::size_t function);
-/// A platform or device was asked for this answer.
-void count_query(std::uint64_t id);
-/// Gives this process's number among those of the run, from 1.
-std::uint64_t count_process();
+  void count_build(bool succeeded);
+  /// A kernel launch was accepted.
+  void count_launch() { increment(tally_->launches); }
+  /// An executor has done the work of a launch.
+  void count_launch_run() { increment(tally_->launches_run); }
+  /// `function_index` is an index into all_functions().
+  void count_call(std::size_t function_index) { increment(tally_->calls.at(function_index)); }
+  /// A platform or a device was asked this query.
+  void count_query(std::uint64_t query);
+  /// Returns the number of this process among those of the run, from 1.
+  std::uint64_t count_process() { return increment(tally_->processes); }
 
-/// The counts of the whole run where there is a journal, else of this process.
-const persona::Tally& tally();
+  /// The counts of the whole run if there is a journal file, or else of this process.
+  const persona::Tally& tally() const { return *tally_; }
 
-/// Where that fails, tells why and empties `path`. Does nothing with an empty one.
+  /// Reports how often each finding was repeated, and forgets the findings.
+  void reset() override;
+  void after_fork_in_child() override;
+  void at_exit() override;
+
+ private:
+  std::uint64_t increment(std::uint64_t& counter);
+  void write_finding(const Finding& finding, std::size_t count, std::string_view suffix);
+
+  std::string path_;
+  persona::Tally own_tally_{};
+  persona::Tally* tally_ = &own_tally_;
+  std::vector<Finding> findings_;
+  std::map<std::string, std::size_t> finding_indexes_;
+  bool reports_leaks_ = true;
+};
+
+inline Journal& journal() { return Runtime::get().part<Journal>(); }
+
+/// If the write fails, prints the reason and empties `path`. Does nothing if `path` is empty.
 void append_line_or_give_up(std::string& path, const std::string& line);
-
-/// At exit: the counts of folded findings, and the leaks.
-void close_journal();
-
-/// In a forked child: the findings and objects so far are the parent's to report.
-void disown_journal();
 
 }  // namespace clpersona::mockicd

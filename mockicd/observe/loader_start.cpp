@@ -1,51 +1,43 @@
 #include "mockicd/observe/loader_start.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "mockicd/core/runtime.hpp"
 #include "support/os/libraries.hpp"
 
 namespace clpersona::mockicd {
-namespace {
-
-/// The frames around the loader's start: pthread_once, and the calls that led to it.
-constinit std::array<void*, 3> start_frames{};
-constinit std::size_t start_frame_count = 0;
-
-void note_start_frames() {
+void LoaderStart::remember_frames() {
   const std::vector<void*> frames = os::call_stack();
   const auto lies_in = [](const void* module) {
     return [module](const void* frame) { return os::module_of(frame) == module; };
   };
-  const auto is_ours = lies_in(os::module_of(&start_frames));
+  const auto is_ours = lies_in(os::module_of(&Runtime::get()));
   // A sanitizer's frame may come before ours.
   const auto loader =
       std::find_if_not(std::ranges::find_if(frames, is_ours), frames.end(), is_ours);
   if (loader == frames.end()) return;
   auto frame = std::find_if_not(loader, frames.end(), lies_in(os::module_of(*loader)));
-  while (frame != frames.end() && start_frame_count < start_frames.size()) {
-    start_frames.at(start_frame_count++) = *frame++;
+  while (frame != frames.end() && frame_count_ < frames_.size()) {
+    frames_.at(frame_count_++) = *frame++;
   }
 }
 
-bool is_below_start_frames() {
+bool LoaderStart::is_within_frames() const {
   const std::vector<void*> frames = os::call_stack();
-  return std::search(frames.begin(), frames.end(), start_frames.begin(),
-                     start_frames.begin() + start_frame_count) != frames.end();
+  return std::search(frames.begin(), frames.end(), frames_.begin(),
+                     frames_.begin() + frame_count_) != frames.end();
 }
 
-}  // namespace
-
-bool is_loader_start(std::string_view function) {
+bool LoaderStart::includes_call(std::string_view function) {
   if (function == "clIcdGetPlatformIDsKHR") {
-    if (start_frame_count == 0) note_start_frames();
+    if (frame_count_ == 0) remember_frames();
     return true;
   }
-  if (start_frame_count == 0) return false;
+  if (frame_count_ == 0) return false;
   const bool is_query = function == "clGetPlatformInfo" || function == "clGetDeviceIDs" ||
                         function == "clGetExtensionFunctionAddress";
-  if (is_query && is_below_start_frames()) return true;
-  start_frame_count = 0;
+  if (is_query && is_within_frames()) return true;
+  frame_count_ = 0;
   return false;
 }
 

@@ -1,76 +1,99 @@
 #include "mockicd/observe/observer.hpp"
 
-#include <unordered_map>
-
+#include "mockicd/core/hooks.hpp"
 #include "mockicd/observe/journal.hpp"
-#include "mockicd/observe/loader_start.hpp"
-#include "persona/spec/functions.hpp"
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
-#include "support/text.hpp"
 
 namespace clpersona::mockicd {
 namespace {
 
-struct WatchState {
-  WatchState() {
-    try {
-      watch.faults.add(persona::parse_fault_rules(os::environment("CLPERSONA_FAIL")));
-    } catch (const Error& error) {
-      refusal = format("CLPERSONA_FAIL: {}", error.what());
+void count_queries(const ApiCall& api_call) {
+  for (std::size_t index = 0; index < api_call.function.parameters.size(); ++index) {
+    const Meaning meaning = api_call.function.parameters[index].meaning;
+    if (meaning == Meaning::platform_query || meaning == Meaning::device_query) {
+      journal().count_query(api_call.arguments[index]);
     }
   }
-
-  bool traces() const { return !trace_path.empty() || watch.listener; }
-
-  Watch watch;
-  std::string trace_path = os::environment("CLPERSONA_TRACE");
-  /// With rules that we cannot read, every call fails: a run without them would prove nothing.
-  std::string refusal;
-  bool is_kept_on = false;
-  std::uint64_t process = 0;  ///< counted from 1; 0 until the first call
-  std::uint64_t threads = 0;
-  /// By the address of the name, which is quicker than by its letters.
-  std::unordered_map<const char*, const persona::Function*> functions;
-};
-
-WatchState& watch_state() {
-  static WatchState& only = *new WatchState;
-  return only;
 }
 
-void write_trace(const ApiCall& api_call, cl_int code, std::string line) {
-  WatchState& state = watch_state();
-  thread_local std::uint64_t thread = 0;
-  if (thread == 0) thread = ++state.threads;
-  line += format(R"(,"process":{},"thread":{}}})", state.process, thread);
-  if (state.watch.listener) state.watch.listener(api_call.function, code, line);
-  append_line_or_give_up(state.trace_path, line);
+}  // namespace
+
+cl_int run_observed(Call& call, const Call::Body& body, DeferredErrorSlot& deferred) {
+  return observer().run(call, body, deferred);
 }
 
-cl_int run_with_arguments(Call& call, const ApiCall& api_call, std::size_t function,
-                          const std::function<cl_int()>& body) {
-  Watch& watch = watch_state().watch;
+Observer::Observer() : trace_path_(os::environment("CLPERSONA_TRACE")) {
+  try {
+    add_faults(os::environment("CLPERSONA_FAIL"));
+  } catch (const Error& error) {
+    fault_rules_error_ = format("CLPERSONA_FAIL: {}", error.what());
+  }
+}
+
+cl_int Observer::run(Call& call, const Call::Body& body, DeferredErrorSlot& deferred) {
+  const persona::Function* function = find_function(call.function());
+  if (function == nullptr) return body(deferred);  // a call of our own
+
+  if (process_number_ == 0) process_number_ = journal().count_process();
+  if (!fault_rules_error_.empty()) cannot_model(CL_INVALID_OPERATION, "{}", fault_rules_error_);
+  const bool needs_arguments = is_tracing() || !faults_.rules().empty();
+  const bool is_observed = needs_arguments || journal().tally().counts_calls != 0;
+  Runtime::get().may_be_observed = is_observed;
+  if (!is_observed || loader_start_.includes_call(function->name)) return body(deferred);
+
+  const auto function_index = static_cast<std::size_t>(function - persona::all_functions().data());
+  journal().count_call(function_index);
+  count_queries(call.api_call());
+  return needs_arguments ? run_with_arguments(call, function_index, body, deferred) : body(deferred);
+}
+
+void Observer::add_faults(std::string_view rules) {
+  faults_.add(persona::parse_fault_rules(rules));
+  Runtime::get().may_be_observed = true;
+}
+
+void Observer::set_listener(Listener listener) {
+  listener_ = std::move(listener);
+  Runtime::get().may_be_observed = true;
+}
+
+void Observer::reset() {
+  faults_.clear();
+  tracer_ = {};
+}
+
+void Observer::after_fork_in_child() {
+  Runtime::get().may_be_observed = true;  // so that the child's next call counts it as a process
+  process_number_ = 0;
+}
+
+const persona::Function* Observer::find_function(const char* name) {
+  const auto [entry, is_new] = functions_.try_emplace(name);
+  if (is_new) entry->second = persona::find_function(name);
+  return entry->second;
+}
+
+cl_int Observer::run_with_arguments(Call& call, std::size_t function_index, const Call::Body& body,
+                                    DeferredErrorSlot& deferred) {
+  const ApiCall& api_call = call.api_call();
   const Arguments arguments(api_call);
-  const bool traces = watch_state().traces();
-  const std::string inputs = traces ? watch.tracer.inputs(api_call.function, arguments) : "";
+  const bool traces = is_tracing();
+  const std::string inputs = traces ? tracer_.inputs(call.function(), arguments) : "";
   const auto trace = [&](cl_int code, std::string_view message) {
     if (!traces) return;
-    write_trace(api_call, code, inputs + watch.tracer.outputs(api_call, arguments, code, message));
+    write_trace(call.function(), inputs + tracer_.outputs(api_call, arguments, code, message));
   };
   cl_int code = CL_SUCCESS;
   try {
-    if (watch.guard) watch.guard(arguments);
-    if (!watch.faults.rules().empty()) {
-      // The context's callback hears of an injected error as of any other.
-      if (Object* first = api_call.arguments.empty()
-                              ? nullptr
-                              : identify(arguments.all()[0].as<void>()).first) {
-        call.concerns(*first);
+    if (!faults_.rules().empty()) {
+      // An injected error reaches the context's callback like any other.
+      if (!arguments.all().empty()) {
+        if (Object* first = identify(arguments.all()[0].as<void>()).first) call.note_object(*first);
       }
-      watch.faults.apply(call, function, arguments);
+      deferred = faults_.apply(function_index, arguments);
     }
-    code = body();
+    code = body(deferred);
   } catch (...) {
     const Rejection rejection = current_rejection();
     trace(rejection.code, rejection.message);
@@ -80,38 +103,12 @@ cl_int run_with_arguments(Call& call, const ApiCall& api_call, std::size_t funct
   return code;
 }
 
-}  // namespace
-
-constinit std::atomic<bool> may_be_watched = true;
-
-Watch& start_watching() {
-  may_be_watched = watch_state().is_kept_on = true;
-  return watch_state().watch;
-}
-
-cl_int run_watched(Call& call, const ApiCall& api_call, Call::Body body, void* state) {
-  WatchState& own = watch_state();
-  const auto [known, is_new] = own.functions.try_emplace(api_call.function);
-  if (is_new) known->second = persona::find_function(api_call.function);
-  if (known->second == nullptr) return body(state);  // a call of our own
-  const auto function = static_cast<std::size_t>(known->second - persona::all_functions().data());
-
-  if (own.process == 0) own.process = count_process();
-  if (!own.refusal.empty()) cannot_model(CL_INVALID_OPERATION, "{}", own.refusal);
-  const bool needs_arguments = own.is_kept_on || own.traces() || !own.watch.faults.rules().empty();
-  may_be_watched = needs_arguments || tally().counts_calls != 0;
-  if (!may_be_watched || is_loader_start(known->second->name)) return body(state);
-  count_call(function);
-  if (known->second->name == "clGetDeviceInfo" || known->second->name == "clGetPlatformInfo") {
-    count_query(api_call.arguments.size() > 1 ? api_call.arguments[1] : 0);
-  }
-  if (!needs_arguments) return body(state);
-  return run_with_arguments(call, api_call, function, [&] { return body(state); });
-}
-
-void watch_new_process() {
-  may_be_watched = true;
-  watch_state().process = 0;
+void Observer::write_trace(const char* function, std::string line) {
+  thread_local std::uint64_t thread_number = 0;
+  if (thread_number == 0) thread_number = ++thread_count_;
+  line += format(R"(,"process":{},"thread":{}}})", process_number_, thread_number);
+  if (listener_) listener_(function, line);
+  append_line_or_give_up(trace_path_, line);
 }
 
 }  // namespace clpersona::mockicd

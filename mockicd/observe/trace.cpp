@@ -10,54 +10,48 @@
 namespace clpersona::mockicd {
 namespace {
 
-constexpr std::pair<std::string_view, persona::Scope> query_functions[] = {
-    {"clGetPlatformInfo", persona::Scope::platform},
-    {"clGetDeviceInfo", persona::Scope::device},
-    {"clGetKernelWorkGroupInfo", persona::Scope::work_group},
-    {"clGetKernelSubGroupInfo", persona::Scope::sub_group}};
+constexpr std::pair<Meaning, persona::Scope> query_scopes[] = {
+    {Meaning::platform_query, persona::Scope::platform},
+    {Meaning::device_query, persona::Scope::device},
+    {Meaning::work_group_query, persona::Scope::work_group},
+    {Meaning::sub_group_query, persona::Scope::sub_group}};
 
-constexpr std::pair<std::string_view, persona::Symbols> flag_arguments[] = {
-    {"flags", persona::Symbols::mem_flags},
-    {"map_flags", persona::Symbols::map_flags},
-    {"device_type", persona::Symbols::device_type},
-    {"properties", persona::Symbols::queue_properties}};
+constexpr std::pair<Meaning, persona::Symbols> constant_groups[] = {
+    {Meaning::object_query, persona::Symbols::object_query},
+    {Meaning::image_type, persona::Symbols::mem_object_type}};
 
-constexpr std::array<std::string_view, 4> text_arguments{"func_name", "kernel_name", "kernel_names",
-                                                         "options"};
+constexpr std::pair<Meaning, persona::Symbols> flag_groups[] = {
+    {Meaning::mem_flags, persona::Symbols::mem_flags},
+    {Meaning::map_flags, persona::Symbols::map_flags},
+    {Meaning::device_type, persona::Symbols::device_type},
+    {Meaning::queue_flags, persona::Symbols::queue_properties}};
 
-std::string traced_query_name(std::string_view function, cl_uint id) {
-  for (const auto& [name, scope] : query_functions) {
-    if (function == name) return persona::query_name(scope, id);
-  }
-  return symbol_name(persona::Symbols::object_query, id);
-}
-
-std::string traced_number(std::string_view function, const Argument& argument) {
+std::string integer_json(const Argument& argument) {
   const auto number = static_cast<std::int64_t>(argument.word);
-  if (argument.name == "param_name") {
-    return json_string(traced_query_name(function, static_cast<cl_uint>(number)));
+  for (const auto& [meaning, scope] : query_scopes) {
+    if (argument.meaning == meaning)
+      return json_string(persona::query_name(scope, static_cast<cl_uint>(number)));
   }
-  if (argument.name == "image_type") {
-    return json_string(symbol_name(persona::Symbols::mem_object_type, number));
+  for (const auto& [meaning, group] : constant_groups) {
+    if (argument.meaning == meaning) return json_string(symbol_name(group, number));
   }
-  if (argument.name.starts_with("blocking")) return number != 0 ? "true" : "false";
-  if (argument.name == "execution_status") return std::to_string(number);
-  const bool is_migration = function.find("Migrate") != std::string_view::npos;
-  for (const auto& [name, symbols] : flag_arguments) {
-    if (argument.name == name && !is_migration) {
-      return json_string(flags_text(symbols, argument.word));
-    }
+  for (const auto& [meaning, group] : flag_groups) {
+    if (argument.meaning == meaning) return json_string(flags_text(group, argument.word));
   }
-  return std::to_string(argument.word);
+  if (argument.meaning == Meaning::boolean) return number != 0 ? "true" : "false";
+  return argument.meaning == Meaning::signed_number ? std::to_string(number)
+                                                    : std::to_string(argument.word);
 }
 
-/// What a platform or device answered; empty for another call.
-std::string traced_answer(std::string_view function, const Arguments& arguments) {
-  if (arguments["param_value"].word == 0) return {};
+/// What a platform or device answered. Empty for another call, and for an answer that holds
+/// addresses.
+std::string answer_value_json(const Arguments& arguments) {
+  if (arguments[Meaning::answer].word == 0) return {};
   const auto [object, kind] = identify(arguments.all()[0].as<void>());
-  const bool is_device = function == "clGetDeviceInfo";
-  if (object == nullptr || (!is_device && function != "clGetPlatformInfo")) return {};
-  const auto id = static_cast<cl_uint>(arguments["param_name"].word);
+  if (object == nullptr) return {};
+  const bool is_device = kind == Kind::device;
+  const auto id = static_cast<cl_uint>(
+      arguments[is_device ? Meaning::device_query : Meaning::platform_query].word);
   const persona::ValueType type =
       query_type(is_device ? persona::Scope::device : persona::Scope::platform, id);
   if (type.form == persona::Form::platform || type.form == persona::Form::device ||
@@ -83,9 +77,8 @@ std::string Tracer::created_json(const void* pointer) {
                                   ++named_.at(static_cast<std::size_t>(kind)));
 }
 
-std::string Tracer::value_json(std::string_view function, const Arguments& arguments,
-                               const Argument& argument) {
-  if (!argument.is_pointer) return traced_number(function, argument);
+std::string Tracer::value_json(const Arguments& arguments, const Argument& argument) {
+  if (!is_pointer(argument.meaning)) return integer_json(argument);
   if (argument.word == 0) return "null";
   std::vector<std::string> items;
   if (const auto handles = arguments.handle_list(argument)) {
@@ -96,15 +89,15 @@ std::string Tracer::value_json(std::string_view function, const Arguments& argum
     for (const std::size_t number : *numbers) items.push_back(std::to_string(number));
     return '[' + join(items, ",") + ']';
   }
-  if (std::ranges::count(text_arguments, argument.name) != 0) {
+  if (argument.meaning == Meaning::text || argument.meaning == Meaning::kernel_name) {
     return json_string(argument.as<char>());
   }
-  if (argument.name == "image_format") {
+  if (argument.meaning == Meaning::image_format) {
     const cl_image_format& given = *argument.as<cl_image_format>();
     return json_string(
         persona::image_format_text({given.image_channel_order, given.image_channel_data_type}));
   }
-  if (argument.name == "image_desc") {
+  if (argument.meaning == Meaning::image_desc) {
     const cl_image_desc& image = *argument.as<cl_image_desc>();
     return format(R"({{"type":"{}","width":{},"height":{},"depth":{},"array_size":{}}})",
                   symbol_name(persona::Symbols::mem_object_type, image.image_type),
@@ -116,8 +109,7 @@ std::string Tracer::value_json(std::string_view function, const Arguments& argum
 std::string Tracer::inputs(std::string_view function, const Arguments& arguments) {
   std::vector<std::string> members;
   for (const Argument& argument : arguments.all()) {
-    members.push_back(
-        format("\"{}\":{}", argument.name, value_json(function, arguments, argument)));
+    members.push_back(format("\"{}\":{}", argument.name, value_json(arguments, argument)));
   }
   const std::string_view kernel = arguments.kernel_name();
   return format(R"({{"function":"{}"{},"args":{{{}}})", function,
@@ -126,16 +118,14 @@ std::string Tracer::inputs(std::string_view function, const Arguments& arguments
 
 std::string Tracer::outputs(const ApiCall& api_call, const Arguments& arguments, cl_int code,
                             std::string_view message) {
-  const std::string_view function = api_call.function;
   std::string text = format(R"(,"result":"{}")", persona::error_name(code));
   if (!message.empty()) text += ",\"message\":" + json_string(message);
   if (code != CL_SUCCESS) return text;
   if (api_call.result != nullptr) text += ",\"returned\":" + created_json(*api_call.result);
-  if (void* const* event = arguments["event"].as<void*>();
-      event != nullptr && function.starts_with("clEnqueue")) {
+  if (void* const* event = arguments[Meaning::event_result].as<void*>()) {
     text += ",\"event\":" + created_json(*event);
   }
-  const std::string answer = traced_answer(function, arguments);
+  const std::string answer = answer_value_json(arguments);
   return answer.empty() ? text : text + ",\"value\":" + answer;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// A call as one line of JSON. It holds no address, so that two runs give the same lines.
+// A call as one line of JSON. It holds no address, so that two runs write the same lines.
 
 #include <map>
 
@@ -10,16 +10,15 @@ namespace clpersona::mockicd {
 
 class Tracer {
  public:
-  /// The line's beginning. Before the call, which may release what it is given.
+  /// The start of the line. It is made before the call, which may release its arguments.
   std::string inputs(std::string_view function, const Arguments& arguments);
 
-  /// The rest of the line, but for its closing brace.
+  /// The rest of the line, without its closing brace.
   std::string outputs(const ApiCall& api_call, const Arguments& arguments, cl_int code,
                       std::string_view message);
 
  private:
-  std::string value_json(std::string_view function, const Arguments& arguments,
-                         const Argument& argument);
+  std::string value_json(const Arguments& arguments, const Argument& argument);
   /// "cl_mem#3" for the third cl_mem that appeared.
   std::string pointer_json(const void* pointer);
   std::string created_json(const void* pointer);

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "mockicd/compiler/cache.hpp"
 #include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/core/call.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/kernel_limits.hpp"
+#include "mockicd/program/unit_cache.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -40,33 +40,6 @@ std::string first_error(std::string_view log) {
   const std::vector<std::string> lines = split(log, "\n");
   return lines.empty() ? "the log is empty" : lines.front();
 }
-
-/// The units that this process made last, which spares even the look into the disk cache.
-class RecentUnits {
- public:
-  static RecentUnits& get() {
-    static RecentUnits& only = *new RecentUnits;
-    return only;
-  }
-
-  using Key = std::tuple<const compiler::Target*, std::string, std::string>;
-
-  UnitPointer find(const Key& key) const {
-    const auto found = units_.find(key);
-    return found != units_.end() ? found->second : nullptr;
-  }
-
-  void add(Key key, const UnitPointer& unit) {
-    if (!compiler::is_self_contained(*unit) || !unit->input.headers.empty()) return;
-    if (units_.size() == capacity) units_.clear();
-    units_[std::move(key)] = unit;
-  }
-
- private:
-  static constexpr std::size_t capacity = 64;
-
-  std::map<Key, UnitPointer> units_;
-};
 
 class Builder {
  public:
@@ -176,11 +149,12 @@ class Builder {
       apply_rule(Rule::build_quoted_include, device_,
                  "an -I folder is quoted, and has a space in its name");
     }
-    RecentUnits::Key key{&target_, hash_bytes(input.text), input.options};
-    UnitPointer unit = input.headers.empty() ? RecentUnits::get().find(key) : nullptr;
+    auto& cache = Runtime::get().part<UnitCache>();
+    UnitCache::Key key{&target_, hash_bytes(input.text), input.options};
+    UnitPointer unit = input.headers.empty() ? cache.find(key) : nullptr;
     if (unit) return unit;
     run_compiler([&] { unit = compiler::compile_unit(target_, std::move(input), parsed); });
-    RecentUnits::get().add(std::move(key), unit);
+    cache.add(std::move(key), unit);
     return unit;
   }
 
@@ -245,11 +219,11 @@ void attempt_build(Build& build, const Work& work) {
     build.status = CL_BUILD_ERROR;
     build.binary = {};
     build.kernels.clear();
-    count_build(false);
+    journal().count_build(false);
     throw;
   }
   build.status = CL_BUILD_SUCCESS;
-  count_build(true);
+  journal().count_build(true);
 }
 
 }  // namespace

@@ -8,10 +8,6 @@
 
 namespace clpersona::mockicd {
 
-namespace executor {
-struct ProgramState;
-}
-
 /// A way in which a kernel is more than the device offers. Conduct says when that shows.
 struct LimitViolation {
   Rule rule;
@@ -43,7 +39,8 @@ struct Build {
   const persona::RecordedProgram* recorded = nullptr;
   std::vector<BuiltKernel> kernels;
   std::uint64_t global_variable_bytes = 0;
-  std::shared_ptr<executor::ProgramState> executor_state;
+  /// What each executor keeps between launches. See Executor::state_of().
+  std::map<const void*, std::shared_ptr<void>> executor_states;
 
  private:
   std::string binary_bytes_;

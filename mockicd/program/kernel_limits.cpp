@@ -138,13 +138,13 @@ std::vector<LimitViolation> find_limit_violations(const BuiltKernel& kernel, con
   return std::move(search.found);
 }
 
-void apply_limit_rule(const LimitViolation& violation, const Device& device, bool is_in_link) {
+void apply_limit_rule(const LimitViolation& violation, RuleContext rules, bool is_in_link) {
   Outcome outcome = violation.outcome;
   if (is_in_link && outcome.code == CL_BUILD_PROGRAM_FAILURE &&
       violation.rule != Rule::link_undefined_function) {
     outcome.code = CL_LINK_PROGRAM_FAILURE;
   }
-  apply_outcome(outcome, violation.rule, device, "{}", fmt::make_format_args(violation.message));
+  apply_outcome(outcome, violation.rule, rules, "{}", fmt::make_format_args(violation.message));
 }
 
 }  // namespace clpersona::mockicd

@@ -10,10 +10,10 @@ namespace clpersona::mockicd {
 Outcome outcome_for_kernel(Rule rule, const Device& device, std::string_view kernel);
 
 template <class... Arguments>
-void apply_kernel_rule(Rule rule, const Device& device, std::string_view kernel,
+void apply_kernel_rule(Rule rule, RuleContext rules, std::string_view kernel,
                        fmt::format_string<const Arguments&...> pattern,
                        const Arguments&... arguments) {
-  apply_outcome(outcome_for_kernel(rule, device, kernel), rule, device, pattern,
+  apply_outcome(outcome_for_kernel(rule, rules.device, kernel), rule, rules, pattern,
                 fmt::make_format_args(arguments...));
 }
 
@@ -21,7 +21,6 @@ std::vector<LimitViolation> find_limit_violations(const BuiltKernel& kernel, con
                                                   bool is_linked);
 
 /// Acts it out, now that it is due.
-void apply_limit_rule(const LimitViolation& violation, const Device& device,
-                      bool is_in_link = false);
+void apply_limit_rule(const LimitViolation& violation, RuleContext rules, bool is_in_link = false);
 
 }  // namespace clpersona::mockicd

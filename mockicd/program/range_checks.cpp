@@ -9,7 +9,8 @@ namespace {
 
 class RangeCheck {
  public:
-  explicit RangeCheck(const KernelOnDevice& kernel) : kernel_(kernel), device_(kernel.device) {}
+  RangeCheck(RuleContext rules, const KernelOnDevice& kernel)
+      : rules_(rules), kernel_(kernel), device_(kernel.device) {}
 
   std::optional<NDRange> run(const RangeArguments& given) {
     if (!take(given) || !check_work()) return std::nullopt;
@@ -45,7 +46,7 @@ class RangeCheck {
   template <class... Arguments>
   void apply_rule_here(Rule rule, fmt::format_string<const Arguments&...> pattern,
                        const Arguments&... arguments) const {
-    apply_kernel_rule(rule, device_, kernel_.built.name(), "kernel {}: {}", kernel_.built.name(),
+    apply_kernel_rule(rule, rules_, kernel_.built.name(), "kernel {}: {}", kernel_.built.name(),
                       format_arguments(pattern, fmt::make_format_args(arguments...)));
   }
 
@@ -143,6 +144,7 @@ class RangeCheck {
                     shown(range_.global));
   }
 
+  const RuleContext rules_;
   const KernelOnDevice& kernel_;
   const Device& device_;
   NDRange range_;
@@ -150,8 +152,9 @@ class RangeCheck {
 
 }  // namespace
 
-std::optional<NDRange> checked_range(const RangeArguments& given, const KernelOnDevice& kernel) {
-  return RangeCheck(kernel).run(given);
+std::optional<NDRange> checked_range(RuleContext rules, const RangeArguments& given,
+                                     const KernelOnDevice& kernel) {
+  return RangeCheck(rules, kernel).run(given);
 }
 
 }  // namespace clpersona::mockicd

@@ -15,6 +15,7 @@ struct RangeArguments {
 };
 
 /// Meets every rule that the sizes break. Nothing where the driver goes on and there is no work.
-std::optional<NDRange> checked_range(const RangeArguments& given, const KernelOnDevice& kernel);
+std::optional<NDRange> checked_range(RuleContext rules, const RangeArguments& given,
+                                     const KernelOnDevice& kernel);
 
 }  // namespace clpersona::mockicd

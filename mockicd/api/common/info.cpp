@@ -1,7 +1,6 @@
 #include "mockicd/api/common/info.hpp"
 
-#include "mockicd/core/call.hpp"
-#include "mockicd/observe/journal.hpp"
+#include "mockicd/core/hooks.hpp"
 
 namespace clpersona::mockicd {
 namespace {

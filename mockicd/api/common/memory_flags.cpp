@@ -26,14 +26,15 @@ constexpr ExtensionProperty memory_extension_properties[] = {
 
 }  // namespace
 
-void check_memory_flags(const Device& device, cl_mem_flags flags) {
+void check_memory_flags(RuleContext rules, cl_mem_flags flags) {
   cl_mem_flags unknown = flags & ~(access_flags | host_pointer_flags |
-                                   (device.api_version >= 120 ? host_access_flags : 0));
+                                   (rules.device.api_version >= 120 ? host_access_flags : 0));
   for (const VendorFlag& hint : placement_hints) {
-    if ((unknown & hint.flag) != 0 && device.has_extension(hint.extension)) unknown &= ~hint.flag;
+    if ((unknown & hint.flag) != 0 && rules.device.has_extension(hint.extension))
+      unknown &= ~hint.flag;
   }
   if (unknown != 0) {
-    apply_rule(Rule::mem_unknown_flag, device, "the device offers no flag {}",
+    apply_rule(Rule::mem_unknown_flag, rules, "the device offers no flag {}",
                mem_flags_text(unknown));
   }
   constexpr std::pair<cl_mem_flags, Rule> exclusive[] = {
@@ -45,78 +46,77 @@ void check_memory_flags(const Device& device, cl_mem_flags flags) {
   for (const auto& [group, rule] : exclusive) {
     const cl_mem_flags given = flags & group;
     if ((given & (given - 1)) == 0) continue;
-    apply_rule(rule, device, "the flags {} exclude each other", mem_flags_text(given));
+    apply_rule(rule, rules, "the flags {} exclude each other", mem_flags_text(given));
   }
 }
 
-void* check_host_pointer(const Device& device, cl_mem_flags flags, void* host_ptr) {
+void* check_host_pointer(RuleContext rules, cl_mem_flags flags, void* host_ptr) {
   const cl_mem_flags users = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
   if (users != 0 && host_ptr == nullptr) {
-    apply_rule(Rule::mem_host_ptr_missing, device, "host_ptr is NULL with {}",
+    apply_rule(Rule::mem_host_ptr_missing, rules, "host_ptr is NULL with {}",
                mem_flags_text(users));
   } else if (users == 0 && host_ptr != nullptr) {
-    apply_rule(Rule::mem_host_ptr_unasked, device,
+    apply_rule(Rule::mem_host_ptr_unasked, rules,
                "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
   }
   return users != 0 ? host_ptr : nullptr;
 }
 
-cl_mem_flags inherited_flags(const Memory& parent, cl_mem_flags flags) {
-  const Device& device = parent.context->device();
-  check_memory_flags(device, flags);
+cl_mem_flags inherited_flags(RuleContext rules, const Memory& parent, cl_mem_flags flags) {
+  check_memory_flags(rules, flags);
   if ((flags & host_pointer_flags) != 0) {
-    apply_rule(Rule::sub_buffer_host_ptr_flag, device, "{} can only be inherited",
+    apply_rule(Rule::sub_buffer_host_ptr_flag, rules, "{} can only be inherited",
                mem_flags_text(flags & host_pointer_flags));
   }
   const cl_mem_flags access = flags & access_flags;
   const cl_mem_flags parent_access = parent.flags & access_flags;
   if ((parent_access & ~CL_MEM_READ_WRITE) != 0 && (access & ~parent_access) != 0) {
-    apply_rule(Rule::sub_buffer_wider_access, device, "{} is more than the parent's {} allows",
+    apply_rule(Rule::sub_buffer_wider_access, rules, "{} is more than the parent's {} allows",
                mem_flags_text(access), mem_flags_text(parent_access));
   }
   const cl_mem_flags host_access = flags & host_access_flags;
   const cl_mem_flags parent_host_access = parent.flags & host_access_flags;
   if (parent_host_access != 0 &&
       (host_access & ~(parent_host_access | CL_MEM_HOST_NO_ACCESS)) != 0) {
-    apply_rule(Rule::sub_buffer_wider_host_access, device, "{} is more than the parent's {} allows",
+    apply_rule(Rule::sub_buffer_wider_host_access, rules, "{} is more than the parent's {} allows",
                mem_flags_text(host_access), mem_flags_text(parent_host_access));
   }
   return (flags & ~host_pointer_flags) | (parent.flags & host_pointer_flags) |
          (access == 0 ? parent_access : 0) | (host_access == 0 ? parent_host_access : 0);
 }
 
-std::vector<cl_mem_properties> check_memory_properties(const Device& device,
+std::vector<cl_mem_properties> check_memory_properties(RuleContext rules,
                                                        const cl_mem_properties* properties) {
-  if (device.api_version < 300) {
-    apply_rule(Rule::mem_properties_unsupported, device, "the platform is older than OpenCL 3.0");
+  if (rules.device.api_version < 300) {
+    apply_rule(Rule::mem_properties_unsupported, rules, "the platform is older than OpenCL 3.0");
   }
   // The first name decides: some of these carry lists, so that the rest is not in pairs.
   if (properties != nullptr && *properties != 0) {
-    check_extension_property(memory_extension_properties, *properties, device,
+    check_extension_property(memory_extension_properties, *properties, rules,
                              Rule::mem_unknown_property);
   }
   return property_list(properties);
 }
 
-void check_migration_flags(const Device& device, cl_mem_migration_flags flags) {
+void check_migration_flags(RuleContext rules, cl_mem_migration_flags flags) {
   if ((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) != 0) {
-    apply_rule(Rule::migrate_unknown_flag, device, "{:#x} holds an unknown flag", flags);
+    apply_rule(Rule::migrate_unknown_flag, rules, "{:#x} holds an unknown flag", flags);
   }
 }
 
-void check_allocation_size(const Context& context, std::size_t size) {
+void check_allocation_size(RuleContext rules, const Context& context, std::size_t size) {
   const std::uint64_t limit = context.max_allocation();
   if (size < limit) return;
   const std::uint64_t all = context.greatest_answer(CL_DEVICE_GLOBAL_MEM_SIZE);
   if (size == limit) {
-    apply_rule(Rule::buffer_at_max_alloc, context.device(),
-               "{} bytes is all of CL_DEVICE_MAX_MEM_ALLOC_SIZE", size);
+    apply_rule(Rule::buffer_at_max_alloc, rules, "{} bytes is all of CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+               size);
   } else if (size > all && all > limit) {
-    apply_rule(Rule::buffer_over_global_memory, context.device(), "{}",
+    apply_rule(Rule::buffer_over_global_memory, rules, "{}",
                exceeds_limit(size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
   } else {
-    apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc,
-               context.device(), "{}", exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+    apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc, rules,
+               "{}", exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
 }
 

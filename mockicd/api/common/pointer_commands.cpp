@@ -7,49 +7,48 @@
 
 namespace clpersona::mockicd {
 
-void check_pointer_range(const Submission& command, const void* start, std::size_t size) {
-  if (start == nullptr) reject(CL_INVALID_VALUE, "the pointer is NULL");
+void check_pointer_range(const Submission& command, std::string_view name, const void* start,
+                         std::size_t size) {
+  if (start == nullptr) reject(CL_INVALID_VALUE, "{} is NULL", name);
   const auto allocation = find_shared_allocation(*command.queue.context, start);
   if (!allocation) return;
   const auto offset =
       static_cast<std::size_t>(static_cast<const std::byte*>(start) - allocation->start);
   if (saturating_add(offset, size) > allocation->size) {
-    reject(CL_INVALID_VALUE, "{} bytes at {} end behind the allocation's {}", size, offset,
-           allocation->size);
+    reject(CL_INVALID_VALUE, "the offset of {} ({}) + size ({}) exceeds the allocation's size ({})",
+           name, offset, size, allocation->size);
   }
 }
 
 cl_int submit_pointer_copy(Submission& command, cl_command_type type, cl_bool blocking, void* to,
                            const void* from, std::size_t size) {
   if (to == nullptr || from == nullptr) {
-    apply_rule(Rule::svm_copy_null_pointer, command.device, "a pointer is NULL");
+    apply_rule(Rule::svm_copy_null_pointer, command, "{} is NULL",
+               to == nullptr ? "dst_ptr" : "src_ptr");
     return command.submit(type, blocking);
   }
-  check_pointer_range(command, to, size);
-  check_pointer_range(command, from, size);
+  check_pointer_range(command, "dst_ptr", to, size);
+  check_pointer_range(command, "src_ptr", from, size);
   if (overlap({reinterpret_cast<std::uintptr_t>(to)}, {size},
               {reinterpret_cast<std::uintptr_t>(from)}, {size})) {
-    apply_rule(Rule::svm_copy_overlap, command.device, "the source and the destination overlap");
+    apply_rule(Rule::svm_copy_overlap, command, "the source and the destination overlap");
   }
-  const Context& context = *command.queue.context;
-  return command.submit(
-      type, blocking,
-      [=, target = find_shared_allocation(context, to),
-       source = find_shared_allocation(context, from)] { std::memmove(to, from, size); });
+  command.use_pointers(to, from);
+  return command.submit(type, blocking, [=] { std::memmove(to, from, size); });
 }
 
-cl_int submit_pointer_fill(Submission& command, cl_command_type type, void* to, const void* pattern,
-                           std::size_t pattern_size, std::size_t size) {
-  check_pointer_range(command, to, size);
+cl_int submit_pointer_fill(Submission& command, cl_command_type type, std::string_view name,
+                           void* to, const void* pattern, std::size_t pattern_size,
+                           std::size_t size) {
+  check_pointer_range(command, name, to, size);
   const std::string bytes = fill_pattern(command, pattern, pattern_size, size);
   if (reinterpret_cast<std::uintptr_t>(to) % bytes.size() != 0) {
-    apply_rule(Rule::svm_fill_misaligned, command.device,
-               "the address is no multiple of the pattern's {} bytes", pattern_size);
+    apply_rule(Rule::svm_fill_misaligned, command, "{} is not aligned to pattern_size ({})", name,
+               pattern_size);
   }
+  command.use_pointers(to);
   return command.submit(type, CL_FALSE,
-                        [=, target = find_shared_allocation(*command.queue.context, to)] {
-                          repeat_pattern(static_cast<std::byte*>(to), size, bytes);
-                        });
+                        [=] { repeat_pattern(static_cast<std::byte*>(to), size, bytes); });
 }
 
 }  // namespace clpersona::mockicd

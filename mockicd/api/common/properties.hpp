@@ -41,13 +41,13 @@ struct ExtensionProperty {
 
 /// For a name that is not of the core API. Meets `unknown` unless the device offers it.
 inline void check_extension_property(std::span<const ExtensionProperty> table, std::uint64_t name,
-                                     const Device& device, Rule unknown) {
+                                     RuleContext rules, Rule unknown) {
   for (const ExtensionProperty& row : table) {
-    if (row.name != name || !device.has_extension(row.extension)) continue;
+    if (row.name != name || !rules.device.has_extension(row.extension)) continue;
     if (row.is_hint) return;
     cannot_model(CL_INVALID_OPERATION, "the property {:#x} of {}", name, row.extension);
   }
-  apply_rule(unknown, device, "the device offers no property {:#x}", name);
+  apply_rule(unknown, rules, "the device offers no property {:#x}", name);
 }
 
 }  // namespace clpersona::mockicd

@@ -1,25 +1,31 @@
 #include "mockicd/api/common/submission.hpp"
 
+#include "mockicd/core/memory/shared_memory.hpp"
+
 namespace clpersona::mockicd {
 
-Submission::Submission(cl_command_queue queue_handle, cl_uint wait_count, const cl_event* wait_list,
+Submission::Submission(DeferredErrorSlot& deferred_slot, cl_command_queue command_queue,
+                       cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                        cl_event* event)
-    : queue(from_handle<Queue>(queue_handle)), device(*queue.device), event_(event) {
-  if (queue.is_on_device()) reject(CL_INVALID_COMMAND_QUEUE, "the queue is on the device");
-  if (wait_list == nullptr) {
-    if (wait_count == 0) return;
-    apply_rule(Rule::wait_list_null, device, "the wait list of {} events is NULL", wait_count);
+    : queue(host_queue(command_queue)), device(*queue.device), deferred(deferred_slot), event_(event) {
+  if (event_wait_list == nullptr) {
+    if (num_events_in_wait_list == 0) return;
+    apply_rule(Rule::wait_list_null, *this, "event_wait_list is NULL, but num_events_in_wait_list is {}",
+               num_events_in_wait_list);
     return;
   }
-  if (wait_count == 0) apply_rule(Rule::wait_list_empty, device, "a wait list has a count of 0");
-  for (cl_event handle : std::span(wait_list, wait_count)) {
+  if (num_events_in_wait_list == 0) {
+    apply_rule(Rule::wait_list_empty, *this, "event_wait_list is not NULL, but num_events_in_wait_list is 0");
+  }
+  for (cl_event handle : std::span(event_wait_list, num_events_in_wait_list)) {
     if (handle == nullptr) {
-      apply_rule(Rule::wait_list_null_event, device, "the wait list holds NULL");
+      apply_rule(Rule::wait_list_null_event, *this, "an event in event_wait_list is NULL");
       continue;
     }
     auto& earlier = from_handle<Event>(handle, CL_INVALID_EVENT_WAIT_LIST);
     if (earlier.context != queue.context) {
-      apply_rule(Rule::wait_list_other_context, device, "an event is not of the queue's context");
+      apply_rule(Rule::wait_list_other_context, *this,
+                 "an event in event_wait_list belongs to another context than command_queue");
     }
     wait_list_.emplace_back(&earlier);
   }
@@ -27,60 +33,66 @@ Submission::Submission(cl_command_queue queue_handle, cl_uint wait_count, const 
 
 Memory& Submission::use(Memory& memory) {
   if (memory.context != queue.context) {
-    apply_rule(Rule::mem_of_other_context, device, "the cl_mem is not of the queue's context");
+    apply_rule(Rule::mem_of_other_context, *this, "{} belongs to another context than command_queue",
+               argument_name(memory));
   }
   memories_.push_back(&memory);
   return memory;
 }
 
-Memory& Submission::use_buffer(cl_mem handle) {
-  auto& memory = from_handle<Memory>(handle);
-  if (memory.type != CL_MEM_OBJECT_BUFFER) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no buffer");
-  return use(memory);
-}
+Memory& Submission::use_buffer(cl_mem handle) { return use(buffer_from_handle(handle)); }
 
 Memory& Submission::use_image(cl_mem handle) {
-  auto& memory = from_handle<Memory>(handle);
-  if (!memory.image) reject(CL_INVALID_MEM_OBJECT, "the cl_mem is no image");
+  Memory& image = image_from_handle(handle);
   if (device.number(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-    apply_rule(Rule::image_unsupported, device,
-               "CL_DEVICE_IMAGE_SUPPORT of the queue's device is false");
+    apply_rule(Rule::image_unsupported, *this, "CL_DEVICE_IMAGE_SUPPORT of the queue's device is false");
   }
-  return use(memory);
+  return use(image);
 }
 
-bool Submission::prepare() {
-  for (Memory* memory : memories_) memory->prepare_for(device);
-  return may_run_at_once_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
-         !device.strict && !skips_work_ && !Call::current().delayed &&
-         queue.unmodelled_failure() == CL_SUCCESS;
+void Submission::allocate_memory() {
+  for (Memory* memory : memories_) memory->prepare_for(device, deferred);
+}
+
+bool Submission::can_run_immediately() const {
+  return may_run_immediately_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
+         !device.strict && !skips_work_ && !deferred && queue.unmodelled_failure() == CL_SUCCESS;
+}
+
+Command Submission::make_command(cl_command_type type, std::function<void()> work) {
+  Command command{type, Call::current().function()};
+  if (deferred) {
+    command.work = [rejection = std::exchange(deferred, std::nullopt)->rejection] {
+      throw Rejection(rejection);
+    };
+  } else if (!skips_work_) {
+    command.work = std::move(work);
+  }
+  command.objects.assign(memories_.begin(), memories_.end());
+  for (const void* pointer : pointers_) {
+    if (auto allocation = find_shared_allocation(*queue.context, pointer)) {
+      command.allocations.push_back(std::move(allocation));
+    }
+  }
+  return command;
 }
 
 cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<void()> work) {
-  if (std::optional<DeferredError>& delayed = Call::current().delayed) {
-    work = [rejection = std::exchange(delayed, std::nullopt)->rejection] {
-      throw Rejection(rejection);
-    };
-  } else if (skips_work_) {
-    work = nullptr;
-  }
-  const Ref<Event> command = create<Event>(queue, type, std::move(work));
-  if (event_ != nullptr) command->handle();  // it may fail, and must do so before anything runs
-  command->uses = std::move(kept_);
-  command->uses.insert(command->uses.end(), memories_.begin(), memories_.end());
-  queue.enqueue(*command, wait_list_);
+  const Ref<Event> event = create<Event>(queue, make_command(type, std::move(work)));
+  if (event_ != nullptr) event->handle();  // this can fail, and must do so before the work runs
+  queue.enqueue(*event, wait_list_);
   if (blocking) {
-    command->wait();
-    // Many programs wait only by reading, and would take stale bytes for a kernel's results.
-    // It lasts until clFinish, since pyopencl tries again after this code.
+    event->wait();
+    // Many programs wait only through a blocking read, and would take stale bytes for the results
+    // of a kernel that could not run. The error lasts until clFinish, because pyopencl retries.
     if (const cl_int code = queue.unmodelled_failure(); code != CL_SUCCESS) return code;
-    if (command->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-      apply_rule(Rule::blocking_after_failed_event, device, "an event in the wait list has failed");
-    } else if (command->status() != CL_COMPLETE) {
-      return command->status();
+    if (event->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+      apply_rule(Rule::blocking_after_failed_event, *this, "an event in event_wait_list has failed");
+    } else if (event->status() != CL_COMPLETE) {
+      return event->status();
     }
   }
-  if (event_ != nullptr) *event_ = command->retained_handle();
+  if (event_ != nullptr) *event_ = event->retained_handle();
   return CL_SUCCESS;
 }
 

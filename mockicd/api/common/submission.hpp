@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "mockicd/core/conduct.hpp"
@@ -8,61 +9,70 @@
 
 namespace clpersona::mockicd {
 
-/// What every clEnqueue* function shares: its queue, wait list and event, and the objects it uses.
+/// What every clEnqueue* function shares. It checks the queue and the wait list, collects what the
+/// work uses, and then enqueues a Command.
 class Submission {
  public:
-  Submission(cl_command_queue queue_handle, cl_uint wait_count, const cl_event* wait_list,
-             cl_event* event);
+  Submission(DeferredErrorSlot& deferred, cl_command_queue command_queue,
+             cl_uint num_events_in_wait_list, const cl_event* event_wait_list, cl_event* event);
 
-  /// The command keeps the object alive, and has the device find room for it.
+  /// An error that a rule defers becomes the status of the command.
+  operator RuleContext() const { return {device, &deferred}; }
+
+  /// The command keeps the object alive, and allocates it on the device.
   Memory& use(Memory& memory);
   Memory& use_buffer(cl_mem handle);
   Memory& use_image(cl_mem handle);
-  void keep(Object& object) { kept_.emplace_back(&object); }
+  /// If these point into SVM or unified memory, the command keeps that memory alive.
+  void use_pointers(const void* first, const void* second = nullptr) { pointers_ = {first, second}; }
 
-  /// Meets a rule. If the driver goes on, the command completes without doing its work.
+  /// Applies a rule. If the driver carries on, the command completes without doing its work.
   template <class... Arguments>
   void skip_work_if_tolerated(Rule rule, fmt::format_string<const Arguments&...> pattern,
                               const Arguments&... arguments) {
-    apply_rule(rule, device, pattern, arguments...);
+    apply_rule(rule, *this, pattern, arguments...);
     skips_work_ = true;
   }
 
-  /// For work that lets go of the lock: other threads must then find it in the queue.
-  void always_queue() { may_run_at_once_ = false; }
+  /// For work that releases the lock: other threads must then find the command in the queue.
+  void always_queue() { may_run_immediately_ = false; }
 
-  /// Gives the call's code. What `work` throws becomes the command's status.
+  /// Returns the error code of the call. What `work` throws becomes the status of the command.
   template <class Work>
   cl_int submit(cl_command_type type, cl_bool blocking, Work work) {
-    if (!prepare()) return enqueue(type, blocking != CL_FALSE, std::move(work));
+    allocate_memory();
+    if (!can_run_immediately()) return enqueue(type, blocking != CL_FALSE, std::move(work));
     try {
       work();
       return CL_SUCCESS;
     } catch (...) {
-      const cl_int code = queue.fail(Call::current().function());
+      const cl_int code = queue.report_failure(Call::current().function());
       return blocking != CL_FALSE ? code : CL_SUCCESS;
     }
   }
 
-  /// For a command that only takes its place in the order.
+  /// For a command that only orders others.
   cl_int submit(cl_command_type type, cl_bool blocking = CL_FALSE) {
     return submit(type, blocking, [] {});
   }
 
   Queue& queue;
   Device& device;
+  DeferredErrorSlot& deferred;
 
  private:
-  /// Whether the work can run now, with no event made for it.
-  bool prepare();
+  void allocate_memory();
+  /// The fast path, which creates no Command and no Event.
+  bool can_run_immediately() const;
+  Command make_command(cl_command_type type, std::function<void()> work);
   cl_int enqueue(cl_command_type type, bool blocking, std::function<void()> work);
 
   cl_event* event_;
   std::vector<Ref<Event>> wait_list_;
   std::vector<Memory*> memories_;
-  std::vector<Ref<Object>> kept_;
+  std::array<const void*, 2> pointers_{};
   bool skips_work_ = false;
-  bool may_run_at_once_ = true;
+  bool may_run_immediately_ = true;
 };
 
 }  // namespace clpersona::mockicd

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "mockicd/api/common/memory_flags.hpp"
-#include "mockicd/core/memory/shared_memory.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -13,10 +12,10 @@ constexpr cl_mem_flags no_host_reads = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_A
 constexpr cl_mem_flags no_host_writes = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_map_flags writing_maps = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
 
-void check_host_access(const Submission& command, const Memory& memory, cl_mem_flags forbidding,
+void check_host_access(const Submission& command, Memory& memory, cl_mem_flags forbidding,
                        Rule rule) {
   if ((memory.flags & forbidding) == 0) return;
-  apply_rule(rule, command.device, "the cl_mem was made with {}",
+  apply_rule(rule, command, "{} was created with {}", argument_name(memory),
              mem_flags_text(memory.flags & forbidding));
 }
 
@@ -27,10 +26,9 @@ cl_int submit_read(Submission& command, cl_command_type type, cl_bool blocking,
                    const Layout& host_layout) {
   if (host == nullptr) command.skip_work_if_tolerated(Rule::read_null_pointer, "ptr is NULL");
   check_host_access(command, from.memory, no_host_reads, Rule::read_forbidden_to_host);
+  command.use_pointers(host);
   return command.submit(type, blocking,
-                        [=, kept = find_shared_allocation(*command.queue.context, host)] {
-                          from.memory.read(from.layout, extent, host, host_layout);
-                        });
+                        [=] { from.memory.read(from.layout, extent, host, host_layout); });
 }
 
 cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
@@ -38,10 +36,9 @@ cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
                     const Layout& host_layout) {
   if (host == nullptr) command.skip_work_if_tolerated(Rule::write_null_pointer, "ptr is NULL");
   check_host_access(command, to.memory, no_host_writes, Rule::write_forbidden_to_host);
+  command.use_pointers(host);
   return command.submit(type, blocking,
-                        [=, kept = find_shared_allocation(*command.queue.context, host)] {
-                          to.memory.write(to.layout, extent, host, host_layout);
-                        });
+                        [=] { to.memory.write(to.layout, extent, host, host_layout); });
 }
 
 cl_int submit_copy(Submission& command, cl_command_type type, const MemoryBox& from,
@@ -51,23 +48,23 @@ cl_int submit_copy(Submission& command, cl_command_type type, const MemoryBox& f
   if (in_range && &from.memory.root() == &to.memory.root() &&
       overlap(from.layout.moved(from.memory.root_offset()), extent,
               to.layout.moved(to.memory.root_offset()), extent)) {
-    apply_rule(&from.memory == &to.memory ? overlap_rule : Rule::copy_overlap_sub_buffers,
-               command.device, "the source and the destination overlap");
+    apply_rule(&from.memory == &to.memory ? overlap_rule : Rule::copy_overlap_sub_buffers, command,
+               "the source and the destination overlap");
   }
   return command.submit(type, CL_FALSE,
                         [=] { to.memory.copy(to.layout, extent, from.memory, from.layout); });
 }
 
-void check_map_flags(const Device& device, cl_map_flags flags) {
+void check_map_flags(RuleContext rules, cl_map_flags flags) {
   const cl_map_flags known =
-      CL_MAP_READ | (device.api_version >= 120 ? writing_maps : CL_MAP_WRITE);
+      CL_MAP_READ | (rules.device.api_version >= 120 ? writing_maps : CL_MAP_WRITE);
   if ((flags & ~known) != 0) {
-    apply_rule(Rule::map_unknown_flag, device, "the device offers no map flag {}",
+    apply_rule(Rule::map_unknown_flag, rules, "the device offers no map flag {}",
                persona::flags_text(persona::Symbols::map_flags, flags & ~known));
   }
   if ((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0 &&
       (flags & (CL_MAP_READ | CL_MAP_WRITE)) != 0) {
-    apply_rule(Rule::map_invalidate_with_read, device,
+    apply_rule(Rule::map_invalidate_with_read, rules,
                "CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE");
   }
 }
@@ -75,7 +72,7 @@ void check_map_flags(const Device& device, cl_map_flags flags) {
 cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, cl_map_flags flags,
                   const MemoryBox& place, const Extent& extent, void*& pointer) {
   const Ref<Memory> memory = &place.memory;
-  check_map_flags(command.device, flags);
+  check_map_flags(command, flags);
   check_host_access(command, *memory,
                     ((flags & CL_MAP_READ) != 0 ? no_host_reads : 0) |
                         ((flags & writing_maps) != 0 ? no_host_writes : 0),
@@ -85,10 +82,9 @@ cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, c
            overlap(other.layout, other.extent, place.layout, extent);
   };
   if (place.layout.end(extent) <= memory->size && std::ranges::any_of(memory->mappings, clashes)) {
-    apply_rule(Rule::map_overlapping_writes, command.device,
-               "the range is already mapped for writing");
+    apply_rule(Rule::map_overlapping_writes, command, "the range is already mapped for writing");
   }
-  memory->prepare_for(command.device);
+  memory->prepare_for(command.device, command.deferred);
   const Mapping mapping{memory->map_address(place.layout, extent), place.layout, extent, flags};
   const cl_int code =
       command.submit(type, blocking, [place, mapping] { place.memory.copy_to_mapping(mapping); });
@@ -111,33 +107,14 @@ std::string fill_pattern(Submission& command, const void* pattern, std::size_t p
   }
   if (!std::has_single_bit(pattern_size) || pattern_size > longest_pattern) {
     apply_rule(std::has_single_bit(pattern_size) ? Rule::fill_long_pattern : Rule::fill_odd_pattern,
-               command.device, "a pattern of {} bytes is no power of two up to {}", pattern_size,
+               command, "a pattern of {} bytes is no power of two up to {}", pattern_size,
                longest_pattern);
   }
   if (size % pattern_size != 0) {
-    apply_rule(Rule::fill_misaligned_size, command.device,
-               "{} bytes is no multiple of the pattern's {}", size, pattern_size);
+    apply_rule(Rule::fill_misaligned_size, command, "{} bytes is no multiple of the pattern's {}",
+               size, pattern_size);
   }
   return {static_cast<const char*>(pattern), pattern_size};
-}
-
-CL_ENTRY cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj,
-                                        void* mapped_ptr, cl_uint num_events,
-                                        const cl_event* wait_list, cl_event* event) {
-  return CL_CALL(command_queue, memobj, mapped_ptr, num_events, wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    Memory& memory = command.use(from_handle<Memory>(memobj));
-    const auto found = std::ranges::find(memory.mappings, mapped_ptr, &Mapping::pointer);
-    if (found == memory.mappings.end()) {
-      apply_rule(Rule::unmap_unknown_pointer, command.device,
-                 "no map of this cl_mem gave the pointer");
-      return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT);
-    }
-    const Mapping mapping = *found;
-    memory.mappings.erase(found);
-    return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE,
-                          [&memory, mapping] { memory.copy_from_mapping(mapping); });
-  });
 }
 
 }  // namespace clpersona::mockicd

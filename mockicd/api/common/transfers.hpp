@@ -28,7 +28,7 @@ cl_int submit_copy(Submission& command, cl_command_type type, const MemoryBox& f
 cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, cl_map_flags flags,
                   const MemoryBox& place, const Extent& extent, void*& pointer);
 
-void check_map_flags(const Device& device, cl_map_flags flags);
+void check_map_flags(RuleContext rules, cl_map_flags flags);
 
 /// The pattern of a fill of `size` bytes. Never empty; the command is voided where there is none.
 std::string fill_pattern(Submission& command, const void* pattern, std::size_t pattern_size,

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/api/common/pointer_commands.hpp"
@@ -28,7 +29,7 @@ cl_bitfield unified_flags(const cl_mem_properties_intel* properties) {
   return list[1];
 }
 
-void* allocate_unified(cl_context context, cl_device_id device_handle,
+void* allocate_unified(DeferredErrorSlot& deferred, cl_context context, cl_device_id device_handle,
                        const UnifiedRequest& request) {
   auto& owner = from_handle<Context>(context);
   const bool has_device = device_handle != nullptr || request.type == CL_MEM_TYPE_DEVICE_INTEL;
@@ -47,7 +48,8 @@ void* allocate_unified(cl_context context, cl_device_id device_handle,
     reject(CL_INVALID_BUFFER_SIZE, "{}",
            exceeds_limit(request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
-  SharedAllocation& allocation = allocate_shared(owner, device, request.size, request.alignment);
+  SharedAllocation& allocation =
+      allocate_shared(deferred, owner, device, request.size, request.alignment);
   allocation.unified_type = request.type;
   allocation.flags = flags;
   allocation.device = device;
@@ -56,7 +58,7 @@ void* allocate_unified(cl_context context, cl_device_id device_handle,
 
 void free_unified(cl_context context, void* pointer) {
   auto& owner = from_handle<Context>(context);
-  if (pointer != nullptr) free_shared(owner, pointer);
+  if (pointer != nullptr) free_shared(owner, "ptr", pointer);
 }
 
 /// All zero for a pointer that is no unified allocation, as the extension has it.
@@ -78,48 +80,56 @@ constexpr ObjectQuery<UnifiedInfo> unified_queries[] = {
 
 }  // namespace
 
-CL_ENTRY void* clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel* properties,
-                                   size_t size, cl_uint alignment, cl_int* errcode_ret) {
-  return CL_CALL(context, properties, size, alignment)(errcode_ret, [&] {
-    return allocate_unified(context, nullptr,
-                            {CL_MEM_TYPE_HOST_INTEL, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
-                             properties, size, alignment});
-  });
+CL_ENTRY void* CL_API_CALL clHostMemAllocINTEL(cl_context context,
+                                               const cl_mem_properties_intel* properties,
+                                               size_t size, cl_uint alignment,
+                                               cl_int* errcode_ret) {
+  return CL_CALL(context, properties, size, alignment)(
+      errcode_ret, [&](DeferredErrorSlot& deferred) {
+        return allocate_unified(deferred, context, nullptr,
+                                {CL_MEM_TYPE_HOST_INTEL, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
+                                 properties, size, alignment});
+      });
 }
 
-CL_ENTRY void* clDeviceMemAllocINTEL(cl_context context, cl_device_id device,
-                                     const cl_mem_properties_intel* properties, size_t size,
-                                     cl_uint alignment, cl_int* errcode_ret) {
-  return CL_CALL(context, device, properties, size, alignment)(errcode_ret, [&] {
-    return allocate_unified(context, device,
-                            {CL_MEM_TYPE_DEVICE_INTEL, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
-                             properties, size, alignment});
-  });
+CL_ENTRY void* CL_API_CALL clDeviceMemAllocINTEL(cl_context context, cl_device_id device,
+                                                 const cl_mem_properties_intel* properties,
+                                                 size_t size, cl_uint alignment,
+                                                 cl_int* errcode_ret) {
+  return CL_CALL(context, device, properties, size, alignment)(
+      errcode_ret, [&](DeferredErrorSlot& deferred) {
+        return allocate_unified(deferred, context, device,
+                                {CL_MEM_TYPE_DEVICE_INTEL, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
+                                 properties, size, alignment});
+      });
 }
 
-CL_ENTRY void* clSharedMemAllocINTEL(cl_context context, cl_device_id device,
-                                     const cl_mem_properties_intel* properties, size_t size,
-                                     cl_uint alignment, cl_int* errcode_ret) {
-  return CL_CALL(context, device, properties, size, alignment)(errcode_ret, [&] {
-    return allocate_unified(
-        context, device,
-        {CL_MEM_TYPE_SHARED_INTEL, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
-         properties, size, alignment});
-  });
+CL_ENTRY void* CL_API_CALL clSharedMemAllocINTEL(cl_context context, cl_device_id device,
+                                                 const cl_mem_properties_intel* properties,
+                                                 size_t size, cl_uint alignment,
+                                                 cl_int* errcode_ret) {
+  return CL_CALL(context, device, properties, size, alignment)(
+      errcode_ret, [&](DeferredErrorSlot& deferred) {
+        return allocate_unified(
+            deferred, context, device,
+            {CL_MEM_TYPE_SHARED_INTEL, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+             properties, size, alignment});
+      });
 }
 
-CL_ENTRY cl_int clMemFreeINTEL(cl_context context, void* ptr) {
+CL_ENTRY cl_int CL_API_CALL clMemFreeINTEL(cl_context context, void* ptr) {
   return CL_CALL(context, ptr)([&] { free_unified(context, ptr); });
 }
 
 // Commands keep what they use, so there is nothing to wait for.
-CL_ENTRY cl_int clMemBlockingFreeINTEL(cl_context context, void* ptr) {
+CL_ENTRY cl_int CL_API_CALL clMemBlockingFreeINTEL(cl_context context, void* ptr) {
   return CL_CALL(context, ptr)([&] { free_unified(context, ptr); });
 }
 
-CL_ENTRY cl_int clGetMemAllocInfoINTEL(cl_context context, const void* ptr,
-                                       cl_mem_info_intel param_name, size_t param_value_size,
-                                       void* param_value, size_t* param_value_size_ret) {
+CL_ENTRY cl_int CL_API_CALL clGetMemAllocInfoINTEL(cl_context context, const void* ptr,
+                                                   cl_mem_info_intel param_name,
+                                                   size_t param_value_size, void* param_value,
+                                                   size_t* param_value_size_ret) {
   return CL_CALL(context, ptr, param_name, param_value_size, param_value,
                  param_value_size_ret)([&] {
     const auto& owner = from_handle<Context>(context);
@@ -132,57 +142,64 @@ CL_ENTRY cl_int clGetMemAllocInfoINTEL(cl_context context, const void* ptr,
   });
 }
 
-CL_ENTRY cl_int clEnqueueMemFillINTEL(cl_command_queue command_queue, void* dst_ptr,
-                                      const void* pattern, size_t pattern_size, size_t size,
-                                      cl_uint num_events, const cl_event* wait_list,
-                                      cl_event* event) {
-  return CL_CALL(command_queue, dst_ptr, pattern, pattern_size, size, num_events, wait_list,
-                 event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    return submit_pointer_fill(command, CL_COMMAND_MEMFILL_INTEL, dst_ptr, pattern, pattern_size,
+CL_ENTRY cl_int CL_API_CALL clEnqueueMemFillINTEL(cl_command_queue command_queue, void* dst_ptr,
+                                                  const void* pattern, size_t pattern_size,
+                                                  size_t size, cl_uint num_events_in_wait_list,
+                                                  const cl_event* event_wait_list,
+                                                  cl_event* event) {
+  return CL_CALL(command_queue, dst_ptr, pattern, pattern_size, size, num_events_in_wait_list,
+                 event_wait_list, event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    return submit_pointer_fill(command, CL_COMMAND_MEMFILL_INTEL, "dst_ptr", dst_ptr, pattern,
+                               pattern_size, size);
+  });
+}
+
+CL_ENTRY cl_int CL_API_CALL clEnqueueMemsetINTEL(cl_command_queue command_queue, void* dst_ptr,
+                                                 cl_int value, size_t size,
+                                                 cl_uint num_events_in_wait_list,
+                                                 const cl_event* event_wait_list, cl_event* event) {
+  return CL_CALL(command_queue, dst_ptr, value, size, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    const auto byte = static_cast<unsigned char>(value);
+    return submit_pointer_fill(command, CL_COMMAND_MEMFILL_INTEL, "dst_ptr", dst_ptr, &byte, 1,
                                size);
   });
 }
 
-CL_ENTRY cl_int clEnqueueMemsetINTEL(cl_command_queue command_queue, void* dst_ptr, cl_int value,
-                                     size_t size, cl_uint num_events, const cl_event* wait_list,
-                                     cl_event* event) {
-  return CL_CALL(command_queue, dst_ptr, value, size, num_events, wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    const auto byte = static_cast<unsigned char>(value);
-    return submit_pointer_fill(command, CL_COMMAND_MEMFILL_INTEL, dst_ptr, &byte, 1, size);
-  });
-}
-
-CL_ENTRY cl_int clEnqueueMemcpyINTEL(cl_command_queue command_queue, cl_bool blocking,
-                                     void* dst_ptr, const void* src_ptr, size_t size,
-                                     cl_uint num_events, const cl_event* wait_list,
-                                     cl_event* event) {
-  return CL_CALL(command_queue, blocking, dst_ptr, src_ptr, size, num_events, wait_list,
-                 event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
+CL_ENTRY cl_int CL_API_CALL clEnqueueMemcpyINTEL(cl_command_queue command_queue, cl_bool blocking,
+                                                 void* dst_ptr, const void* src_ptr, size_t size,
+                                                 cl_uint num_events_in_wait_list,
+                                                 const cl_event* event_wait_list, cl_event* event) {
+  return CL_CALL(command_queue, blocking, dst_ptr, src_ptr, size, num_events_in_wait_list,
+                 event_wait_list, event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     return submit_pointer_copy(command, CL_COMMAND_MEMCPY_INTEL, blocking, dst_ptr, src_ptr, size);
   });
 }
 
-CL_ENTRY cl_int clEnqueueMemAdviseINTEL(cl_command_queue command_queue, const void* ptr,
-                                        size_t size, cl_mem_advice_intel advice, cl_uint num_events,
-                                        const cl_event* wait_list, cl_event* event) {
-  return CL_CALL(command_queue, ptr, size, advice, num_events, wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    check_pointer_range(command, ptr, size);
+CL_ENTRY cl_int CL_API_CALL clEnqueueMemAdviseINTEL(cl_command_queue command_queue, const void* ptr,
+                                                    size_t size, cl_mem_advice_intel advice,
+                                                    cl_uint num_events_in_wait_list,
+                                                    const cl_event* event_wait_list,
+                                                    cl_event* event) {
+  return CL_CALL(command_queue, ptr, size, advice, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    check_pointer_range(command, "ptr", ptr, size);
     return command.submit(CL_COMMAND_MEMADVISE_INTEL);
   });
 }
 
-CL_ENTRY cl_int clEnqueueMigrateMemINTEL(cl_command_queue command_queue, const void* ptr,
-                                         size_t size, cl_mem_migration_flags flags,
-                                         cl_uint num_events, const cl_event* wait_list,
-                                         cl_event* event) {
-  return CL_CALL(command_queue, ptr, size, flags, num_events, wait_list, event)([&] {
-    Submission command(command_queue, num_events, wait_list, event);
-    check_pointer_range(command, ptr, size);
-    check_migration_flags(command.device, flags);
+CL_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemINTEL(
+    cl_command_queue command_queue, const void* ptr, size_t size, cl_mem_migration_flags flags,
+    cl_uint num_events_in_wait_list, const cl_event* event_wait_list, cl_event* event) {
+  return CL_CALL(command_queue, ptr, size, flags, num_events_in_wait_list, event_wait_list,
+                 event)([&](DeferredErrorSlot& deferred) {
+    Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
+    check_pointer_range(command, "ptr", ptr, size);
+    check_migration_flags(command, flags);
     return command.submit(CL_COMMAND_MIGRATEMEM_INTEL);
   });
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "mockicd/core/call.hpp"
 #include "mockicd/core/conduct.hpp"
 #include "mockicd/core/memory/region.hpp"
 #include "support/text.hpp"
@@ -19,7 +18,7 @@ bool DeviceAllocation::happens_at_creation(const Device& device) {
          known->stage == Outcome::Stage::call;
 }
 
-void DeviceAllocation::add(Device& root) {
+void DeviceAllocation::add(Device& root, DeferredErrorSlot& deferred) {
   if (std::ranges::count(devices_, &root) != 0) return;
   if (saturating_add(root.memory_in_use, size_) > root.global_memory) {
     Outcome outcome = outcome_of(Rule::memory_exhausted, root);
@@ -27,10 +26,10 @@ void DeviceAllocation::add(Device& root) {
     const std::string wanted = byte_size(size_);
     const std::string in_use = byte_size(root.memory_in_use);
     const std::string limit = byte_size(root.global_memory);
-    apply_outcome(outcome, Rule::memory_exhausted, root,
-                  "{} on top of the {} in use is over CL_DEVICE_GLOBAL_MEM_SIZE ({})",
+    apply_outcome(outcome, Rule::memory_exhausted, {root, &deferred},
+                  "{} in addition to the {} in use exceeds CL_DEVICE_GLOBAL_MEM_SIZE ({})",
                   fmt::make_format_args(wanted, in_use, limit));
-    if (Call::current().delayed) return;
+    if (deferred) return;
   }
   devices_.push_back(&root);
   root.memory_in_use += size_;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "mockicd/core/device.hpp"
+#include "mockicd/core/rejection.hpp"
 
 namespace clpersona::mockicd {
 
@@ -14,16 +15,16 @@ class DeviceAllocation {
   DeviceAllocation& operator=(const DeviceAllocation&) = delete;
   ~DeviceAllocation();
 
-  /// Whether this driver finds out at creation that memory has run out, and not at first use.
+  /// Whether this driver allocates when an object is created, rather than when it is first used.
   static bool happens_at_creation(const Device& device);
 
-  /// Counts the allocation against the device, once. Meets Rule::memory_exhausted.
-  void allocate_on(Device& device) {
-    if (devices_.empty() || devices_.front() != &device) add(device.root());
+  /// Counts the allocation against the device, once. It applies Rule::memory_exhausted.
+  void allocate_on(Device& device, DeferredErrorSlot& deferred) {
+    if (devices_.empty() || devices_.front() != &device) add(device.root(), deferred);
   }
 
  private:
-  void add(Device& root);
+  void add(Device& root, DeferredErrorSlot& deferred);
 
   std::uint64_t size_;
   std::vector<Device*> devices_;

@@ -7,6 +7,19 @@
 
 namespace clpersona::mockicd {
 
+Memory& buffer_from_handle(cl_mem handle) {
+  auto& memory = from_handle<Memory>(handle);
+  if (memory.type != CL_MEM_OBJECT_BUFFER)
+    reject(CL_INVALID_MEM_OBJECT, "{} is not a buffer", argument_name(memory));
+  return memory;
+}
+
+Memory& image_from_handle(cl_mem handle) {
+  auto& memory = from_handle<Memory>(handle);
+  if (!memory.image) reject(CL_INVALID_MEM_OBJECT, "{} is not an image", argument_name(memory));
+  return memory;
+}
+
 Memory::Memory(Context& owner, cl_mem_object_type initial_type, cl_mem_flags initial_flags,
                std::size_t initial_size)
     : ContextObject(owner),
@@ -23,13 +36,13 @@ void Memory::make_view_of(Memory& parent_object, std::size_t initial_origin) {
   }
 }
 
-void Memory::finish_creation(void* host_data, const Layout& host_layout) {
+void Memory::finish_creation(DeferredErrorSlot& deferred, void* host_data,
+                             const Layout& host_layout) {
   Device& device = context->device();
-  if (std::optional<DeferredError>& delayed = Call::current().delayed) {
-    deferred_error_ = std::make_unique<DeferredError>(*std::exchange(delayed, std::nullopt));
-  }
+  if (deferred)
+    deferred_error_ = std::make_unique<DeferredError>(*std::exchange(deferred, std::nullopt));
   if (parent || deferred_error_) return;
-  if (DeviceAllocation::happens_at_creation(device)) allocation_.allocate_on(device);
+  if (DeviceAllocation::happens_at_creation(device)) allocation_.allocate_on(device, deferred);
   if (host_data == nullptr) return;
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
     host_pointer = static_cast<std::byte*>(host_data);
@@ -45,15 +58,15 @@ void Memory::finish_creation(void* host_data, const Layout& host_layout) {
   }
 }
 
-void Memory::prepare_for(Device& device) {
+void Memory::prepare_for(Device& device, DeferredErrorSlot& deferred) {
   if (deferred_error_ && deferred_error_->stage != Outcome::Stage::completion)
     throw Rejection(deferred_error_->rejection);
   if (deferred_error_) {
-    Call::current().delayed = *deferred_error_;
+    deferred = *deferred_error_;
   } else if (parent) {
-    parent->prepare_for(device);
+    parent->prepare_for(device, deferred);
   } else {
-    allocation_.allocate_on(device);
+    allocation_.allocate_on(device, deferred);
     storage();
   }
 }

@@ -47,11 +47,12 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   /// Makes it a view of another's bytes.
   void make_view_of(Memory& parent_object, std::size_t initial_origin);
 
-  /// Ends creation: takes in the host's data as the flags say, and any delayed rejection.
-  void finish_creation(void* host_data, const Layout& host_layout);
+  /// Takes in the host's data as the flags say, and takes over a deferred error.
+  void finish_creation(DeferredErrorSlot& deferred, void* host_data, const Layout& host_layout);
 
-  /// Before a command of this device uses it. Rejects if the device has no room for it.
-  void prepare_for(Device& device);
+  /// Allocates it on the device before a command uses it. An error that its creation deferred is
+  /// thrown, or passed on to the command.
+  void prepare_for(Device& device, DeferredErrorSlot& deferred);
 
   /// The object that owns the bytes, and where this one's start among them.
   Memory& root() { return parent ? parent->root() : *this; }
@@ -95,5 +96,13 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   DeviceAllocation allocation_;
   std::unique_ptr<DeferredError> deferred_error_;
 };
+
+/// These reject a memory object of another type too.
+Memory& buffer_from_handle(cl_mem handle);
+Memory& image_from_handle(cl_mem handle);
+
+inline std::string argument_name(Memory& memory) {
+  return argument_name(memory.handle(), Kind::memory);
+}
 
 }  // namespace clpersona::mockicd

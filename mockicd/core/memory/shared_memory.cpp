@@ -8,10 +8,8 @@
 namespace clpersona::mockicd {
 namespace {
 
-/// The application reads this memory unseen, so poison cannot wait, and costs real pages.
+/// The application reads this memory directly, so poison must be written at once and costs RAM.
 constexpr std::size_t max_poisoned_bytes = std::size_t{16} << 20;
-
-constinit std::size_t shared_allocation_count = 0;
 
 std::byte* aligned_up(std::byte* address, std::size_t alignment) {
   return address + (alignment - reinterpret_cast<std::uintptr_t>(address) % alignment) % alignment;
@@ -27,23 +25,22 @@ SharedAllocation::SharedAllocation(std::size_t initial_size, std::size_t alignme
   if (poisoned) repeat_pattern(start, std::min(size, max_poisoned_bytes), poison);
 }
 
-SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t size,
-                                  std::size_t alignment) {
+SharedAllocation& allocate_shared(DeferredErrorSlot& deferred, Context& context, Device* device,
+                                  std::size_t size, std::size_t alignment) {
   const auto allocation = std::make_shared<SharedAllocation>(
       size, std::max(alignment, sizeof(cl_long16)), context.device().poisons_fresh_memory());
-  if (device != nullptr) allocation->device_allocation.allocate_on(*device);
-  // No later call could carry the error.
-  if (const auto& delayed = Call::current().delayed) throw Rejection(delayed->rejection);
+  if (device != nullptr) allocation->device_allocation.allocate_on(*device, deferred);
+  if (deferred) throw Rejection(deferred->rejection);
   context.shared_allocations[reinterpret_cast<std::uintptr_t>(allocation->start)] = allocation;
-  ++shared_allocation_count;
+  ++Runtime::get().live_shared_allocations;
   return *allocation;
 }
 
-void free_shared(Context& context, const void* start) {
+void free_shared(Context& context, std::string_view name, const void* start) {
   if (context.shared_allocations.erase(reinterpret_cast<std::uintptr_t>(start)) == 0) {
-    reject(CL_INVALID_VALUE, "the pointer is not the start of a live allocation of this context");
+    reject(CL_INVALID_VALUE, "{} is not the start of a live allocation of this context", name);
   }
-  --shared_allocation_count;
+  --Runtime::get().live_shared_allocations;
 }
 
 std::shared_ptr<SharedAllocation> find_shared_allocation(const Context& context,
@@ -54,7 +51,5 @@ std::shared_ptr<SharedAllocation> find_shared_allocation(const Context& context,
   const auto& [start, allocation] = *std::prev(next);
   return number == start || number - start < allocation->size ? allocation : nullptr;
 }
-
-std::size_t live_shared_allocations() { return shared_allocation_count; }
 
 }  // namespace clpersona::mockicd

@@ -22,18 +22,17 @@ struct SharedAllocation {
   Ref<Device> device;
 };
 
-/// `device` pays for it, unless it is null.
-SharedAllocation& allocate_shared(Context& context, Device* device, std::size_t size,
-                                  std::size_t alignment);
+/// It counts against the global memory of `device`, unless that is null. A deferred error is thrown
+/// at once, because no later call could return it.
+SharedAllocation& allocate_shared(DeferredErrorSlot& deferred, Context& context, Device* device,
+                                  std::size_t size, std::size_t alignment);
 
-/// Rejects a pointer that is not the start of an allocation. A command that still uses the memory
-/// keeps it.
-void free_shared(Context& context, const void* start);
+/// Rejects a pointer that is not the start of an allocation; `name` is that of the argument. A
+/// pending command that uses the memory keeps it alive.
+void free_shared(Context& context, std::string_view name, const void* start);
 
 /// The allocation that holds this address, if any.
 std::shared_ptr<SharedAllocation> find_shared_allocation(const Context& context,
                                                          const void* address);
-
-std::size_t live_shared_allocations();
 
 }  // namespace clpersona::mockicd

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "mockicd/core/object.hpp"
+
+namespace clpersona::mockicd {
+
+/// Validated work, with everything that the work uses. It belongs to no queue, and can run any
+/// number of times. An Event tracks one run of it.
+struct Command {
+  /// Throws a Rejection if the work fails.
+  void run() const {
+    if (work) work();
+  }
+
+  cl_command_type type = 0;
+  /// The entry point that created it, for findings.
+  const char* function = nullptr;
+  /// Empty for a command that only orders others. It must not change what it has captured.
+  std::function<void()> work;
+  std::vector<Ref<Object>> objects;
+  /// SVM and unified memory, which the application may free while the command is pending.
+  std::vector<std::shared_ptr<const void>> allocations;
+};
+
+}  // namespace clpersona::mockicd

@@ -1,0 +1,22 @@
+#pragma once
+
+// The three things that core/ needs from the folders above it, which define them.
+
+#include <string_view>
+
+#include "mockicd/core/call.hpp"
+
+namespace clpersona::mockicd {
+
+/// The table that every handle starts with. Defined in api/dispatch.cpp.
+const void* dispatch_table();
+
+/// Prints a finding and adds it to the journal. Findings that differ only in their numbers are
+/// printed once, and counted. Defined in observe/journal.cpp.
+void report_finding(FindingKind kind, std::string_view function, std::string_view message);
+
+/// Runs the body of a call, and counts, fails or traces it as the user asked. Defined in
+/// observe/observer.cpp.
+cl_int run_observed(Call& call, const Call::Body& body, DeferredErrorSlot& deferred);
+
+}  // namespace clpersona::mockicd
