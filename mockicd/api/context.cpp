@@ -40,17 +40,17 @@ Platform* platform_property(const std::vector<cl_context_properties>& list) {
 
 void check_context_properties(const Context& context) {
   const Device& device = context.device();
-  for_each_property(context.properties, device, Rule::context_repeated_property,
-                    [&](auto name, auto value) {
-                      if (name == CL_CONTEXT_INTEROP_USER_SYNC && device.api_version >= 120) {
-                        if (value == CL_FALSE || value == CL_TRUE) return;
-                        apply_rule(Rule::context_bad_interop_sync, device,
-                                   "CL_CONTEXT_INTEROP_USER_SYNC is {}", value);
-                      } else if (name != CL_CONTEXT_PLATFORM) {
-                        check_extension_property(context_extension_properties, name, device,
-                                                 Rule::context_unknown_property);
-                      }
-                    });
+  for_each_property(
+      context.properties, device, Rule::context_repeated_property, [&](auto name, auto value) {
+        if (name == CL_CONTEXT_INTEROP_USER_SYNC && device.api_version >= 120) {
+          if (value == CL_FALSE || value == CL_TRUE) return;
+          apply_rule(Rule::context_bad_interop_sync, device,
+                     "CL_CONTEXT_INTEROP_USER_SYNC ({}) is neither CL_TRUE nor CL_FALSE", value);
+        } else if (name != CL_CONTEXT_PLATFORM) {
+          check_extension_property(context_extension_properties, name, device,
+                                   Rule::context_unknown_property);
+        }
+      });
 }
 
 cl_context make_context(const cl_context_properties* properties,
@@ -63,7 +63,8 @@ cl_context make_context(const cl_context_properties* properties,
   for (Device* device : devices) {
     const std::string_view name = device->profile.info.text(CL_DEVICE_NAME);
     if (&device->platform != &platform) {
-      reject(CL_INVALID_DEVICE, "the device \"{}\" is not of the context's platform", name);
+      reject(CL_INVALID_DEVICE, "the device \"{}\" does not belong to the context's platform",
+             name);
     }
     if (device->answers[CL_DEVICE_AVAILABLE].ok() && device->number(CL_DEVICE_AVAILABLE) == 0) {
       reject(CL_DEVICE_NOT_AVAILABLE, "CL_DEVICE_AVAILABLE of \"{}\" is false", name);
@@ -76,7 +77,7 @@ cl_context make_context(const cl_context_properties* properties,
   check_context_properties(*context);
   if (notify == nullptr && user_data != nullptr) {
     apply_rule(Rule::context_user_data_without_callback, context->device(),
-               "user_data is given, and pfn_notify is NULL");
+               "pfn_notify is NULL, but user_data is not");
   }
   context->notify = notify;
   context->notify_data = user_data;
@@ -90,7 +91,8 @@ CL_ENTRY cl_context CL_API_CALL clCreateContext(const cl_context_properties* pro
                                                 Context::Notify pfn_notify, void* user_data,
                                                 cl_int* errcode_ret) {
   return CL_CALL(properties, num_devices, devices, pfn_notify, user_data)(errcode_ret, [&] {
-    if (devices == nullptr || num_devices == 0) reject(CL_INVALID_VALUE, "no device is given");
+    if (devices == nullptr || num_devices == 0)
+      reject(CL_INVALID_VALUE, "devices is NULL or num_devices is 0");
     std::vector<Device*> members;
     for (cl_device_id handle : std::span(devices, num_devices)) {
       members.push_back(&from_handle<Device>(handle));
@@ -109,10 +111,10 @@ CL_ENTRY cl_context CL_API_CALL clCreateContextFromType(const cl_context_propert
     persona::DeviceList list = persona::devices_of_type(platform.profile, device_type);
     if (list.error == CL_INVALID_DEVICE_TYPE && !platform.devices.empty()) {
       apply_rule(Rule::context_unknown_device_type, *platform.devices.front(),
-                 "{:#x} is no device type", device_type);
+                 "device_type ({:#x}) is not a valid device type", device_type);
       list = {.positions = {0}};
     }
-    // Like the same error of clGetDeviceIDs, this is an answer and no finding.
+    // Like the same error of clGetDeviceIDs, this is an answer, not a finding.
     if (list.positions.empty()) return list.error != CL_SUCCESS ? list.error : CL_DEVICE_NOT_FOUND;
     std::vector<Device*> members;
     for (const std::size_t position : list.positions) {
@@ -150,7 +152,7 @@ CL_ENTRY cl_int CL_API_CALL clSetContextDestructorCallback(
     const Device& device = watched.device();
     if (device.api_version < 300) {
       apply_rule(Rule::context_destructor_unsupported, device,
-                 "the platform is older than OpenCL 3.0");
+                 "this function needs OpenCL 3.0, and the platform is older");
     }
     if (pfn_notify == nullptr) {
       return apply_rule(Rule::context_destructor_null_callback, device, "pfn_notify is NULL");

@@ -7,7 +7,7 @@
 namespace clpersona::mockicd {
 namespace {
 
-/// A platform with no device has no conduct.
+/// Conduct belongs to devices, so a platform with none follows the specification.
 void apply_platform_rule(Rule rule, const Platform& platform, std::string_view message) {
   if (platform.devices.empty()) reject(persona::rule_info(rule).specified, "{}", message);
   apply_rule(rule, *platform.devices.front(), "{}", message);
@@ -17,7 +17,7 @@ void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamp
   if (device.platform.profile.info.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) == 0) {
     apply_rule(Rule::timer_unsupported, device, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0");
   } else if (std::ranges::count(timestamps, nullptr) != 0) {
-    apply_rule(Rule::timer_null_output, device, "a timestamp's address is NULL");
+    apply_rule(Rule::timer_null_output, device, "device_timestamp or host_timestamp is NULL");
   }
   const cl_ulong now = next_tick(device);
   for (cl_ulong* timestamp : timestamps) {
@@ -25,8 +25,8 @@ void read_timer(const Device& device, std::initializer_list<cl_ulong*> timestamp
   }
 }
 
-/// Programs ask in their inner loops. A root device never changes, and an answer of exactly the
-/// buffer's size calls for no finding.
+/// A fast path, because programs query devices in their inner loops. It needs no lock, since a root
+/// device never changes, and no finding is due if the buffer has exactly the answer's size.
 bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoOutput& output) {
   const auto* device = static_cast<const Device*>(Object::find_permanent(handle));
   if (device == nullptr || Runtime::get().may_be_observed.load(std::memory_order_relaxed))
@@ -36,7 +36,7 @@ bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoOutput& outp
       output.size != answer.bytes.size())
     return false;
   if (output.size == sizeof(cl_uint)) {
-    std::memcpy(output.value, answer.bytes.data(), sizeof(cl_uint));  // with no call
+    std::memcpy(output.value, answer.bytes.data(), sizeof(cl_uint));  // a constant size is inlined
   } else {
     std::memcpy(output.value, answer.bytes.data(), output.size);
   }
@@ -46,7 +46,7 @@ bool answer_without_lock(cl_device_id handle, cl_uint id, const InfoOutput& outp
 
 namespace locked {
 
-/// Apart, so that an answer without the lock does not pay for this frame.
+/// Not inlined, so that the fast path needs no stack frame.
 [[gnu::noinline]] cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
                                          size_t param_value_size, void* param_value,
                                          size_t* param_value_size_ret) {
@@ -67,13 +67,14 @@ CL_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_ty
   return CL_CALL(platform, device_type, num_entries, devices, num_devices)([&] {
     const Platform& asked = platform_or_first(platform);
     if (devices != nullptr && num_entries == 0) {
-      apply_platform_rule(Rule::device_ids_zero_entries, asked, "the list has 0 entries");
+      apply_platform_rule(Rule::device_ids_zero_entries, asked,
+                          "devices is not NULL, but num_entries is 0");
     } else if (devices == nullptr && num_devices == nullptr) {
       apply_platform_rule(Rule::device_ids_no_outputs, asked,
                           "devices and num_devices are both NULL");
     }
     const persona::DeviceList list = persona::devices_of_type(asked.profile, device_type);
-    if (list.loss != persona::Loss::none) report_loss(list.loss, "devices of this type");
+    if (list.loss != persona::Loss::none) report_loss(list.loss, "the devices of this type");
     if (list.error != CL_SUCCESS) {
       if (num_devices != nullptr && list.count_on_error) *num_devices = *list.count_on_error;
       return list.error;

@@ -31,7 +31,8 @@ constexpr ObjectQuery<Event> profiling_queries[] = {
 };
 
 std::vector<Ref<Event>> events_of(cl_uint count, const cl_event* handles) {
-  if (count == 0 || handles == nullptr) reject(CL_INVALID_VALUE, "there is no event to wait for");
+  if (count == 0 || handles == nullptr)
+    reject(CL_INVALID_VALUE, "event_list is NULL or num_events is 0");
   std::vector<Ref<Event>> events;
   for (cl_event handle : std::span(handles, count))
     events.emplace_back(&from_handle<Event>(handle));
@@ -46,14 +47,15 @@ CL_ENTRY cl_int CL_API_CALL clWaitForEvents(cl_uint num_events, const cl_event* 
     const Device& device = device_of(*events.front());
     for (const Ref<Event>& event : events) {
       if (event->context == events.front()->context) continue;
-      apply_rule(Rule::wait_mixed_contexts, device, "the events are of two contexts");
+      apply_rule(Rule::wait_mixed_contexts, device,
+                 "the events in event_list belong to different contexts");
     }
     for (const Ref<Event>& event : events) event->wait();
     for (const Ref<Event>& event : events) {
       if (event->status() == CL_COMPLETE) continue;
-      // A command's own failure has had its finding.
+      // The failure of a command was reported when it happened.
       if (event->queue) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-      apply_rule(Rule::wait_on_failed_event, device, "a user event was set to {}",
+      apply_rule(Rule::wait_on_failed_event, device, "a user event in event_list was set to {}",
                  persona::error_name(event->status()));
     }
     return CL_SUCCESS;
@@ -77,11 +79,13 @@ CL_ENTRY cl_int CL_API_CALL clGetEventProfilingInfo(cl_event event, cl_profiling
     auto& asked = from_handle<Event>(event);
     const Device& device = device_of(asked);
     if (!asked.queue) {
-      apply_rule(Rule::profiling_user_event, device, "a user event has no times");
+      apply_rule(Rule::profiling_user_event, device,
+                 "event is a user event, which has no profiling data");
     } else if ((asked.queue->flags & CL_QUEUE_PROFILING_ENABLE) == 0) {
-      apply_rule(Rule::profiling_not_enabled, device, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
+      apply_rule(Rule::profiling_not_enabled, device,
+                 "the command-queue was created without CL_QUEUE_PROFILING_ENABLE");
     } else if (asked.status() != CL_COMPLETE) {
-      apply_rule(Rule::profiling_incomplete, device, "the command is not complete");
+      apply_rule(Rule::profiling_incomplete, device, "the event's status is not CL_COMPLETE");
     }
     answer_query(profiling_queries, asked, device, param_name,
                  {param_value_size, param_value, param_value_size_ret});
@@ -109,12 +113,12 @@ CL_ENTRY cl_int CL_API_CALL clSetUserEventStatus(cl_event event, cl_int executio
     const Ref<Event> user = &from_handle<Event>(event);
     const Device& device = device_of(*user);
     if (user->queue) {
-      apply_rule(Rule::user_event_status_of_command, device, "the event is no user event");
+      apply_rule(Rule::user_event_status_of_command, device, "event is not a user event");
     } else if (execution_status > CL_COMPLETE) {
       apply_rule(Rule::user_event_bad_status, device,
-                 "the status {} is neither CL_COMPLETE nor an error", execution_status);
+                 "execution_status ({}) is neither CL_COMPLETE nor negative", execution_status);
     } else if (user->has_ended()) {
-      apply_rule(Rule::user_event_set_twice, device, "the status has been set before");
+      apply_rule(Rule::user_event_set_twice, device, "the status of event has already been set");
     } else {
       user->set_user_status(execution_status);
     }
@@ -129,7 +133,8 @@ CL_ENTRY cl_int CL_API_CALL clSetEventCallback(cl_event event, cl_int command_ex
     require_version(device, 110);
     if (command_exec_callback_type < CL_COMPLETE || command_exec_callback_type > CL_SUBMITTED) {
       apply_rule(Rule::event_callback_bad_status, device,
-                 "no callback can be set for the status {}", command_exec_callback_type);
+                 "command_exec_callback_type ({}) is not CL_SUBMITTED, CL_RUNNING or CL_COMPLETE",
+                 command_exec_callback_type);
     }
     if (pfn_notify == nullptr)
       return apply_rule(Rule::event_callback_null, device, "pfn_notify is NULL");
@@ -181,7 +186,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueWaitForEvents(cl_command_queue command_queu
     const auto& queue = from_handle<Queue>(command_queue);
     events_of(num_events, event_list);
     apply_rule(Rule::enqueue_wait_plain, {*queue.device, &deferred},
-               "the function is of OpenCL 1.1");
+               "this function is deprecated since OpenCL 1.2");
     return Submission(deferred, command_queue, num_events, event_list, nullptr)
         .submit(CL_COMMAND_BARRIER);
   });

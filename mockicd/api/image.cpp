@@ -15,18 +15,20 @@ constexpr cl_image_desc fallback_description{
 cl_image_desc check_description(RuleContext rules, const cl_image_desc* given) {
   const Device& device = rules.device;
   if (given == nullptr) {
-    apply_rule(Rule::image_null_descriptor, rules, "the descriptor is NULL");
+    apply_rule(Rule::image_null_descriptor, rules, "image_desc is NULL");
     return fallback_description;
   }
   if (find_image_type(given->image_type) == nullptr) {
-    apply_rule(Rule::image_unknown_type, rules, "{:#x} is no image type", given->image_type);
+    apply_rule(Rule::image_unknown_type, rules, "image_type ({:#x}) is not a valid image type",
+               given->image_type);
     return fallback_description;
   }
   if (given->num_mip_levels > 1 && device.has_extension("cl_khr_mipmap_image")) {
     cannot_model(CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
   }
   if (given->num_mip_levels != 0 && !device.has_extension("cl_khr_mipmap_image")) {
-    apply_rule(Rule::image_mip_levels, rules, "num_mip_levels needs cl_khr_mipmap_image");
+    apply_rule(Rule::image_mip_levels, rules,
+               "num_mip_levels is not 0, and the device lacks cl_khr_mipmap_image");
   }
   if (given->num_samples != 0) apply_rule(Rule::image_samples, rules, "num_samples is not 0");
   return *given;
@@ -57,7 +59,7 @@ std::array<std::size_t, 3> check_image_size(RuleContext rules, const Context& co
   return size;
 }
 
-/// How the host's data or the buffer is laid out. Pitches that cannot hold the image are dropped.
+/// The layout of the host's data or of the buffer. Pitches too small for the image are ignored.
 Layout check_pitches(RuleContext rules, const ImageType& type, const ImageShape& shape,
                      bool has_data) {
   const Extent extent = shape.extent();
@@ -66,17 +68,20 @@ Layout check_pitches(RuleContext rules, const ImageType& type, const ImageShape&
   const Layout layout = Layout::of(extent, row_pitch, slice_pitch);
   const std::size_t rows_size = saturating_multiply(layout.row_pitch, extent.rows);
   if (!has_data && (row_pitch != 0 || slice_pitch != 0)) {
-    apply_rule(Rule::image_pitch_without_host_ptr, rules, "a pitch is given, and host_ptr is NULL");
+    apply_rule(Rule::image_pitch_without_host_ptr, rules,
+               "host_ptr is NULL, but image_row_pitch or image_slice_pitch is not 0");
   } else if (layout.row_pitch < extent.bytes) {
-    apply_rule(Rule::image_short_row_pitch, rules, "a row pitch of {} is under the row's {} bytes",
-               row_pitch, extent.bytes);
+    apply_rule(Rule::image_short_row_pitch, rules,
+               "image_row_pitch ({}) is less than the size of a row ({} bytes)", row_pitch,
+               extent.bytes);
   } else if (layout.slice_pitch < rows_size) {
     apply_rule(Rule::image_short_slice_pitch, rules,
-               "a slice pitch of {} is under the rows' {} bytes", slice_pitch, rows_size);
+               "image_slice_pitch ({}) is less than the size of a slice ({} bytes)", slice_pitch,
+               rows_size);
   } else {
     if (row_pitch % shape.element_size != 0) {
       apply_rule(Rule::image_uneven_row_pitch, rules,
-                 "a row pitch of {} is no multiple of the element's {} bytes", row_pitch,
+                 "image_row_pitch ({}) is not a multiple of the element size ({} bytes)", row_pitch,
                  shape.element_size);
     }
     return layout;
@@ -84,23 +89,26 @@ Layout check_pitches(RuleContext rules, const ImageType& type, const ImageShape&
   return Layout::of(extent);
 }
 
-/// The object whose bytes the image shows, if any.
+/// The buffer or image that the new image is created from, if any.
 Memory* check_image_source(RuleContext rules, const Context& context,
                            const cl_image_desc& description) {
   const Device& device = context.device();
   const bool needs_buffer = description.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
   if (description.buffer == nullptr) {
-    if (needs_buffer) apply_rule(Rule::image_buffer_missing, rules, "the image's buffer is NULL");
+    if (needs_buffer)
+      apply_rule(Rule::image_buffer_missing, rules,
+                 "image_desc->mem_object is NULL, but a 1D image buffer needs a buffer");
     return nullptr;
   }
   if (!needs_buffer && description.image_type != CL_MEM_OBJECT_IMAGE2D) {
-    apply_rule(Rule::image_buffer_unasked, rules, "an image of this type takes no buffer");
+    apply_rule(Rule::image_buffer_unasked, rules,
+               "image_desc->mem_object must be NULL for this type of image");
     return nullptr;
   }
   auto& source = from_handle<Memory>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
   const bool is_view = !needs_buffer && source.type == CL_MEM_OBJECT_IMAGE2D;
   if (source.context.get() != &context || (source.type != CL_MEM_OBJECT_BUFFER && !is_view)) {
-    reject(CL_INVALID_IMAGE_DESCRIPTOR, "the image's cl_mem is no buffer of this context");
+    reject(CL_INVALID_IMAGE_DESCRIPTOR, "image_desc->mem_object is not a buffer of this context");
   }
   if (!needs_buffer && !is_view && context.greatest_answer(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) == 0 &&
       !device.has_extension("cl_khr_image2d_from_buffer")) {
@@ -113,11 +121,13 @@ Memory* check_image_source(RuleContext rules, const Context& context,
 void fit_into_source(RuleContext rules, ImageShape& shape, const Memory& source) {
   if (source.image) {
     if (shape.size != source.image->size) {
-      reject(CL_INVALID_IMAGE_DESCRIPTOR, "the size is not that of the image that it shows");
+      reject(CL_INVALID_IMAGE_DESCRIPTOR,
+             "the size in image_desc differs from that of image_desc->mem_object");
     }
     if (shape.element_size != source.image->element_size ||
         shape.format.image_channel_data_type != source.image->format.image_channel_data_type) {
-      reject(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format does not fit the image that it shows");
+      reject(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+             "image_format is not compatible with that of image_desc->mem_object");
     }
     shape.layout = source.image->layout;
     return;
@@ -125,15 +135,15 @@ void fit_into_source(RuleContext rules, ImageShape& shape, const Memory& source)
   const std::uint64_t pixels = source.context->greatest_answer(CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
   if (shape.description.image_type == CL_MEM_OBJECT_IMAGE2D && pixels != 0 &&
       shape.layout.row_pitch % (pixels * shape.element_size) != 0) {
-    apply_rule(
-        Rule::image_2d_from_buffer_misaligned_pitch, rules,
-        "a row pitch of {} bytes is no multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT ({} pixels)",
-        shape.layout.row_pitch, pixels);
+    apply_rule(Rule::image_2d_from_buffer_misaligned_pitch, rules,
+               "image_row_pitch ({} bytes) is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT "
+               "({} pixels)",
+               shape.layout.row_pitch, pixels);
   }
   if (shape.layout.slice_pitch > source.size) {
     apply_rule(Rule::image_buffer_too_small, rules,
-               "the image takes {} bytes, and its buffer has {}", shape.layout.slice_pitch,
-               source.size);
+               "the image's size ({} bytes) exceeds its buffer's size ({})",
+               shape.layout.slice_pitch, source.size);
   }
 }
 
@@ -148,7 +158,8 @@ cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
   shape->description = check_description(rules, given);
   const ImageType& type = *find_image_type(shape->description.image_type);
   Memory* source = check_image_source(rules, context, shape->description);
-  // Only the list of formats takes this flag, but programs pass it here, and drivers let them.
+  // The flag is only for clGetSupportedImageFormats, but programs pass it here and drivers accept
+  // it.
   const cl_mem_flags own_flags = flags & ~CL_MEM_KERNEL_READ_AND_WRITE;
   if (source == nullptr) check_memory_flags(rules, own_flags);
   const cl_mem_flags all_flags =
@@ -180,7 +191,7 @@ cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
   return image->retained_handle();
 }
 
-/// The functions of OpenCL 1.0 have no descriptor to blame, and blame the size.
+/// The functions of OpenCL 1.0 take no descriptor, so they return CL_INVALID_IMAGE_SIZE instead.
 cl_mem make_legacy_image(DeferredErrorSlot& deferred, cl_context context, cl_mem_flags flags,
                          const cl_image_format* image_format, const cl_image_desc& description,
                          void* host_ptr) {

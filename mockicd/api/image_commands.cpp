@@ -148,7 +148,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queue, c
           "the format of src_image ({}) differs from that of dst_image ({})",
           persona::image_format_text(format_of(from)), persona::image_format_text(format_of(to)));
     }
-    // Between a 1D array and another type, one's slices are the other's rows.
+    // In a copy between a 1D array and another type, the slices of one are the rows of the other.
     if (from.extent.rows != to.extent.rows) {
       std::swap(to.place.layout.row_pitch, to.place.layout.slice_pitch);
     }

@@ -24,7 +24,7 @@ const FormatList* recorded_formats(const Device& device, cl_mem_object_type type
   return found != lists.end() ? &found->second : nullptr;
 }
 
-/// The first device's list as it was recorded, then what the others add.
+/// The first device's list in its recorded order, followed by what the other devices add.
 FormatList formats_of_context(const Context& context, cl_mem_object_type type, cl_mem_flags flags) {
   std::optional<FormatList> all;
   for (const Ref<Device>& device : context.devices) {
@@ -48,29 +48,32 @@ cl_image_format check_image_format(RuleContext rules, const Context& context,
                                    cl_mem_flags flags) {
   constexpr cl_image_format fallback_format{CL_RGBA, CL_UNORM_INT8};
   if (image_format == nullptr) {
-    apply_rule(Rule::image_null_format, rules, "the format is NULL");
+    apply_rule(Rule::image_null_format, rules, "image_format is NULL");
     return fallback_format;
   }
   const persona::ImageFormat wanted{image_format->image_channel_order,
                                     image_format->image_channel_data_type};
   const std::string name = persona::image_format_text(wanted);
-  // Some drivers list nothing for no flag, though it means CL_MEM_READ_WRITE here.
+  // No access flag means CL_MEM_READ_WRITE, but some drivers list no formats for it.
   const cl_mem_flags access =
       (flags & access_flags) != 0 ? flags & access_flags : CL_MEM_READ_WRITE;
   const bool is_listed =
       std::ranges::count(formats_of_context(context, type, access).formats, wanted) != 0;
   if (element_size(*image_format) == 0) {
-    if (is_listed) cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "how {} is stored", name);
-    apply_rule(Rule::image_unknown_format, rules, "{} is no format", name);
+    if (is_listed)
+      cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "clpersona does not know how {} is stored", name);
+    apply_rule(Rule::image_unknown_format, rules, "image_format ({}) is not a valid format", name);
     return fallback_format;
   }
   if (is_listed) return *image_format;
   if (is_legal_format(*image_format)) {
-    apply_rule(Rule::image_unlisted_format, rules, "the device does not list {} for a {} {}", name,
+    apply_rule(Rule::image_unlisted_format, rules,
+               "the device does not support image_format ({}) for a {} {}", name,
                mem_flags_text(access),
                persona::symbol_name(persona::Symbols::mem_object_type, type));
   } else {
-    apply_rule(Rule::image_illegal_format, rules, "the order and type of {} do not go together",
+    apply_rule(Rule::image_illegal_format, rules,
+               "the channel order and data type of image_format ({}) are not a valid combination",
                name);
   }
   return *image_format;
@@ -85,10 +88,12 @@ CL_ENTRY cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_me
     const auto& asked = from_handle<Context>(context);
     const Device& device = asked.device();
     if (image_type < CL_MEM_OBJECT_IMAGE2D || image_type > CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-      apply_rule(Rule::image_formats_unknown_type, device, "{:#x} is no image type", image_type);
+      apply_rule(Rule::image_formats_unknown_type, device,
+                 "image_type ({:#x}) is not a valid image type", image_type);
     }
     if (image_formats != nullptr && num_entries == 0) {
-      apply_rule(Rule::image_formats_zero_entries, device, "the list has 0 entries");
+      apply_rule(Rule::image_formats_zero_entries, device,
+                 "image_formats is not NULL, but num_entries is 0");
     }
     check_memory_flags(device, flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
     const FormatList list = formats_of_context(asked, image_type, flags);

@@ -5,7 +5,7 @@
 
 namespace clpersona::mockicd {
 
-/// Meets the rules for a new image's format, and gives one that can be stored.
+/// Applies the rules for a new image's format, and returns a format that can be stored.
 cl_image_format check_image_format(RuleContext rules, const Context& context,
                                    const cl_image_format* image_format, cl_mem_object_type type,
                                    cl_mem_flags flags);

@@ -1,4 +1,4 @@
-// Making kernels, and the queries of kernels and their arguments.
+// Creating kernels, and the queries of kernels and their arguments.
 
 #include "mockicd/program/kernel.hpp"
 
@@ -53,8 +53,9 @@ constexpr ObjectQuery<const Parameter> parameter_queries[] = {
 
 const Build& executable_of(const Program& program) {
   if (const Build* build = program.executable()) return *build;
-  apply_rule(Rule::kernel_of_unbuilt_program, program.device(), "the program is not built");
-  reject(CL_INVALID_PROGRAM_EXECUTABLE, "a program that is not built has no kernels");
+  apply_rule(Rule::kernel_of_unbuilt_program, program.device(),
+             "program has not been built successfully");
+  reject(CL_INVALID_PROGRAM_EXECUTABLE, "program has no executable, and so no kernels");
 }
 
 bool is_same_interface(const persona::KernelSignature& first,
@@ -67,7 +68,8 @@ Ref<Kernel> make_kernel(Program& program, std::string_view name) {
   Ref<Kernel> kernel = create<Kernel>(program, name);
   for (const KernelOnDevice& entry : kernel->devices) {
     if (!is_same_interface(entry.built.code.signature, kernel->signature())) {
-      reject(CL_INVALID_KERNEL_DEFINITION, "{} has other arguments on each device", name);
+      reject(CL_INVALID_KERNEL_DEFINITION, "the arguments of kernel {} differ between the devices",
+             name);
     }
     for (const LimitViolation& violation : entry.built.limit_violations) {
       if (violation.due == Outcome::Stage::first_use) apply_limit_rule(violation, entry.device);
@@ -81,7 +83,7 @@ void require_argument_info(const Kernel& kernel) {
   const persona::RecordedProgram* recorded = first.build->recorded;
   if (recorded != nullptr && !recorded->has_argument_info) {
     reject(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-           "as it was recorded, the driver has no names or types");
+           "the recorded driver had no argument information for this program");
   }
   if (first.built.code.unit->has_argument_info) return;
   apply_rule(Rule::argument_info_without_option, first.device,
@@ -96,15 +98,15 @@ CL_ENTRY cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char* ke
     auto& owner = from_handle<Program>(program);
     const Build& build = executable_of(owner);
     if (kernel_name == nullptr) {
-      apply_rule(Rule::kernel_null_name, owner.device(), "the name is NULL");
-      reject(CL_INVALID_VALUE, "no kernel is named");
+      apply_rule(Rule::kernel_null_name, owner.device(), "kernel_name is NULL");
+      reject(CL_INVALID_VALUE, "no kernel can be created without kernel_name");
     }
     if (build.find(kernel_name) == nullptr) {
       std::vector<std::string> names;
       for (const BuiltKernel& kernel : build.kernels) names.push_back(kernel.name());
-      apply_rule(Rule::kernel_unknown_name, owner.device(), "the program has no kernel {}{}",
+      apply_rule(Rule::kernel_unknown_name, owner.device(), "program has no kernel named {}{}",
                  kernel_name, suggestion(kernel_name, names));
-      reject(CL_INVALID_KERNEL_NAME, "there is no kernel {} to give", kernel_name);
+      reject(CL_INVALID_KERNEL_NAME, "the unknown kernel {} cannot be created", kernel_name);
     }
     return make_kernel(owner, kernel_name)->retained_handle();
   });
@@ -117,7 +119,8 @@ CL_ENTRY cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_uint
     const std::vector<BuiltKernel>& all = executable_of(owner).kernels;
     if (kernels != nullptr && num_kernels < all.size()) {
       apply_rule(Rule::kernels_output_too_small, owner.device(),
-                 "there is room for {} of {} kernels", num_kernels, all.size());
+                 "num_kernels ({}) is less than the number of kernels in program ({})", num_kernels,
+                 all.size());
     }
     std::vector<Ref<Kernel>> made;
     while (kernels != nullptr && made.size() < std::min<std::size_t>(num_kernels, all.size())) {
@@ -134,7 +137,7 @@ CL_ENTRY cl_kernel CL_API_CALL clCloneKernel(cl_kernel source_kernel, cl_int* er
     const auto& source = from_handle<Kernel>(source_kernel);
     if (source.first().device.api_version < 210) {
       apply_rule(Rule::kernel_clone_unsupported, source.first().device,
-                 "the platform is older than OpenCL 2.1");
+                 "this function needs OpenCL 2.1, and the platform is older");
     }
     return create<Kernel>(source)->retained_handle();
   });
@@ -169,8 +172,8 @@ CL_ENTRY cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_ind
     require_version(device, 120);
     require_signature(asked);
     if (arg_index >= asked.arguments.size()) {
-      return apply_rule(Rule::argument_info_bad_index, device, "{} has no argument {}",
-                        asked.name(), arg_index);
+      return apply_rule(Rule::argument_info_bad_index, device,
+                        "arg_index ({}) is out of range for kernel {}", arg_index, asked.name());
     }
     require_argument_info(asked);
     answer_query(parameter_queries, asked.signature().parameters[arg_index], device, param_name,

@@ -14,7 +14,8 @@ namespace {
 using ArgumentForm = KernelArgument::Form;
 using persona::Parameter;
 
-/// Checks a value against one parameter. Where the driver goes on, it makes the best of it.
+/// Checks a value against one parameter. If the driver accepts a wrong value, as much of it as fits
+/// is set.
 class ArgumentSetter {
  public:
   ArgumentSetter(Kernel& kernel, cl_uint index)
@@ -32,16 +33,16 @@ class ArgumentSetter {
     if (size != sizeof handle) {
       apply_rule_here(
           is_sampler ? Rule::argument_sampler_wrong_size : Rule::argument_buffer_wrong_size,
-          format("takes a handle of {} bytes, not {}", sizeof handle, size));
+          format("arg_size ({}) is not the size of a handle ({})", size, sizeof handle));
     }
     if (value != nullptr) std::memcpy(&handle, value, std::min(size, sizeof handle));
     if (is_sampler) {
       if (Object::find(handle, Kind::sampler) == nullptr)
-        apply_rule_here(Rule::argument_sampler_invalid, "is given no live cl_sampler");
+        apply_rule_here(Rule::argument_sampler_invalid, "arg_value is not a valid cl_sampler");
     } else if (parameter_.kind == Parameter::Kind::queue) {
       if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE)
                .is_on_device()) {
-        reject(CL_INVALID_DEVICE_QUEUE, "{} is given a queue on the host", subject());
+        reject(CL_INVALID_DEVICE_QUEUE, "{}: arg_value is not a device queue", subject());
       }
     } else {
       check_memory(handle);
@@ -51,7 +52,8 @@ class ArgumentSetter {
 
   void set_pointer(const void* pointer) {
     if (parameter_.kind != Parameter::Kind::buffer) {
-      return apply_rule_here(Rule::argument_svm_for_value, "is no global or constant pointer");
+      return apply_rule_here(Rule::argument_svm_for_value,
+                             "the argument is not a __global or __constant pointer");
     }
     argument_ = {.form = ArgumentForm::pointer, .address = const_cast<void*>(pointer)};
   }
@@ -62,8 +64,8 @@ class ArgumentSetter {
                   parameter_.name);
   }
 
-  void apply_rule_here(Rule rule, std::string_view fault) const {
-    apply_rule(rule, device_, "{} {}", subject(), fault);
+  void apply_rule_here(Rule rule, std::string_view problem) const {
+    apply_rule(rule, device_, "{}: {}", subject(), problem);
   }
 
   Rule size_rule(std::size_t size) const {
@@ -79,9 +81,10 @@ class ArgumentSetter {
   void set_value(std::size_t size, const void* value) {
     const std::size_t needed = parameter_.size != 0 ? parameter_.size : size;
     if (value == nullptr) {
-      apply_rule_here(Rule::argument_value_null, "is given NULL");
+      apply_rule_here(Rule::argument_value_null, "arg_value is NULL");
     } else if (size != needed) {
-      apply_rule_here(size_rule(size), format("takes {} bytes, not {}", needed, size));
+      apply_rule_here(size_rule(size),
+                      format("arg_size ({}) is not the size of the type ({})", size, needed));
     }
     argument_.form = ArgumentForm::value;
     argument_.value.assign(needed, '\0');
@@ -90,41 +93,42 @@ class ArgumentSetter {
 
   void set_local(std::size_t size, const void* value) {
     if (value != nullptr)
-      apply_rule_here(Rule::argument_local_with_value, "is __local, and takes no value");
-    if (size == 0) apply_rule_here(Rule::argument_local_zero_size, "is given 0 bytes");
+      apply_rule_here(Rule::argument_local_with_value,
+                      "arg_value must be NULL for a __local argument");
+    if (size == 0) apply_rule_here(Rule::argument_local_zero_size, "arg_size is 0");
     argument_ = {.form = ArgumentForm::local, .local_bytes = size};
   }
 
   void check_memory(void* handle) const {
     const auto* memory = static_cast<const Memory*>(Object::find(handle, Kind::memory));
     if (handle != nullptr && memory == nullptr) {
-      apply_rule_here(Rule::argument_buffer_invalid, "is given no live cl_mem");
+      apply_rule_here(Rule::argument_buffer_invalid, "arg_value is not a valid cl_mem");
     } else if (parameter_.kind == Parameter::Kind::image) {
       check_image(memory);
     } else if (parameter_.kind == Parameter::Kind::pipe) {
       if (memory == nullptr || memory->type != CL_MEM_OBJECT_PIPE) {
-        reject(CL_INVALID_MEM_OBJECT, "{} is given no pipe", subject());
+        reject(CL_INVALID_MEM_OBJECT, "{}: arg_value is not a pipe", subject());
       }
     } else if (memory != nullptr && memory->type != CL_MEM_OBJECT_BUFFER) {
-      apply_rule_here(Rule::argument_buffer_given_image, "is given an image or a pipe");
+      apply_rule_here(Rule::argument_buffer_given_image, "arg_value is not a buffer");
     }
   }
 
   void check_image(const Memory* memory) const {
-    if (memory == nullptr) return apply_rule_here(Rule::argument_image_null, "is given NULL");
+    if (memory == nullptr) return apply_rule_here(Rule::argument_image_null, "arg_value is NULL");
     if (!memory->image)
-      return apply_rule_here(Rule::argument_image_given_buffer, "is given no image");
+      return apply_rule_here(Rule::argument_image_given_buffer, "arg_value is not an image");
     if (memory->type != parameter_.image_type) {
-      apply_rule_here(
-          Rule::argument_image_wrong_type,
-          "is given a " + persona::symbol_name(persona::Symbols::mem_object_type, memory->type));
+      apply_rule_here(Rule::argument_image_wrong_type,
+                      "arg_value is a " +
+                          persona::symbol_name(persona::Symbols::mem_object_type, memory->type));
     }
     const bool reads = parameter_.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
     const bool writes = parameter_.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
     if ((reads && (memory->flags & CL_MEM_WRITE_ONLY) != 0) ||
         (writes && (memory->flags & CL_MEM_READ_ONLY) != 0)) {
       apply_rule_here(Rule::argument_image_wrong_access,
-                      "is given an image that forbids its access");
+                      "the image's flags conflict with the argument's access qualifier");
     }
   }
 
@@ -135,13 +139,13 @@ class ArgumentSetter {
   KernelArgument& argument_;
 };
 
-/// Whether there is such an argument to set. A built-in kernel takes anything, and keeps nothing.
+/// Whether there is such an argument to set. A built-in kernel accepts and ignores any argument.
 bool has_argument(const Kernel& kernel, cl_uint index) {
   if (index < kernel.arguments.size()) return true;
   if (!kernel.first().built.is_built_in) {
     apply_rule(Rule::argument_bad_index, kernel.first().device,
-               "{} has {} arguments, and so no argument {}", kernel.name(), kernel.arguments.size(),
-               index);
+               "arg_index ({}) is out of range: kernel {} has {} arguments", index, kernel.name(),
+               kernel.arguments.size());
   }
   return false;
 }
@@ -196,18 +200,19 @@ CL_ENTRY cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec
     if (lists_pointers) {
       if ((param_value == nullptr && param_value_size != 0) ||
           param_value_size % sizeof(void*) != 0) {
-        reject(CL_INVALID_VALUE, "the value is no list of pointers");
+        reject(CL_INVALID_VALUE,
+               "param_value and param_value_size do not describe an array of pointers");
       }
       const auto* pointers = static_cast<void* const*>(param_value);
       it.indirect_pointers.assign(pointers, pointers + param_value_size / sizeof(void*));
       return;
     }
     if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && !is_unified) {
-      return apply_rule(Rule::exec_info_unknown, device, "{:#x} is no setting of a kernel",
+      return apply_rule(Rule::exec_info_unknown, device, "param_name ({:#x}) is not valid",
                         param_name);
     }
     if (param_value == nullptr || param_value_size != sizeof(cl_bool))
-      reject(CL_INVALID_VALUE, "the value is no cl_bool");
+      reject(CL_INVALID_VALUE, "param_value is NULL or param_value_size is not sizeof(cl_bool)");
     if (!is_unified && *static_cast<const cl_bool*>(param_value) != CL_FALSE &&
         (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) {
       apply_rule(Rule::exec_info_system_svm_unsupported, device,

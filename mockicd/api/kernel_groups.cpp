@@ -1,4 +1,4 @@
-// What a kernel says of its work-groups and sub-groups.
+// A kernel's queries about its work-groups and sub-groups.
 
 #include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view required_sub_group_extension = "cl_intel_required_subgroup_size";
 
-struct GroupSubject {
+struct WorkGroupQuerySubject {
   const Kernel& kernel;
   const BuiltKernel& built;
   const Device& device;
@@ -20,31 +20,35 @@ struct GroupSubject {
   }
 };
 
-std::string global_size_limit(const GroupSubject& it) {
+std::string global_size_limit(const WorkGroupQuerySubject& it) {
   if (it.built.is_built_in) {
     cannot_model(CL_INVALID_VALUE, "the global size of the built-in kernel {} is not known",
                  it.built.name());
   }
   apply_rule(Rule::kernel_global_size_query, it.device,
-             "CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels");
+             "CL_KERNEL_GLOBAL_WORK_SIZE is valid only for built-in kernels and custom devices");
   return bytes_of(Sizes{});
 }
 
-constexpr ObjectQuery<const GroupSubject> group_queries[] = {
+constexpr ObjectQuery<const WorkGroupQuerySubject> group_queries[] = {
     {CL_KERNEL_WORK_GROUP_SIZE, 100,
-     [](const GroupSubject& it) { return bytes_of(kernel_work_group_size(it.built, it.device)); }},
+     [](const WorkGroupQuerySubject& it) {
+       return bytes_of(kernel_work_group_size(it.built, it.device));
+     }},
     {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 100,
-     [](const GroupSubject& it) { return bytes_of(it.built.code.signature.required_group); }},
+     [](const WorkGroupQuerySubject& it) {
+       return bytes_of(it.built.code.signature.required_group);
+     }},
     {CL_KERNEL_LOCAL_MEM_SIZE, 100,
-     [](const GroupSubject& it) {
+     [](const WorkGroupQuerySubject& it) {
        return bytes_of(reported_local_bytes(it.built, it.device, it.kernel.local_argument_bytes()));
      }},
     {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 110,
-     [](const GroupSubject& it) {
+     [](const WorkGroupQuerySubject& it) {
        return bytes_of(kernel_work_group_size_multiple(it.built, it.device));
      }},
     {CL_KERNEL_PRIVATE_MEM_SIZE, 110,
-     [](const GroupSubject& it) {
+     [](const WorkGroupQuerySubject& it) {
        return bytes_of(it.fact(persona::CompilerFact::kernel_private_bytes));
      }},
     {CL_KERNEL_GLOBAL_WORK_SIZE, 120, global_size_limit},
@@ -56,10 +60,10 @@ class SubGroups {
       : kernel_(kernel), input_(input) {}
 
   /// Nothing for an id that the device does not know.
-  std::optional<std::string> answer(cl_uint id, std::size_t room) const {
+  std::optional<std::string> answer(cl_uint id, std::size_t param_value_size) const {
     if (id == CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE) return bytes_of(width(given_items()));
     if (id == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE) return bytes_of(count(given_items()));
-    if (id == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT) return group_for_count(room);
+    if (id == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT) return group_for_count(param_value_size);
     if (id == CL_KERNEL_MAX_NUM_SUB_GROUPS) return bytes_of(max_count());
     if (id == CL_KERNEL_COMPILE_NUM_SUB_GROUPS) return bytes_of(std::size_t{0});
     if (id == CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL &&
@@ -89,21 +93,21 @@ class SubGroups {
     Sizes sizes{1, 1, 1};
     if (input_.empty() || input_.size() > sizeof sizes || input_.size() % sizeof sizes[0] != 0) {
       apply_rule(Rule::sub_group_query_no_input, kernel_.device,
-                 "the input of {} bytes is no group size", input_.size());
+                 "input_value ({} bytes) is not a local work size", input_.size());
       return 1;
     }
     std::memcpy(sizes.data(), input_.data(), input_.size());
     return item_count(sizes);
   }
 
-  std::string group_for_count(std::size_t room) const {
+  std::string group_for_count(std::size_t param_value_size) const {
     if (input_.size() != sizeof(std::size_t))
-      reject(CL_INVALID_VALUE, "the input is no count of sub-groups");
+      reject(CL_INVALID_VALUE, "input_value is not a number of sub-groups");
     const std::size_t wanted = persona::bytes_number(input_);
     const std::size_t items = saturating_multiply(wanted, width(kernel_.max_work_group_size));
     const bool fits = wanted != 0 && items <= kernel_.max_work_group_size;
     const std::size_t dimensions =
-        room == 0 ? 3 : std::clamp<std::size_t>(room / sizeof items, 1, 3);
+        param_value_size == 0 ? 3 : std::clamp<std::size_t>(param_value_size / sizeof items, 1, 3);
     return bytes_of(fits ? Sizes{items, 1, 1} : Sizes{}).substr(0, dimensions * sizeof items);
   }
 
@@ -111,7 +115,7 @@ class SubGroups {
   std::string_view input_;
 };
 
-/// Those that need no input are given as they were recorded.
+/// The answers that depend on no input_value are replayed as they were recorded.
 const persona::Answer* recorded_sub_group_answer(const BuiltKernel& kernel, cl_uint id) {
   if (kernel.recorded == nullptr || id == CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE) return nullptr;
   const auto found = kernel.recorded->sub_group_info.find(id);
@@ -144,7 +148,7 @@ CL_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device
       cannot_model(CL_INVALID_VALUE,
                    "only a recording of this kernel can tell CL_KERNEL_SPILL_MEM_SIZE_INTEL");
     }
-    const GroupSubject subject{asked, on.built, on.device};
+    const WorkGroupQuerySubject subject{asked, on.built, on.device};
     answer_query(group_queries, subject, on.device, param_name, output);
     return CL_SUCCESS;
   });

@@ -14,8 +14,8 @@ namespace {
 const KernelOnDevice& kernel_for_queue(RuleContext rules, const Kernel& kernel,
                                        const Queue& queue) {
   if (kernel.context != queue.context) {
-    apply_rule(Rule::launch_foreign_queue, rules, "kernel {} is not of the queue's context",
-               kernel.name());
+    apply_rule(Rule::launch_foreign_queue, rules,
+               "kernel {} belongs to another context than command_queue", kernel.name());
   }
   const KernelOnDevice* on_device = kernel.find(*queue.device);
   if (on_device == nullptr) {
@@ -36,7 +36,7 @@ void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on,
     if (std::ranges::equal(refused.global, sizes(given.global)) &&
         std::ranges::equal(refused.group, sizes(given.local)) &&
         refused.local_bytes == kernel.local_argument_bytes()) {
-      reject(refused.code, "kernel {}: the card refused this launch when it was recorded",
+      reject(refused.code, "kernel {}: the real device refused this launch when it was recorded",
              kernel.name());
     }
   }
@@ -46,7 +46,8 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   const persona::Parameter& parameter = kernel.signature().parameters[index];
   auto* memory = static_cast<Memory*>(Object::find(kernel.arguments[index].address, Kind::memory));
   if (memory == nullptr) {
-    reject(CL_INVALID_MEM_OBJECT, "kernel {}: the cl_mem of argument {} ({}) is not alive",
+    reject(CL_INVALID_MEM_OBJECT,
+           "kernel {}: the cl_mem of argument {} ({}) has been released or was never valid",
            kernel.name(), index, parameter.name);
   }
   command.use(*memory);
@@ -58,7 +59,7 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
                     exceeds_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
 
-/// Whether all of them are set.
+/// Returns whether every argument is set.
 bool use_arguments(Submission& command, const Kernel& kernel) {
   using ParameterKind = persona::Parameter::Kind;
   bool are_set = true;
@@ -153,9 +154,9 @@ CL_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
     const KernelOnDevice& on = kernel_for_queue(*queue.device, from_handle<Kernel>(kernel), queue);
     const auto range =
         checked_range(on.device, {work_dim, global_work_offset, global_work_size, nullptr}, on);
-    if (!range) reject(CL_INVALID_GLOBAL_WORK_SIZE, "the range holds no work");
+    if (!range) reject(CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size describes no work-items");
     if (suggested_local_work_size == nullptr)
-      reject(CL_INVALID_VALUE, "the result's place is NULL");
+      reject(CL_INVALID_VALUE, "suggested_local_work_size is NULL");
     std::copy_n(local_size_of(*range, on).begin(), work_dim, suggested_local_work_size);
   });
 }

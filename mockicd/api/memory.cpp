@@ -78,7 +78,8 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueUnmapMemObject(cl_command_queue command_que
     Memory& memory = command.use(from_handle<Memory>(memobj));
     const auto found = std::ranges::find(memory.mappings, mapped_ptr, &Mapping::pointer);
     if (found == memory.mappings.end()) {
-      apply_rule(Rule::unmap_unknown_pointer, command, "no map of this cl_mem gave the pointer");
+      apply_rule(Rule::unmap_unknown_pointer, command,
+                 "mapped_ptr is not a pointer that a map of memobj returned");
       return command.submit(CL_COMMAND_UNMAP_MEM_OBJECT);
     }
     const Mapping mapping = *found;
@@ -97,7 +98,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(
     Submission command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     require_version(command, 120);
     if (mem_objects == nullptr || num_mem_objects == 0) {
-      apply_rule(Rule::migrate_no_objects, command, "no object is given");
+      apply_rule(Rule::migrate_no_objects, command, "mem_objects is NULL or num_mem_objects is 0");
       num_mem_objects = 0;
     }
     check_migration_flags(command, flags);
@@ -108,7 +109,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(
         invalidated.push_back(&memory);
       }
     }
-    apply_rule(Rule::migrate_plain, command, "a migration is asked for");
+    apply_rule(Rule::migrate_plain, command, "the call migrates memory objects");
     return command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE, [invalidated] {
       for (Memory* memory : invalidated) memory->fill({}, {memory->size}, poison);
     });

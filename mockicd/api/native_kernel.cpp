@@ -17,35 +17,35 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueNativeKernel(
                  "CL_DEVICE_EXECUTION_CAPABILITIES lacks CL_EXEC_NATIVE_KERNEL");
     }
     if (user_func == nullptr)
-      command.skip_work_if_tolerated(Rule::native_kernel_null_function, "the function is NULL");
+      command.skip_work_if_tolerated(Rule::native_kernel_null_function, "user_func is NULL");
     if ((args == nullptr) != (cb_args == 0) || (args == nullptr && num_mem_objects != 0)) {
       command.skip_work_if_tolerated(Rule::native_kernel_arguments_mismatch,
-                                     "the arguments do not match their size");
+                                     "args is inconsistent with cb_args or num_mem_objects");
       return command.submit(CL_COMMAND_NATIVE_KERNEL);
     }
     if ((mem_list == nullptr) != (num_mem_objects == 0) ||
         (args_mem_loc == nullptr) != (num_mem_objects == 0)) {
-      command.skip_work_if_tolerated(Rule::native_kernel_memory_mismatch,
-                                     "the lists of memory do not match their count");
+      command.skip_work_if_tolerated(
+          Rule::native_kernel_memory_mismatch,
+          "mem_list or args_mem_loc is inconsistent with num_mem_objects");
       return command.submit(CL_COMMAND_NATIVE_KERNEL);
     }
     const auto* start = static_cast<const std::byte*>(args);
-    std::vector<std::pair<std::size_t, Memory*>> places;
+    std::vector<std::pair<std::size_t, Memory*>> locations;
     for (cl_uint index = 0; index < num_mem_objects; ++index) {
       const auto offset =
           static_cast<std::size_t>(static_cast<const std::byte*>(args_mem_loc[index]) - start);
       if (saturating_add(offset, sizeof(void*)) > cb_args) {
-        reject(CL_INVALID_VALUE, "the place of memory object {} is not within the arguments",
-               index);
+        reject(CL_INVALID_VALUE, "args_mem_loc[{}] does not point into args", index);
       }
-      places.emplace_back(
+      locations.emplace_back(
           offset, mem_list[index] != nullptr ? &command.use_buffer(mem_list[index]) : nullptr);
     }
     command.always_queue();
     return command.submit(CL_COMMAND_NATIVE_KERNEL, CL_FALSE,
-                          [user_func, places, given = std::vector(start, start + cb_args)] {
+                          [user_func, locations, given = std::vector(start, start + cb_args)] {
                             std::vector<std::byte> copy = given;  // the function may change it
-                            for (const auto& [offset, memory] : places) {
+                            for (const auto& [offset, memory] : locations) {
                               const std::byte* bytes =
                                   memory != nullptr ? memory->bytes() : nullptr;
                               std::memcpy(&copy[offset], &bytes, sizeof bytes);

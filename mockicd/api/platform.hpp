@@ -4,7 +4,7 @@
 
 namespace clpersona::mockicd {
 
-/// NULL stands for the first platform.
+/// NULL means the first platform.
 Platform& platform_or_first(cl_platform_id handle);
 
 /// What clGetPlatformIDs does.

@@ -1,4 +1,4 @@
-// Making programs, and their queries. program_build.cpp builds them.
+// Creating programs, and their queries. program_build.cpp builds them.
 
 #include "mockicd/program/program.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 
 using ProgramOrigin = Program::Origin;
 
-bool takes_il(const Context& context) {
+bool supports_il(const Context& context) {
   return std::ranges::any_of(context.devices, [](const Ref<Device>& device) {
     return !trim(device->profile.info.text(CL_DEVICE_IL_VERSION)).empty();
   });
@@ -38,7 +38,8 @@ std::vector<std::string> kernel_names(Program& program) {
   if (const Build* build = program.executable()) {
     for (const BuiltKernel& kernel : build->kernels) names.push_back(kernel.name());
   } else {
-    apply_rule(Rule::program_kernels_query_unbuilt, program.device(), "the program is not built");
+    apply_rule(Rule::program_kernels_query_unbuilt, program.device(),
+               "program has not been built successfully");
   }
   return names;
 }
@@ -78,12 +79,13 @@ constexpr ObjectQuery<Build> build_queries[] = {
      [](Build& it) { return bytes_of(static_cast<std::size_t>(it.global_variable_bytes)); }},
 };
 
-/// The caller's buffer holds the places to write to.
+/// For this query, param_value holds the addresses to copy the binaries to.
 void write_binaries(Program& program, const InfoOutput& output) {
   const std::size_t size = program.devices.size() * sizeof(char*);
   if (output.value != nullptr && output.size < size) {
-    reject(CL_INVALID_VALUE, "CL_PROGRAM_BINARIES takes {} bytes, and the buffer has {}", size,
-           output.size);
+    reject(CL_INVALID_VALUE,
+           "param_value_size ({}) is less than the size of CL_PROGRAM_BINARIES ({} bytes)",
+           output.size, size);
   }
   for (std::size_t index = 0; output.value != nullptr && index < program.devices.size(); ++index) {
     const Program::OnDevice& entry = program.devices[index];
@@ -94,11 +96,11 @@ void write_binaries(Program& program, const InfoOutput& output) {
   if (output.size_ret != nullptr) *output.size_ret = size;
 }
 
-/// Gives why the bytes are no binary of the device, or nothing.
+/// Returns why the bytes are not a binary for the device. Empty on success.
 std::string load_binary(Program::OnDevice& entry, std::string_view bytes) {
   try {
     entry.given = compiler::decode_binary(bytes, entry.device->target().fingerprint);
-    if (entry.given.units.empty()) return "the binary holds nothing";
+    if (entry.given.units.empty()) return "the binary contains no code";
     entry.build->binary = entry.given;
     return {};
   } catch (const Error& error) {
@@ -114,13 +116,12 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithSource(cl_context context, cl
                                                           cl_int* errcode_ret) {
   return CL_CALL(context, count, strings, lengths)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
-    if (count == 0)
-      apply_rule(Rule::program_zero_strings, owner.device(), "the count of strings is 0");
-    if (count != 0 && strings == nullptr) reject(CL_INVALID_VALUE, "the list of strings is NULL");
+    if (count == 0) apply_rule(Rule::program_zero_strings, owner.device(), "count is 0");
+    if (count != 0 && strings == nullptr) reject(CL_INVALID_VALUE, "strings is NULL");
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::source, owner.devices);
     for (cl_uint index = 0; index < count; ++index) {
       if (strings[index] == nullptr) {
-        apply_rule(Rule::program_null_string, owner.device(), "string {} is NULL", index);
+        apply_rule(Rule::program_null_string, owner.device(), "strings[{}] is NULL", index);
       } else if (lengths == nullptr || lengths[index] == 0) {
         program->text += strings[index];
       } else {
@@ -141,8 +142,7 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBinary(
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::binary,
                                                  named_devices(owner, num_devices, device_list));
     if (lengths == nullptr || binaries == nullptr) {
-      apply_rule(Rule::program_binary_no_lengths, owner.device(),
-                 "the lengths or the binaries are NULL");
+      apply_rule(Rule::program_binary_no_lengths, owner.device(), "lengths or binaries is NULL");
       reject(CL_INVALID_VALUE, "there is no binary to load");
     }
     std::string refusal;
@@ -162,7 +162,8 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBinary(
       if (refusal.empty()) refusal = cause;
     }
     if (lacks_one)
-      apply_rule(Rule::program_binary_empty, owner.device(), "a binary is NULL or of 0 bytes");
+      apply_rule(Rule::program_binary_empty, owner.device(),
+                 "an element of binaries is NULL, or an element of lengths is 0");
     if (!refusal.empty()) reject(CL_INVALID_BINARY, "{}", refusal);
     return program->retained_handle();
   });
@@ -178,7 +179,7 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBuiltInKernels(cl_context con
     require_version(owner.device(), 120);
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::built_in,
                                                  named_devices(owner, num_devices, device_list));
-    if (kernel_names == nullptr) reject(CL_INVALID_VALUE, "the names are NULL");
+    if (kernel_names == nullptr) reject(CL_INVALID_VALUE, "kernel_names is NULL");
     for (Program::OnDevice& entry : program->devices) {
       const auto offered = split(entry.device->profile.info.text(CL_DEVICE_BUILT_IN_KERNELS), "; ");
       for (const std::string& name : split(kernel_names, "; ")) {
@@ -200,13 +201,12 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const 
                                                       size_t length, cl_int* errcode_ret) {
   return CL_CALL(context, il, length)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
-    if (!takes_il(owner)) {
-      apply_rule(Rule::program_il_unsupported, owner.device(),
-                 "CL_DEVICE_IL_VERSION names no language");
+    if (!supports_il(owner)) {
+      apply_rule(Rule::program_il_unsupported, owner.device(), "CL_DEVICE_IL_VERSION is empty");
     }
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::il, owner.devices);
     if (il == nullptr || length == 0) {
-      apply_rule(Rule::program_il_empty, owner.device(), "the IL is NULL or of 0 bytes");
+      apply_rule(Rule::program_il_empty, owner.device(), "il is NULL or length is 0");
       return program->retained_handle();
     }
     program->text.assign(static_cast<const char*>(il), length);
@@ -224,17 +224,21 @@ CL_ENTRY cl_int CL_API_CALL clSetProgramSpecializationConstant(cl_program progra
                                                                const void* spec_value) {
   return CL_CALL(program, spec_id, spec_size, spec_value)([&] {
     auto& it = from_handle<Program>(program);
-    if (!takes_il(*it.context) || it.device().api_version < 220) {
+    if (!supports_il(*it.context) || it.device().api_version < 220) {
       return apply_rule(Rule::specialization_unsupported, it.device(),
-                        "the device has no specialisation constants");
+                        "the device does not support specialization constants");
     }
     if (!it.spirv)
       return apply_rule(Rule::specialization_of_source, it.device(),
-                        "the program is not made from IL");
+                        "program was not created from IL");
     const std::size_t size = it.spirv->constant_size(spec_id);
-    if (size == 0) reject(CL_INVALID_SPEC_ID, "the module has no constant {}", spec_id);
+    if (size == 0)
+      reject(CL_INVALID_SPEC_ID, "spec_id ({}) is not a specialization constant of the module",
+             spec_id);
     if (spec_value == nullptr || spec_size != size) {
-      reject(CL_INVALID_VALUE, "constant {} takes {} bytes", spec_id, size);
+      reject(CL_INVALID_VALUE,
+             "spec_value is NULL, or spec_size ({}) is not the size of constant {} ({})", spec_size,
+             spec_id, size);
     }
     it.spirv->specialize(spec_id, {static_cast<const char*>(spec_value), size});
     it.constants.emplace_back(spec_id, std::string(static_cast<const char*>(spec_value), size));
@@ -249,7 +253,7 @@ CL_ENTRY cl_int CL_API_CALL clSetProgramReleaseCallback(
       apply_rule(Rule::program_release_callback_unsupported, it.device(),
                  "only OpenCL 2.2 has this function");
     }
-    if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "the callback is NULL");
+    if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "pfn_notify is NULL");
     it.destructor_callbacks.add([=] { pfn_notify(program, user_data); });
   });
 }

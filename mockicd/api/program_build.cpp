@@ -1,4 +1,4 @@
-// Building, compiling and linking. Each is over when its call returns.
+// Building, compiling and linking. Each has finished when its call returns.
 
 #include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/program_devices.hpp"
@@ -16,26 +16,26 @@ struct BuildRequest {
   BuildCallback notify;
   void* user_data;
 
-  bool names_devices() const { return device_count != 0 && devices != nullptr; }
+  bool has_device_list() const { return device_count != 0 && devices != nullptr; }
 
   void check(const Device& device) const {
     if (device_count != 0 && devices == nullptr) {
-      apply_rule(Rule::build_device_count_without_list, device, "the list of {} devices is NULL",
-                 device_count);
+      apply_rule(Rule::build_device_count_without_list, device,
+                 "device_list is NULL, but num_devices is {}", device_count);
     } else if (device_count == 0 && devices != nullptr) {
       apply_rule(Rule::build_device_list_without_count, device,
-                 "a list of devices has a count of 0");
+                 "device_list is not NULL, but num_devices is 0");
     }
     if (notify == nullptr && user_data != nullptr) {
       apply_rule(Rule::build_user_data_without_callback, device,
-                 "there is user data but no callback");
+                 "pfn_notify is NULL, but user_data is not");
     }
   }
 };
 
 std::vector<Program::OnDevice*> devices_to_build(Program& program, const BuildRequest& request) {
   std::vector<Program::OnDevice*> entries;
-  if (request.names_devices()) {
+  if (request.has_device_list()) {
     for (cl_device_id handle : std::span(request.devices, request.device_count)) {
       entries.push_back(&program.at(handle));
     }
@@ -54,7 +54,7 @@ void require_available(const Device& device, cl_device_info query, cl_int missin
 
 using MakeBuild = std::function<void(Build&, Program::OnDevice&)>;
 
-/// Goes on to the last device, and gives the first failure.
+/// Builds for every device, even after a failure. Returns the first failure.
 std::optional<Rejection> run_builds(Program& program,
                                     const std::vector<Program::OnDevice*>& entries,
                                     const BuildRequest& request, const MakeBuild& make) {
@@ -63,7 +63,7 @@ std::optional<Rejection> run_builds(Program& program,
   program.is_building = true;
   for (Program::OnDevice* entry : entries) {
     try {
-      // Other threads see this one while the lock is free.
+      // Other threads see this placeholder while the lock is released.
       entry->build = std::make_shared<Build>();
       entry->build->status = CL_BUILD_IN_PROGRESS;
       const auto build = std::make_shared<Build>();
@@ -97,7 +97,7 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
   const std::vector<Program::OnDevice*> entries = devices_to_build(program, request);
   if (program.is_building) reject(CL_INVALID_OPERATION, "another thread is building the program");
   if (program.kernel_count != 0) {
-    apply_rule(Rule::build_with_kernels, device, "the program has {} kernel objects",
+    apply_rule(Rule::build_with_kernels, device, "{} kernel objects are attached to program",
                program.kernel_count);
   }
   for (const Program::OnDevice* entry : entries) {
@@ -124,16 +124,17 @@ std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint cou
                                                const cl_program* programs, const char** names) {
   if (count == 0 && (programs != nullptr || names != nullptr)) {
     apply_rule(Rule::compile_header_list_without_count, device,
-               "the lists of headers have a count of 0");
+               "input_headers or header_include_names is not NULL, but num_input_headers is 0");
   }
   if (count != 0 && (programs == nullptr || names == nullptr)) {
-    apply_rule(Rule::compile_header_count_without_list, device, "a list of {} headers is NULL",
-               count);
+    apply_rule(Rule::compile_header_count_without_list, device,
+               "input_headers or header_include_names is NULL, but num_input_headers is {}", count);
     return {};
   }
   std::vector<compiler::Header> headers;
   for (cl_uint index = 0; index < count; ++index) {
-    if (names[index] == nullptr) reject(CL_INVALID_VALUE, "the name of header {} is NULL", index);
+    if (names[index] == nullptr)
+      reject(CL_INVALID_VALUE, "header_include_names[{}] is NULL", index);
     headers.push_back({names[index], from_handle<Program>(programs[index]).text});
   }
   return headers;
@@ -152,7 +153,7 @@ std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs,
   }
   if (!inputs.empty() && inputs.size() != programs.size()) {
     apply_rule(Rule::link_uncompiled_input, device,
-               "only {} of {} inputs are compiled objects or libraries", inputs.size(),
+               "only {} of the {} input_programs are compiled objects or libraries", inputs.size(),
                programs.size());
   }
   return inputs;
@@ -166,7 +167,7 @@ CL_ENTRY cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint num_devic
   return CL_CALL(program, num_devices, device_list, options, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.origin == Program::Origin::built_in || it.origin == Program::Origin::link) {
-      reject(CL_INVALID_OPERATION, "the program is not made from source, IL or a binary");
+      reject(CL_INVALID_OPERATION, "program was not created from source, IL or a binary");
     }
     rebuild(it, {num_devices, device_list, options, pfn_notify, user_data},
             [&](Build& build, Program::OnDevice& entry) {
@@ -191,7 +192,7 @@ CL_ENTRY cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num_dev
     require_version(it.device(), 120);
     if (it.origin != Program::Origin::source && it.origin != Program::Origin::il) {
       return apply_rule(Rule::compile_without_source, it.device(),
-                        "the program has no source or IL");
+                        "program was not created from source or IL");
     }
     BuildInput input = build_input(it);
     input.unit.headers =
@@ -209,7 +210,7 @@ CL_ENTRY cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_de
                                               const cl_program* input_programs,
                                               BuildCallback pfn_notify, void* user_data,
                                               cl_int* errcode_ret) {
-  // A link that fails may give a program all the same, for its log.
+  // A failed link may still return a program, so that its log can be read.
   cl_program failed = nullptr;
   cl_program linked = CL_CALL(context, num_devices, device_list, options, num_input_programs,
                               input_programs, pfn_notify, user_data)(errcode_ret, [&] {
@@ -219,12 +220,12 @@ CL_ENTRY cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_de
     require_version(device, 120);
     request.check(device);
     if (num_input_programs == 0 || input_programs == nullptr) {
-      apply_rule(Rule::link_no_inputs, device, "the list of programs is empty");
+      apply_rule(Rule::link_no_inputs, device, "input_programs is NULL or num_input_programs is 0");
       reject(CL_INVALID_VALUE, "there is nothing to link");
     }
     const Ref<Program> program = create<Program>(
         owner, Program::Origin::link,
-        request.names_devices() ? named_devices(owner, num_devices, device_list) : owner.devices);
+        request.has_device_list() ? named_devices(owner, num_devices, device_list) : owner.devices);
     std::vector<Program::OnDevice*> entries;
     std::map<const Program::OnDevice*, std::vector<compiler::Binary>> inputs;
     for (Program::OnDevice& entry : program->devices) {
@@ -232,7 +233,8 @@ CL_ENTRY cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_de
       inputs[&entry] = link_inputs({input_programs, num_input_programs}, *entry.device);
       if (!inputs[&entry].empty()) entries.push_back(&entry);
     }
-    if (entries.empty()) reject(CL_INVALID_OPERATION, "no input is a compiled object or a library");
+    if (entries.empty())
+      reject(CL_INVALID_OPERATION, "none of input_programs is a compiled object or a library");
     const std::optional<Rejection> failure =
         run_builds(*program, entries, request, [&](Build& build, Program::OnDevice& entry) {
           link_from_binaries(build, *entry.device, inputs[&entry]);

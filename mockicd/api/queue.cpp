@@ -24,7 +24,7 @@ constexpr ExtensionProperty queue_extension_properties[] = {
 std::string queue_size_bytes(Queue& queue) {
   if (!queue.is_on_device()) {
     apply_rule(Rule::queue_size_query_on_host, *queue.device,
-               "CL_QUEUE_SIZE is asked of a host queue");
+               "CL_QUEUE_SIZE is valid only for a device queue");
   }
   return bytes_of(queue.size);
 }
@@ -47,7 +47,8 @@ constexpr ObjectQuery<Queue> queue_queries[] = {
 
 void check_host_queue_flags(const Device& device, cl_command_queue_properties flags) {
   if ((flags & ~host_queue_flags) != 0) {
-    apply_rule(Rule::queue_unknown_flag, device, "{:#x} is no flag of a host queue",
+    apply_rule(Rule::queue_unknown_flag, device,
+               "properties contains {:#x}, which is not valid for a host queue",
                flags & ~host_queue_flags);
   }
   if ((flags & out_of_order & ~device.number(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)) != 0) {
@@ -66,17 +67,17 @@ void check_device_queue(const Context& context, const Device& device,
   }
   if ((flags & out_of_order) == 0) {
     apply_rule(Rule::queue_on_device_in_order, device,
-               "a queue on the device must be out of order");
+               "CL_QUEUE_ON_DEVICE needs CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
   }
   if (size > max_size) {
-    apply_rule(Rule::queue_on_device_over_size, device, "{}",
+    apply_rule(Rule::queue_on_device_over_size, device, "CL_QUEUE_SIZE: {}",
                exceeds_limit(size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
   }
   const auto others = std::ranges::count(context.device_queues, &device,
                                          [](Queue* queue) { return queue->device.get(); });
   if (static_cast<std::uint64_t>(others) >= max_queues) {
     apply_rule(Rule::queue_on_device_over_count, device,
-               "one more queue is over CL_DEVICE_MAX_ON_DEVICE_QUEUES ({})", max_queues);
+               "another device queue would exceed CL_DEVICE_MAX_ON_DEVICE_QUEUES ({})", max_queues);
   }
 }
 
@@ -117,7 +118,7 @@ cl_command_queue make_queue(Context& context, Device& device,
     check_device_queue(context, device, flags, size);
   } else {
     if (asked_size)
-      apply_rule(Rule::queue_size_on_host, device, "a host queue takes no CL_QUEUE_SIZE");
+      apply_rule(Rule::queue_size_on_host, device, "CL_QUEUE_SIZE needs CL_QUEUE_ON_DEVICE");
     if ((flags & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) {
       apply_rule(Rule::queue_default_on_host, device,
                  "CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE");
@@ -152,7 +153,7 @@ clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
     Device& target = owner.member(device);
     if (target.api_version < 200) {
       apply_rule(Rule::queue_properties_unsupported, target,
-                 "the platform is older than OpenCL 2.0");
+                 "this function needs OpenCL 2.0, and the platform is older");
     }
     return make_queue(owner, target, properties);
   });
@@ -193,7 +194,7 @@ CL_ENTRY cl_int CL_API_CALL clSetCommandQueueProperty(cl_command_queue command_q
                                                       cl_command_queue_properties* old_properties) {
   return CL_CALL(command_queue, properties, enable, old_properties)([&] {
     const Ref<Queue> queue = &host_queue(command_queue);
-    apply_rule(Rule::queue_set_property, *queue->device, "the function is of OpenCL 1.0 alone");
+    apply_rule(Rule::queue_set_property, *queue->device, "only OpenCL 1.0 has this function");
     check_host_queue_flags(*queue->device, properties);
     if ((properties & out_of_order) != 0) queue->finish();
     if (old_properties != nullptr) *old_properties = queue->flags;
@@ -213,11 +214,12 @@ CL_ENTRY cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context context, c
                                  : target.api_version >= 210;
     if (!replaceable) {
       return apply_rule(Rule::queue_set_default_unsupported, target,
-                        "the device cannot replace its default queue");
+                        "the device does not support a replaceable default device queue");
     }
     auto& queue = from_handle<Queue>(command_queue);
     if (!queue.is_on_device() || queue.device.get() != &target || queue.context.get() != &owner) {
-      reject(CL_INVALID_COMMAND_QUEUE, "the queue is not on this device in this context");
+      reject(CL_INVALID_COMMAND_QUEUE,
+             "command_queue is not a device queue of this device and context");
     }
     owner.default_device_queues[&target] = &queue;
   });

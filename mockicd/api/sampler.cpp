@@ -28,14 +28,15 @@ cl_sampler validate_and_retain(Sampler& sampler) {
     apply_rule(Rule::sampler_unsupported, device, "CL_DEVICE_IMAGE_SUPPORT is false");
   }
   if (sampler.addressing < CL_ADDRESS_NONE || sampler.addressing > CL_ADDRESS_MIRRORED_REPEAT) {
-    apply_rule(Rule::sampler_unknown_addressing, device, "{:#x} is no addressing mode",
+    apply_rule(Rule::sampler_unknown_addressing, device, "addressing_mode ({:#x}) is not valid",
                sampler.addressing);
   } else if (sampler.addressing >= CL_ADDRESS_REPEAT && sampler.normalized == CL_FALSE) {
     apply_rule(Rule::sampler_repeat_unnormalized, device,
-               "repeating coordinates are not normalized");
+               "a repeating addressing_mode needs normalized_coords to be CL_TRUE");
   }
   if (sampler.filter != CL_FILTER_NEAREST && sampler.filter != CL_FILTER_LINEAR) {
-    apply_rule(Rule::sampler_unknown_filter, device, "{:#x} is no filter mode", sampler.filter);
+    apply_rule(Rule::sampler_unknown_filter, device, "filter_mode ({:#x}) is not valid",
+               sampler.filter);
   }
   return sampler.retained_handle();
 }
@@ -61,7 +62,7 @@ CL_ENTRY cl_sampler CL_API_CALL clCreateSamplerWithProperties(
     const Device& device = sampler->context->device();
     if (device.api_version < 200) {
       apply_rule(Rule::sampler_properties_unsupported, device,
-                 "the platform is older than OpenCL 2.0");
+                 "this function needs OpenCL 2.0, and the platform is older");
     }
     sampler->properties = property_list(sampler_properties);
     const auto take = [&](cl_sampler_properties name, cl_sampler_properties value) {

@@ -8,23 +8,26 @@ namespace {
 using Property = cl_device_partition_property;
 
 struct Partition {
-  std::vector<Property> properties;  ///< as CL_DEVICE_PARTITION_TYPE gives them back
-  std::vector<std::uint64_t> units;  ///< of each part
+  std::vector<Property> properties;  ///< as CL_DEVICE_PARTITION_TYPE returns them
+  std::vector<std::uint64_t> units;  ///< compute units of each sub-device
 };
 
-Partition equal_parts(const Device& whole, Property size) {
-  const std::uint64_t total = whole.number(CL_DEVICE_MAX_COMPUTE_UNITS);
+Partition partition_equally(const Device& parent, Property size) {
+  const std::uint64_t total = parent.number(CL_DEVICE_MAX_COMPUTE_UNITS);
   const auto units = static_cast<std::uint64_t>(size);
-  if (units == 0) apply_rule(Rule::partition_equally_zero, whole, "the parts have 0 compute units");
+  if (units == 0)
+    apply_rule(Rule::partition_equally_zero, parent,
+               "CL_DEVICE_PARTITION_EQUALLY asks for 0 compute units");
   if (units > total) {
-    apply_rule(Rule::partition_equally_over_units, whole,
-               "{} compute units are over CL_DEVICE_MAX_COMPUTE_UNITS ({})", units, total);
+    apply_rule(Rule::partition_equally_over_units, parent,
+               "CL_DEVICE_PARTITION_EQUALLY ({}) exceeds CL_DEVICE_MAX_COMPUTE_UNITS ({})", units,
+               total);
   }
   return {{CL_DEVICE_PARTITION_EQUALLY, size, 0},
           std::vector<std::uint64_t>(units == 0 ? 0 : total / units, units)};
 }
 
-Partition counted_parts(const Device& whole, const Property* counts) {
+Partition partition_by_counts(const Device& parent, const Property* counts) {
   Partition partition{{CL_DEVICE_PARTITION_BY_COUNTS}};
   std::size_t sum = 0;
   for (; *counts != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END; ++counts) {
@@ -33,52 +36,54 @@ Partition counted_parts(const Device& whole, const Property* counts) {
     sum = saturating_add(sum, partition.units.back());
   }
   partition.properties.resize(partition.properties.size() + 2);
-  const std::uint64_t total = whole.number(CL_DEVICE_MAX_COMPUTE_UNITS);
-  const std::uint64_t max_parts = whole.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
+  const std::uint64_t total = parent.number(CL_DEVICE_MAX_COMPUTE_UNITS);
+  const std::uint64_t max_parts = parent.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
   if (sum > total) {
-    apply_rule(Rule::partition_counts_over_units, whole,
-               "{} compute units in all are over CL_DEVICE_MAX_COMPUTE_UNITS ({})", sum, total);
+    apply_rule(Rule::partition_counts_over_units, parent,
+               "the sum of the counts ({}) exceeds CL_DEVICE_MAX_COMPUTE_UNITS ({})", sum, total);
   } else if (partition.units.empty() || partition.units.size() > max_parts) {
-    reject(CL_INVALID_DEVICE_PARTITION_COUNT,
-           "{} parts are not within 1 and CL_DEVICE_PARTITION_MAX_SUB_DEVICES ({})",
-           partition.units.size(), max_parts);
+    reject(
+        CL_INVALID_DEVICE_PARTITION_COUNT,
+        "the number of sub-devices ({}) is 0 or exceeds CL_DEVICE_PARTITION_MAX_SUB_DEVICES ({})",
+        partition.units.size(), max_parts);
   }
   return partition;
 }
 
-Partition plan_partition(const Device& whole, const Property* properties) {
-  if (properties == nullptr) reject(CL_INVALID_VALUE, "the properties are NULL");
+Partition plan_partition(const Device& parent, const Property* properties) {
+  if (properties == nullptr) reject(CL_INVALID_VALUE, "properties is NULL");
   const Property scheme = properties[0];
-  const auto listed = whole.profile.info.numbers(CL_DEVICE_PARTITION_PROPERTIES);
+  const auto listed = parent.profile.info.numbers(CL_DEVICE_PARTITION_PROPERTIES);
   if (scheme == 0 || std::ranges::count(listed, scheme) == 0) {
     const bool is_known =
         scheme >= CL_DEVICE_PARTITION_EQUALLY && scheme <= CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
-    apply_rule(is_known ? Rule::partition_unsupported : Rule::partition_unknown_scheme, whole,
+    apply_rule(is_known ? Rule::partition_unsupported : Rule::partition_unknown_scheme, parent,
                "CL_DEVICE_PARTITION_PROPERTIES does not list {}",
                persona::symbol_name(persona::Symbols::partition, scheme));
     return {};
   }
-  if (scheme == CL_DEVICE_PARTITION_EQUALLY) return equal_parts(whole, properties[1]);
-  if (scheme == CL_DEVICE_PARTITION_BY_COUNTS) return counted_parts(whole, properties + 1);
+  if (scheme == CL_DEVICE_PARTITION_EQUALLY) return partition_equally(parent, properties[1]);
+  if (scheme == CL_DEVICE_PARTITION_BY_COUNTS) return partition_by_counts(parent, properties + 1);
   if (scheme == CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN &&
-      (whole.number(CL_DEVICE_PARTITION_AFFINITY_DOMAIN) & properties[1]) == 0) {
+      (parent.number(CL_DEVICE_PARTITION_AFFINITY_DOMAIN) & properties[1]) == 0) {
     reject(CL_INVALID_VALUE, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN lacks {:#x}", properties[1]);
   }
-  cannot_model(CL_DEVICE_PARTITION_FAILED, "{} needs the machine's topology, which no query tells",
+  cannot_model(CL_DEVICE_PARTITION_FAILED,
+               "{} needs the machine's topology, which no query reveals",
                persona::symbol_name(persona::Symbols::partition, scheme));
 }
 
-void publish_reference_count(Device& part, cl_uint count) {
-  part.answers.replace(CL_DEVICE_REFERENCE_COUNT, bytes_of(count));
+void set_reference_count_answer(Device& sub_device, cl_uint count) {
+  sub_device.answers.replace(CL_DEVICE_REFERENCE_COUNT, bytes_of(count));
 }
 
-cl_device_id make_part(Device& whole, const Partition& partition, cl_uint units) {
-  const Ref<Device> part = create<Device>(whole.platform, whole.profile, &whole);
-  part->answers.replace(CL_DEVICE_MAX_COMPUTE_UNITS, bytes_of(units));
-  part->answers.replace(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, bytes_of(units));
-  part->answers.replace(CL_DEVICE_PARTITION_TYPE, bytes_of(partition.properties));
-  publish_reference_count(*part, 1);
-  return part->retained_handle();
+cl_device_id make_sub_device(Device& parent, const Partition& partition, cl_uint units) {
+  const Ref<Device> sub_device = create<Device>(parent.platform, parent.profile, &parent);
+  sub_device->answers.replace(CL_DEVICE_MAX_COMPUTE_UNITS, bytes_of(units));
+  sub_device->answers.replace(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, bytes_of(units));
+  sub_device->answers.replace(CL_DEVICE_PARTITION_TYPE, bytes_of(partition.properties));
+  set_reference_count_answer(*sub_device, 1);
+  return sub_device->retained_handle();
 }
 
 }  // namespace
@@ -87,16 +92,18 @@ CL_ENTRY cl_int CL_API_CALL clCreateSubDevices(cl_device_id in_device, const Pro
                                                cl_uint num_devices, cl_device_id* out_devices,
                                                cl_uint* num_devices_ret) {
   return CL_CALL(in_device, properties, num_devices, out_devices, num_devices_ret)([&] {
-    auto& whole = from_handle<Device>(in_device);
-    require_version(whole, 120);
-    const Partition partition = plan_partition(whole, properties);
+    auto& parent = from_handle<Device>(in_device);
+    require_version(parent, 120);
+    const Partition partition = plan_partition(parent, properties);
     const std::size_t count = partition.units.size();
     if (out_devices != nullptr && num_devices < count) {
-      apply_rule(Rule::partition_output_too_small, whole, "{} sub-devices do not fit a list of {}",
-                 count, num_devices);
+      apply_rule(Rule::partition_output_too_small, parent,
+                 "num_devices ({}) is less than the number of sub-devices ({})", num_devices,
+                 count);
     }
     for (std::size_t at = 0; out_devices != nullptr && at < count && at < num_devices; ++at) {
-      out_devices[at] = make_part(whole, partition, static_cast<cl_uint>(partition.units[at]));
+      out_devices[at] =
+          make_sub_device(parent, partition, static_cast<cl_uint>(partition.units[at]));
     }
     if (num_devices_ret != nullptr) *num_devices_ret = static_cast<cl_uint>(count);
   });
@@ -107,7 +114,7 @@ CL_ENTRY cl_int CL_API_CALL clRetainDevice(cl_device_id device) {
     auto& held = from_handle<Device>(device);
     if (!held.parent) return;
     held.retain();
-    publish_reference_count(held, held.references());
+    set_reference_count_answer(held, held.references());
   });
 }
 
@@ -116,7 +123,7 @@ CL_ENTRY cl_int CL_API_CALL clReleaseDevice(cl_device_id device) {
     const Ref<Device> held = &from_handle<Device>(device);
     if (!held->parent) return;
     held->release();
-    publish_reference_count(*held, held->references());
+    set_reference_count_answer(*held, held->references());
   });
 }
 

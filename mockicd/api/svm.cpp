@@ -26,7 +26,8 @@ void check_svm_flags(RuleContext rules, const Context& context, cl_svm_mem_flags
     return apply_rule(Rule::svm_unsupported, rules, "CL_DEVICE_SVM_CAPABILITIES is 0");
   if (std::popcount(flags & access_flags) > 1 ||
       (flags & ~(access_flags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)) != 0) {
-    apply_rule(Rule::svm_bad_flags, rules, "an allocation cannot be {}", mem_flags_text(flags));
+    apply_rule(Rule::svm_bad_flags, rules, "flags ({}) is not valid for an SVM allocation",
+               mem_flags_text(flags));
   }
   if (atomics && !fine_grain) {
     apply_rule(Rule::svm_atomics_without_fine_grain, rules,
@@ -64,13 +65,13 @@ CL_ENTRY void* CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags
     auto& owner = from_handle<Context>(context);
     const RuleContext rules{owner.device(), &deferred};
     check_svm_flags(rules, owner, flags);
-    if (size == 0) apply_rule(Rule::svm_zero_size, rules, "the size is 0");
+    if (size == 0) apply_rule(Rule::svm_zero_size, rules, "size is 0");
     if (size > owner.max_allocation()) {
-      apply_rule(Rule::svm_over_max_alloc, rules, "{}",
+      apply_rule(Rule::svm_over_max_alloc, rules, "size: {}",
                  exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
     }
     if (alignment != 0 && !std::has_single_bit(alignment)) {
-      apply_rule(Rule::svm_odd_alignment, rules, "the alignment {} is no power of two", alignment);
+      apply_rule(Rule::svm_odd_alignment, rules, "alignment ({}) is not a power of two", alignment);
     }
     SharedAllocation& allocation =
         allocate_shared(deferred, owner, &owner.device(), size, alignment);
@@ -97,10 +98,11 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue command_queue,
     Submission command =
         svm_command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     if ((num_svm_pointers == 0) != (svm_pointers == nullptr)) {
-      reject(CL_INVALID_VALUE, "svm_pointers and their number, {}, disagree", num_svm_pointers);
+      reject(CL_INVALID_VALUE, "svm_pointers is inconsistent with num_svm_pointers ({})",
+             num_svm_pointers);
     }
     if (num_svm_pointers == 0)
-      apply_rule(Rule::svm_free_no_pointers, command, "there is no pointer");
+      apply_rule(Rule::svm_free_no_pointers, command, "num_svm_pointers is 0");
     command.always_queue();
     return command.submit(
         CL_COMMAND_SVM_FREE, CL_FALSE,
@@ -155,7 +157,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue command_queue, cl_b
         svm_command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     check_pointer_range(command, "svm_ptr", svm_ptr, size);
     check_map_flags(command, flags);
-    if (size == 0) apply_rule(Rule::svm_map_zero_size, command, "the size is 0");
+    if (size == 0) apply_rule(Rule::svm_map_zero_size, command, "size is 0");
     return command.submit(CL_COMMAND_SVM_MAP, blocking_map);
   });
 }
@@ -181,17 +183,17 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueSVMMigrateMem(
     Submission command =
         svm_command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     if (command.device.api_version < 210) {
-      reject(CL_INVALID_OPERATION, "the platform is older than OpenCL 2.1");
+      reject(CL_INVALID_OPERATION, "this function needs OpenCL 2.1, and the platform is older");
     }
     if (num_svm_pointers == 0 || svm_pointers == nullptr) {
-      reject(CL_INVALID_VALUE, "there is no pointer");
+      reject(CL_INVALID_VALUE, "svm_pointers is NULL or num_svm_pointers is 0");
     }
     for (cl_uint at = 0; at < num_svm_pointers; ++at) {
       check_pointer_range(command, "an element of svm_pointers", svm_pointers[at],
                           sizes != nullptr ? sizes[at] : 0);
     }
     check_migration_flags(command, flags);
-    apply_rule(Rule::svm_migrate_plain, command, "a migration is asked for");
+    apply_rule(Rule::svm_migrate_plain, command, "the call migrates SVM");
     return command.submit(CL_COMMAND_SVM_MIGRATE_MEM);
   });
 }

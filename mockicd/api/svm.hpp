@@ -4,7 +4,7 @@
 
 namespace clpersona::mockicd {
 
-/// What any of its devices offers.
+/// The capabilities that at least one of its devices has.
 cl_device_svm_capabilities svm_capabilities(const Context& context);
 
 }  // namespace clpersona::mockicd

@@ -33,7 +33,7 @@ void visit_fields(Record& record, Visit& visit) {
   } else if constexpr (std::is_same_v<Type, Unit>) {
     visit(record.input.text, record.input.is_spirv, record.input.options, record.input.headers,
           record.is_compiled, record.included, record.preprocessed, record.log,
-          record.language_version, record.names_language, record.forces_uniform_groups,
+          record.language_version, record.has_cl_std_option, record.requires_uniform_work_groups,
           record.has_argument_info, record.module, record.optimized);
   } else {
     visit(record.type, record.key, record.units, record.shadowing_paths);

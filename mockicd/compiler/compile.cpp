@@ -26,8 +26,8 @@ void check_assembly(const Target& target, const Clang& clang, const Executable& 
 
 void store_options(const Target& target, const Options& options, Unit& unit) {
   unit.language_version = target.effective_language(options.language).version;
-  unit.names_language = options.language != nullptr;
-  unit.forces_uniform_groups = options.has("-cl-uniform-work-group-size");
+  unit.has_cl_std_option = options.language != nullptr;
+  unit.requires_uniform_work_groups = options.has("-cl-uniform-work-group-size");
   unit.has_argument_info = options.has("-cl-kernel-arg-info");
 }
 
@@ -78,7 +78,7 @@ std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput inpu
   return unit;
 }
 
-Units compiled_units(const Target& target, Units units) {
+Units ensure_compiled(const Target& target, Units units) {
   for (auto& unit : units) {
     if (unit->is_compiled) continue;
     unit = compile_unit(target, unit->input,

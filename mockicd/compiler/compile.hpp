@@ -15,7 +15,7 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
 std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input);
 
 /// Returns `units` with every uncompiled one compiled. Throws Failure.
-Units compiled_units(const Target& target, Units units);
+Units ensure_compiled(const Target& target, Units units);
 
 /// Returns the unit's source preprocessed with the persona's macros, without clang's header.
 /// May run clang. Throws Failure.

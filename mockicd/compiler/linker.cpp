@@ -99,7 +99,7 @@ const LinkedKernel* Executable::find(std::string_view name) const {
   return found != kernels.end() ? &*found : nullptr;
 }
 
-bool exports_plain_function(const Units& units) {
+bool exports_non_kernel_function(const Units& units) {
   return std::ranges::any_of(units, [](const auto& unit) {
     const auto functions = std::ranges::count_if(unit->module.symbols, [](const Symbol& symbol) {
       return symbol.storage == Symbol::Storage::code && symbol.linkage == Symbol::Linkage::exported;

@@ -30,7 +30,7 @@ struct Executable {
 };
 
 /// Whether any unit exports a function that is not a kernel.
-bool exports_plain_function(const Units& units);
+bool exports_non_kernel_function(const Units& units);
 
 /// Throws Failure for a symbol that is defined twice.
 Executable link_units(const Units& units);

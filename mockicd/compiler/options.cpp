@@ -56,7 +56,7 @@ class OptionParser {
       options_.definitions.push_back(take_value(word));
     } else if (word.starts_with("-I")) {
       const std::string& directory = options_.include_directories.emplace_back(take_value(word));
-      options_.has_quoted_folder |= directory.find(' ') != std::string::npos;
+      options_.has_space_in_include_directory |= directory.find(' ') != std::string::npos;
     } else if (word.starts_with(language_option)) {
       parse_language(word);
     } else {

@@ -14,7 +14,7 @@ struct Options {
   std::vector<std::string> include_directories;
   const persona::Language* language = nullptr;  ///< null without -cl-std
   std::vector<const persona::BuildOption*> flags;
-  bool has_quoted_folder = false;  ///< an include directory has a space in its name
+  bool has_space_in_include_directory = false;  ///< an include directory has a space in its name
   bool creates_library = false;
 };
 

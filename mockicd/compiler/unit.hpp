@@ -32,9 +32,9 @@ struct Unit {
   /// Set only if files were included, since they may be deleted later. See preprocessed_source().
   std::string preprocessed;
   std::string log;
-  int language_version = 0;     ///< 120 for OpenCL C 1.2
-  bool names_language = false;  ///< the options include -cl-std
-  bool forces_uniform_groups = false;
+  int language_version = 0;        ///< 120 for OpenCL C 1.2
+  bool has_cl_std_option = false;  ///< the options include -cl-std
+  bool requires_uniform_work_groups = false;
   bool has_argument_info = false;
   Module module;
   /// The module without dead code and unused arrays. Set only if that could change an answer.

@@ -12,7 +12,7 @@ namespace clpersona::mockicd {
 class Queue;
 struct SharedAllocation;
 
-/// Callbacks for an object's end. They run last first, when it has gone.
+/// They run in reverse order, after the object has been destroyed.
 class DestructorCallbacks {
  public:
   DestructorCallbacks() = default;
@@ -32,7 +32,7 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
 
   Context* owning_context() override { return this; }
 
-  /// The device whose conduct stands for the context's.
+  /// The device whose conduct applies to the context as a whole.
   Device& device() const { return *devices.front(); }
 
   /// The device of this handle. Rejects one that is not in the context.
@@ -48,7 +48,7 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
   void* notify_data = nullptr;
   DestructorCallbacks destructor_callbacks;
 
-  /// Queues take themselves out of these.
+  /// A queue removes itself from these when it is destroyed.
   std::vector<Queue*> device_queues;
   std::map<const Device*, Queue*> default_device_queues;
 

@@ -73,7 +73,7 @@ Platform::Platform(Machine& owner, const persona::Platform& recorded)
   }
   answers.resolve(persona::Scope::platform, *this);
   for (const Ref<Device>& device : devices) device->answers.resolve(persona::Scope::device, *this);
-  // Every loader drops a platform that has no suffix, and asks as applications do.
+  // Every loader drops a platform that has no suffix, and it asks through the application's slot.
   if (profile.info.text(CL_PLATFORM_ICD_SUFFIX_KHR).empty()) {
     answers.replace(CL_PLATFORM_ICD_SUFFIX_KHR, persona::text_bytes("CLPERSONA"));
   }

@@ -17,7 +17,7 @@ class Device;
 class Machine;
 class Platform;
 
-/// A profile's answers as this process gives them: with real handles and pointers.
+/// A profile's answers as this process returns them: with real handles and pointers.
 class LiveAnswers {
  public:
   explicit LiveAnswers(const persona::Answers& recorded);
@@ -56,24 +56,24 @@ class Device final : public ObjectOf<Kind::device, cl_device_id> {
  public:
   Device(Platform& owner, const persona::Device& recorded, Device* parent_object = nullptr);
 
-  /// Zero where the query fails.
+  /// Zero if the query fails.
   std::uint64_t number(cl_uint id) const;
   bool has_extension(std::string_view name) const;
   bool has_trait(persona::Trait trait) const;
 
-  /// What the profile says of a rule, --strict aside.
+  /// What the profile says about a rule, whether or not the run is strict.
   const std::optional<persona::Outcome>& known_outcome(persona::Rule rule) const;
 
   /// The device as its compiler sees it. It lasts as long as the machine.
   const compiler::Target& target() const;
 
-  /// Whether fresh memory holds poison. Recorded results are keyed on its holding zeros.
+  /// Whether fresh memory holds poison. It must hold zeros for recorded results to match.
   bool poisons_fresh_memory() const { return strict && profile.results.empty(); }
 
   /// The persona's name, for findings.
   const std::string& persona_name() const;
 
-  /// The device that this one is a part of, or itself.
+  /// The root device of a sub-device, or else this device.
   Device& root() { return parent ? parent->root() : *this; }
 
   Platform& platform;

@@ -6,7 +6,7 @@
 
 namespace clpersona::mockicd {
 
-/// A profile being replayed. It is never destroyed: applications keep device handles for good.
+/// A profile being replayed. It is never destroyed: applications keep device handles indefinitely.
 class Machine {
  public:
   Machine(persona::Profile recorded, bool is_strict);
@@ -17,7 +17,7 @@ class Machine {
   Device* device(std::size_t number) const;
 
   const persona::Profile profile;
-  /// The specification to the letter, and the least helpful legal timing and memory.
+  /// Follow the specification exactly, with the least helpful timing and memory contents it allows.
   const bool strict;
   std::vector<Ref<Platform>> platforms;
 };

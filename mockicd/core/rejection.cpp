@@ -14,9 +14,9 @@ void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
 
 std::string exceeds_limit(std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit) {
   if (byte_size(bytes) == byte_size(limit)) {
-    return format("{} bytes is over {} ({} bytes)", bytes, limit_name, limit);
+    return format("{} bytes exceeds {} ({} bytes)", bytes, limit_name, limit);
   }
-  return format("{} is over {} ({})", byte_size(bytes), limit_name, byte_size(limit));
+  return format("{} exceeds {} ({})", byte_size(bytes), limit_name, byte_size(limit));
 }
 
 Rejection current_rejection() {
@@ -25,11 +25,12 @@ Rejection current_rejection() {
   } catch (const Rejection& rejection) {
     return rejection;
   } catch (const std::bad_alloc&) {
-    return {CL_OUT_OF_HOST_MEMORY, "this machine's memory ran out", FindingKind::unmodelled};
+    return {CL_OUT_OF_HOST_MEMORY, "the host ran out of memory", FindingKind::unmodelled};
   } catch (const std::exception& error) {
     return {CL_OUT_OF_RESOURCES, error.what(), FindingKind::unmodelled};
   } catch (...) {
-    return {CL_OUT_OF_RESOURCES, "the application's code threw", FindingKind::unmodelled};
+    return {CL_OUT_OF_RESOURCES, "the application's code threw an exception",
+            FindingKind::unmodelled};
   }
 }
 

@@ -25,7 +25,7 @@ std::vector<DriverPlatform> executor_platforms(const std::string& executor_name)
 
 void cannot_run(const std::string& cause) {
   cannot_model(CL_OUT_OF_RESOURCES,
-               "{}; `clpersona record --results` on the real card keeps its results for replay",
+               "{}; `clpersona record --results` on the real device saves its results for replay",
                cause);
 }
 
@@ -60,9 +60,9 @@ Driver::Driver(const std::string& executor_name, bool after_fork) {
   extensions_ = {listed.begin(), listed.end()};
   cl_int code = CL_SUCCESS;
   context = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
-  check(code, "make a context");
+  check(code, "create a context");
   queue = cl.clCreateCommandQueue(context, device, 0, &code);
-  check(code, "make a queue");
+  check(code, "create a command-queue");
 }
 
 std::uint64_t Driver::number(cl_device_info id) const {

@@ -20,26 +20,27 @@ class DriverArguments {
             (driver.number(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) {}
 
   void set(cl_uint index, const Operand& operand) {
-    using Of = persona::Parameter::Kind;
-    const Of kind = operand.parameter->kind;
-    if (kind == Of::pipe || kind == Of::queue)
-      cannot_run("the executor takes no pipe or queue as an argument");
+    using ParameterKind = persona::Parameter::Kind;
+    const ParameterKind kind = operand.parameter->kind;
+    if (kind == ParameterKind::pipe || kind == ParameterKind::queue)
+      cannot_run("the executor cannot pass a pipe or a device queue to a kernel");
     if (operand.parameter->is_by_value())
       return set_bytes(index, operand.value.size(), operand.value.data());
-    if (kind == Of::local)
+    if (kind == ParameterKind::local)
       return set_bytes(index, std::max<std::size_t>(operand.local_bytes, 1), nullptr);
-    if (kind == Of::sampler) return set_handle(index, sampler(operand.sampler));
-    if (kind == Of::image) return set_handle(index, image(operand));
+    if (kind == ParameterKind::sampler) return set_handle(index, sampler(operand.sampler));
+    if (kind == ParameterKind::image) return set_handle(index, image(operand));
     if (operand.bytes.data() == nullptr) return set_handle(index, nullptr);
     std::byte* start = aligned_start(operand);
     if (shares_all_memory_)
-      return driver_.check(cl_.clSetKernelArgSVMPointer(kernel_, index, start), "take a pointer");
+      return driver_.check(cl_.clSetKernelArgSVMPointer(kernel_, index, start),
+                           "set a pointer argument");
     if (operand.bytes.empty())
       cannot_run(format("argument {} points to memory that OpenCL did not allocate", index));
     set_handle(index, buffer(start, operand.bytes.size()));
   }
 
-  /// After the launch: a driver may have worked on a copy, and a map brings that back.
+  /// After the launch: a driver may have worked on a copy, which mapping the memory copies back.
   void read_back() {
     for (const auto& map : maps_) map();
     driver_.check(cl_.clFinish(driver_.queue), "finish the launch");
@@ -57,13 +58,12 @@ class DriverArguments {
   };
 
   void set_bytes(cl_uint index, std::size_t size, const void* value) const {
-    driver_.check(cl_.clSetKernelArg(kernel_, index, size, value), "take an argument");
+    driver_.check(cl_.clSetKernelArg(kernel_, index, size, value), "set an argument");
   }
 
   void set_handle(cl_uint index, void* handle) const { set_bytes(index, sizeof handle, &handle); }
 
-  /// The executor's code counts on a buffer being aligned for every type. An application's need not
-  /// be.
+  /// The executor's code assumes that a buffer is aligned for every type, and host_ptr may not be.
   std::byte* aligned_start(const Operand& operand) {
     std::byte* whole = operand.whole.data();
     if (operand.is_pointer || reinterpret_cast<std::uintptr_t>(whole) % sizeof(cl_long16) == 0)
@@ -77,25 +77,26 @@ class DriverArguments {
   }
 
   template <class Handle, class Make>
-  Handle kept(const Make& make, cl_int(CL_API_CALL* release)(Handle), std::string_view step) {
+  Handle keep_until_end(const Make& make, cl_int(CL_API_CALL* release)(Handle),
+                        std::string_view step) {
     const Owned<Handle> object = driver_.own(make, release, step);
     objects_.push_back(object);
     return object.get();
   }
 
   void unmap(cl_mem memory, void* pointer, cl_int code) const {
-    driver_.check(code, "give back a kernel's memory");
+    driver_.check(code, "map a kernel's memory");
     cl_.clEnqueueUnmapMemObject(driver_.queue, memory, pointer, 0, nullptr, nullptr);
   }
 
   cl_mem buffer(std::byte* start, std::size_t size) {
     cl_mem& made = buffers_[{start, size}];
     if (made != nullptr) return made;
-    made = kept(
+    made = keep_until_end(
         [&](cl_int* code) {
           return cl_.clCreateBuffer(driver_.context, CL_MEM_USE_HOST_PTR, size, start, code);
         },
-        cl_.clReleaseMemObject, format("take a buffer of {} bytes", size));
+        cl_.clReleaseMemObject, format("create a buffer of {} bytes", size));
     maps_.emplace_back([this, made, size] {
       cl_int code = CL_SUCCESS;
       void* pointer = cl_.clEnqueueMapBuffer(driver_.queue, made, CL_FALSE, CL_MAP_READ, 0, size, 0,
@@ -107,7 +108,8 @@ class DriverArguments {
 
   cl_mem image(const Operand& operand) {
     if (operand.image == nullptr || operand.type != operand.parameter->image_type) {
-      cannot_run(format("the argument {} is given no image of its type", operand.parameter->name));
+      cannot_run(
+          format("the argument {} is not set to an image of its type", operand.parameter->name));
     }
     const ImageShape& shape = *operand.image;
     std::byte* start = aligned_start(operand) + shape.layout.offset;
@@ -123,14 +125,14 @@ class DriverArguments {
     const cl_mem_flags access = operand.parameter->access == CL_KERNEL_ARG_ACCESS_READ_ONLY
                                     ? CL_MEM_READ_ONLY
                                     : CL_MEM_READ_WRITE;
-    cl_mem made = kept(
+    cl_mem made = keep_until_end(
         [&](cl_int* code) {
           return cl_.clCreateImage(driver_.context, access | (of_buffer ? 0 : CL_MEM_USE_HOST_PTR),
                                    &shape.format, &description, of_buffer ? nullptr : start, code);
         },
         cl_.clReleaseMemObject,
-        "take an image of " + persona::image_format_text({shape.format.image_channel_order,
-                                                          shape.format.image_channel_data_type}));
+        "create an image of " + persona::image_format_text({shape.format.image_channel_order,
+                                                            shape.format.image_channel_data_type}));
     Sizes region = shape.size;
     if (operand.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) std::swap(region[1], region[2]);
     if (of_buffer || access == CL_MEM_READ_ONLY) return made;
@@ -146,12 +148,12 @@ class DriverArguments {
   }
 
   cl_sampler sampler(const SamplerState& state) {
-    return kept(
+    return keep_until_end(
         [&](cl_int* code) {
           return cl_.clCreateSampler(driver_.context, state.normalized, state.addressing,
                                      state.filter, code);
         },
-        cl_.clReleaseSampler, "take a sampler");
+        cl_.clReleaseSampler, "create a sampler");
   }
 
   const Driver& driver_;
@@ -204,7 +206,7 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
       arguments.set(index, operands[index]);
       local_bytes = saturating_add(local_bytes, operands[index].local_bytes);
     }
-    // PoCL aborts past its limit.
+    // PoCL aborts if its limit is exceeded.
     if (local_bytes > driver.number(CL_DEVICE_LOCAL_MEM_SIZE)) {
       cannot_run(exceeds_limit(local_bytes, "the executor's local memory",
                                driver.number(CL_DEVICE_LOCAL_MEM_SIZE)));
@@ -212,7 +214,7 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
     driver.check(
         driver.cl.clEnqueueNDRangeKernel(driver.queue, real, range.dimensions, range.offset.data(),
                                          range.global.data(), group.data(), 0, nullptr, nullptr),
-        format("launch {} in groups of {}x{}x{}", kernel.built.name(), group[0], group[1],
+        format("launch {} in work-groups of {}x{}x{}", kernel.built.name(), group[0], group[1],
                group[2]));
     driver.check(driver.cl.clFinish(driver.queue), "finish the launch");
     arguments.read_back();

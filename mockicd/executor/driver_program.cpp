@@ -117,7 +117,8 @@ cl_kernel DriverProgram::kernel(const Driver& driver, const std::string& name,
   }
   if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second.get();
   try {
-    if (!executable_) executable_ = compiler::link_units(compiler::compiled_units(target_, units_));
+    if (!executable_)
+      executable_ = compiler::link_units(compiler::ensure_compiled(target_, units_));
     const compiler::LinkedKernel* linked = executable_->find(name);
     if (linked == nullptr) cannot_run(format("clang finds no kernel {} in the program", name));
     check_faithful(driver, *linked, sub_group_size);

@@ -15,7 +15,8 @@ Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& i
     } else if (const Object* sampler = Object::find(argument.address, Kind::sampler)) {
       bound.operand.sampler = static_cast<const Sampler&>(*sampler);
     } else {
-      reject(CL_INVALID_SAMPLER, "kernel {}: the sampler of argument {} is not alive",
+      reject(CL_INVALID_SAMPLER,
+             "kernel {}: the cl_sampler of argument {} has been released or was never valid",
              on.built.name(), index);
     }
   }
@@ -41,7 +42,8 @@ std::vector<Operand> Launch::operands() const {
     Memory& memory = *bound.memory;
     std::byte* start = memory.bytes();
     if (start == nullptr)
-      cannot_model(CL_OUT_OF_RESOURCES, "a kernel's argument reaches outside its parent buffer");
+      cannot_model(CL_OUT_OF_RESOURCES,
+                   "a kernel argument extends past the end of its parent buffer");
     operand.bytes = {start, memory.size};
     operand.whole = {start - memory.root_offset(), memory.root().size};
     operand.image = memory.image.get();

@@ -29,7 +29,8 @@ class Launch {
  public:
   Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range);
 
-  /// The arguments, with their memory up to date, and then what clSetKernelExecInfo named.
+  /// The arguments, with their memory up to date, followed by the pointers from
+  /// clSetKernelExecInfo.
   std::vector<Operand> operands() const;
 
   const KernelOnDevice kernel;

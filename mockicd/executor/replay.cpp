@@ -15,7 +15,7 @@ struct ProgramHistory {
   bool ran_on_fallback = false;
 };
 
-/// An operand's memory as the recorder sees it: an image's rows have no gaps there.
+/// An operand's memory as the recorder sees it: the rows of an image are packed.
 class Contents {
  public:
   explicit Contents(const Operand& operand)
@@ -61,7 +61,7 @@ class Contents {
   bool is_changed_ = false;
 };
 
-/// Adds the operand to `views`, which are those before it.
+/// Appends to `views`, which holds the views of the earlier operands.
 std::string operand_words(const Operand& operand, const Contents& contents,
                           std::vector<persona::MemoryView>& views) {
   const ParameterKind kind =
@@ -110,8 +110,9 @@ std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
   }
   if (nearest == nullptr) return "no launch of this kernel was recorded";
   if (*nearest == key)
-    return "the card gave other results each time, and those that were recorded are used up";
-  return "against the nearest recorded launch, " + persona::launch_difference(key, *nearest);
+    return "its results on the real device differed each time, and all the recorded ones have been "
+           "replayed";
+  return "compared with the closest recorded launch, " + persona::launch_difference(key, *nearest);
 }
 
 }  // namespace

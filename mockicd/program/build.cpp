@@ -88,9 +88,9 @@ class Builder {
     if (!use_recording()) {
       options(compiler::Tool::linker);
       compile_recorded_units();
-      if (inputs.size() > 1 && compiler::exports_plain_function(build_.binary.units)) {
+      if (inputs.size() > 1 && compiler::exports_non_kernel_function(build_.binary.units)) {
         apply_rule(Rule::link_plain_function, device_,
-                   "an input defines a function that is no kernel");
+                   "one of input_programs defines a function that is not a kernel");
       }
     }
     const bool is_library =
@@ -108,10 +108,10 @@ class Builder {
     build_.recorded = &found->second;
     build_.log = build_.recorded->log;
     if (build_.recorded->code == CL_SUCCESS) return true;
-    reject(build_.recorded->code, "as it was recorded: {}", first_error(build_.log));
+    reject(build_.recorded->code, "the recorded build failed: {}", first_error(build_.log));
   }
 
-  /// Returns if the driver goes on all the same.
+  /// Returns only if the driver carries on despite the failure.
   void apply_failure_rule(const Failure& failure) {
     build_.log += failure.log;
     if (failure.cause == Failure::Cause::unmodelled) {
@@ -123,14 +123,15 @@ class Builder {
     build_.log.resize(build_.log.size() - failure.log.size());
   }
 
-  /// For work that has no result where it fails.
+  /// For work that leaves nothing to carry on with if it fails.
   void run_compiler(const std::function<void()>& work) {
     try {
       Call::current().unlocked(work);
     } catch (const Failure& failure) {
       apply_failure_rule(failure);
       build_.log += failure.log;
-      cannot_model(step_code(), "the driver would go on after: {}", first_error(failure.log));
+      cannot_model(step_code(), "the driver would carry on after this error: {}",
+                   first_error(failure.log));
     }
   }
 
@@ -145,9 +146,9 @@ class Builder {
 
   UnitPointer compiled(compiler::UnitInput input) {
     const compiler::Options parsed = options(compiler::Tool::compiler);
-    if (parsed.has_quoted_folder) {
+    if (parsed.has_space_in_include_directory) {
       apply_rule(Rule::build_quoted_include, device_,
-                 "an -I folder is quoted, and has a space in its name");
+                 "options has a quoted -I directory with a space in its name");
     }
     auto& cache = Runtime::get().part<UnitCache>();
     UnitCache::Key key{&target_, hash_bytes(input.text), input.options};
@@ -160,7 +161,7 @@ class Builder {
 
   void compile_recorded_units() {
     run_compiler(
-        [&] { build_.binary.units = compiler::compiled_units(target_, build_.binary.units); });
+        [&] { build_.binary.units = compiler::ensure_compiled(target_, build_.binary.units); });
   }
 
   void finish(cl_program_binary_type type) {
@@ -196,7 +197,7 @@ class Builder {
 
   void check_limits(BuiltKernel& kernel) {
     kernel.limit_violations = find_limit_violations(kernel, device_, step_ == BuildStep::link);
-    if (build_.recorded != nullptr) return;  // the card has built it
+    if (build_.recorded != nullptr) return;  // the real driver built it
     for (const LimitViolation& violation : kernel.limit_violations) {
       if (violation.due != Outcome::Stage::build) continue;
       build_.log += violation.log_line;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a program has become on one device: by a recording where there is one, else by clang.
+// The result of building a program for one device. It comes from a recording if there is one, or
+// else from clang.
 
 #include "mockicd/compiler/binary.hpp"
 #include "mockicd/compiler/linker.hpp"
@@ -8,7 +9,7 @@
 
 namespace clpersona::mockicd {
 
-/// A way in which a kernel is more than the device offers. Conduct says when that shows.
+/// A way in which a kernel exceeds what the device offers. Conduct says when the error appears.
 struct LimitViolation {
   Rule rule;
   Outcome outcome;
@@ -29,7 +30,7 @@ struct BuiltKernel {
 struct Build {
   const BuiltKernel* find(std::string_view name) const;
 
-  /// What CL_PROGRAM_BINARIES gives.
+  /// The answer to CL_PROGRAM_BINARIES.
   const std::string& binary_bytes(const Device& device);
 
   cl_build_status status = CL_BUILD_NONE;
@@ -46,14 +47,14 @@ struct Build {
   std::string binary_bytes_;
 };
 
-/// Source or SPIR-V for the compiler, and what stands for it among recorded programs.
+/// Source or SPIR-V for the compiler, and what identifies it among recorded programs.
 struct BuildInput {
   compiler::UnitInput unit;
   std::string keyed_il;  ///< as it was given, with its constants; empty for source
 };
 
-// Each of these fills a new Build that has its options. Where it rejects, the log says why. They
-// let go of the lock while clang runs.
+// Each of these fills in a new Build whose options are set. If it throws a Rejection, the log says
+// why. They release the lock while clang runs.
 
 void build_from_input(Build& build, Device& device, BuildInput input);
 void compile_from_input(Build& build, Device& device, BuildInput input);

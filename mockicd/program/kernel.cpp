@@ -36,10 +36,11 @@ const KernelOnDevice* Kernel::find(const Device& device) const {
 const KernelOnDevice& Kernel::at(cl_device_id handle) const {
   if (handle == nullptr) {
     if (devices.size() == 1) return first();
-    reject(CL_INVALID_DEVICE, "the device is NULL, and the kernel has {}", devices.size());
+    reject(CL_INVALID_DEVICE, "device is NULL, but kernel is associated with {} devices",
+           devices.size());
   }
   const KernelOnDevice* entry = find(mockicd::from_handle<Device>(handle));
-  if (entry == nullptr) reject(CL_INVALID_DEVICE, "the kernel is not built for this device");
+  if (entry == nullptr) reject(CL_INVALID_DEVICE, "kernel is not built for device");
   return *entry;
 }
 

@@ -4,7 +4,8 @@
 
 namespace clpersona::mockicd {
 
-/// What was last set. As the specification has it, an argument does not keep its object alive.
+/// The value that was set last. As the specification says, an argument does not keep its object
+/// alive.
 struct KernelArgument {
   enum class Form : std::uint8_t { unset, value, local, handle, pointer };
 
@@ -36,10 +37,10 @@ class Kernel final : public ContextObject<Kind::kernel, cl_kernel> {
   const KernelOnDevice& first() const { return devices.front(); }
   /// Null where the program is not built for this device.
   const KernelOnDevice* find(const Device& device) const;
-  /// NULL stands for the only device.
+  /// NULL means the kernel's only device.
   const KernelOnDevice& at(cl_device_id handle) const;
 
-  /// Of the __local arguments that are set.
+  /// The total size of the __local arguments that are set.
   std::uint64_t local_argument_bytes() const;
 
   const Ref<Program> program;

@@ -1,7 +1,7 @@
 #pragma once
 
 // A kernel's answers. A profile's override comes first, then a recording of this very kernel, then
-// what the driver said of its probe kernels.
+// what the driver answered for the recorder's probe kernels.
 
 #include "mockicd/program/build.hpp"
 
@@ -22,7 +22,7 @@ std::uint64_t reported_local_bytes(const BuiltKernel& kernel, const Device& devi
 std::uint64_t needed_local_bytes(const BuiltKernel& kernel, const Device& device,
                                  std::uint64_t argument_bytes);
 
-/// 0 where the whole group is one sub-group.
+/// 0 where the whole work-group is one sub-group.
 std::size_t kernel_sub_group_size(const BuiltKernel& kernel, const Device& device);
 
 }  // namespace clpersona::mockicd

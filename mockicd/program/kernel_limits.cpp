@@ -57,8 +57,9 @@ class LimitChecker {
       found.back().log_line = device_.target().log_line(
           CompilerFact::log_local_over_limit, "error: kernel '{}' uses too much local memory",
           code_.signature.name);
-      const std::uint64_t taken = device_.target().facts.number(CompilerFact::local_array_limit);
-      if (code_.local_bytes <= taken && !device_.strict) found.back().outcome = {};
+      const std::uint64_t accepted_bytes =
+          device_.target().facts.number(CompilerFact::local_array_limit);
+      if (code_.local_bytes <= accepted_bytes && !device_.strict) found.back().outcome = {};
     }
     check_bytes(Rule::constant_array_over_limit, "__constant arrays", code_.constant_bytes,
                 CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
@@ -72,12 +73,12 @@ class LimitChecker {
           static_cast<std::uint64_t>(std::ranges::count_if(parameters, limit.counts));
       if (count <= device_.number(limit.query)) continue;
       has_too_many = true;
-      add(limit.rule, format("{} arguments are over {} ({})", count, name_of(limit.query),
-                             device_.number(limit.query)));
+      add(limit.rule, format("its number of such arguments ({}) exceeds {} ({})", count,
+                             name_of(limit.query), device_.number(limit.query)));
     }
     std::uint64_t bytes = 0;
     for (const Parameter& parameter : parameters) bytes += parameter.size;
-    // A probe for a count may have been over this limit too, and has recorded what follows.
+    // The probe for a count may have exceeded this limit too, and its outcome then covers both.
     if (has_too_many) return;
     check_bytes(Rule::parameters_over_limit, "arguments", bytes, CL_DEVICE_MAX_PARAMETER_SIZE);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The device's limits on one kernel, whatever its launch.
+// The device's limits on a kernel that do not depend on how it is launched.
 
 #include "mockicd/program/build.hpp"
 
@@ -20,7 +20,7 @@ void apply_kernel_rule(Rule rule, RuleContext rules, std::string_view kernel,
 std::vector<LimitViolation> find_limit_violations(const BuiltKernel& kernel, const Device& device,
                                                   bool is_linked);
 
-/// Acts it out, now that it is due.
+/// Applies the rule's outcome. Call it at the stage at which the violation is due.
 void apply_limit_rule(const LimitViolation& violation, RuleContext rules, bool is_in_link = false);
 
 }  // namespace clpersona::mockicd

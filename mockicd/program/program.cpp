@@ -19,7 +19,7 @@ Program::OnDevice* Program::find(const Device& device) {
 
 Program::OnDevice& Program::at(cl_device_id handle) {
   OnDevice* entry = find(mockicd::from_handle<Device>(handle));
-  if (entry == nullptr) reject(CL_INVALID_DEVICE, "the program is not for this device");
+  if (entry == nullptr) reject(CL_INVALID_DEVICE, "the device is not associated with program");
   return *entry;
 }
 

@@ -18,9 +18,9 @@ class Program final : public ContextObject<Kind::program, cl_program> {
 
   Program(Context& owner, Origin initial_origin, const std::vector<Ref<Device>>& program_devices);
 
-  /// The entry of this device, or of one that it is a part of. Null if there is none.
+  /// The entry of this device, or of its parent device. Null if there is none.
   OnDevice* find(const Device& device);
-  /// Rejects a device that the program is not for.
+  /// Rejects a device that is not associated with the program.
   OnDevice& at(cl_device_id handle);
   /// The first that is executable; null if there is none.
   const Build* executable() const;

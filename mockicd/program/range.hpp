@@ -24,7 +24,8 @@ struct NDRange {
   bool has_local_size = false;
 };
 
-/// The named or required group, or else the largest even one within the persona's limits.
+/// The local size that the call or the kernel specifies. If neither does, the largest one within
+/// the device's limits that divides the global size.
 Sizes local_size_of(const NDRange& range, const KernelOnDevice& kernel);
 
 }  // namespace clpersona::mockicd

@@ -14,7 +14,7 @@ struct RangeArguments {
   const std::size_t* local;
 };
 
-/// Meets every rule that the sizes break. Nothing where the driver goes on and there is no work.
+/// Applies every rule that the sizes break. Returns nothing if the driver carries on with no work.
 std::optional<NDRange> checked_range(RuleContext rules, const RangeArguments& given,
                                      const KernelOnDevice& kernel);
 

@@ -10,7 +10,7 @@ namespace clpersona::mockicd {
 /// How one of an image's three dimensions is limited. A query of 0 marks one that is not used.
 struct ImageLimit {
   cl_uint query = 0;
-  Rule over = {};
+  Rule exceeded = {};
 };
 
 struct ImageType {

@@ -22,8 +22,8 @@ void write_truncated(const InfoOutput& output, std::string_view bytes, const Buf
                        : habits.short_size == BufferHabits::Size::given ? output.size
                                                                         : 0;
   }
-  const std::string message =
-      format("{} takes {} bytes, and the buffer has {}", query, bytes.size(), output.size);
+  const std::string message = format("param_value_size ({}) is less than the size of {} ({} bytes)",
+                                     output.size, query, bytes.size());
   if (habits.short_code != CL_SUCCESS) reject(habits.short_code, "{}", message);
   report_finding(FindingKind::tolerated, Call::current().function(),
                  message + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
@@ -36,7 +36,8 @@ void InfoOutput::write(std::string_view bytes, const BufferHabits& habits, cl_ui
   if (value != nullptr) {
     if (size < bytes.size()) return write_truncated(*this, bytes, habits, name_of_query(id, scope));
     if (size == 0 && habits.empty_code != CL_SUCCESS) {
-      reject(habits.empty_code, "this driver takes no buffer of 0 bytes for {}",
+      reject(habits.empty_code,
+             "param_value is not NULL and param_value_size is 0, which this driver refuses for {}",
              name_of_query(id, scope));
     }
     bytes.copy(static_cast<char*>(value), bytes.size());
@@ -49,7 +50,8 @@ void InfoOutput::write(std::string_view bytes, const BufferHabits& habits, cl_ui
 
 void InfoOutput::write(std::string_view bytes, const Device& device, cl_uint id) const {
   BufferHabits habits = device.strict ? specified_habits : device.profile.info.buffers;
-  // Only seen of device queries, and an overstated size must not cost the caller its stack.
+  // These were observed only for device queries. Zeroing an overstated size could also overwrite
+  // the caller's stack.
   habits.long_zeroed = false;
   habits.empty_code = CL_SUCCESS;
   write(bytes, habits, id);
@@ -81,7 +83,8 @@ std::string device_list_bytes(const std::vector<Ref<Device>>& devices) {
 }
 
 void apply_unknown_query_rule(const Device& device, cl_uint id) {
-  apply_rule(Rule::object_query_unknown, device, "{} is no query of this function in OpenCL {}.{}",
+  apply_rule(Rule::object_query_unknown, device,
+             "param_name ({}) is not valid for this function in OpenCL {}.{}",
              name_of_query(id, std::nullopt), device.api_version / 100,
              device.api_version / 10 % 10);
 }

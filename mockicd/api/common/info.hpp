@@ -1,6 +1,6 @@
 #pragma once
 
-// The answering of every clGet*Info function.
+// What all clGet*Info functions share.
 
 #include <algorithm>
 #include <cstring>
@@ -12,7 +12,7 @@
 
 namespace clpersona::mockicd {
 
-/// The caller's size, value and size-returned.
+/// The arguments param_value_size, param_value and param_value_size_ret.
 struct InfoOutput {
   std::size_t size;
   void* value;
@@ -20,17 +20,17 @@ struct InfoOutput {
 
   /// Treats a short or long buffer as the habits say. `scope` only names the query in findings.
   void write(std::string_view bytes, const persona::BufferHabits& habits, cl_uint id,
-            std::optional<persona::Scope> scope = std::nullopt) const;
+             std::optional<persona::Scope> scope = std::nullopt) const;
 
   /// For an object of this device.
   void write(std::string_view bytes, const Device& device, cl_uint id) const;
 
-  /// Gives a recorded answer, which may be an error.
+  /// Writes a recorded answer, which may be an error.
   cl_int replay(const persona::Answer& answer, const persona::BufferHabits& habits, bool strict,
                 persona::Scope scope, cl_uint id) const;
 };
 
-/// Tells that the real driver never came back from this question.
+/// Reports that the real driver crashed or hung on this query.
 void report_loss(persona::Loss loss, std::string_view question);
 
 template <class T>

@@ -34,8 +34,8 @@ void check_memory_flags(RuleContext rules, cl_mem_flags flags) {
       unknown &= ~hint.flag;
   }
   if (unknown != 0) {
-    apply_rule(Rule::mem_unknown_flag, rules, "the device offers no flag {}",
-               mem_flags_text(unknown));
+    apply_rule(Rule::mem_unknown_flag, rules,
+               "flags contains {}, which the device does not support", mem_flags_text(unknown));
   }
   constexpr std::pair<cl_mem_flags, Rule> exclusive[] = {
       {access_flags, Rule::mem_two_access_flags},
@@ -46,18 +46,20 @@ void check_memory_flags(RuleContext rules, cl_mem_flags flags) {
   for (const auto& [group, rule] : exclusive) {
     const cl_mem_flags given = flags & group;
     if ((given & (given - 1)) == 0) continue;
-    apply_rule(rule, rules, "the flags {} exclude each other", mem_flags_text(given));
+    apply_rule(rule, rules, "flags contains {}, which are mutually exclusive",
+               mem_flags_text(given));
   }
 }
 
 void* check_host_pointer(RuleContext rules, cl_mem_flags flags, void* host_ptr) {
   const cl_mem_flags users = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
   if (users != 0 && host_ptr == nullptr) {
-    apply_rule(Rule::mem_host_ptr_missing, rules, "host_ptr is NULL with {}",
+    apply_rule(Rule::mem_host_ptr_missing, rules, "host_ptr is NULL, but flags contains {}",
                mem_flags_text(users));
   } else if (users == 0 && host_ptr != nullptr) {
-    apply_rule(Rule::mem_host_ptr_unasked, rules,
-               "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
+    apply_rule(
+        Rule::mem_host_ptr_unasked, rules,
+        "host_ptr is not NULL, but flags has neither CL_MEM_USE_HOST_PTR nor CL_MEM_COPY_HOST_PTR");
   }
   return users != 0 ? host_ptr : nullptr;
 }
@@ -65,21 +67,24 @@ void* check_host_pointer(RuleContext rules, cl_mem_flags flags, void* host_ptr) 
 cl_mem_flags inherited_flags(RuleContext rules, const Memory& parent, cl_mem_flags flags) {
   check_memory_flags(rules, flags);
   if ((flags & host_pointer_flags) != 0) {
-    apply_rule(Rule::sub_buffer_host_ptr_flag, rules, "{} can only be inherited",
+    apply_rule(Rule::sub_buffer_host_ptr_flag, rules,
+               "flags contains {}, which can only be inherited from the parent",
                mem_flags_text(flags & host_pointer_flags));
   }
   const cl_mem_flags access = flags & access_flags;
   const cl_mem_flags parent_access = parent.flags & access_flags;
   if ((parent_access & ~CL_MEM_READ_WRITE) != 0 && (access & ~parent_access) != 0) {
-    apply_rule(Rule::sub_buffer_wider_access, rules, "{} is more than the parent's {} allows",
-               mem_flags_text(access), mem_flags_text(parent_access));
+    apply_rule(Rule::sub_buffer_wider_access, rules,
+               "flags contains {}, but the parent was created with {}", mem_flags_text(access),
+               mem_flags_text(parent_access));
   }
   const cl_mem_flags host_access = flags & host_access_flags;
   const cl_mem_flags parent_host_access = parent.flags & host_access_flags;
   if (parent_host_access != 0 &&
       (host_access & ~(parent_host_access | CL_MEM_HOST_NO_ACCESS)) != 0) {
-    apply_rule(Rule::sub_buffer_wider_host_access, rules, "{} is more than the parent's {} allows",
-               mem_flags_text(host_access), mem_flags_text(parent_host_access));
+    apply_rule(Rule::sub_buffer_wider_host_access, rules,
+               "flags contains {}, but the parent was created with {}", mem_flags_text(host_access),
+               mem_flags_text(parent_host_access));
   }
   return (flags & ~host_pointer_flags) | (parent.flags & host_pointer_flags) |
          (access == 0 ? parent_access : 0) | (host_access == 0 ? parent_host_access : 0);
@@ -88,9 +93,10 @@ cl_mem_flags inherited_flags(RuleContext rules, const Memory& parent, cl_mem_fla
 std::vector<cl_mem_properties> check_memory_properties(RuleContext rules,
                                                        const cl_mem_properties* properties) {
   if (rules.device.api_version < 300) {
-    apply_rule(Rule::mem_properties_unsupported, rules, "the platform is older than OpenCL 3.0");
+    apply_rule(Rule::mem_properties_unsupported, rules,
+               "this function needs OpenCL 3.0, and the platform is older");
   }
-  // The first name decides: some of these carry lists, so that the rest is not in pairs.
+  // Only the first name is checked: some properties carry lists, so the rest may not be in pairs.
   if (properties != nullptr && *properties != 0) {
     check_extension_property(memory_extension_properties, *properties, rules,
                              Rule::mem_unknown_property);
@@ -100,7 +106,7 @@ std::vector<cl_mem_properties> check_memory_properties(RuleContext rules,
 
 void check_migration_flags(RuleContext rules, cl_mem_migration_flags flags) {
   if ((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) != 0) {
-    apply_rule(Rule::migrate_unknown_flag, rules, "{:#x} holds an unknown flag", flags);
+    apply_rule(Rule::migrate_unknown_flag, rules, "flags ({:#x}) contains an unknown flag", flags);
   }
 }
 
@@ -109,14 +115,14 @@ void check_allocation_size(RuleContext rules, const Context& context, std::size_
   if (size < limit) return;
   const std::uint64_t all = context.greatest_answer(CL_DEVICE_GLOBAL_MEM_SIZE);
   if (size == limit) {
-    apply_rule(Rule::buffer_at_max_alloc, rules, "{} bytes is all of CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+    apply_rule(Rule::buffer_at_max_alloc, rules, "size ({}) equals CL_DEVICE_MAX_MEM_ALLOC_SIZE",
                size);
   } else if (size > all && all > limit) {
-    apply_rule(Rule::buffer_over_global_memory, rules, "{}",
+    apply_rule(Rule::buffer_over_global_memory, rules, "size: {}",
                exceeds_limit(size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
   } else {
     apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc, rules,
-               "{}", exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+               "size: {}", exceeds_limit(size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
 }
 

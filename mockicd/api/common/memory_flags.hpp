@@ -1,6 +1,6 @@
 #pragma once
 
-// The flags, properties and host pointer with which buffers and images are made.
+// The flags, properties and host pointer with which buffers and images are created.
 
 #include "mockicd/core/conduct.hpp"
 #include "mockicd/core/memory/memory.hpp"
@@ -20,19 +20,19 @@ inline std::string mem_flags_text(cl_mem_flags flags) {
 
 void check_memory_flags(RuleContext rules, cl_mem_flags flags);
 
-/// Gives the pointer if a flag uses it, else null.
+/// Returns the pointer if a flag uses it, or else null.
 void* check_host_pointer(RuleContext rules, cl_mem_flags flags, void* host_ptr);
 
 /// The flags of a sub-buffer, or of an image over another object, with those that it inherits.
 cl_mem_flags inherited_flags(RuleContext rules, const Memory& parent, cl_mem_flags flags);
 
-/// For the *WithProperties functions. Gives the list, with its end.
+/// For the *WithProperties functions. Returns the list with its terminating 0.
 std::vector<cl_mem_properties> check_memory_properties(RuleContext rules,
                                                        const cl_mem_properties* properties);
 
 void check_migration_flags(RuleContext rules, cl_mem_migration_flags flags);
 
-/// Meets the rules for one allocation of this size.
+/// Applies the rules for one allocation of this size.
 void check_allocation_size(RuleContext rules, const Context& context, std::size_t size);
 
 }  // namespace clpersona::mockicd

@@ -7,10 +7,12 @@
 
 namespace clpersona::mockicd {
 
-/// The devices that a new program is for. Rejects an empty list, and a device not of the context.
+/// The devices that a new program is for. Rejects an empty list, and a device that is not in the
+/// context.
 inline std::vector<Ref<Device>> named_devices(const Context& context, cl_uint count,
                                               const cl_device_id* handles) {
-  if (count == 0 || handles == nullptr) reject(CL_INVALID_VALUE, "the list of devices is empty");
+  if (count == 0 || handles == nullptr)
+    reject(CL_INVALID_VALUE, "device_list is NULL or num_devices is 0");
   std::vector<Ref<Device>> devices;
   for (cl_device_id handle : std::span(handles, count))
     devices.emplace_back(&context.member(handle));

@@ -59,13 +59,15 @@ void check_map_flags(RuleContext rules, cl_map_flags flags) {
   const cl_map_flags known =
       CL_MAP_READ | (rules.device.api_version >= 120 ? writing_maps : CL_MAP_WRITE);
   if ((flags & ~known) != 0) {
-    apply_rule(Rule::map_unknown_flag, rules, "the device offers no map flag {}",
+    apply_rule(Rule::map_unknown_flag, rules,
+               "map_flags contains {}, which the device does not support",
                persona::flags_text(persona::Symbols::map_flags, flags & ~known));
   }
   if ((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0 &&
       (flags & (CL_MAP_READ | CL_MAP_WRITE)) != 0) {
-    apply_rule(Rule::map_invalidate_with_read, rules,
-               "CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE");
+    apply_rule(
+        Rule::map_invalidate_with_read, rules,
+        "CL_MAP_WRITE_INVALIDATE_REGION cannot be combined with CL_MAP_READ or CL_MAP_WRITE");
   }
 }
 
@@ -82,7 +84,8 @@ cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, c
            overlap(other.layout, other.extent, place.layout, extent);
   };
   if (place.layout.end(extent) <= memory->size && std::ranges::any_of(memory->mappings, clashes)) {
-    apply_rule(Rule::map_overlapping_writes, command, "the range is already mapped for writing");
+    apply_rule(Rule::map_overlapping_writes, command,
+               "the region overlaps one that is already mapped for writing");
   }
   memory->prepare_for(command.device, command.deferred);
   const Mapping mapping{memory->map_address(place.layout, extent), place.layout, extent, flags};
@@ -98,21 +101,21 @@ std::string fill_pattern(Submission& command, const void* pattern, std::size_t p
                          std::size_t size) {
   constexpr std::size_t longest_pattern = 128;
   if (pattern == nullptr) {
-    command.skip_work_if_tolerated(Rule::fill_null_pattern, "the pattern is NULL");
+    command.skip_work_if_tolerated(Rule::fill_null_pattern, "pattern is NULL");
     return std::string(zeros);
   }
   if (pattern_size == 0) {
-    command.skip_work_if_tolerated(Rule::fill_empty_pattern, "the pattern has 0 bytes");
+    command.skip_work_if_tolerated(Rule::fill_empty_pattern, "pattern_size is 0");
     return std::string(zeros);
   }
   if (!std::has_single_bit(pattern_size) || pattern_size > longest_pattern) {
     apply_rule(std::has_single_bit(pattern_size) ? Rule::fill_long_pattern : Rule::fill_odd_pattern,
-               command, "a pattern of {} bytes is no power of two up to {}", pattern_size,
+               command, "pattern_size ({}) is not a power of two between 1 and {}", pattern_size,
                longest_pattern);
   }
   if (size % pattern_size != 0) {
-    apply_rule(Rule::fill_misaligned_size, command, "{} bytes is no multiple of the pattern's {}",
-               size, pattern_size);
+    apply_rule(Rule::fill_misaligned_size, command,
+               "size ({}) is not a multiple of pattern_size ({})", size, pattern_size);
   }
   return {static_cast<const char*>(pattern), pattern_size};
 }

@@ -20,7 +20,7 @@ cl_int submit_write(Submission& command, cl_command_type type, cl_bool blocking,
                     const MemoryBox& to, const Extent& extent, const void* host,
                     const Layout& host_layout);
 
-/// Meets `overlap_rule` if both boxes are of one object and share a byte.
+/// Applies `overlap_rule` if both boxes are in one object and share a byte.
 cl_int submit_copy(Submission& command, cl_command_type type, const MemoryBox& from,
                    const MemoryBox& to, const Extent& extent, Rule overlap_rule);
 
@@ -30,7 +30,8 @@ cl_int submit_map(Submission& command, cl_command_type type, cl_bool blocking, c
 
 void check_map_flags(RuleContext rules, cl_map_flags flags);
 
-/// The pattern of a fill of `size` bytes. Never empty; the command is voided where there is none.
+/// The pattern of a fill of `size` bytes. Never empty: if there is no valid pattern, the command
+/// skips its work.
 std::string fill_pattern(Submission& command, const void* pattern, std::size_t pattern_size,
                          std::size_t size);
 

@@ -24,7 +24,7 @@ cl_bitfield unified_flags(const cl_mem_properties_intel* properties) {
   const auto list = property_list(properties);
   if (list.size() <= 1) return 0;
   if (list.size() > 3 || list[0] != CL_MEM_ALLOC_FLAGS_INTEL) {
-    reject(CL_INVALID_PROPERTY, "the only property is CL_MEM_ALLOC_FLAGS_INTEL, given once");
+    reject(CL_INVALID_PROPERTY, "properties may contain only CL_MEM_ALLOC_FLAGS_INTEL, once");
   }
   return list[1];
 }
@@ -40,12 +40,12 @@ void* allocate_unified(DeferredErrorSlot& deferred, cl_context context, cl_devic
   }
   const cl_bitfield flags = unified_flags(request.properties);
   if (request.alignment != 0 && !std::has_single_bit(request.alignment)) {
-    reject(CL_INVALID_VALUE, "the alignment {} is no power of two", request.alignment);
+    reject(CL_INVALID_VALUE, "alignment ({}) is not a power of two", request.alignment);
   }
-  if (request.size == 0) reject(CL_INVALID_BUFFER_SIZE, "the size is 0");
+  if (request.size == 0) reject(CL_INVALID_BUFFER_SIZE, "size is 0");
   const std::uint64_t limit = has_device ? device->max_allocation : owner.max_allocation();
   if (request.size > limit) {
-    reject(CL_INVALID_BUFFER_SIZE, "{}",
+    reject(CL_INVALID_BUFFER_SIZE, "size: {}",
            exceeds_limit(request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
   SharedAllocation& allocation =
@@ -61,7 +61,7 @@ void free_unified(cl_context context, void* pointer) {
   if (pointer != nullptr) free_shared(owner, "ptr", pointer);
 }
 
-/// All zero for a pointer that is no unified allocation, as the extension has it.
+/// The defaults are what the extension specifies for a pointer that is not in an allocation.
 struct UnifiedInfo {
   cl_uint type = CL_MEM_TYPE_UNKNOWN_INTEL;
   void* start = nullptr;
@@ -121,7 +121,7 @@ CL_ENTRY cl_int CL_API_CALL clMemFreeINTEL(cl_context context, void* ptr) {
   return CL_CALL(context, ptr)([&] { free_unified(context, ptr); });
 }
 
-// Commands keep what they use, so there is nothing to wait for.
+// Pending commands keep their memory alive, so there is nothing to wait for.
 CL_ENTRY cl_int CL_API_CALL clMemBlockingFreeINTEL(cl_context context, void* ptr) {
   return CL_CALL(context, ptr)([&] { free_unified(context, ptr); });
 }

@@ -37,8 +37,8 @@ struct Mapping {
   bool writes() const { return flags != CL_MAP_READ; }
 };
 
-/// A buffer, sub-buffer, image or pipe. Boxes that reach outside its bytes are left alone: some
-/// drivers accept them, and the application's heap must not pay for that.
+/// A buffer, sub-buffer, image or pipe. An access outside its bytes does nothing: some drivers
+/// accept such a call, and it must not corrupt the application's heap.
 class Memory final : public ContextObject<Kind::memory, cl_mem> {
  public:
   Memory(Context& owner, cl_mem_object_type initial_type, cl_mem_flags initial_flags,
@@ -66,7 +66,7 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   void copy(const Layout& to, const Extent& extent, Memory& source, const Layout& from);
   void fill(const Layout& to, const Extent& extent, std::string_view pattern);
 
-  /// The address that a map returns at once; the two after it are the commands' work.
+  /// The address that a map returns at once. The next two functions are the work of map and unmap.
   void* map_address(const Layout& layout, const Extent& extent);
   void copy_to_mapping(const Mapping& mapping);
   void copy_from_mapping(const Mapping& mapping);
@@ -89,9 +89,10 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   std::byte* host_copy();
 
   std::optional<Storage> storage_;
-  /// What maps point into in a strict run, so that data moves only when it has to.
+  /// In a strict run, maps point into this copy, so that data moves only when the specification
+  /// says.
   std::unique_ptr<Storage> staging_;
-  /// What maps outside the object point into.
+  /// Out-of-range maps that the driver accepts point into these.
   std::list<Storage> scratch_;
   DeviceAllocation allocation_;
   std::unique_ptr<DeferredError> deferred_error_;

@@ -61,7 +61,7 @@ constexpr ChannelType channel_types[] = {
 
 struct ChannelOrder {
   cl_channel_order order;
-  std::string_view channels;  ///< x is padding; ? is nothing that a fill colour names
+  std::string_view channels;  ///< x is padding; ? is a channel that no fill colour sets
   unsigned sets;
 };
 
@@ -152,7 +152,7 @@ std::string encode_color(const cl_image_format& format, const void* color) {
   if (element_size(format) == 0 || type->encoding == Encoding::opaque ||
       order->channels.starts_with('?')) {
     cannot_model(
-        CL_IMAGE_FORMAT_NOT_SUPPORTED, "a fill colour in the format {}",
+        CL_IMAGE_FORMAT_NOT_SUPPORTED, "clpersona cannot convert fill_color to the format {}",
         persona::image_format_text({format.image_channel_order, format.image_channel_data_type}));
   }
   // A depth image's colour is a single float.

@@ -8,13 +8,13 @@
 
 namespace clpersona::mockicd {
 
-/// 0 when nobody defines the order or the type.
+/// 0 if the channel order or data type is unknown.
 std::size_t element_size(const cl_image_format& format);
 
-/// Whether the specification lets the order and the type go together.
+/// Whether the specification allows this combination of order and data type.
 bool is_legal_format(const cl_image_format& format);
 
-/// One element of a fill colour: four floats, ints or unsigned ints, as the type has it.
+/// One element of a fill colour: four floats, ints or unsigned ints, depending on the data type.
 std::string encode_color(const cl_image_format& format, const void* color);
 
 }  // namespace clpersona::mockicd

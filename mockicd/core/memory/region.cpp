@@ -24,7 +24,7 @@ bool overlap(const Layout& first, const Extent& first_extent, const Layout& seco
   if (first.end(first_extent) <= second.offset || second.end(second_extent) <= first.offset) {
     return false;
   }
-  // The rows of each box ascend, so one walk along both finds any two that meet.
+  // The rows of each box ascend, so one walk along both finds any two that overlap.
   const auto row_start = [](const Layout& layout, const Extent& extent, std::size_t row) {
     return layout.moved(0, row % extent.rows, row / extent.rows).offset;
   };

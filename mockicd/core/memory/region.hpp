@@ -7,7 +7,7 @@
 
 namespace clpersona::mockicd {
 
-/// Arithmetic on the application's numbers stops at the top, and so fails every range check.
+/// Sizes from the application saturate instead of wrapping, and so fail every range check.
 inline std::size_t saturating_add(std::size_t left, std::size_t right) {
   std::size_t sum = 0;
   return __builtin_add_overflow(left, right, &sum) ? std::numeric_limits<std::size_t>::max() : sum;

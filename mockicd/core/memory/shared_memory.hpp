@@ -1,6 +1,6 @@
 #pragma once
 
-// Memory that the application holds by pointer: SVM, and Intel's unified shared memory.
+// Memory that the application addresses by pointer: SVM, and Intel's unified shared memory.
 
 #include "mockicd/core/context.hpp"
 #include "mockicd/core/memory/allocation.hpp"

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t min_sparse_size = std::size_t{256} << 10;
 constexpr std::align_val_t heap_alignment{128};
-/// Fills are written out in whole blocks, so that small writes do not shatter them.
+/// Fills are written out in whole blocks, so that small writes do not fragment them.
 constexpr std::size_t fill_block = 4096;
 
 std::string rotated(std::string pattern, std::size_t distance) {
@@ -64,9 +64,9 @@ void Storage::copy(std::size_t offset, Storage& source, std::size_t source_offse
     const auto next = source.fills_.upper_bound(from);
     std::size_t step = size - done;
     if (next != source.fills_.begin() && std::prev(next)->second.end > from) {
-      const auto& [start, noted] = *std::prev(next);
-      step = std::min(step, noted.end - from);
-      fill(offset + done, step, rotated(noted.pattern, from - start));
+      const auto& [start, pending] = *std::prev(next);
+      step = std::min(step, pending.end - from);
+      fill(offset + done, step, rotated(pending.pattern, from - start));
     } else {
       if (next != source.fills_.end()) step = std::min(step, next->first - from);
       std::memmove(overwrite(offset + done, step), source.bytes_ + from, step);
@@ -77,10 +77,10 @@ void Storage::copy(std::size_t offset, Storage& source, std::size_t source_offse
 
 /// Programs find out how much memory there is by writing a few bytes to each of many buffers.
 bool Storage::try_write_as_fill(std::size_t offset, std::size_t size, const std::byte* from) {
-  constexpr std::size_t max_noted_bytes = 64;
-  constexpr std::size_t max_notes = 8;
+  constexpr std::size_t max_write_size = 64;
+  constexpr std::size_t max_fills = 8;
   const auto next = fills_.upper_bound(offset);
-  if (size == 0 || size > max_noted_bytes || fills_.size() >= max_notes || next == fills_.begin() ||
+  if (size == 0 || size > max_write_size || fills_.size() >= max_fills || next == fills_.begin() ||
       std::prev(next)->second.end < offset + size) {
     return false;
   }
@@ -93,10 +93,10 @@ bool Storage::try_write_as_fill(std::size_t offset, std::size_t size, const std:
 void Storage::split_at(std::size_t offset) {
   const auto next = fills_.lower_bound(offset);
   if (next == fills_.begin()) return;
-  auto& [start, noted] = *std::prev(next);
-  if (noted.end <= offset) return;
-  fills_.emplace_hint(next, offset, Fill{noted.end, rotated(noted.pattern, offset - start)});
-  noted.end = offset;
+  auto& [start, pending] = *std::prev(next);
+  if (pending.end <= offset) return;
+  fills_.emplace_hint(next, offset, Fill{pending.end, rotated(pending.pattern, offset - start)});
+  pending.end = offset;
 }
 
 void Storage::materialize(std::size_t offset, std::size_t size, bool write) {
@@ -108,15 +108,15 @@ void Storage::materialize(std::size_t offset, std::size_t size, bool write) {
   }
   split_at(offset);
   split_at(end);
-  auto noted = fills_.lower_bound(offset);
-  for (; noted != fills_.end() && noted->first < end; noted = fills_.erase(noted)) {
+  auto pending = fills_.lower_bound(offset);
+  for (; pending != fills_.end() && pending->first < end; pending = fills_.erase(pending)) {
     if (!write) continue;
-    const std::size_t length = noted->second.end - noted->first;
-    const std::string& pattern = noted->second.pattern;
+    const std::size_t length = pending->second.end - pending->first;
+    const std::string& pattern = pending->second.pattern;
     if (length >= min_sparse_size && pattern.find_first_not_of('\0') == std::string::npos) {
-      os::clear_pages(bytes_ + noted->first, length);
+      os::clear_pages(bytes_ + pending->first, length);
     } else {
-      repeat_pattern(bytes_ + noted->first, length, pattern);
+      repeat_pattern(bytes_ + pending->first, length, pattern);
     }
   }
 }

@@ -14,8 +14,8 @@ inline constexpr std::string_view zeros{"\0", 1};
 
 void repeat_pattern(std::byte* to, std::size_t size, std::string_view pattern);
 
-/// Bytes that cost this machine nothing until they are read or written. A large fill is only
-/// noted, and so is a copy of it. Callers keep every range within the size.
+/// Bytes that use no RAM until they are read or written. A large fill is kept as its pattern, even
+/// when it is copied. Callers must keep every range within the size.
 class Storage {
  public:
   Storage(std::size_t size, std::string_view pattern);
@@ -25,7 +25,7 @@ class Storage {
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
-  /// Where the bytes are, or will be once they have been viewed. Aligned for any OpenCL C type.
+  /// The contents are up to date only in ranges passed to view(). Aligned for any OpenCL C type.
   std::byte* address() const { return bytes_; }
 
   /// The range, up to date.
