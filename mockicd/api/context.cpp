@@ -33,7 +33,8 @@ constexpr ObjectQuery<Context> context_queries[] = {
 Platform* platform_property(const std::vector<cl_context_properties>& list) {
   for (std::size_t at = 0; at + 1 < list.size(); at += 2) {
     if (list[at] != CL_CONTEXT_PLATFORM) continue;
-    return &from_handle<Platform>(reinterpret_cast<cl_platform_id>(list[at + 1]));
+    return &from_handle<Platform>(reinterpret_cast<cl_platform_id>(list[at + 1]),
+                                  "the value of CL_CONTEXT_PLATFORM");
   }
   return nullptr;
 }
@@ -95,7 +96,7 @@ CL_ENTRY cl_context CL_API_CALL clCreateContext(const cl_context_properties* pro
       reject(CL_INVALID_VALUE, "devices is NULL or num_devices is 0");
     std::vector<Device*> members;
     for (cl_device_id handle : std::span(devices, num_devices)) {
-      members.push_back(&from_handle<Device>(handle));
+      members.push_back(&from_handle<Device>(handle, "an element of devices"));
     }
     return make_context(properties, members, pfn_notify, user_data);
   });

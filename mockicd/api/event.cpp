@@ -35,7 +35,7 @@ std::vector<Ref<Event>> events_of(cl_uint count, const cl_event* handles) {
     reject(CL_INVALID_VALUE, "event_list is NULL or num_events is 0");
   std::vector<Ref<Event>> events;
   for (cl_event handle : std::span(handles, count))
-    events.emplace_back(&from_handle<Event>(handle));
+    events.emplace_back(&from_handle<Event>(handle, "an event in event_list"));
   return events;
 }
 

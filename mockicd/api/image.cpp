@@ -105,7 +105,8 @@ Memory* check_image_source(RuleContext rules, const Context& context,
                "image_desc->mem_object must be NULL for this type of image");
     return nullptr;
   }
-  auto& source = from_handle<Memory>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
+  auto& source = from_handle<Memory>(description.buffer, "image_desc->mem_object",
+                                     CL_INVALID_IMAGE_DESCRIPTOR);
   const bool is_view = !needs_buffer && source.type == CL_MEM_OBJECT_IMAGE2D;
   if (source.context.get() != &context || (source.type != CL_MEM_OBJECT_BUFFER && !is_view)) {
     reject(CL_INVALID_IMAGE_DESCRIPTOR, "image_desc->mem_object is not a buffer of this context");

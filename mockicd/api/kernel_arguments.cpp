@@ -40,7 +40,8 @@ class ArgumentSetter {
       if (Object::find(handle, Kind::sampler) == nullptr)
         apply_rule_here(Rule::argument_sampler_invalid, "arg_value is not a valid cl_sampler");
     } else if (parameter_.kind == Parameter::Kind::queue) {
-      if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE)
+      if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), "arg_value",
+                              CL_INVALID_DEVICE_QUEUE)
                .is_on_device()) {
         reject(CL_INVALID_DEVICE_QUEUE, "{}: arg_value is not a device queue", subject());
       }

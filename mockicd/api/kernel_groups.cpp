@@ -146,7 +146,7 @@ CL_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device
     if (param_name == CL_KERNEL_SPILL_MEM_SIZE_INTEL &&
         on.device.has_extension(required_sub_group_extension)) {
       cannot_model(CL_INVALID_VALUE,
-                   "only a recording of this kernel can tell CL_KERNEL_SPILL_MEM_SIZE_INTEL");
+                   "only a recording of this kernel can answer CL_KERNEL_SPILL_MEM_SIZE_INTEL");
     }
     const WorkGroupQuerySubject subject{asked, on.built, on.device};
     answer_query(group_queries, subject, on.device, param_name, output);

@@ -104,7 +104,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(
     check_migration_flags(command, flags);
     std::vector<Memory*> invalidated;
     for (cl_mem handle : std::span(mem_objects, num_mem_objects)) {
-      Memory& memory = command.use(from_handle<Memory>(handle));
+      Memory& memory = command.use(from_handle<Memory>(handle, "an element of mem_objects"));
       if (command.device.strict && (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0) {
         invalidated.push_back(&memory);
       }

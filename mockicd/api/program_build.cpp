@@ -37,7 +37,7 @@ std::vector<Program::OnDevice*> devices_to_build(Program& program, const BuildRe
   std::vector<Program::OnDevice*> entries;
   if (request.has_device_list()) {
     for (cl_device_id handle : std::span(request.devices, request.device_count)) {
-      entries.push_back(&program.at(handle));
+      entries.push_back(&program.at(handle, "an element of device_list"));
     }
   } else {
     for (Program::OnDevice& entry : program.devices) entries.push_back(&entry);
@@ -135,7 +135,8 @@ std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint cou
   for (cl_uint index = 0; index < count; ++index) {
     if (names[index] == nullptr)
       reject(CL_INVALID_VALUE, "header_include_names[{}] is NULL", index);
-    headers.push_back({names[index], from_handle<Program>(programs[index]).text});
+    headers.push_back(
+        {names[index], from_handle<Program>(programs[index], "an element of input_headers").text});
   }
   return headers;
 }
@@ -145,7 +146,8 @@ std::vector<compiler::Binary> link_inputs(std::span<const cl_program> programs,
                                           const Device& device) {
   std::vector<compiler::Binary> inputs;
   for (cl_program handle : programs) {
-    const Program::OnDevice* entry = from_handle<Program>(handle).find(device);
+    const Program::OnDevice* entry =
+        from_handle<Program>(handle, "an element of input_programs").find(device);
     const cl_program_binary_type type = entry != nullptr ? entry->build->binary.type : 0;
     if (type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || type == CL_PROGRAM_BINARY_TYPE_LIBRARY) {
       inputs.push_back(entry->build->binary);

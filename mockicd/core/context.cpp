@@ -12,10 +12,10 @@ DestructorCallbacks::~DestructorCallbacks() {
   }
 }
 
-Device& Context::member(cl_device_id handle) const {
-  auto& found = mockicd::from_handle<Device>(handle);
-  for (Device* whole = &found; whole != nullptr; whole = whole->parent.get()) {
-    if (std::ranges::count(devices, whole, &Ref<Device>::get) != 0) return found;
+Device& Context::member(cl_device_id handle, const char* name) const {
+  auto& found = mockicd::from_handle<Device>(handle, name);
+  for (Device* ancestor = &found; ancestor != nullptr; ancestor = ancestor->parent.get()) {
+    if (std::ranges::count(devices, ancestor, &Ref<Device>::get) != 0) return found;
   }
   reject(CL_INVALID_DEVICE, "the device \"{}\" is not in the context",
          found.profile.info.text(CL_DEVICE_NAME));

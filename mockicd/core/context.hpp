@@ -36,7 +36,7 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
   Device& device() const { return *devices.front(); }
 
   /// The device of this handle. Rejects one that is not in the context.
-  Device& member(cl_device_id handle) const;
+  Device& member(cl_device_id handle, const char* name = "device") const;
 
   /// The greatest answer of any device: a context refuses only what none of them can do.
   std::uint64_t greatest_answer(cl_uint query) const;

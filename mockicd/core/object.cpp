@@ -6,11 +6,12 @@
 namespace clpersona::mockicd {
 namespace {
 
-[[noreturn]] void reject_handle(const void* handle, Kind kind, cl_int invalid) {
+[[noreturn]] void reject_handle(const void* handle, Kind kind, const char* given_name,
+                                cl_int invalid) {
   const KindInfo& wanted = kind_info(kind);
   const cl_int code = invalid != CL_SUCCESS ? invalid : wanted.invalid_handle_code;
   const HandleSlot* slot = Runtime::get().handles.find(handle);
-  const std::string name = argument_name(handle, kind);
+  const std::string name = given_name != nullptr ? given_name : argument_name(handle, kind);
   if (handle == nullptr) reject(code, "{} is NULL", name);
   if (slot == nullptr) reject(code, "{} is not a handle of this driver", name);
   if (slot->kind != kind) {
@@ -36,7 +37,7 @@ void Object::retain() {
 }
 
 void Object::release() {
-  if (references_ == 0) reject_handle(slot_, kind_, CL_SUCCESS);
+  if (references_ == 0) reject_handle(slot_, kind_, nullptr, CL_SUCCESS);
   if (--references_ != 0) return;
   --live_count(kind_);
   on_last_release();
@@ -71,9 +72,9 @@ Object* Object::find(const void* handle, Kind kind) {
   return object != nullptr && (object->references_ != 0 || object->is_borrowed_) ? object : nullptr;
 }
 
-Object& Object::from_handle(const void* handle, Kind kind, cl_int invalid) {
+Object& Object::from_handle(const void* handle, Kind kind, const char* given_name, cl_int invalid) {
   Object* object = find(handle, kind);
-  if (object == nullptr) reject_handle(handle, kind, invalid);
+  if (object == nullptr) reject_handle(handle, kind, given_name, invalid);
   Call::current().note_object(*object);
   return *object;
 }

@@ -33,9 +33,9 @@ class Object {
     if (--owners_ == 0) delete this;
   }
 
-  /// Rejects a handle that is NULL, released, foreign or of another kind. The error code is
-  /// `invalid`, or the kind's usual one if that is CL_SUCCESS.
-  static Object& from_handle(const void* handle, Kind kind, cl_int invalid);
+  /// Rejects a handle that is NULL, released, foreign or of another kind. `name` and `invalid`
+  /// replace the usual argument name and error code, unless they are null and CL_SUCCESS.
+  static Object& from_handle(const void* handle, Kind kind, const char* name, cl_int invalid);
 
   /// Null where from_handle() would reject.
   static Object* find(const void* handle, Kind kind);
@@ -120,8 +120,8 @@ Ref<T> create(Arguments&&... arguments) {
 }
 
 template <class T>
-T& from_handle(typename T::Handle handle, cl_int invalid = CL_SUCCESS) {
-  return static_cast<T&>(Object::from_handle(handle, T::kind, invalid));
+T& from_handle(typename T::Handle handle, const char* name = nullptr, cl_int invalid = CL_SUCCESS) {
+  return static_cast<T&>(Object::from_handle(handle, T::kind, name, invalid));
 }
 
 }  // namespace clpersona::mockicd

@@ -87,8 +87,9 @@ class LimitChecker {
     const std::size_t items = item_count(code_.signature.required_group);
     if (items <= device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)) return;
     add(Rule::required_group_over_limit,
-        format("its reqd_work_group_size of {} is over CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
-               device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
+        format(
+            "its reqd_work_group_size ({} work-items) exceeds CL_DEVICE_MAX_WORK_GROUP_SIZE ({})",
+            items, device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
   }
 
   std::vector<LimitViolation> found;

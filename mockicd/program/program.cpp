@@ -17,9 +17,9 @@ Program::OnDevice* Program::find(const Device& device) {
   return device.parent ? find(*device.parent) : nullptr;
 }
 
-Program::OnDevice& Program::at(cl_device_id handle) {
-  OnDevice* entry = find(mockicd::from_handle<Device>(handle));
-  if (entry == nullptr) reject(CL_INVALID_DEVICE, "the device is not associated with program");
+Program::OnDevice& Program::at(cl_device_id handle, const char* name) {
+  OnDevice* entry = find(mockicd::from_handle<Device>(handle, name));
+  if (entry == nullptr) reject(CL_INVALID_DEVICE, "{} is not associated with program", name);
   return *entry;
 }
 

@@ -21,7 +21,7 @@ class Program final : public ContextObject<Kind::program, cl_program> {
   /// The entry of this device, or of its parent device. Null if there is none.
   OnDevice* find(const Device& device);
   /// Rejects a device that is not associated with the program.
-  OnDevice& at(cl_device_id handle);
+  OnDevice& at(cl_device_id handle, const char* name = "device");
   /// The first that is executable; null if there is none.
   const Build* executable() const;
   Device& device() const { return *devices.front().device; }

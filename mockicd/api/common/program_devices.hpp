@@ -15,7 +15,7 @@ inline std::vector<Ref<Device>> named_devices(const Context& context, cl_uint co
     reject(CL_INVALID_VALUE, "device_list is NULL or num_devices is 0");
   std::vector<Ref<Device>> devices;
   for (cl_device_id handle : std::span(handles, count))
-    devices.emplace_back(&context.member(handle));
+    devices.emplace_back(&context.member(handle, "an element of device_list"));
   return devices;
 }
 

@@ -7,22 +7,28 @@ namespace clpersona::mockicd {
 Submission::Submission(DeferredErrorSlot& deferred_slot, cl_command_queue command_queue,
                        cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                        cl_event* event)
-    : queue(host_queue(command_queue)), device(*queue.device), deferred(deferred_slot), event_(event) {
+    : queue(host_queue(command_queue)),
+      device(*queue.device),
+      deferred(deferred_slot),
+      event_(event) {
   if (event_wait_list == nullptr) {
     if (num_events_in_wait_list == 0) return;
-    apply_rule(Rule::wait_list_null, *this, "event_wait_list is NULL, but num_events_in_wait_list is {}",
+    apply_rule(Rule::wait_list_null, *this,
+               "event_wait_list is NULL, but num_events_in_wait_list is {}",
                num_events_in_wait_list);
     return;
   }
   if (num_events_in_wait_list == 0) {
-    apply_rule(Rule::wait_list_empty, *this, "event_wait_list is not NULL, but num_events_in_wait_list is 0");
+    apply_rule(Rule::wait_list_empty, *this,
+               "event_wait_list is not NULL, but num_events_in_wait_list is 0");
   }
   for (cl_event handle : std::span(event_wait_list, num_events_in_wait_list)) {
     if (handle == nullptr) {
       apply_rule(Rule::wait_list_null_event, *this, "an event in event_wait_list is NULL");
       continue;
     }
-    auto& earlier = from_handle<Event>(handle, CL_INVALID_EVENT_WAIT_LIST);
+    auto& earlier =
+        from_handle<Event>(handle, "an event in event_wait_list", CL_INVALID_EVENT_WAIT_LIST);
     if (earlier.context != queue.context) {
       apply_rule(Rule::wait_list_other_context, *this,
                  "an event in event_wait_list belongs to another context than command_queue");
@@ -33,8 +39,8 @@ Submission::Submission(DeferredErrorSlot& deferred_slot, cl_command_queue comman
 
 Memory& Submission::use(Memory& memory) {
   if (memory.context != queue.context) {
-    apply_rule(Rule::mem_of_other_context, *this, "{} belongs to another context than command_queue",
-               argument_name(memory));
+    apply_rule(Rule::mem_of_other_context, *this,
+               "{} belongs to another context than command_queue", argument_name(memory));
   }
   memories_.push_back(&memory);
   return memory;
@@ -45,7 +51,8 @@ Memory& Submission::use_buffer(cl_mem handle) { return use(buffer_from_handle(ha
 Memory& Submission::use_image(cl_mem handle) {
   Memory& image = image_from_handle(handle);
   if (device.number(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-    apply_rule(Rule::image_unsupported, *this, "CL_DEVICE_IMAGE_SUPPORT of the queue's device is false");
+    apply_rule(Rule::image_unsupported, *this,
+               "CL_DEVICE_IMAGE_SUPPORT of the queue's device is false");
   }
   return use(image);
 }
@@ -87,7 +94,8 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
     // of a kernel that could not run. The error lasts until clFinish, because pyopencl retries.
     if (const cl_int code = queue.unmodelled_failure(); code != CL_SUCCESS) return code;
     if (event->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-      apply_rule(Rule::blocking_after_failed_event, *this, "an event in event_wait_list has failed");
+      apply_rule(Rule::blocking_after_failed_event, *this,
+                 "an event in event_wait_list has failed");
     } else if (event->status() != CL_COMPLETE) {
       return event->status();
     }

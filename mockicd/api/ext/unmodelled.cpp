@@ -32,13 +32,13 @@ cl_int refuse_function(const char* name, cl_int* errcode_ret = nullptr) {
 }  // namespace
 
 #define RETURNS_CODE(name, ...) \
-  cl_int CL_API_CALL name(__VA_ARGS__) { return refuse_function(#name); }
+  LINKAGE cl_int CL_API_CALL name(__VA_ARGS__) { return refuse_function(#name); }
 #define RETURNS_NOTHING(name, ...) \
-  void CL_API_CALL name(__VA_ARGS__) { refuse_function(#name); }
-#define RETURNS_OBJECT(name, result, ...)                     \
-  result CL_API_CALL name(__VA_ARGS__, cl_int* errcode_ret) { \
-    refuse_function(#name, errcode_ret);                      \
-    return nullptr;                                           \
+  LINKAGE void CL_API_CALL name(__VA_ARGS__) { refuse_function(#name); }
+#define RETURNS_OBJECT(name, result, ...)                             \
+  LINKAGE result CL_API_CALL name(__VA_ARGS__, cl_int* errcode_ret) { \
+    refuse_function(#name, errcode_ret);                              \
+    return nullptr;                                                   \
   }
 
 namespace unmodelled {

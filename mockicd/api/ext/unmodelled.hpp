@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "persona/spec/opencl.hpp"
+#include "mockicd/api/common/entry_point.hpp"
 
 // Declared by headers that we do not include.
 struct __GLsync;
@@ -16,11 +16,9 @@ struct ID3D11Buffer;
 struct ID3D11Texture2D;
 struct ID3D11Texture3D;
 
-#define RETURNS_CODE(name, ...) extern "C" cl_int CL_API_CALL name(__VA_ARGS__);
-#define RETURNS_OBJECT(name, result, ...) extern "C" result CL_API_CALL name(__VA_ARGS__, cl_int*);
-#pragma GCC visibility push(default)
+#define RETURNS_CODE(name, ...) CL_ENTRY cl_int CL_API_CALL name(__VA_ARGS__);
+#define RETURNS_OBJECT(name, result, ...) CL_ENTRY result CL_API_CALL name(__VA_ARGS__, cl_int*);
 #include "mockicd/api/ext/unmodelled_loader_functions.def"
-#pragma GCC visibility pop
 #undef RETURNS_CODE
 #undef RETURNS_OBJECT
 
