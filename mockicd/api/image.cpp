@@ -185,7 +185,7 @@ cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
   if (source == nullptr && image->size > context.max_allocation()) {
     report_finding(
         FindingKind::unmodelled, Call::current().function(),
-        exceeds_limit(image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
+        exceeds_limit("the image's size",image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
             "; the driver may refuse such an image");
   }
   image->finish_creation(deferred, host_data, external_layout);

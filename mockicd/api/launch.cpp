@@ -55,8 +55,7 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   const std::uint64_t limit = command.device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   if (memory->size <= limit) return;
   apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command, kernel.name(),
-                    "kernel {}: in argument {}, {}", kernel.name(), index,
-                    exceeds_limit(memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
+                    "kernel {}: argument {}: {}", kernel.name(), index, exceeds_limit("the __constant buffer's size",memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
 
 /// Returns whether every argument is set.
@@ -85,8 +84,7 @@ void check_local_memory(RuleContext rules, const Kernel& kernel, const KernelOnD
   const std::uint64_t limit = on.device.number(CL_DEVICE_LOCAL_MEM_SIZE);
   if (needed <= limit) return;
   apply_kernel_rule(Rule::launch_local_argument_over_limit, rules, kernel.name(),
-                    "kernel {}: with its __local arguments, {}", kernel.name(),
-                    exceeds_limit(needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
+                    "kernel {}: {}", kernel.name(), exceeds_limit("its local memory, including __local arguments",needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }
 
 cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments& given,

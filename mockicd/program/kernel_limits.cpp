@@ -102,7 +102,7 @@ class LimitChecker {
   bool check_bytes(Rule rule, const char* what, std::uint64_t bytes, cl_device_info query) {
     if (bytes <= device_.number(query)) return false;
     add(rule,
-        format("in its {}, {}", what, exceeds_limit(bytes, name_of(query), device_.number(query))));
+        exceeds_limit(format("the size of its {}", what), bytes, name_of(query), device_.number(query)));
     return true;
   }
 

@@ -44,12 +44,14 @@ cl_int refuse_function(const char* name, cl_int* errcode_ret = nullptr) {
 namespace unmodelled {
 
 // The test kit exports these, as a loader does.
-extern "C" {
+#define LINKAGE CL_ENTRY
 #include "mockicd/api/ext/unmodelled_loader_functions.def"
-}
+#undef LINKAGE
 
-// These have C++ linkage, because the headers' declarations of provisional extensions vary.
+// These are internal, because the headers' declarations of provisional extensions vary.
+#define LINKAGE static
 #include "mockicd/api/ext/unmodelled_extension_functions.def"
+#undef LINKAGE
 
 }  // namespace unmodelled
 
