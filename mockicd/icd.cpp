@@ -23,7 +23,7 @@ cl_int CL_API_CALL platform_info_for_loader(cl_platform_id platform, cl_platform
     if (name != CL_PLATFORM_EXTENSIONS && !answer.ok()) return answer.error;
     InfoOutput{size, value, size_ret}.write(
         name == CL_PLATFORM_EXTENSIONS ? persona::text_bytes("cl_khr_icd") : answer.bytes,
-        persona::BufferHabits(), name);
+        persona::ParamSizeHandling(), name);
     return CL_SUCCESS;
   });
 }

@@ -34,8 +34,8 @@ clpersona_add_module(persona
   model/signature.cpp
   model/summary.cpp
   spec/functions.cpp
-  spec/option_words.cpp
   spec/queries.cpp
+  spec/split_options.cpp
   spec/symbols.cpp
 )
 target_link_libraries(clpersona_persona PUBLIC clpersona_support nlohmann_json::nlohmann_json)

@@ -74,7 +74,8 @@ CL_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_ty
                           "devices and num_devices are both NULL");
     }
     const persona::DeviceList list = persona::devices_of_type(asked.profile, device_type);
-    if (list.loss != persona::Loss::none) report_loss(list.loss, "the devices of this type");
+    if (list.driver_failure != persona::DriverFailure::none)
+      report_driver_failure(list.driver_failure, "the devices of this type");
     if (list.error != CL_SUCCESS) {
       if (num_devices != nullptr && list.count_on_error) *num_devices = *list.count_on_error;
       return list.error;

@@ -97,7 +97,8 @@ CL_ENTRY cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_me
     }
     check_memory_flags(device, flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
     const FormatList list = formats_of_context(asked, image_type, flags);
-    if (list.loss != persona::Loss::none) report_loss(list.loss, "these image formats");
+    if (list.driver_failure != persona::DriverFailure::none)
+      report_driver_failure(list.driver_failure, "these image formats");
     if (list.error != CL_SUCCESS) return list.error;
     const std::size_t count = std::min<std::size_t>(num_entries, list.formats.size());
     for (std::size_t at = 0; image_formats != nullptr && at < count; ++at) {

@@ -37,7 +37,7 @@ constexpr ObjectQuery<const WorkGroupQuerySubject> group_queries[] = {
      }},
     {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 100,
      [](const WorkGroupQuerySubject& it) {
-       return bytes_of(it.built.code.signature.required_group);
+       return bytes_of(it.built.code.signature.required_work_group_size);
      }},
     {CL_KERNEL_LOCAL_MEM_SIZE, 100,
      [](const WorkGroupQuerySubject& it) {
@@ -68,7 +68,7 @@ class SubGroups {
     if (id == CL_KERNEL_COMPILE_NUM_SUB_GROUPS) return bytes_of(std::size_t{0});
     if (id == CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL &&
         kernel_.device.has_extension(required_sub_group_extension)) {
-      return bytes_of(kernel_.built.code.signature.required_sub_group);
+      return bytes_of(kernel_.built.code.signature.required_sub_group_size);
     }
     return std::nullopt;
   }

@@ -117,11 +117,12 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
 BuildInput build_input(const Program& program) {
   if (program.origin != Program::Origin::il) return {{program.text}};
   return {{program.spirv ? program.spirv->bytes() : "", true},
-          persona::with_constants(program.text, program.constants)};
+          persona::with_specialization_constants(program.text, program.constants)};
 }
 
-std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint count,
-                                               const cl_program* programs, const char** names) {
+std::vector<compiler::EmbeddedHeader> embedded_headers(const Device& device, cl_uint count,
+                                                       const cl_program* programs,
+                                                       const char** names) {
   if (count == 0 && (programs != nullptr || names != nullptr)) {
     apply_rule(Rule::compile_header_list_without_count, device,
                "input_headers or header_include_names is not NULL, but num_input_headers is 0");
@@ -131,7 +132,7 @@ std::vector<compiler::Header> embedded_headers(const Device& device, cl_uint cou
                "input_headers or header_include_names is NULL, but num_input_headers is {}", count);
     return {};
   }
-  std::vector<compiler::Header> headers;
+  std::vector<compiler::EmbeddedHeader> headers;
   for (cl_uint index = 0; index < count; ++index) {
     if (names[index] == nullptr)
       reject(CL_INVALID_VALUE, "header_include_names[{}] is NULL", index);

@@ -19,14 +19,15 @@ void visit_fields(Record& record, Visit& visit) {
     visit(record.kind, record.name, record.type_name, record.address, record.access,
           record.qualifiers, record.size, record.is_vector_of_3, record.image_type);
   } else if constexpr (std::is_same_v<Type, KernelSignature>) {
-    visit(record.name, record.parameters, record.attributes, record.required_group[0],
-          record.required_group[1], record.required_group[2], record.required_sub_group);
+    visit(record.name, record.parameters, record.attributes, record.required_work_group_size[0],
+          record.required_work_group_size[1], record.required_work_group_size[2],
+          record.required_sub_group_size);
   } else if constexpr (std::is_same_v<Type, Symbol>) {
     visit(record.name, record.linkage, record.storage, record.size, record.alignment,
           record.has_assembly, record.uses);
   } else if constexpr (std::is_same_v<Type, Module>) {
     visit(record.symbols, record.kernels);
-  } else if constexpr (std::is_same_v<Type, Header>) {
+  } else if constexpr (std::is_same_v<Type, EmbeddedHeader>) {
     visit(record.name, record.text);
   } else if constexpr (std::is_same_v<Type, IncludedFile>) {
     visit(record.path, record.hash);

@@ -39,7 +39,7 @@ bool is_uncacheable(std::string_view text) {
 
 bool is_uncacheable_input(const UnitInput& input) {
   return is_uncacheable(input.text) || is_uncacheable(input.options) ||
-         std::ranges::any_of(input.headers, is_uncacheable, &Header::text);
+         std::ranges::any_of(input.headers, is_uncacheable, &EmbeddedHeader::text);
 }
 
 bool is_unchanged(const IncludedFile& file) { return hash_file(file.path).hash == file.hash; }

@@ -118,7 +118,8 @@ std::string Clang::cache_key_material() const {
   parts.insert(parts.end(), {std::string(binary_magic), tool_identity(clang_path_), input_.options,
                              prelude(target_, options_, Declarations::on_demand, processor_),
                              input_.is_spirv ? "SPIR-V" : "source", input_.text});
-  for (const Header& header : input_.headers) parts.insert(parts.end(), {header.name, header.text});
+  for (const EmbeddedHeader& header : input_.headers)
+    parts.insert(parts.end(), {header.name, header.text});
   std::string hashes;
   for (const std::string& part : parts) hashes += hash_bytes(part);
   return hashes;
@@ -166,7 +167,7 @@ void Clang::write_embedded_headers() {
   const std::string root = scratch_.emplace().path();
   const std::string directory = root + std::string(header_subdirectory);
   os::make_directories(directory);
-  for (const Header& header : input_.headers) {
+  for (const EmbeddedHeader& header : input_.headers) {
     const auto path = std::filesystem::path(directory + header.name).lexically_normal();
     if (!path.string().starts_with(root + '/') || header.name.starts_with('/')) {
       throw Failure{Failure::Cause::unmodelled,

@@ -155,10 +155,10 @@ KernelSignature read_signature(std::string_view line, const IrMetadata& metadata
   KernelSignature signature{.name = take_ir_name(rest), .attributes = read_attributes(attached)};
   signature.parameters = read_parameters(bracketed_items(rest), attached, types);
   if (const auto sizes = attached.words("reqd_work_group_size"); sizes.size() == 3) {
-    std::ranges::transform(sizes, signature.required_group.begin(), leading_number);
+    std::ranges::transform(sizes, signature.required_work_group_size.begin(), leading_number);
   }
   if (const auto size = attached.words("intel_reqd_sub_group_size"); !size.empty()) {
-    signature.required_sub_group = leading_number(size.front());
+    signature.required_sub_group_size = leading_number(size.front());
   }
   return signature;
 }

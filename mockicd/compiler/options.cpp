@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/compiler/failure.hpp"
-#include "persona/spec/option_words.hpp"
+#include "persona/spec/split_options.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -27,7 +27,7 @@ const BuildOption* find_build_option(std::string_view word) {
 class OptionParser {
  public:
   OptionParser(std::string_view text, const Target& target, Tool tool)
-      : words_(persona::option_words(text)), target_(target), tool_(tool) {}
+      : words_(persona::split_options(text)), target_(target), tool_(tool) {}
 
   Options parse(bool lenient) {
     while (next_ < words_.size()) {

@@ -51,7 +51,7 @@ Names capabilities_of(const Target& target, const Options& options) {
   for (const auto& [feature, dependency] : feature_dependencies) {
     if (names.contains(dependency)) continue;
     names.erase(feature);
-    names.erase(std::string(persona::tied_name(feature)));
+    names.erase(std::string(persona::equivalent_feature_name(feature)));
   }
   std::erase_if(names, [](const std::string& name) { return !is_capability_name(name); });
   return names;

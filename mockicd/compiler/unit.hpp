@@ -10,13 +10,13 @@
 
 namespace clpersona::mockicd::compiler {
 
-using persona::Header;
+using persona::EmbeddedHeader;
 
 struct UnitInput {
   std::string text;  ///< the application's source, or SPIR-V with its specialisation applied
   bool is_spirv = false;
   std::string options;  ///< as the application passed them
-  std::vector<Header> headers;
+  std::vector<EmbeddedHeader> headers;
 };
 
 struct IncludedFile {

@@ -40,7 +40,8 @@ bool uses_sub_groups(const compiler::LinkedKernel& kernel) {
 
 /// The sub-group size that must be written into the source, or 0 if none is required.
 std::size_t forced_sub_group_size(const compiler::LinkedKernel& kernel, std::size_t persona_size) {
-  return uses_sub_groups(kernel) && kernel.signature.required_sub_group == 0 ? persona_size : 0;
+  return uses_sub_groups(kernel) && kernel.signature.required_sub_group_size == 0 ? persona_size
+                                                                                  : 0;
 }
 
 bool supports_sub_group_size(const Driver& driver, std::size_t size) {

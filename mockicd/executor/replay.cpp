@@ -68,22 +68,22 @@ std::string operand_words(const Operand& operand, const Contents& contents,
       operand.parameter != nullptr ? operand.parameter->kind : ParameterKind::buffer;
   persona::MemoryView& view = views.emplace_back();
   if (kind == ParameterKind::scalar || kind == ParameterKind::structure) {
-    return persona::value_words(operand.value, operand.parameter->is_vector_of_3);
+    return persona::value_key_text(operand.value, operand.parameter->is_vector_of_3);
   }
-  if (kind == ParameterKind::local) return persona::local_words(operand.local_bytes);
+  if (kind == ParameterKind::local) return persona::local_key_text(operand.local_bytes);
   if (kind == ParameterKind::sampler) {
-    return persona::sampler_words(operand.sampler.normalized, operand.sampler.addressing,
-                                  operand.sampler.filter);
+    return persona::sampler_key_text(operand.sampler.normalized, operand.sampler.addressing,
+                                     operand.sampler.filter);
   }
   if (kind == ParameterKind::pipe || kind == ParameterKind::queue) return "a pipe or a queue";
-  if (operand.bytes.data() == nullptr) return persona::null_words;
+  if (operand.bytes.data() == nullptr) return persona::null_key_text;
   if (operand.whole.empty()) return "memory that OpenCL did not allocate";
   const auto offset = static_cast<std::size_t>(operand.bytes.data() - operand.whole.data());
   view = {contents.view(), "", operand.whole.data(), operand.is_pointer ? 0 : offset};
-  if (operand.is_pointer) view.shape = persona::pointer_words(offset);
+  if (operand.is_pointer) view.shape = persona::pointer_key_text(offset);
   if (operand.image != nullptr)
-    view.shape = persona::image_words(operand.image->format, operand.image->size);
-  return persona::memory_words(view, std::span(views).first(views.size() - 1));
+    view.shape = persona::image_key_text(operand.image->format, operand.image->size);
+  return persona::memory_key_text(view, std::span(views).first(views.size() - 1));
 }
 
 std::size_t similarity(const LaunchKey& launch, const LaunchKey& recorded) {
@@ -144,8 +144,8 @@ bool Replay::run(const Launch& launch, std::span<const Operand> operands, bool h
   const NDRange& range = launch.range;
   LaunchKey key{build.binary.key,
                 launch.kernel.built.name(),
-                persona::sizes_words(range.dimensions, range.offset.data(), range.global.data(),
-                                     range.has_local_size ? range.local.data() : nullptr),
+                persona::sizes_key_text(range.dimensions, range.offset.data(), range.global.data(),
+                                        range.has_local_size ? range.local.data() : nullptr),
                 {},
                 history.digest};
   std::vector<Contents> contents(operands.begin(), operands.end());

@@ -41,8 +41,8 @@ void append_line_or_give_up(std::string& path, const std::string& line) {
 Journal::Journal() : path_(os::environment("CLPERSONA_JOURNAL")) {
   if (path_.empty()) return;
   try {
-    tally_ = static_cast<persona::Tally*>(
-        os::map_shared_file(path_ + std::string(persona::tally_suffix), sizeof *tally_));
+    counters_ = static_cast<persona::RunCounters*>(
+        os::map_shared_file(path_ + std::string(persona::counters_suffix), sizeof *counters_));
   } catch (const Error& error) {
     path_.clear();
     print_to_user(error.what());
@@ -68,13 +68,13 @@ void Journal::add_fault(std::string_view function, std::string_view rule) {
 }
 
 void Journal::count_build(bool succeeded) {
-  increment(tally_->builds);
-  if (!succeeded) increment(tally_->failed_builds);
+  increment(counters_->builds);
+  if (!succeeded) increment(counters_->failed_builds);
 }
 
 void Journal::count_query(std::uint64_t query) {
-  if (query / 64 >= tally_->asked.size() || tally_->was_asked(query)) return;
-  std::atomic_ref(tally_->asked.at(query / 64)).fetch_or(std::uint64_t{1} << query % 64);
+  if (query / 64 >= counters_->asked.size() || counters_->was_queried(query)) return;
+  std::atomic_ref(counters_->asked.at(query / 64)).fetch_or(std::uint64_t{1} << query % 64);
 }
 
 void Journal::reset() {
@@ -89,34 +89,37 @@ void Journal::reset() {
 void Journal::after_fork_in_child() {
   findings_.clear();
   finding_indexes_.clear();
-  own_tally_ = {};
+  own_counters_ = {};
   reports_leaks_ = Runtime::get().live_objects[static_cast<std::size_t>(Kind::context)] == 0;
 }
 
 void Journal::at_exit() {
   reset();
   // With a journal file, the command that reads it prints this note for the whole run.
-  const std::string note = persona::unrun_launches_note(own_tally_);
+  const std::string note = persona::unrun_launches_note(own_counters_);
   if (!note.empty()) print_to_user(note);
   if (!reports_leaks_) return;
   for (const auto& [type, count] : Runtime::get().live_counts()) {
     if (count == 0) continue;
-    append_line_or_give_up(path_, format(R"({{"event":"leak","type":"{}","count":{}}})", type, count));
+    append_line_or_give_up(path_,
+                           format(R"({{"event":"leak","type":"{}","count":{}}})", type, count));
   }
 }
 
-/// Other processes count in the mapped tally too. The threads of this one hold the lock.
+/// Other processes count in the mapped counters too. The threads of this one hold the lock.
 std::uint64_t Journal::increment(std::uint64_t& counter) {
-  if (tally_ == &own_tally_) return ++counter;
+  if (counters_ == &own_counters_) return ++counter;
   return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed) + 1;
 }
 
 void Journal::write_finding(const Finding& finding, std::size_t count, std::string_view suffix) {
   const auto kind = static_cast<std::size_t>(finding.kind);
-  print_to_user(format("{}: {}: {}{}", finding_labels.at(kind), finding.function, finding.message, suffix));
+  print_to_user(
+      format("{}: {}: {}{}", finding_labels.at(kind), finding.function, finding.message, suffix));
   append_line_or_give_up(
       path_, format(R"({{"event":"finding","kind":"{}","function":"{}","message":{},"count":{}}})",
-             persona::finding_kind_names.at(kind), finding.function, json_string(finding.message), count));
+                    persona::finding_kind_names.at(kind), finding.function,
+                    json_string(finding.message), count));
 }
 
 }  // namespace clpersona::mockicd

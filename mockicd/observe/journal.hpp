@@ -36,18 +36,18 @@ class Journal final : public RuntimePart {
 
   void count_build(bool succeeded);
   /// A kernel launch was accepted.
-  void count_launch() { increment(tally_->launches); }
+  void count_launch() { increment(counters_->launches); }
   /// An executor has done the work of a launch.
-  void count_launch_run() { increment(tally_->launches_run); }
+  void count_launch_run() { increment(counters_->launches_run); }
   /// `function_index` is an index into all_functions().
-  void count_call(std::size_t function_index) { increment(tally_->calls.at(function_index)); }
+  void count_call(std::size_t function_index) { increment(counters_->calls.at(function_index)); }
   /// A platform or a device was asked this query.
   void count_query(std::uint64_t query);
   /// Returns the number of this process among those of the run, from 1.
-  std::uint64_t count_process() { return increment(tally_->processes); }
+  std::uint64_t count_process() { return increment(counters_->processes); }
 
   /// The counts of the whole run if there is a journal file, or else of this process.
-  const persona::Tally& tally() const { return *tally_; }
+  const persona::RunCounters& counters() const { return *counters_; }
 
   /// Reports how often each finding was repeated, and forgets the findings.
   void reset() override;
@@ -59,8 +59,8 @@ class Journal final : public RuntimePart {
   void write_finding(const Finding& finding, std::size_t count, std::string_view suffix);
 
   std::string path_;
-  persona::Tally own_tally_{};
-  persona::Tally* tally_ = &own_tally_;
+  persona::RunCounters own_counters_{};
+  persona::RunCounters* counters_ = &own_counters_;
   std::vector<Finding> findings_;
   std::map<std::string, std::size_t> finding_indexes_;
   bool reports_leaks_ = true;

@@ -38,14 +38,15 @@ cl_int Observer::run(Call& call, const Call::Body& body, DeferredErrorSlot& defe
   if (process_number_ == 0) process_number_ = journal().count_process();
   if (!fault_rules_error_.empty()) cannot_model(CL_INVALID_OPERATION, "{}", fault_rules_error_);
   const bool needs_arguments = is_tracing() || !faults_.rules().empty();
-  const bool is_observed = needs_arguments || journal().tally().counts_calls != 0;
+  const bool is_observed = needs_arguments || journal().counters().counts_calls != 0;
   Runtime::get().may_be_observed = is_observed;
   if (!is_observed || loader_start_.includes_call(function->name)) return body(deferred);
 
   const auto function_index = static_cast<std::size_t>(function - persona::all_functions().data());
   journal().count_call(function_index);
   count_queries(call.api_call());
-  return needs_arguments ? run_with_arguments(call, function_index, body, deferred) : body(deferred);
+  return needs_arguments ? run_with_arguments(call, function_index, body, deferred)
+                         : body(deferred);
 }
 
 void Observer::add_faults(std::string_view rules) {

@@ -46,7 +46,7 @@ std::size_t kernel_work_group_size(const BuiltKernel& kernel, const Device& devi
     return *known;
   }
   const persona::CompilerFacts& facts = device.target().facts;
-  const auto& required = kernel.code.signature.required_group;
+  const auto& required = kernel.code.signature.required_work_group_size;
   const std::size_t of_device = device.number(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   std::size_t limit = facts.number(CompilerFact::kernel_work_group_size);
   if (required[0] != 0 && facts.flag(CompilerFact::kernel_size_follows_required)) {
@@ -81,7 +81,7 @@ std::size_t kernel_sub_group_size(const BuiltKernel& kernel, const Device& devic
         answer_among(kernel.recorded->sub_group_info, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
     if (const auto known = number_of(answer)) return *known;
   }
-  const std::size_t required = kernel.code.signature.required_sub_group;
+  const std::size_t required = kernel.code.signature.required_sub_group_size;
   return required != 0 ? required
                        : device.target().facts.number(CompilerFact::kernel_sub_group_size);
 }

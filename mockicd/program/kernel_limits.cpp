@@ -84,7 +84,7 @@ class LimitChecker {
   }
 
   void check_required_group() {
-    const std::size_t items = item_count(code_.signature.required_group);
+    const std::size_t items = item_count(code_.signature.required_work_group_size);
     if (items <= device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)) return;
     add(Rule::required_group_over_limit,
         format(
@@ -101,8 +101,8 @@ class LimitChecker {
 
   bool check_bytes(Rule rule, const char* what, std::uint64_t bytes, cl_device_info query) {
     if (bytes <= device_.number(query)) return false;
-    add(rule,
-        exceeds_limit(format("the size of its {}", what), bytes, name_of(query), device_.number(query)));
+    add(rule, exceeds_limit(format("the size of its {}", what), bytes, name_of(query),
+                            device_.number(query)));
     return true;
   }
 

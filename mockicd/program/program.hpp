@@ -30,7 +30,7 @@ class Program final : public ContextObject<Kind::program, cl_program> {
   std::vector<OnDevice> devices;
   std::string text;                            ///< source or SPIR-V, as it was given
   std::optional<compiler::SpirvModule> spirv;  ///< with its constants as they were last set
-  persona::Constants constants;
+  persona::SpecializationConstants constants;
   std::size_t kernel_count = 0;
   bool is_building = false;
   DestructorCallbacks destructor_callbacks;

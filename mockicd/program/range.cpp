@@ -6,7 +6,7 @@ namespace clpersona::mockicd {
 
 Sizes local_size_of(const NDRange& range, const KernelOnDevice& kernel) {
   if (range.has_local_size) return range.local;
-  const Sizes& required = kernel.built.code.signature.required_group;
+  const Sizes& required = kernel.built.code.signature.required_work_group_size;
   if (required[0] != 0) return required;
   // A profile's limit may be absurd, and the search below takes that many steps.
   constexpr std::size_t max_items = std::size_t{1} << 16;

@@ -40,7 +40,7 @@ class RangeCheck {
   }
 
  private:
-  const Sizes& required() const { return kernel_.built.code.signature.required_group; }
+  const Sizes& required() const { return kernel_.built.code.signature.required_work_group_size; }
 
   static std::string sizes_text(const Sizes& sizes) {
     return format("{}x{}x{}", sizes[0], sizes[1], sizes[2]);
@@ -143,7 +143,7 @@ class RangeCheck {
       if (!unit->has_cl_std_option && !unit->input.is_spirv) {
         rule = Rule::launch_uneven_group_by_default;
       } else if (unit->language_version >= 200 || unit->input.is_spirv) {
-        if (persona::has_non_uniform_groups(device_.profile)) return;
+        if (persona::has_non_uniform_work_groups(device_.profile)) return;
         rule = Rule::launch_uneven_group_unsupported;
       }
     }

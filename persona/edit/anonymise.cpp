@@ -91,7 +91,7 @@ class PlaceholderAssigner {
     const std::string name(info.text(CL_DEVICE_NAME));
     for (auto& [id, answer] : info.listed) {
       const Query* query = find_query(Scope::device, id);
-      if (query == nullptr || query->nature != Nature::identifier || !answer.ok() ||
+      if (query == nullptr || query->variability != Variability::identifier || !answer.ok() ||
           std::ranges::count(pci_queries, id) != 0 || is_all_zeros(answer.bytes)) {
         continue;
       }

@@ -17,11 +17,11 @@ namespace clpersona::persona {
 inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", "tolerated",
                                                                     "unmodelled"};
 
-inline constexpr std::string_view tally_suffix = ".tally";
+inline constexpr std::string_view counters_suffix = ".tally";
 
 /// Counters for events that are too frequent for a line each. The processes share them as mapped
 /// memory.
-struct Tally {
+struct RunCounters {
   std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
   std::uint64_t processes;
   std::uint64_t builds;
@@ -31,12 +31,12 @@ struct Tally {
   std::array<std::uint64_t, 506> calls;  ///< in the order of all_functions()
   std::array<std::uint64_t, 512> asked;  ///< a bit for each platform or device query, by its id
 
-  bool was_asked(std::uint64_t id) const {
+  bool was_queried(std::uint64_t id) const {
     return id / 64 < asked.size() && (asked.at(id / 64) >> id % 64 & 1) != 0;
   }
 };
 
 /// The note for a run in which some kernel launches did not run. Empty if all did.
-std::string unrun_launches_note(const Tally& tally);
+std::string unrun_launches_note(const RunCounters& counters);
 
 }  // namespace clpersona::persona

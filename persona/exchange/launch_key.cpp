@@ -20,35 +20,37 @@ std::string LaunchKey::digest() const {
   return to_hex(hash_bytes(join({program, kernel, sizes, join(arguments, "\n"), history}, "\n")));
 }
 
-std::string sizes_words(cl_uint dimensions, const std::size_t* offset, const std::size_t* global,
-                        const std::size_t* group) {
+std::string sizes_key_text(cl_uint dimensions, const std::size_t* offset, const std::size_t* global,
+                           const std::size_t* group) {
   return format("{} from {} in groups of {}", extent_text(global, dimensions),
                 extent_text(offset, dimensions),
                 group != nullptr ? extent_text(group, dimensions) : "any size");
 }
 
-std::string value_words(std::string_view bytes, bool is_vector_of_3) {
+std::string value_key_text(std::string_view bytes, bool is_vector_of_3) {
   if (is_vector_of_3) bytes.remove_suffix(bytes.size() / 4);
   constexpr std::size_t max_inline_bytes = 16;
   if (bytes.size() <= max_inline_bytes) return "the bytes " + to_hex(bytes);
   return format("{} bytes with hash {}", bytes.size(), to_hex(hash_bytes(bytes)));
 }
 
-std::string local_words(std::size_t bytes) { return format("{} bytes of local memory", bytes); }
+std::string local_key_text(std::size_t bytes) { return format("{} bytes of local memory", bytes); }
 
-std::string sampler_words(cl_bool normalized, cl_addressing_mode addressing,
-                          cl_filter_mode filter) {
+std::string sampler_key_text(cl_bool normalized, cl_addressing_mode addressing,
+                             cl_filter_mode filter) {
   return format("sampler {} {:#x} {:#x}", normalized, addressing, filter);
 }
 
-std::string image_words(cl_image_format image_format, std::span<const std::size_t, 3> size) {
+std::string image_key_text(cl_image_format image_format, std::span<const std::size_t, 3> size) {
   return format("image {} {:#x} {:#x}", extent_text(size.data(), size.size()),
                 image_format.image_channel_order, image_format.image_channel_data_type);
 }
 
-std::string pointer_words(std::size_t offset) { return format("pointer {} into memory", offset); }
+std::string pointer_key_text(std::size_t offset) {
+  return format("pointer {} into memory", offset);
+}
 
-std::string memory_words(const MemoryView& view, std::span<const MemoryView> earlier) {
+std::string memory_key_text(const MemoryView& view, std::span<const MemoryView> earlier) {
   std::string words =
       format("{} of {} bytes with hash {}", view.shape.empty() ? "buffer" : view.shape,
              view.contents.size(), to_hex(hash_bytes(view.contents)));

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "persona/spec/option_words.hpp"
+#include "persona/spec/split_options.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/os/files.hpp"
@@ -30,7 +30,7 @@ class ProgramKeyBuilder {
   void add(std::string_view part) { hashes_ += hash_bytes(part); }
 
   void add_options(std::string_view options) {
-    const std::vector<std::string> words = option_words(options);
+    const std::vector<std::string> words = split_options(options);
     for (std::size_t at = 0; at < words.size(); ++at) {
       std::string word = words[at];
       if ((word == "-I" || word == "-D") && at + 1 < words.size()) word += words[++at];
@@ -129,18 +129,19 @@ class ProgramKeyBuilder {
 
 }  // namespace
 
-std::string with_constants(std::string text, const Constants& constants) {
+std::string with_specialization_constants(std::string text,
+                                          const SpecializationConstants& constants) {
   for (const auto& [id, value] : constants) text += format("\n{}={}", id, to_hex(value));
   return text;
 }
 
 std::string source_key(BuildStep step, std::string_view text, std::string_view options,
-                       const std::vector<Header>& headers) {
+                       const std::vector<EmbeddedHeader>& headers) {
   ProgramKeyBuilder builder;
   builder.add(step == BuildStep::build ? "build" : "compile");
   builder.add_options(options);
   builder.add_text(without_random_suffix(text));
-  for (const Header& header : headers) {
+  for (const EmbeddedHeader& header : headers) {
     builder.add(header.name);
     builder.add_text(header.text);
   }

@@ -8,7 +8,7 @@
 
 namespace clpersona::persona {
 
-inline const std::vector<std::string>& loss_names() {
+inline const std::vector<std::string>& driver_failure_names() {
   static const std::vector<std::string> names{"no", "crashed", "hung"};
   return names;
 }
@@ -21,11 +21,11 @@ inline const std::vector<std::string>& short_size_names() {
 /// The bytes of a typed value.
 std::string read_value(const ValueType& type, const Node& node);
 Answer read_answer(const ValueType& type, const Node& node);
-BufferHabits read_buffer_habits(const Node& node);
+ParamSizeHandling read_param_size_handling(const Node& node);
 cl_int read_error_code(const Node& node);
-Loss read_loss(const Node& owner);
+DriverFailure read_driver_failure(const Node& owner);
 
 OrderedJson answer_json(const ValueType& type, const Answer& answer);
-OrderedJson buffer_habits_json(const BufferHabits& habits);
+OrderedJson param_size_handling_json(const ParamSizeHandling& size_handling);
 
 }  // namespace clpersona::persona

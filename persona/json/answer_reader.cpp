@@ -115,25 +115,27 @@ cl_int read_error_code(const Node& node) {
   return code;
 }
 
-Loss read_loss(const Node& owner) {
+DriverFailure read_driver_failure(const Node& owner) {
   const auto lost = owner.find("lost");
-  return lost ? static_cast<Loss>(lost->one_of(loss_names())) : Loss::none;
+  return lost ? static_cast<DriverFailure>(lost->one_of(driver_failure_names()))
+              : DriverFailure::none;
 }
 
-BufferHabits read_buffer_habits(const Node& node) {
+ParamSizeHandling read_param_size_handling(const Node& node) {
   node.allow_only({"short", "short_size", "short_filled", "long_zeroed", "empty"});
-  BufferHabits habits;
+  ParamSizeHandling size_handling;
   if (const auto code = node.find("short")) {
     const bool accepted = code->is_text() && equal_ignoring_case(code->text(), "CL_SUCCESS");
-    habits.short_code = accepted ? CL_SUCCESS : read_error_code(*code);
+    size_handling.short_code = accepted ? CL_SUCCESS : read_error_code(*code);
   }
   if (const auto size = node.find("short_size")) {
-    habits.short_size = static_cast<BufferHabits::Size>(size->one_of(short_size_names()));
+    size_handling.short_size =
+        static_cast<ParamSizeHandling::Size>(size->one_of(short_size_names()));
   }
-  if (const auto filled = node.find("short_filled")) habits.short_filled = filled->boolean();
-  if (const auto zeroed = node.find("long_zeroed")) habits.long_zeroed = zeroed->boolean();
-  if (const auto code = node.find("empty")) habits.empty_code = read_error_code(*code);
-  return habits;
+  if (const auto filled = node.find("short_filled")) size_handling.short_filled = filled->boolean();
+  if (const auto zeroed = node.find("long_zeroed")) size_handling.long_zeroed = zeroed->boolean();
+  if (const auto code = node.find("empty")) size_handling.empty_code = read_error_code(*code);
+  return size_handling;
 }
 
 Answer read_answer(const ValueType& type, const Node& node) {
@@ -148,7 +150,7 @@ Answer read_answer(const ValueType& type, const Node& node) {
   if (value ? bytes || error : !bytes && !error) {
     node.reject(R"(expected one of "value", "bytes" and "error")");
   }
-  Answer answer{.loss = read_loss(node)};
+  Answer answer{.driver_failure = read_driver_failure(node)};
   if (value) answer.bytes = read_value(type, *value);
   if (bytes) answer.bytes = read_hex(*bytes);
   if (error) answer.error = read_error_code(*error);
@@ -163,7 +165,8 @@ Answer read_answer(const ValueType& type, const Node& node) {
       answer.bytes.resize(wanted);
     }
   }
-  if (const auto buffers = node.find("buffers")) answer.buffers = read_buffer_habits(*buffers);
+  if (const auto buffers = node.find("buffers"))
+    answer.buffers = read_param_size_handling(*buffers);
   if (const auto inferred = node.find("inferred")) answer.inferred = inferred->text();
   return answer;
 }

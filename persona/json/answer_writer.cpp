@@ -83,13 +83,14 @@ OrderedJson lossless_json(const ValueType& type, const std::string& bytes) {
 
 }  // namespace
 
-OrderedJson buffer_habits_json(const BufferHabits& habits) {
+OrderedJson param_size_handling_json(const ParamSizeHandling& size_handling) {
   OrderedJson written{
-      {"short", error_name(habits.short_code)},
-      {"short_size", short_size_names().at(static_cast<std::size_t>(habits.short_size))},
-      {"short_filled", habits.short_filled},
-      {"long_zeroed", habits.long_zeroed}};
-  if (habits.empty_code != CL_SUCCESS) written["empty"] = error_name(habits.empty_code);
+      {"short", error_name(size_handling.short_code)},
+      {"short_size", short_size_names().at(static_cast<std::size_t>(size_handling.short_size))},
+      {"short_filled", size_handling.short_filled},
+      {"long_zeroed", size_handling.long_zeroed}};
+  if (size_handling.empty_code != CL_SUCCESS)
+    written["empty"] = error_name(size_handling.empty_code);
   return written;
 }
 
@@ -102,9 +103,9 @@ OrderedJson answer_json(const ValueType& type, const Answer& answer) {
     if (answer.size_on_error) written["size"] = *answer.size_on_error;
     if (!answer.bytes.empty()) written["bytes"] = to_hex(answer.bytes);
   }
-  if (answer.buffers) written["buffers"] = buffer_habits_json(*answer.buffers);
-  if (answer.loss != Loss::none) {
-    written["lost"] = loss_names().at(static_cast<std::size_t>(answer.loss));
+  if (answer.buffers) written["buffers"] = param_size_handling_json(*answer.buffers);
+  if (answer.driver_failure != DriverFailure::none) {
+    written["lost"] = driver_failure_names().at(static_cast<std::size_t>(answer.driver_failure));
   }
   if (!answer.inferred.empty()) written["inferred"] = answer.inferred;
   return written.size() == 1 && written.contains("value") ? written["value"] : written;

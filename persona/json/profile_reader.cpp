@@ -36,7 +36,7 @@ DeviceList read_device_list(const Node& node, std::size_t device_count) {
   if (node.is_object()) {
     node.allow_only({"error", "count", "lost"});
     list.error = read_error_code(node.at("error"));
-    list.loss = read_loss(node);
+    list.driver_failure = read_driver_failure(node);
     if (const auto count = node.find("count")) list.count_on_error = count->number(UINT32_MAX);
     return list;
   }
@@ -59,7 +59,7 @@ void read_format_lists(const Node& node, ImageFormats& image_formats) {
   constexpr std::size_t max_formats = 1024;
   constexpr std::size_t max_uses = 128;
   node.allow_only({"types", "access", "formats", "error", "lost"});
-  FormatList list{.loss = read_loss(node)};
+  FormatList list{.driver_failure = read_driver_failure(node)};
   if (const auto error = node.find("error")) {
     list.error = read_error_code(*error);
   } else {
@@ -242,7 +242,8 @@ class ProfileReader {
 
   QueryIds read_answers(const Node& owner, Scope scope, Answers& answers) {
     if (const auto others = owner.find("other_queries")) answers.others = read_answer({}, *others);
-    if (const auto buffers = owner.find("buffers")) answers.buffers = read_buffer_habits(*buffers);
+    if (const auto buffers = owner.find("buffers"))
+      answers.buffers = read_param_size_handling(*buffers);
     return read_info(owner, scope, answers.listed);
   }
 

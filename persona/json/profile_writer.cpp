@@ -65,7 +65,8 @@ OrderedJson device_list_json(const DeviceList& list) {
   if (list.error == CL_SUCCESS) return list.positions;
   OrderedJson written{{"error", error_name(list.error)}};
   if (list.count_on_error) written["count"] = *list.count_on_error;
-  if (list.loss != Loss::none) written["lost"] = loss_names().at(static_cast<int>(list.loss));
+  if (list.driver_failure != DriverFailure::none)
+    written["lost"] = driver_failure_names().at(static_cast<int>(list.driver_failure));
   return written;
 }
 
@@ -84,7 +85,7 @@ void write_answers(Block& owner, Scope scope, const Answers& answers) {
     owner.add("other_queries", answer_json({}, answers.others));
   }
   if (answers.buffers != defaults.buffers) {
-    owner.add("buffers", buffer_habits_json(answers.buffers));
+    owner.add("buffers", param_size_handling_json(answers.buffers));
   }
 }
 
@@ -130,8 +131,8 @@ Block format_group_block(const FormatGroup& group) {
   } else {
     block.add("error", error_name(group.list->error));
   }
-  if (group.list->loss != Loss::none) {
-    block.add("lost", loss_names().at(static_cast<int>(group.list->loss)));
+  if (group.list->driver_failure != DriverFailure::none) {
+    block.add("lost", driver_failure_names().at(static_cast<int>(group.list->driver_failure)));
   }
   return block;
 }

@@ -120,7 +120,8 @@ RecordedKernel read_recorded_kernel(const Node& node) {
     for (const Node& item : refused->items()) kernel.refused.push_back(read_refused_launch(item));
   }
   const auto required = Answers{kernel.info}.numbers(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  if (required.size() == 3) std::ranges::copy(required, kernel.signature.required_group.begin());
+  if (required.size() == 3)
+    std::ranges::copy(required, kernel.signature.required_work_group_size.begin());
   return kernel;
 }
 

@@ -12,7 +12,7 @@
 namespace clpersona::persona {
 
 /// What a driver does when param_value_size differs from the size of the answer.
-struct BufferHabits {
+struct ParamSizeHandling {
   enum class Size : std::uint8_t { untouched, needed, given, zero };
 
   cl_int short_code = CL_INVALID_VALUE;  ///< if too small; CL_SUCCESS if it truncates
@@ -21,11 +21,11 @@ struct BufferHabits {
   bool long_zeroed = false;              ///< it zeroes the bytes after the answer
   cl_int empty_code = CL_SUCCESS;        ///< if both sizes are 0
 
-  bool operator==(const BufferHabits&) const = default;
+  bool operator==(const ParamSizeHandling&) const = default;
 };
 
 /// How the driver failed, if a query never returned.
-enum class Loss : std::uint8_t { none, crashed, hung };
+enum class DriverFailure : std::uint8_t { none, crashed, hung };
 
 /// What one query returned: a value or an error.
 struct Answer {
@@ -36,8 +36,8 @@ struct Answer {
   /// With an error, what the driver stored in param_value_size_ret, if anything.
   std::optional<std::size_t> size_on_error;
   /// Set if this query differs from the other queries of its platform or device.
-  std::optional<BufferHabits> buffers;
-  Loss loss = Loss::none;
+  std::optional<ParamSizeHandling> buffers;
+  DriverFailure driver_failure = DriverFailure::none;
   /// How the value was inferred. Empty if it was observed.
   std::string inferred;
 
@@ -61,7 +61,7 @@ struct NameVersion {
 struct Answers {
   std::map<cl_uint, Answer> listed;
   Answer others{.error = CL_INVALID_VALUE};  ///< for every id not listed
-  BufferHabits buffers;
+  ParamSizeHandling buffers;
 
   const Answer& operator[](cl_uint id) const;
   bool has(cl_uint id) const { return (*this)[id].ok(); }

@@ -126,7 +126,7 @@ bool has_sub_groups(const Device& device) {
          has_extension(device, "cl_khr_subgroups") || has_extension(device, "cl_intel_subgroups");
 }
 
-bool has_non_uniform_groups(const Device& device) {
+bool has_non_uniform_work_groups(const Device& device) {
   const int version = opencl_version(device);
   return version >= 300 ? device.info.number(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
                         : version >= 200;

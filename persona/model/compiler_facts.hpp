@@ -69,6 +69,6 @@ class CompilerFacts {
 };
 
 bool has_sub_groups(const Device& device);
-bool has_non_uniform_groups(const Device& device);
+bool has_non_uniform_work_groups(const Device& device);
 
 }  // namespace clpersona::persona

@@ -39,7 +39,7 @@ constexpr std::pair<std::string_view, std::string_view> equivalent_names[] = {
 
 void add_feature_macros(const Device& device, Macros& macros) {
   for (const NameVersion& feature : device.info.name_versions(CL_DEVICE_OPENCL_C_FEATURES)) {
-    const std::string_view extension = tied_name(feature.name);
+    const std::string_view extension = equivalent_feature_name(feature.name);
     if (extension.empty() || macros.contains(extension)) macros[feature.name] = "1";
   }
 }
@@ -104,7 +104,7 @@ Macros predefined_macros(const Device& device, const CompilerFacts& facts,
   return macros;
 }
 
-std::string_view tied_name(std::string_view name) {
+std::string_view equivalent_feature_name(std::string_view name) {
   for (const auto& [extension, feature] : equivalent_names) {
     if (name == extension) return feature;
     if (name == feature) return extension;

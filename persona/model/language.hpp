@@ -52,6 +52,6 @@ Macros predefined_macros(const Device& device, const CompilerFacts& facts,
                          const Language* language);
 
 /// The feature that OpenCL C 3.0 ties to an extension, or the reverse. Empty when there is none.
-std::string_view tied_name(std::string_view name);
+std::string_view equivalent_feature_name(std::string_view name);
 
 }  // namespace clpersona::persona

@@ -41,7 +41,7 @@ struct ImageUse {
 struct FormatList {
   cl_int error = CL_SUCCESS;
   std::vector<ImageFormat> formats;  ///< in the driver's order
-  Loss loss = Loss::none;
+  DriverFailure driver_failure = DriverFailure::none;
 
   bool operator==(const FormatList&) const = default;
 };
@@ -103,7 +103,7 @@ struct DeviceList {
   cl_int error = CL_SUCCESS;
   std::vector<std::size_t> positions;
   std::optional<cl_uint> count_on_error;  ///< what it stored in num_devices, if anything
-  Loss loss = Loss::none;
+  DriverFailure driver_failure = DriverFailure::none;
 
   bool operator==(const DeviceList&) const = default;
 };

@@ -46,9 +46,9 @@ cl_mem_object_type image_type_named(std::string_view type_name);
 struct KernelSignature {
   std::string name;
   std::vector<Parameter> parameters;
-  std::string attributes;                       ///< as CL_KERNEL_ATTRIBUTES reports them
-  std::array<std::size_t, 3> required_group{};  ///< zeros without reqd_work_group_size
-  std::size_t required_sub_group = 0;
+  std::string attributes;                                 ///< as CL_KERNEL_ATTRIBUTES reports them
+  std::array<std::size_t, 3> required_work_group_size{};  ///< zeros without reqd_work_group_size
+  std::size_t required_sub_group_size = 0;
 
   bool operator==(const KernelSignature&) const = default;
 };

@@ -61,8 +61,8 @@ constexpr ValueType queue_family = record(88, queue_family_fields);
 constexpr ValueType dot_product_acceleration = record(24, acceleration_fields);
 
 constexpr Query rows[] = {
-#define QUERY(scope, id, name, other_name, type, since, extensions, nature) \
-  {Scope::scope, id, name, other_name, type, since, extensions, Nature::nature},
+#define QUERY(scope, id, name, other_name, type, since, extensions, variability) \
+  {Scope::scope, id, name, other_name, type, since, extensions, Variability::variability},
 #include "persona/spec/tables/queries.def"
 #undef QUERY
 };

@@ -50,7 +50,7 @@ struct Field {
   ValueType type;
 };
 
-enum class Nature : std::uint8_t {
+enum class Variability : std::uint8_t {
   fixed,
   identifier,  ///< differs between machines of the same model
   varying,     ///< changes from one moment to the next
@@ -65,7 +65,7 @@ struct Query {
   ValueType type;
   int since;                    ///< 120 for OpenCL 1.2; 0 if it is in no core version
   std::string_view extensions;  ///< those that define it, separated by spaces
-  Nature nature;
+  Variability variability;
 };
 
 /// The recorder queries every id up to this one.

@@ -241,7 +241,7 @@ MaybeBytes compound_bytes(const Query& query, std::string_view text) {
     return bytes && bytes->size() == query.type.width ? bytes : std::nullopt;
   }
   const bool is_address =
-      query.type.form == Form::record && query.nature == persona::Nature::identifier;
+      query.type.form == Form::record && query.variability == persona::Variability::identifier;
   return is_address ? pci_record_bytes(query, text) : std::nullopt;
 }
 

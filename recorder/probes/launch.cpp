@@ -147,7 +147,7 @@ std::vector<Probe> launch_probes() {
        [](ProbeContext& probe) { return launch_non_uniform(probe, ""); }},
       {Rule::launch_uneven_group_unsupported,
        [](ProbeContext& probe) {
-         require(!persona::has_non_uniform_groups(probe.recorded));
+         require(!persona::has_non_uniform_work_groups(probe.recorded));
          return launch_non_uniform(probe, "CL3.0");
        }},
       {Rule::launch_required_group_mismatch,

@@ -7,8 +7,8 @@ namespace {
 
 using persona::Answer;
 using persona::Answers;
-using persona::BufferHabits;
-using persona::Loss;
+using persona::DriverFailure;
+using persona::ParamSizeHandling;
 
 class AnswerSweep {
  public:
@@ -18,7 +18,7 @@ class AnswerSweep {
 
   Answers run() {
     QuerySample unknown;
-    answers_.others.loss = watchdog_.guard([&] {
+    answers_.others.driver_failure = watchdog_.guard([&] {
       answers_.others = read_answer(function_, scope_, persona::last_query_id, handles_);
       unknown = sample_query(function_, persona::last_query_id);
     });
@@ -26,7 +26,7 @@ class AnswerSweep {
       record_if_lost(query.id, watchdog_.guard([&] { record_answer(query.id); }));
     }
     // A driver that crashes on one unknown id would crash on all of them.
-    if (answers_.others.loss == Loss::none) sweep_unnamed_ids(unknown);
+    if (answers_.others.driver_failure == DriverFailure::none) sweep_unnamed_ids(unknown);
     learn_buffer_habits();
     if (scope_ == persona::Scope::device) clear_invalid_luid();
     return std::move(answers_);
@@ -38,8 +38,9 @@ class AnswerSweep {
     if (answer != answers_.others) answers_.listed[id] = std::move(answer);
   }
 
-  void record_if_lost(cl_uint id, Loss loss) {
-    if (loss != Loss::none) answers_.listed[id] = {.error = CL_INVALID_VALUE, .loss = loss};
+  void record_if_lost(cl_uint id, DriverFailure driver_failure) {
+    if (driver_failure != DriverFailure::none)
+      answers_.listed[id] = {.error = CL_INVALID_VALUE, .driver_failure = driver_failure};
   }
 
   void sweep_unnamed_ids(const QuerySample& unknown) {
@@ -56,10 +57,11 @@ class AnswerSweep {
     }
   }
 
-  /// The most common habits are stored once for the platform or device, the others per answer.
+  /// The most common size_handling are stored once for the platform or device, the others per
+  /// answer.
   void learn_buffer_habits() {
-    std::vector<BufferHabits> seen;
-    BufferHabits& usual = answers_.buffers;
+    std::vector<ParamSizeHandling> seen;
+    ParamSizeHandling& usual = answers_.buffers;
     for (auto& entry : answers_.listed) {
       Answer& answer = entry.second;
       if (!answer.ok()) continue;

@@ -10,7 +10,7 @@
 namespace clpersona::recorder {
 namespace {
 
-using persona::Loss;
+using persona::DriverFailure;
 
 constexpr cl_device_type basic_device_types[] = {CL_DEVICE_TYPE_ALL,
                                                  CL_DEVICE_TYPE_CPU,
@@ -88,9 +88,9 @@ class PlatformSweep {
   persona::DeviceList device_list(cl_device_type type) {
     std::vector<cl_device_id> listed;
     persona::DeviceList list{.error = CL_DEVICE_NOT_FOUND};
-    const Loss loss =
+    const DriverFailure driver_failure =
         watchdog_.guard([&] { list = list_devices(driver_, type, listed); }, TimeLimit::extended);
-    list.loss = loss;
+    list.driver_failure = driver_failure;
     for (cl_device_id handle : listed) {
       const auto position = std::ranges::find(devices_, handle) - devices_.begin();
       if (position == std::ssize(devices_)) devices_.push_back(handle);
@@ -106,13 +106,13 @@ class PlatformSweep {
     for (const persona::Function& function : persona::all_functions()) {
       const std::string name(function.name);
       const void* address = nullptr;
-      const Loss loss = watchdog_.guard([&] {
+      const DriverFailure driver_failure = watchdog_.guard([&] {
         address = by_platform
                       ? cl_.clGetExtensionFunctionAddressForPlatform(driver_.handle, name.c_str())
                       : cl_.clGetExtensionFunctionAddress(name.c_str());
       });
       if (address != nullptr) platform_.extension_functions.names.push_back(name);
-      if (loss == Loss::none) continue;
+      if (driver_failure == DriverFailure::none) continue;
       notes_.push_back(format("{}: the driver did not survive looking up {}", label_, name));
       if (++lost_lookups_ == 4) return;
     }
@@ -142,13 +142,14 @@ class PlatformSweep {
         CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(driver_.handle), 0};
     cl_context context = nullptr;
     cl_int code = CL_SUCCESS;
-    const Loss loss = watchdog_.guard(
+    const DriverFailure driver_failure = watchdog_.guard(
         [&] { context = cl_.clCreateContext(properties, 1, &device, nullptr, nullptr, &code); },
         TimeLimit::extended);
     if (context == nullptr) {
-      notes_.push_back(
-          format("{}: no image formats: clCreateContext {}", label,
-                 loss != Loss::none ? "did not return" : "gave " + persona::error_name(code)));
+      notes_.push_back(format("{}: no image formats: clCreateContext {}", label,
+                              driver_failure != DriverFailure::none
+                                  ? "did not return"
+                                  : "gave " + persona::error_name(code)));
       return;
     }
     for (const cl_mem_object_type type : swept_image_types) {
@@ -164,7 +165,7 @@ class PlatformSweep {
     persona::FormatList list{.error = CL_INVALID_VALUE};
     std::vector<cl_image_format> listed;
     std::optional<cl_uint> reported_count;
-    list.loss = watchdog_.guard([&] {
+    list.driver_failure = watchdog_.guard([&] {
       list.error = fetch_list(
           [&](cl_uint entries, cl_image_format* items, cl_uint* count) {
             return cl_.clGetSupportedImageFormats(context, access, type, entries, items, count);

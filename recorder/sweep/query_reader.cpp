@@ -145,7 +145,7 @@ Answer read_answer(const InfoFunction& function, persona::Scope scope, cl_uint i
 
   const persona::Query* query = answer.ok() ? persona::find_query(scope, id) : nullptr;
   const ValueType type = query != nullptr ? query->type : ValueType{};
-  if (query != nullptr && query->nature == persona::Nature::varying) second = first;
+  if (query != nullptr && query->variability == persona::Variability::varying) second = first;
   const auto bytes =
       written_bytes(first, second, size, [&](std::string& text) { clear_padding(type, text); });
   answer.bytes = bytes.value_or(std::string(size, '\0'));
@@ -157,9 +157,9 @@ Answer read_answer(const InfoFunction& function, persona::Scope scope, cl_uint i
   return answer;
 }
 
-persona::BufferHabits measure_buffer_habits(const InfoFunction& function, cl_uint id,
-                                            persona::BufferHabits usual) {
-  using Size = persona::BufferHabits::Size;
+persona::ParamSizeHandling measure_buffer_habits(const InfoFunction& function, cl_uint id,
+                                                 persona::ParamSizeHandling usual) {
+  using Size = persona::ParamSizeHandling::Size;
   std::size_t needed = untouched_size;
   if (function(id, 0, nullptr, &needed) != CL_SUCCESS || needed > persona::max_answer_bytes) {
     return usual;

@@ -26,8 +26,8 @@ persona::Answer read_answer(const InfoFunction& function, persona::Scope scope, 
 
 /// Repeats a successful query with buffers that are too long and too short. Whatever this query
 /// cannot show is copied from `usual`.
-persona::BufferHabits measure_buffer_habits(const InfoFunction& function, cl_uint id,
-                                            persona::BufferHabits usual);
+persona::ParamSizeHandling measure_buffer_habits(const InfoFunction& function, cl_uint id,
+                                                 persona::ParamSizeHandling usual);
 
 /// A cheap test of a query id. An id whose sample equals that of an unknown id is not read in full.
 struct QuerySample {

@@ -33,14 +33,14 @@ StartedDrivers start_drivers(Watchdog& watchdog, const std::vector<std::string>&
   std::vector<std::string> load_errors;
   for (const std::string& icd : requested.empty() ? installed_icds() : requested) {
     try {
-      const persona::Loss loss =
+      const persona::DriverFailure driver_failure =
           watchdog.guard([&] { add_icd_platforms(icd, started.platforms); }, TimeLimit::extended);
-      if (loss == persona::Loss::none) {
+      if (driver_failure == persona::DriverFailure::none) {
         started.icds.push_back(icd);
       } else {
-        started.notes.push_back(format("{} {} as it started, and is left out",
-                                       icd.substr(icd.rfind('/') + 1),
-                                       loss == persona::Loss::hung ? "hung" : "crashed"));
+        started.notes.push_back(
+            format("{} {} as it started, and is left out", icd.substr(icd.rfind('/') + 1),
+                   driver_failure == persona::DriverFailure::hung ? "hung" : "crashed"));
       }
     } catch (const Error& error) {
       if (!requested.empty()) throw;
@@ -57,8 +57,8 @@ StartedDrivers start_drivers(Watchdog& watchdog, const std::vector<std::string>&
 /// The input is the settings, then one message for each lost step.
 os::WorkerJob sweep_job(const Settings& settings, const LostSteps& lost) {
   os::WorkerJob job{sweep_task, {encode_settings(settings)}};
-  for (const auto& [step, loss] : lost) {
-    job.input.push_back({std::to_string(step), std::to_string(static_cast<int>(loss))});
+  for (const auto& [step, driver_failure] : lost) {
+    job.input.push_back({std::to_string(step), std::to_string(static_cast<int>(driver_failure))});
   }
   return job;
 }
@@ -66,7 +66,8 @@ os::WorkerJob sweep_job(const Settings& settings, const LostSteps& lost) {
 LostSteps lost_steps_of(const os::WorkerJob& job) {
   LostSteps lost;
   for (const os::WorkerMessage& message : std::span(job.input).subspan(1)) {
-    lost[std::stoull(message.at(0))] = static_cast<persona::Loss>(std::stoi(message.at(1)));
+    lost[std::stoull(message.at(0))] =
+        static_cast<persona::DriverFailure>(std::stoi(message.at(1)));
   }
   return lost;
 }
@@ -112,8 +113,9 @@ persona::Profile sweep_drivers(Settings& settings, const os::ProgressCallback& s
       settings.icds = result.messages[1];
       return profile;
     }
-    const auto loss = result.end == End::hung ? persona::Loss::hung : persona::Loss::crashed;
-    if (!lost.emplace(result.step, loss).second || lost.size() > max_lost_steps) {
+    const auto driver_failure =
+        result.end == End::hung ? persona::DriverFailure::hung : persona::DriverFailure::crashed;
+    if (!lost.emplace(result.step, driver_failure).second || lost.size() > max_lost_steps) {
       fail("the driver keeps crashing or hanging ({} times so far)\n{}", lost.size(),
            trim(result.output));
     }

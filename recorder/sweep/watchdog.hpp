@@ -11,7 +11,7 @@
 namespace clpersona::recorder {
 
 /// The steps in which earlier workers crashed or hung, by number.
-using LostSteps = std::map<std::uint64_t, persona::Loss>;
+using LostSteps = std::map<std::uint64_t, persona::DriverFailure>;
 
 /// Runs a worker's calls into the driver as numbered steps with a time limit. After a crash or a
 /// hang, the next worker takes the same steps in the same order, and skips those that were lost.
@@ -20,13 +20,13 @@ class Watchdog {
   Watchdog(os::WorkerLink& link, const Settings& settings, const LostSteps& lost)
       : link_(link), settings_(settings), lost_(lost) {}
 
-  /// Returns Loss::none if the calls were made, or else how they ended an earlier worker.
+  /// Returns DriverFailure::none if the calls were made, or else how they ended an earlier worker.
   template <class Calls>
-  persona::Loss guard(const Calls& calls, TimeLimit limit = TimeLimit::normal) {
+  persona::DriverFailure guard(const Calls& calls, TimeLimit limit = TimeLimit::normal) {
     if (const auto lost = lost_.find(++step_); lost != lost_.end()) return lost->second;
     link_.begin_step(step_, settings_.duration(limit));
     calls();
-    return persona::Loss::none;
+    return persona::DriverFailure::none;
   }
 
   void show_progress(std::string_view activity) { link_.show_progress(activity); }

@@ -52,10 +52,10 @@ persona::Profile record_with_progress(const recorder::Settings& settings) {
 
 std::string answer_counts(const persona::Answers& answers) {
   std::size_t answered = 0;
-  std::size_t lost = answers.others.loss != persona::Loss::none ? 1 : 0;
+  std::size_t lost = answers.others.driver_failure != persona::DriverFailure::none ? 1 : 0;
   for (const auto& [id, answer] : answers.listed) {
     if (answer.ok()) ++answered;
-    if (answer.loss != persona::Loss::none) ++lost;
+    if (answer.driver_failure != persona::DriverFailure::none) ++lost;
   }
   return format("{} answers", answered) +
          (lost != 0 ? format(", {} lost to a crash or hang", lost) : "");

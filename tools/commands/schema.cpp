@@ -179,7 +179,7 @@ int print_schema() {
   schema["properties"]["format"]["maximum"] = persona::profile_format;
   schema["properties"]["platforms"]["maxItems"] = persona::max_platforms;
   Schema& definitions = schema["$defs"];
-  definitions["lost"]["enum"] = persona::loss_names();
+  definitions["lost"]["enum"] = persona::driver_failure_names();
   definitions["origin"]["properties"]["kind"]["enum"] = persona::origin_kind_names;
   definitions["buffers"]["properties"]["short_size"]["enum"] = persona::short_size_names();
   std::map<std::string, std::string> known_types;

@@ -19,7 +19,7 @@ Entry count_entry(const char* name, std::size_t count) {
 }
 
 bool can_correlate(const Entry& entry) {
-  if (entry.query != nullptr) return entry.query->nature == persona::Nature::fixed;
+  if (entry.query != nullptr) return entry.query->variability == persona::Variability::fixed;
   if (entry.part == Entry::Part::conduct) return departs_from_specification(entry);
   return entry.part != Entry::Part::query_handling && entry.part != Entry::Part::program &&
          entry.part != Entry::Part::answer;
@@ -145,7 +145,7 @@ std::vector<EntriesByName> entries_of_each(const std::vector<const persona::Prof
 
 std::vector<FailureCorrelation> find_failure_correlations(
     const std::vector<const persona::Profile*>& failing,
-    const std::vector<const persona::Profile*>& passing, const persona::Tally& tally) {
+    const std::vector<const persona::Profile*>& passing, const persona::RunCounters& counters) {
   if (failing.empty() || passing.empty()) return {};
   const std::vector<EntriesByName> failed = entries_of_each(failing);
   const std::vector<EntriesByName> passed = entries_of_each(passing);
@@ -161,11 +161,12 @@ std::vector<FailureCorrelation> find_failure_correlations(
     for (std::string& text :
          EntryComparison(entries_named(failed, name), entries_named(passed, name))
              .correlations(name)) {
-      correlations.push_back({std::move(text), query != nullptr && tally.was_asked(query->id)});
+      correlations.push_back(
+          {std::move(text), query != nullptr && counters.was_queried(query->id)});
     }
   }
   std::stable_partition(correlations.begin(), correlations.end(),
-                        std::mem_fn(&FailureCorrelation::was_asked));
+                        std::mem_fn(&FailureCorrelation::was_queried));
   return correlations;
 }
 

@@ -55,7 +55,7 @@ void add_answers(Scope scope, const persona::Answers& answers, std::vector<Entry
   others.part = Part::query_handling;
   entries.push_back(others);
   entries.push_back(plain_entry(Part::query_handling, "param_value of another size",
-                                json_line(persona::buffer_habits_json(answers.buffers))));
+                                json_line(persona::param_size_handling_json(answers.buffers))));
 }
 
 void add_facts(Part part, const std::string& prefix, const persona::Facts& facts,
@@ -110,9 +110,10 @@ Entry answer_entry(Scope scope, cl_uint id, const persona::Answer& answer) {
   persona::Answer bare = answer;
   bare.inferred.clear();
   entry.exact = json_line(persona::answer_json(type, bare));
-  if (answer.loss != persona::Loss::none) {
+  if (answer.driver_failure != persona::DriverFailure::none) {
     entry.text +=
-        format(" (the driver {})", persona::loss_names().at(static_cast<std::size_t>(answer.loss)));
+        format(" (the driver {})",
+               persona::driver_failure_names().at(static_cast<std::size_t>(answer.driver_failure)));
   }
   if (!answer.ok()) return entry;
   if (type.form == Form::text && entry.name.ends_with("_EXTENSIONS")) {

@@ -61,11 +61,11 @@ std::vector<TableRow> table_rows(const std::vector<MatrixRun>& runs) {
 MatrixResults::MatrixResults(const std::vector<MatrixRun>& runs) : runs_(runs) {
   std::vector<const persona::Profile*> failing;
   std::vector<const persona::Profile*> passing;
-  persona::Tally of_failing{};
+  persona::RunCounters of_failing{};
   for (const MatrixRun& run : runs) {
     (run.verdict.passed() ? passing : failing).push_back(&run.machine.profile);
     for (std::size_t at = 0; !run.verdict.passed() && at < of_failing.asked.size(); ++at) {
-      of_failing.asked.at(at) |= run.verdict.journal.tally.asked.at(at);
+      of_failing.asked.at(at) |= run.verdict.journal.counters.asked.at(at);
     }
   }
   failed_ = failing.size();
@@ -86,7 +86,7 @@ std::vector<MatrixResults::Section> MatrixResults::explanation() const {
   for (const bool asked : {true, false}) {
     std::vector<std::string> lines;
     for (const FailureCorrelation& correlation : correlations_) {
-      if (correlation.was_asked == asked) lines.push_back(correlation.text);
+      if (correlation.was_queried == asked) lines.push_back(correlation.text);
     }
     if (lines.empty()) continue;
     if (const std::size_t count = lines.size(); count > max_lines) {

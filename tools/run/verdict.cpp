@@ -35,8 +35,8 @@ Journal read_journal(const std::string& path) {
     if (is_new) journal.findings.push_back(finding);
     journal.findings[position->second].count += entry.value("count", std::uint64_t{1});
   }
-  os::read_file(path + std::string(persona::tally_suffix), sizeof journal.tally)
-      .copy(reinterpret_cast<char*>(&journal.tally), sizeof journal.tally);
+  os::read_file(path + std::string(persona::counters_suffix), sizeof journal.counters)
+      .copy(reinterpret_cast<char*>(&journal.counters), sizeof journal.counters);
   return journal;
 }
 
@@ -62,14 +62,14 @@ void check_denied_kind(const std::string& word, Verdict& verdict) {
 void check_criteria(const PassCriteria& criteria, Verdict& verdict) {
   const Journal& journal = verdict.journal;
   for (const std::string& word : criteria.denied()) check_denied_kind(word, verdict);
-  if (journal.tally.launches < criteria.expected_launches) {
+  if (journal.counters.launches < criteria.expected_launches) {
     verdict.failures.push_back(format("--expect-launches {}: the command launched {}",
-                                      criteria.expected_launches, journal.tally.launches));
+                                      criteria.expected_launches, journal.counters.launches));
   }
-  if (journal.tally.processes == 0) {
+  if (journal.counters.processes == 0) {
     verdict.notes.emplace_back("the command never touched OpenCL");
   }
-  if (std::string unrun = unrun_launches_note(journal.tally); !unrun.empty()) {
+  if (std::string unrun = unrun_launches_note(journal.counters); !unrun.empty()) {
     verdict.notes.push_back(std::move(unrun));
   }
   for (const std::string& rule : verdict.rules) {
@@ -80,12 +80,12 @@ void check_criteria(const PassCriteria& criteria, Verdict& verdict) {
   }
 }
 
-OrderedJson calls_json(const persona::Tally& tally) {
+OrderedJson calls_json(const persona::RunCounters& counters) {
   OrderedJson by_function = OrderedJson::object();
   std::uint64_t total = 0;
   const auto functions = persona::all_functions();
   for (std::size_t index = 0; index < functions.size(); ++index) {
-    const std::uint64_t count = tally.calls.at(index);
+    const std::uint64_t count = counters.calls.at(index);
     if (count != 0) by_function[std::string(functions[index].name)] = count;
     total += count;
   }
@@ -139,8 +139,8 @@ std::vector<std::string> PassCriteria::denied() const {
 
 Verdict run_and_check(os::ProcessRequest request, const std::string& journal_path,
                       const PassCriteria& criteria, bool counts_calls) {
-  const persona::Tally start{.counts_calls = counts_calls ? 1U : 0U};
-  os::append_to_file(journal_path + std::string(persona::tally_suffix),
+  const persona::RunCounters start{.counts_calls = counts_calls ? 1U : 0U};
+  os::append_to_file(journal_path + std::string(persona::counters_suffix),
                      {reinterpret_cast<const char*>(&start), sizeof start});
   request.environment["CLPERSONA_JOURNAL"] = journal_path;
   Verdict verdict{.command = request.arguments, .ending = os::run_process(request)};
@@ -155,7 +155,7 @@ Verdict run_and_check(os::ProcessRequest request, const std::string& journal_pat
 
 std::string report_text(const Verdict& verdict) {
   const Journal& journal = verdict.journal;
-  const persona::Tally& tally = journal.tally;
+  const persona::RunCounters& counters = journal.counters;
   OrderedJson faults = OrderedJson::array();
   for (const std::string& rule : verdict.rules) {
     faults.push_back(
@@ -170,10 +170,10 @@ std::string report_text(const Verdict& verdict) {
       {"ending", verdict.ending.ending()},
       {"objections", verdict.failures},
       {"notes", verdict.notes},
-      {"processes", tally.processes},
-      {"calls", calls_json(tally)},
-      {"builds", {{"total", tally.builds}, {"failed", tally.failed_builds}}},
-      {"launches", {{"total", tally.launches}, {"ran", tally.launches_run}}},
+      {"processes", counters.processes},
+      {"calls", calls_json(counters)},
+      {"builds", {{"total", counters.builds}, {"failed", counters.failed_builds}}},
+      {"launches", {{"total", counters.launches}, {"ran", counters.launches_run}}},
       {"findings", findings_json(journal)},
       {"leaks", journal.leaks},
       {"faults", faults},

@@ -32,7 +32,7 @@ struct JournalFinding {
 
 /// What all the processes of a run reported.
 struct Journal {
-  persona::Tally tally{};
+  persona::RunCounters counters{};
   std::vector<JournalFinding> findings;
   std::map<std::string, std::uint64_t> leaks;
   std::vector<std::string> fired_rules;

@@ -5,43 +5,45 @@
 namespace clpersona::mockicd {
 namespace {
 
-using persona::BufferHabits;
+using persona::ParamSizeHandling;
 
-constexpr BufferHabits specified_habits;
+constexpr ParamSizeHandling specified_size_handling;
 
 std::string name_of_query(cl_uint id, std::optional<persona::Scope> scope) {
   return scope ? persona::query_name(*scope, id)
                : persona::symbol_name(persona::Symbols::object_query, id);
 }
 
-void write_truncated(const InfoOutput& output, std::string_view bytes, const BufferHabits& habits,
-                     const std::string& query) {
-  if (habits.short_filled) std::memcpy(output.value, bytes.data(), output.size);
-  if (output.size_ret != nullptr && habits.short_size != BufferHabits::Size::untouched) {
-    *output.size_ret = habits.short_size == BufferHabits::Size::needed  ? bytes.size()
-                       : habits.short_size == BufferHabits::Size::given ? output.size
-                                                                        : 0;
+void write_truncated(const InfoOutput& output, std::string_view bytes,
+                     const ParamSizeHandling& size_handling, const std::string& query) {
+  if (size_handling.short_filled) std::memcpy(output.value, bytes.data(), output.size);
+  if (output.size_ret != nullptr &&
+      size_handling.short_size != ParamSizeHandling::Size::untouched) {
+    *output.size_ret = size_handling.short_size == ParamSizeHandling::Size::needed  ? bytes.size()
+                       : size_handling.short_size == ParamSizeHandling::Size::given ? output.size
+                                                                                    : 0;
   }
   const std::string message = format("param_value_size ({}) is less than the size of {} ({} bytes)",
                                      output.size, query, bytes.size());
-  if (habits.short_code != CL_SUCCESS) reject(habits.short_code, "{}", message);
+  if (size_handling.short_code != CL_SUCCESS) reject(size_handling.short_code, "{}", message);
   report_finding(FindingKind::tolerated, Call::current().function(),
                  message + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
 }
 
 }  // namespace
 
-void InfoOutput::write(std::string_view bytes, const BufferHabits& habits, cl_uint id,
+void InfoOutput::write(std::string_view bytes, const ParamSizeHandling& size_handling, cl_uint id,
                        std::optional<persona::Scope> scope) const {
   if (value != nullptr) {
-    if (size < bytes.size()) return write_truncated(*this, bytes, habits, name_of_query(id, scope));
-    if (size == 0 && habits.empty_code != CL_SUCCESS) {
-      reject(habits.empty_code,
+    if (size < bytes.size())
+      return write_truncated(*this, bytes, size_handling, name_of_query(id, scope));
+    if (size == 0 && size_handling.empty_code != CL_SUCCESS) {
+      reject(size_handling.empty_code,
              "param_value is not NULL and param_value_size is 0, which this driver refuses for {}",
              name_of_query(id, scope));
     }
     bytes.copy(static_cast<char*>(value), bytes.size());
-    if (habits.long_zeroed) {
+    if (size_handling.long_zeroed) {
       std::memset(static_cast<char*>(value) + bytes.size(), 0, size - bytes.size());
     }
   }
@@ -49,31 +51,35 @@ void InfoOutput::write(std::string_view bytes, const BufferHabits& habits, cl_ui
 }
 
 void InfoOutput::write(std::string_view bytes, const Device& device, cl_uint id) const {
-  BufferHabits habits = device.strict ? specified_habits : device.profile.info.buffers;
+  ParamSizeHandling size_handling =
+      device.strict ? specified_size_handling : device.profile.info.buffers;
   // These were observed only for device queries. Zeroing an overstated size could also overwrite
   // the caller's stack.
-  habits.long_zeroed = false;
-  habits.empty_code = CL_SUCCESS;
-  write(bytes, habits, id);
+  size_handling.long_zeroed = false;
+  size_handling.empty_code = CL_SUCCESS;
+  write(bytes, size_handling, id);
 }
 
-cl_int InfoOutput::replay(const persona::Answer& answer, const BufferHabits& habits, bool strict,
-                          persona::Scope scope, cl_uint id) const {
+cl_int InfoOutput::replay(const persona::Answer& answer, const ParamSizeHandling& size_handling,
+                          bool strict, persona::Scope scope, cl_uint id) const {
   if (answer.ok()) {
-    write(answer.bytes, strict ? specified_habits : answer.buffers.value_or(habits), id, scope);
+    write(answer.bytes, strict ? specified_size_handling : answer.buffers.value_or(size_handling),
+          id, scope);
     return CL_SUCCESS;
   }
-  if (answer.loss != persona::Loss::none) report_loss(answer.loss, name_of_query(id, scope));
+  if (answer.driver_failure != persona::DriverFailure::none)
+    report_driver_failure(answer.driver_failure, name_of_query(id, scope));
   if (strict) return answer.error;
   if (value != nullptr) answer.bytes.copy(static_cast<char*>(value), size);
   if (size_ret != nullptr && answer.size_on_error) *size_ret = *answer.size_on_error;
   return answer.error;
 }
 
-void report_loss(persona::Loss loss, std::string_view question) {
-  report_finding(FindingKind::unmodelled, Call::current().function(),
-                 format("the real driver {} when it is asked for {}",
-                        loss == persona::Loss::hung ? "hangs" : "crashes", question));
+void report_driver_failure(persona::DriverFailure driver_failure, std::string_view question) {
+  report_finding(
+      FindingKind::unmodelled, Call::current().function(),
+      format("the real driver {} when it is asked for {}",
+             driver_failure == persona::DriverFailure::hung ? "hangs" : "crashes", question));
 }
 
 std::string device_list_bytes(const std::vector<Ref<Device>>& devices) {

@@ -18,20 +18,21 @@ struct InfoOutput {
   void* value;
   std::size_t* size_ret;
 
-  /// Treats a short or long buffer as the habits say. `scope` only names the query in findings.
-  void write(std::string_view bytes, const persona::BufferHabits& habits, cl_uint id,
+  /// Treats a short or long buffer as the size_handling say. `scope` only names the query in
+  /// findings.
+  void write(std::string_view bytes, const persona::ParamSizeHandling& size_handling, cl_uint id,
              std::optional<persona::Scope> scope = std::nullopt) const;
 
   /// For an object of this device.
   void write(std::string_view bytes, const Device& device, cl_uint id) const;
 
   /// Writes a recorded answer, which may be an error.
-  cl_int replay(const persona::Answer& answer, const persona::BufferHabits& habits, bool strict,
-                persona::Scope scope, cl_uint id) const;
+  cl_int replay(const persona::Answer& answer, const persona::ParamSizeHandling& size_handling,
+                bool strict, persona::Scope scope, cl_uint id) const;
 };
 
 /// Reports that the real driver crashed or hung on this query.
-void report_loss(persona::Loss loss, std::string_view question);
+void report_driver_failure(persona::DriverFailure driver_failure, std::string_view question);
 
 template <class T>
 std::string bytes_of(const T& value) {

@@ -124,7 +124,7 @@ class KernelDescriber {
       return program;
     }
     std::vector<const char*> names;
-    for (const persona::Header& header : recipe.headers) {
+    for (const persona::EmbeddedHeader& header : recipe.headers) {
       handles.push_back(parts.emplace_back(from_text(header.text)).get());
       names.push_back(header.name.c_str());
     }
@@ -146,7 +146,7 @@ class KernelDescriber {
         {.name = text_answer(cl_.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
          .attributes = text_answer(cl_.clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES)}};
     for (const persona::Query& query : persona::queries_of(persona::Scope::work_group)) {
-      if (query.nature != persona::Nature::fixed) continue;
+      if (query.variability != persona::Variability::fixed) continue;
       const persona::Answer value = read_query([&](auto... sink) {
         return cl_.clGetKernelWorkGroupInfo(kernel, device_, query.id, sink...);
       });

@@ -68,8 +68,8 @@ std::span<const cl_device_id> device_span(cl_uint count, const cl_device_id* dev
 }
 
 void capture_build(cl_program program, BuildStep step, const char* options,
-                   std::vector<persona::Header> headers, std::span<const cl_device_id> devices,
-                   cl_int code) {
+                   std::vector<persona::EmbeddedHeader> headers,
+                   std::span<const cl_device_id> devices, cl_int code) {
   const auto known = recipe_of(program);
   // A binary keeps the key of the program that it came from.
   if (!known || !is_build_result(code) || known->origin == ProgramRecipe::Origin::binary) return;
@@ -78,8 +78,9 @@ void capture_build(cl_program program, BuildStep step, const char* options,
       std::move(headers)};
   auto* const context =
       info_value<cl_context>(next_dispatch(program).clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
-  recipe.key = persona::source_key(step, persona::with_constants(recipe.text, recipe.constants),
-                                   recipe.options, recipe.headers);
+  recipe.key = persona::source_key(
+      step, persona::with_specialization_constants(recipe.text, recipe.constants), recipe.options,
+      recipe.headers);
   capture_outcome(context, program, std::move(recipe), devices, code);
 }
 
@@ -198,7 +199,7 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
                                                               notify != nullptr ? nullptr : data);
   if (!is_build_result(code)) return code;
   contain_errors([&] {
-    std::vector<persona::Header> embedded;
+    std::vector<persona::EmbeddedHeader> embedded;
     for (cl_uint index = 0; index < header_count; ++index) {
       if (const auto header = recipe_of(headers[index]))
         embedded.push_back({names[index], header->text});

@@ -13,10 +13,10 @@ struct ProgramRecipe {
 
   Origin origin = Origin::source;
   std::string text;
-  persona::Constants constants;
+  persona::SpecializationConstants constants;
   persona::BuildStep step = persona::BuildStep::build;
   std::string options;
-  std::vector<persona::Header> headers;
+  std::vector<persona::EmbeddedHeader> headers;
   std::vector<std::shared_ptr<const ProgramRecipe>> inputs;
   std::string key;  ///< empty until it is built
   /// See persona::LaunchKey. Guarded by tables_lock().

@@ -35,8 +35,8 @@ class LaunchSnapshots {
   /// Throws Error for a launch that cannot be recorded. It enqueues nothing yet.
   explicit LaunchSnapshots(const LaunchCall& call)
       : cl_(next_dispatch(call.queue)), queue_(call.queue), launched_(call) {
-    sizes_ = persona::sizes_words(std::min<cl_uint>(call.dimensions, 3), call.offset,
-                                  call.global_size, call.local_size);
+    sizes_ = persona::sizes_key_text(std::min<cl_uint>(call.dimensions, 3), call.offset,
+                                     call.global_size, call.local_size);
     std::size_t total = 0;
     for (cl_uint index = 0; index < launched_.signature->parameters.size(); ++index) {
       const auto value = launched_.arguments.by_index.find(index);
@@ -97,7 +97,7 @@ class LaunchSnapshots {
     for (ArgumentSnapshot& argument : arguments_) {
       argument.view.contents = argument.before;
       key.arguments.push_back(argument.size == 0 ? argument.words
-                                                 : persona::memory_words(argument.view, views));
+                                                 : persona::memory_key_text(argument.view, views));
       for (std::size_t offset = 0; offset < argument.size; offset += persona::chunk_bytes) {
         const std::string_view chunk =
             std::string_view(argument.after).substr(offset, persona::chunk_bytes);
@@ -138,9 +138,9 @@ class LaunchSnapshots {
     if (parameter.is_by_value()) {
       std::string bytes = value.bytes;
       if (parameter.size != 0) bytes.resize(parameter.size);
-      return {persona::value_words(bytes, parameter.is_vector_of_3)};
+      return {persona::value_key_text(bytes, parameter.is_vector_of_3)};
     }
-    if (parameter.kind == ArgumentKind::local) return {persona::local_words(value.size)};
+    if (parameter.kind == ArgumentKind::local) return {persona::local_key_text(value.size)};
     if (parameter.kind == ArgumentKind::pipe || parameter.kind == ArgumentKind::queue)
       cannot_record("it has a pipe or queue argument");
     auto* const handle = reinterpret_cast<void*>(persona::bytes_number(value.bytes));
@@ -150,19 +150,20 @@ class LaunchSnapshots {
     const auto mode = [&](cl_sampler_info id) {
       return info_value<cl_uint>(cl_.clGetSamplerInfo, static_cast<cl_sampler>(handle), id);
     };
-    return {persona::sampler_words(mode(CL_SAMPLER_NORMALIZED_COORDS),
-                                   mode(CL_SAMPLER_ADDRESSING_MODE), mode(CL_SAMPLER_FILTER_MODE))};
+    return {persona::sampler_key_text(mode(CL_SAMPLER_NORMALIZED_COORDS),
+                                      mode(CL_SAMPLER_ADDRESSING_MODE),
+                                      mode(CL_SAMPLER_FILTER_MODE))};
   }
 
   ArgumentSnapshot describe_svm_pointer(void* pointer) const {
-    if (pointer == nullptr) return {persona::null_words};
+    if (pointer == nullptr) return {persona::null_key_text};
     const std::span<std::byte> whole = allocation_of(pointer);
     if (whole.empty()) cannot_record("an argument points to memory that OpenCL did not allocate");
-    return {
-        .allocation = whole.data(),
-        .size = whole.size(),
-        .view = {.shape = persona::pointer_words(static_cast<std::byte*>(pointer) - whole.data()),
-                 .root = whole.data()}};
+    return {.allocation = whole.data(),
+            .size = whole.size(),
+            .view = {
+                .shape = persona::pointer_key_text(static_cast<std::byte*>(pointer) - whole.data()),
+                .root = whole.data()}};
   }
 
   ArgumentSnapshot describe_memory_object(cl_mem memory) const {
@@ -180,7 +181,7 @@ class LaunchSnapshots {
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) std::swap(size[1], size[2]);
     snapshot.size = size[0] * size[1] * size[2] *
                     info_value<std::size_t>(cl_.clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE);
-    snapshot.view.shape = persona::image_words(
+    snapshot.view.shape = persona::image_key_text(
         info_value<cl_image_format>(cl_.clGetImageInfo, memory, CL_IMAGE_FORMAT), size);
     return snapshot;
   }

@@ -1,8 +1,8 @@
-#include "persona/spec/option_words.hpp"
+#include "persona/spec/split_options.hpp"
 
 namespace clpersona::persona {
 
-std::vector<std::string> option_words(std::string_view text) {
+std::vector<std::string> split_options(std::string_view text) {
   std::vector<std::string> words;
   bool in_word = false;
   char quote = 0;
