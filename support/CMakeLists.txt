@@ -5,6 +5,7 @@ clpersona_add_module(support
   json_text.cpp
   opencl/executors.cpp
   opencl/icd.cpp
+  os/posix/encoding.cpp
   os/posix/environment.cpp
   os/posix/files.cpp
   os/posix/host.cpp

@@ -1,38 +1,20 @@
 #include "recorder/import/pasted_text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <map>
 
 #include "recorder/import/import.hpp"
 #include "support/error.hpp"
+#include "support/os/encoding.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {
 namespace {
 
-/// PowerShell's ">" writes UTF-16.
-std::string from_utf16(std::string_view bytes) {
-  std::string input(bytes);
-  std::string output(2 * bytes.size(), '\0');
-  char* read = input.data();
-  char* written = output.data();
-  std::size_t unread = input.size();
-  std::size_t room = output.size();
-  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
-  if (converter == reinterpret_cast<iconv_t>(-1))
-    fail("cannot decode UTF-16 here; save it as UTF-8");
-  ::iconv(converter, &read, &unread, &written, &room);
-  ::iconv_close(converter);
-  if (unread > 1) fail("cannot decode byte {} as UTF-16", input.size() - unread);
-  output.resize(output.size() - room);
-  return output;
-}
-
 std::string decoded_text(std::string_view bytes) {
+  // PowerShell's ">" writes UTF-16.
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  std::string text = is_utf16 ? from_utf16(bytes) : std::string(bytes);
+  std::string text = is_utf16 ? os::utf16_to_utf8(bytes) : std::string(bytes);
   // A few are normal: some builds of AMD's clinfo print each string's NUL.
   const auto controls = std::ranges::count_if(
       text, [](char character) { return character >= 0 && character < '\a'; });
