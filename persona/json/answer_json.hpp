@@ -2,6 +2,8 @@
 
 // The JSON form of one answer: a typed value if that reproduces the driver's bytes, otherwise hex.
 
+#include <functional>
+
 #include "persona/json/json_node.hpp"
 #include "persona/model/answers.hpp"
 #include "persona/spec/queries.hpp"
@@ -21,6 +23,11 @@ inline const std::vector<std::string>& short_size_names() {
 /// The bytes of a typed value.
 std::string read_value(const ValueType& type, const Node& node);
 Answer read_answer(const ValueType& type, const Node& node);
+
+/// Reads an object of answers by query name, and calls `visit` for each member.
+void for_each_answer(
+    const Node& object, Scope scope,
+    const std::function<void(cl_uint id, Answer answer, const Node& member)>& visit);
 ParamSizeHandling read_param_size_handling(const Node& node);
 cl_int read_error_code(const Node& node);
 DriverFailure read_driver_failure(const Node& owner);

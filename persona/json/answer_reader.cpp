@@ -171,4 +171,14 @@ Answer read_answer(const ValueType& type, const Node& node) {
   return answer;
 }
 
+void for_each_answer(
+    const Node& object, Scope scope,
+    const std::function<void(cl_uint id, Answer answer, const Node& member)>& visit) {
+  for (const auto& member : object.members()) {
+    const Node& node = member.second;
+    const cl_uint id = node.located([&] { return parse_query(scope, member.first); });
+    visit(id, read_answer(query_type(scope, id), node), node);
+  }
+}
+
 }  // namespace clpersona::persona

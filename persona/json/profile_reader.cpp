@@ -251,16 +251,12 @@ class ProfileReader {
     const auto info = owner.find("info");
     if (!info) return {};
     QueryIds seen;
-    for (const auto& member : info->members()) {
-      const Node& node = member.second;
-      const cl_uint id = node.located([&] { return parse_query(scope, member.first); });
+    for_each_answer(*info, scope, [&](cl_uint id, Answer answer, const Node& node) {
       if (!seen.insert(id).second) node.reject(query_name(scope, id) + " appears twice");
-      const ValueType type = query_type(scope, id);
-      Answer answer = read_answer(type, node);
-      check_answer(node, type, answer);
+      check_answer(node, query_type(scope, id), answer);
       if (answer.inferred.empty()) answer.inferred = override_mark_;
       listed[id] = std::move(answer);
-    }
+    });
     return seen;
   }
 

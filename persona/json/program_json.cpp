@@ -90,10 +90,8 @@ OrderedJson parameter_json(const Parameter& parameter) {
 std::map<cl_uint, Answer> read_kernel_answers(const std::optional<Node>& info, Scope scope) {
   std::map<cl_uint, Answer> answers;
   if (!info) return answers;
-  for (const auto& member : info->members()) {
-    const cl_uint id = member.second.located([&] { return parse_query(scope, member.first); });
-    answers[id] = read_answer(query_type(scope, id), member.second);
-  }
+  for_each_answer(*info, scope,
+                  [&](cl_uint id, Answer answer, const Node&) { answers[id] = std::move(answer); });
   return answers;
 }
 
