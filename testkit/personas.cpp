@@ -1,8 +1,9 @@
-// Entering, editing and leaving personas. A machine is made once and kept, since tests and their
-// wrappers hold on to device handles.
+// Entering, editing and leaving personas. A machine is created once and never destroyed, because
+// tests and their wrappers keep device handles.
 
 #include <clpersona/testkit.h>
 
+#include <algorithm>
 #include <list>
 
 #include "persona/catalogue/catalogue.hpp"
@@ -21,11 +22,23 @@ namespace {
 
 using mockicd::Machine;
 
+/// A file that a test may rewrite between two scopes.
+struct SourceFile {
+  std::string path;
+  std::string hash;
+};
+
+struct CachedMachine {
+  Machine* machine = nullptr;
+  std::vector<SourceFile> sources;
+};
+
 struct Scopes {
-  /// By what they were made from, and how: null and a persona, or a machine and an edit.
-  std::map<std::pair<const Machine*, std::string>, Machine*> machines;
+  /// The key is null and a persona, or a machine and an edit of it.
+  std::map<std::pair<const Machine*, std::string>, CachedMachine> machines;
   std::vector<Machine*> outer;
-  std::vector<Machine*> retired;  ///< kept for the handles that a test leaked
+  /// Those that are no longer entered, but whose handles a test may still hold.
+  std::vector<Machine*> retired;
 };
 
 Scopes& scopes() {
@@ -33,27 +46,35 @@ Scopes& scopes() {
   return only;
 }
 
-Machine& machine_for(const Machine* base, const std::string& recipe,
-                     const std::function<Machine*()>& make) {
-  Machine*& machine = scopes().machines[{base, recipe}];
-  if (machine == nullptr) machine = make();
-  return *machine;
+std::string file_hash(const std::string& path) {
+  return os::is_regular_file(path) ? hash_bytes(os::read_file(path, persona::max_profile_bytes))
+                                   : "";
+}
+
+bool is_up_to_date(const CachedMachine& cached) {
+  return cached.machine != nullptr &&
+         std::ranges::all_of(cached.sources, [](const SourceFile& file) {
+           return file_hash(file.path) == file.hash;
+         });
 }
 
 Machine& machine_of(std::string_view persona) {
   const std::string given(persona);
-  const bool is_json = persona.find('{') != std::string_view::npos && !os::is_regular_file(given);
-  // A test may write one file again and again.
-  const bool is_file = !is_json && os::is_regular_file(given);
-  const std::string recipe =
-      is_file
-          ? os::absolute_path(given) + hash_bytes(os::read_file(given, persona::max_profile_bytes))
-          : given;
-  return machine_for(nullptr, recipe, [&] {
-    return new Machine(
-        is_json ? persona::parse_profile(persona, "inline") : persona::load_profile(persona),
-        false);
-  });
+  const bool is_file = os::is_regular_file(given);
+  CachedMachine& cached = scopes().machines[{nullptr, is_file ? os::absolute_path(given) : given}];
+  if (is_up_to_date(cached)) return *cached.machine;
+
+  persona::ProfileLoader loader;
+  const bool is_json = !is_file && persona.find('{') != std::string_view::npos;
+  persona::Profile profile = is_json ? loader.parse(persona, "inline") : loader.load(persona);
+  std::vector<SourceFile> sources;
+  for (const std::string& path : loader.files()) {
+    if (!persona::is_shipped_file(path))
+      sources.push_back({os::absolute_path(path), file_hash(path)});
+  }
+  if (cached.machine != nullptr) scopes().retired.push_back(cached.machine);
+  cached = {new Machine(std::move(profile), false), std::move(sources)};
+  return *cached.machine;
 }
 
 void require_scope() {
@@ -66,12 +87,14 @@ int edit_machine(const std::function<std::string()>& recipe,
     require_scope();
     require_no_live_objects("edit the persona");
     const Machine& base = mockicd::current_machine();
-    mockicd::set_current_machine(machine_for(&base, recipe(), [&] {
+    Machine*& edited = scopes().machines[{&base, recipe()}].machine;
+    if (edited == nullptr) {
       persona::Profile profile = base.profile;
       bool is_strict = base.strict;
       change(profile, is_strict);
-      return new Machine(std::move(profile), is_strict);
-    }));
+      edited = new Machine(std::move(profile), is_strict);
+    }
+    mockicd::set_current_machine(*edited);
   });
 }
 
@@ -100,11 +123,12 @@ KIT_ENTRY int clpersona_enter(const char* persona) {
 KIT_ENTRY int clpersona_leave() {
   const int result = guarded([] {
     require_scope();
-    // What a test leaks stays charged to its machine, so later tests get another.
+    // Leaked memory still counts against this machine's devices, so later tests get a new one.
     if (has_live_objects()) {
       scopes().retired.push_back(&mockicd::current_machine());
-      std::erase_if(scopes().machines,
-                    [](const auto& entry) { return entry.second == &mockicd::current_machine(); });
+      std::erase_if(scopes().machines, [](const auto& entry) {
+        return entry.second.machine == &mockicd::current_machine();
+      });
     }
     mockicd::set_current_machine(*scopes().outer.back());
     scopes().outer.pop_back();

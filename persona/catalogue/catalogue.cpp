@@ -55,6 +55,10 @@ std::vector<CatalogueEntry> catalogue() {
   return entries;
 }
 
+bool is_shipped_file(const std::string& path) {
+  return path.starts_with((shipped_directory() / "").string());
+}
+
 bool is_in_catalogue(const std::string& name) {
   return std::ranges::any_of(catalogue(), [&](const CatalogueEntry& entry) {
     return os::is_regular_file(entry.path) &&

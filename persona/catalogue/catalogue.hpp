@@ -14,6 +14,9 @@ struct CatalogueEntry {
 /// The shipped personas and those on CLPERSONA_PATH, sorted by name. A shipped name always wins.
 std::vector<CatalogueEntry> catalogue();
 
+/// Whether the file is part of this installation's catalogue.
+bool is_shipped_file(const std::string& path);
+
 /// Whether a persona of the catalogue mentions this extension or feature.
 bool is_in_catalogue(const std::string& name);
 

@@ -19,6 +19,7 @@ Profile parse_profile(std::string_view text, const std::string& file) {
 
 Profile ProfileLoader::load(std::string_view persona) {
   const std::string path = find_persona(persona);
+  files_.push_back(path);
   return parse(os::read_file(path, max_profile_bytes), path);
 }
 
@@ -35,6 +36,7 @@ const Profile& ProfileLoader::resolve(const std::string& name, const std::string
     // An untrusted profile must not make us block on a pipe or read a device file.
     if (!std::filesystem::is_regular_file(found)) fail("{} is not a regular file", found);
     path = std::filesystem::canonical(found);
+    files_.push_back(found);
   }
   if (!profiles_.contains(path)) profiles_[path] = read_referenced_file(path);
   return profiles_[path];

@@ -26,6 +26,9 @@ class ProfileLoader final : private ReferenceResolver {
   Profile load(std::string_view persona);
   Profile parse(std::string_view text, const std::string& file);
 
+  /// The files that have been read, by the paths under which they were found.
+  const std::vector<std::string>& files() const { return files_; }
+
  private:
   const Profile& resolve(const std::string& name, const std::string& file) override;
   void apply_without(Profile& profile, const std::vector<std::string>& extensions) override;
@@ -34,6 +37,7 @@ class ProfileLoader final : private ReferenceResolver {
 
   Profile read_referenced_file(const std::string& path);
 
+  std::vector<std::string> files_;
   std::vector<std::string> open_references_;  ///< the files being read, outermost first
   std::map<std::pair<std::string, std::string>, std::string> paths_;  ///< by directory and name
   std::map<std::string, Profile> profiles_;                           ///< by canonical path

@@ -57,7 +57,7 @@ class AnswerSweep {
     }
   }
 
-  /// The most common size_handling are stored once for the platform or device, the others per
+  /// The most common handling is stored once for the platform or device, the others per
   /// answer.
   void learn_buffer_habits() {
     std::vector<ParamSizeHandling> seen;

@@ -27,7 +27,7 @@ def test_a_tolerated_call_is_told_once_with_value_and_limit():
     assert result.stdout == ""
     first, folded = findings(result)
     assert first == (
-        "clpersona: tolerated: clCreateBuffer: 24 GiB is over CL_DEVICE_MAX_MEM_ALLOC_SIZE "
+        "clpersona: tolerated: clCreateBuffer: size (24 GiB) exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE "
         "(19.8 GiB); nvidia-h100 tolerates this, other drivers return CL_INVALID_BUFFER_SIZE")
     assert folded.endswith("(and 2 more like it)")
 
@@ -35,7 +35,7 @@ def test_a_tolerated_call_is_told_once_with_value_and_limit():
 def test_strict_follows_the_specification():
     result = under("nvidia-h100", sys.executable, "-c", OVERSIZED, flags=["--strict"])
     assert result.stdout.split() == ["-61"] * 3
-    assert findings(result)[0].startswith("clpersona: rejected: clCreateBuffer: 24 GiB")
+    assert findings(result)[0].startswith("clpersona: rejected: clCreateBuffer: size (24 GiB)")
 
 
 def test_a_recorded_error_is_no_finding():

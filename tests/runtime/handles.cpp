@@ -11,7 +11,7 @@ TEST_CASE_METHOD(Session, "A released handle is refused", "[both]") {
   CHECK(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr) ==
         CL_INVALID_MEM_OBJECT);
   REQUIRE(heard.size() == 1);
-  CHECK_THAT(heard[0], mentions("clEnqueueReadBuffer: the cl_mem has been released"));
+  CHECK_THAT(heard[0], mentions("clEnqueueReadBuffer: buffer has been released"));
 }
 
 TEST_CASE_METHOD(Session, "A foreign handle or one of another type is refused", "[both]") {

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
-clpersona_add_catch_test(testkit_test SOURCES kit.cpp programs.cpp LIBRARIES clpersona::testkit)
+clpersona_add_catch_test(testkit_test SOURCES findings.cpp kit.cpp programs.cpp reloading.cpp
+  LIBRARIES clpersona::testkit clpersona_support)
 clpersona_add_test_program(testkit_gtest SOURCES gtest.cpp
   LIBRARIES clpersona::testkit GTest::gtest_main)
 clpersona_add_compiled_test(testkit_gtest testkit_gtest)

@@ -1,6 +1,6 @@
 #include <clpersona/catch2.hpp>
 
-#include "bench.hpp"
+#include "fixture.hpp"
 
 using clpersona::ScopedPersona;
 
@@ -43,12 +43,12 @@ TEST_CASE("a persona comes from a name, a file or JSON") {
 }
 
 TEST_CASE("switching and editing with objects alive are errors that name them") {
-  KitFixture bench("nvidia-h100");
-  bench.buffer();
+  KitFixture fixture("nvidia-h100");
+  fixture.buffer();
   CHECK_THROWS_WITH(ScopedPersona("pocl"), mentions("1 cl_command_queue, 1 cl_context, 1 cl_mem"));
-  CHECK_THROWS_WITH(bench.persona.without("cl_khr_fp64"), mentions("objects are alive"));
-  CHECK(bench.persona.live_objects("cl_mem") == 1);
-  CHECK(bench.persona.live_objects() == 3);
+  CHECK_THROWS_WITH(fixture.persona.without("cl_khr_fp64"), mentions("objects are alive"));
+  CHECK(fixture.persona.live_objects("cl_mem") == 1);
+  CHECK(fixture.persona.live_objects() == 3);
 }
 
 TEST_CASE("a leak fails its own test and not the next") {
@@ -67,10 +67,10 @@ TEST_CASE("leaked memory is not charged to the next test") {
       {"CL_DEVICE_GLOBAL_MEM_SIZE": 3000000, "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 2500000}}]}]})";
   std::vector<cl_mem> leaked;
   for (int test = 0; test < 2; ++test) {
-    KitFixture bench(small);
-    leaked.push_back(bench.buffer(2000000));
+    KitFixture fixture(small);
+    leaked.push_back(fixture.buffer(2000000));
     clRetainMemObject(leaked.back());
-    CHECK(clEnqueueWriteBuffer(bench.queue, leaked.back(), CL_TRUE, 0, 1, "x", 0, nullptr,
+    CHECK(clEnqueueWriteBuffer(fixture.queue, leaked.back(), CL_TRUE, 0, 1, "x", 0, nullptr,
                                nullptr) == CL_SUCCESS);
   }
   for (cl_mem memory : leaked) clReleaseMemObject(memory);
@@ -83,9 +83,9 @@ TEST_CASE("a misspelt name is an error, and no count of 0") {
 }
 
 TEST_CASE("a callback that throws is a finding, and the next one still runs") {
-  KitFixture bench("nvidia-h100");
+  KitFixture fixture("nvidia-h100");
   bool ran = false;
-  cl_mem memory = clCreateBuffer(bench.context, 0, 4, nullptr, nullptr);
+  cl_mem memory = clCreateBuffer(fixture.context, 0, 4, nullptr, nullptr);
   // They run in the reverse order.
   clSetMemObjectDestructorCallback(
       memory, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &ran);
@@ -93,34 +93,35 @@ TEST_CASE("a callback that throws is a finding, and the next one still runs") {
       memory, [](cl_mem, void*) { throw std::runtime_error("out of a callback"); }, nullptr);
   clReleaseMemObject(memory);
   CHECK(ran);
-  CHECK_THAT(bench.persona.findings().at(0).message, mentions("a callback threw"));
+  CHECK_THAT(fixture.persona.findings().at(0).message, mentions("a callback threw"));
 }
 
 TEST_CASE("an error that no later call can carry is a finding") {
-  KitFixture bench("nvidia-h100", {"argument_value_too_small=CL_INVALID_ARG_SIZE at enqueue"});
-  CHECK(clSetKernelArg(bench.kernel("kernel void k(global int* x, int n) {}"), 1, 1, "x") ==
+  KitFixture fixture("nvidia-h100", {"argument_value_too_small=CL_INVALID_ARG_SIZE at enqueue"});
+  CHECK(clSetKernelArg(fixture.kernel("kernel void k(global int* x, int n) {}"), 1, 1, "x") ==
         CL_SUCCESS);
-  CHECK_THAT(bench.persona.findings().at(0).message, mentions("no later call can carry"));
+  CHECK_THAT(fixture.persona.findings().at(0).message,
+             mentions("creates no command or memory object that could carry it"));
 }
 
 TEST_CASE("an image over the largest allocation is a finding") {
-  KitFixture bench("nvidia-h100", {"CL_DEVICE_MAX_MEM_ALLOC_SIZE=1MiB"});
+  KitFixture fixture("nvidia-h100", {"CL_DEVICE_MAX_MEM_ALLOC_SIZE=1MiB"});
   const cl_image_format pixels{CL_RGBA, CL_FLOAT};
-  bench.keep(clCreateImage2D(bench.context, 0, &pixels, 1024, 1024, 0, nullptr, nullptr),
-             clReleaseMemObject);
-  CHECK_THAT(bench.persona.findings().at(0).message, mentions("CL_DEVICE_MAX_MEM_ALLOC_SIZE"));
+  fixture.keep(clCreateImage2D(fixture.context, 0, &pixels, 1024, 1024, 0, nullptr, nullptr),
+               clReleaseMemObject);
+  CHECK_THAT(fixture.persona.findings().at(0).message, mentions("CL_DEVICE_MAX_MEM_ALLOC_SIZE"));
 }
 
 TEST_CASE("a read keeps the shared memory that it writes to") {
-  KitFixture bench("nvidia-h100");
+  KitFixture fixture("nvidia-h100");
   constexpr std::size_t size = 1 << 20;
-  void* shared = clSVMAlloc(bench.context, CL_MEM_READ_WRITE, size, 0);
-  cl_event gate = bench.keep(clCreateUserEvent(bench.context, nullptr), clReleaseEvent);
-  REQUIRE(clEnqueueReadBuffer(bench.queue, bench.buffer(size), CL_FALSE, 0, size, shared, 1, &gate,
-                              nullptr) == CL_SUCCESS);
-  clSVMFree(bench.context, shared);
+  void* shared = clSVMAlloc(fixture.context, CL_MEM_READ_WRITE, size, 0);
+  cl_event gate = fixture.keep(clCreateUserEvent(fixture.context, nullptr), clReleaseEvent);
+  REQUIRE(clEnqueueReadBuffer(fixture.queue, fixture.buffer(size), CL_FALSE, 0, size, shared, 1,
+                              &gate, nullptr) == CL_SUCCESS);
+  clSVMFree(fixture.context, shared);
   clSetUserEventStatus(gate, CL_COMPLETE);
-  CHECK(clFinish(bench.queue) == CL_SUCCESS);
+  CHECK(clFinish(fixture.queue) == CL_SUCCESS);
 }
 
 TEST_CASE("typed edits reach the API, and end with their scope") {
@@ -152,45 +153,45 @@ TEST_CASE("capabilities are read without a call") {
 }
 
 TEST_CASE("a fault is narrowed by call and size") {
-  KitFixture bench("nvidia-h100");
-  bench.persona.fail(
+  KitFixture fixture("nvidia-h100");
+  fixture.persona.fail(
       {.function = "clCreateBuffer", .error = CL_OUT_OF_RESOURCES, .nth = 2, .min_size = 1000});
-  CHECK(bench.buffer(1000) != nullptr);
-  CHECK(bench.buffer(10) != nullptr);
-  CHECK(bench.persona.unfired_faults() == 1);
-  CHECK(bench.buffer(1000) == nullptr);
-  CHECK(bench.code == CL_OUT_OF_RESOURCES);
-  CHECK(bench.buffer(1000) != nullptr);
-  CHECK(bench.persona.call_count("clCreateBuffer") == 4);
-  CHECK_THAT(bench.persona.calls().at(5), mentions("CL_OUT_OF_RESOURCES"));
-  CHECK_THROWS_WITH(bench.persona.fail("clCreateBufer=-5"), mentions("clCreateBuffer"));
+  CHECK(fixture.buffer(1000) != nullptr);
+  CHECK(fixture.buffer(10) != nullptr);
+  CHECK(fixture.persona.unfired_faults() == 1);
+  CHECK(fixture.buffer(1000) == nullptr);
+  CHECK(fixture.code == CL_OUT_OF_RESOURCES);
+  CHECK(fixture.buffer(1000) != nullptr);
+  CHECK(fixture.persona.call_count("clCreateBuffer") == 4);
+  CHECK_THAT(fixture.persona.calls().at(5), mentions("CL_OUT_OF_RESOURCES"));
+  CHECK_THROWS_WITH(fixture.persona.fail("clCreateBufer=-5"), mentions("clCreateBuffer"));
 }
 
 TEST_CASE("a late fault shows in the event and in clFinish") {
-  KitFixture bench("nvidia-h100");
-  bench.persona.fail("clEnqueueNDRangeKernel=CL_OUT_OF_RESOURCES,kernel=k,late");
+  KitFixture fixture("nvidia-h100");
+  fixture.persona.fail("clEnqueueNDRangeKernel=CL_OUT_OF_RESOURCES,kernel=k,late");
   cl_event event = nullptr;
-  REQUIRE(bench.launch(bench.kernel(plain_source), 1, &event) == CL_SUCCESS);
+  REQUIRE(fixture.launch(fixture.kernel(plain_source), 1, &event) == CL_SUCCESS);
   cl_int status = 0;
-  clGetEventInfo(bench.keep(event, clReleaseEvent), CL_EVENT_COMMAND_EXECUTION_STATUS,
+  clGetEventInfo(fixture.keep(event, clReleaseEvent), CL_EVENT_COMMAND_EXECUTION_STATUS,
                  sizeof status, &status, nullptr);
   CHECK(status == CL_OUT_OF_RESOURCES);
-  CHECK(clFinish(bench.queue) == CL_OUT_OF_RESOURCES);
+  CHECK(clFinish(fixture.queue) == CL_OUT_OF_RESOURCES);
 }
 
 TEST_CASE("a lost device stays lost") {
-  KitFixture bench("nvidia-h100");
-  bench.persona.fail("clFlush=CL_DEVICE_NOT_AVAILABLE,lost");
-  CHECK(clFinish(bench.queue) == CL_SUCCESS);
-  CHECK(clFlush(bench.queue) == CL_DEVICE_NOT_AVAILABLE);
-  CHECK(clFinish(bench.queue) == CL_DEVICE_NOT_AVAILABLE);
+  KitFixture fixture("nvidia-h100");
+  fixture.persona.fail("clFlush=CL_DEVICE_NOT_AVAILABLE,lost");
+  CHECK(clFinish(fixture.queue) == CL_SUCCESS);
+  CHECK(clFlush(fixture.queue) == CL_DEVICE_NOT_AVAILABLE);
+  CHECK(clFinish(fixture.queue) == CL_DEVICE_NOT_AVAILABLE);
 }
 
 TEST_CASE("findings can be asserted on") {
-  KitFixture bench("nvidia-h100");
-  bench.buffer(std::size_t{24} << 30);
-  bench.buffer(std::size_t{25} << 30);
-  const auto findings = bench.persona.findings();
+  KitFixture fixture("nvidia-h100");
+  fixture.buffer(std::size_t{24} << 30);
+  fixture.buffer(std::size_t{25} << 30);
+  const auto findings = fixture.persona.findings();
   REQUIRE(findings.size() == 1);
   CHECK(findings[0].kind == "tolerated");
   CHECK(findings[0].function == "clCreateBuffer");
@@ -198,23 +199,23 @@ TEST_CASE("findings can be asserted on") {
 }
 
 TEST_CASE("a host function stands in for a kernel") {
-  KitFixture bench("nvidia-h100");
-  bench.persona.stand_in("k", [](const clpersona_launch& launch) {
+  KitFixture fixture("nvidia-h100");
+  fixture.persona.stand_in("k", [](const clpersona_launch& launch) {
     auto* numbers = static_cast<int*>(launch.arguments[0].data);
     std::fill_n(numbers, launch.global[0], *static_cast<int*>(launch.arguments[1].data));
   });
-  cl_kernel kernel = bench.kernel("kernel void k(global int* x, int value) {}");
+  cl_kernel kernel = fixture.kernel("kernel void k(global int* x, int value) {}");
   const int value = 9;
   clSetKernelArg(kernel, 1, sizeof value, &value);
-  REQUIRE(bench.launch(kernel, 2) == CL_SUCCESS);
+  REQUIRE(fixture.launch(kernel, 2) == CL_SUCCESS);
   std::vector<int> numbers(3);
-  clEnqueueReadBuffer(bench.queue, bench.first_argument, CL_TRUE, 0, 12, numbers.data(), 0, nullptr,
-                      nullptr);
+  clEnqueueReadBuffer(fixture.queue, fixture.first_argument, CL_TRUE, 0, 12, numbers.data(), 0,
+                      nullptr, nullptr);
   CHECK(numbers == std::vector{9, 9, 0});
 
-  bench.persona.stand_in("k", [](const clpersona_launch&) { throw std::runtime_error("no"); });
-  bench.launch(kernel, 2);
-  CHECK(clFinish(bench.queue) == CL_OUT_OF_RESOURCES);
+  fixture.persona.stand_in("k", [](const clpersona_launch&) { throw std::runtime_error("no"); });
+  fixture.launch(kernel, 2);
+  CHECK(clFinish(fixture.queue) == CL_OUT_OF_RESOURCES);
 }
 
 TEST_CASE("the generator gives the personas that meet a filter") {

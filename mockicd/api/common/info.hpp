@@ -18,7 +18,7 @@ struct InfoOutput {
   void* value;
   std::size_t* size_ret;
 
-  /// Treats a short or long buffer as the size_handling say. `scope` only names the query in
+  /// Treats a short or long buffer as `size_handling` says. `scope` only names the query in
   /// findings.
   void write(std::string_view bytes, const persona::ParamSizeHandling& size_handling, cl_uint id,
              std::optional<persona::Scope> scope = std::nullopt) const;
