@@ -18,15 +18,19 @@ void stop_ignoring_child_processes() { std::signal(SIGCHLD, SIG_DFL); }
 
 struct LlvmHandlerGuard::Handlers {
   std::array<struct sigaction, 32> by_signal{};
+  stack_t stack{};
 };
 
 LlvmHandlerGuard::LlvmHandlerGuard() : saved_(std::make_unique<Handlers>()) {
+  ::sigaltstack(nullptr, &saved_->stack);
   for (int number = 1; number < std::ssize(saved_->by_signal); ++number) {
     ::sigaction(number, nullptr, &saved_->by_signal[number]);
   }
 }
 
 LlvmHandlerGuard::~LlvmHandlerGuard() {
+  // LLVM also replaces this thread's signal stack, which its owner may later free.
+  ::sigaltstack(&saved_->stack, nullptr);
   for (int number = 1; number < std::ssize(saved_->by_signal); ++number) {
     struct sigaction now {};
     ::sigaction(number, nullptr, &now);
