@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "support/format.hpp"
-#include "support/os/wildcards.hpp"
 
 namespace clpersona {
 namespace {
@@ -87,10 +86,6 @@ std::optional<std::uint64_t> parse_size(std::string_view text) {
   const double bytes = count * static_cast<double>(std::uint64_t{1} << (10 * power));
   if (result.ec != std::errc() || result.ptr != end || bytes >= 0x1p64) return std::nullopt;
   return static_cast<std::uint64_t>(bytes);
-}
-
-bool matches_glob(std::string_view pattern, std::string_view text) {
-  return os::matches_wildcards(lower_case(pattern), lower_case(text));
 }
 
 std::optional<std::string> first_error_line(std::string_view log) {

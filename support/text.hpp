@@ -34,9 +34,6 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 /// do in the OpenCL specification.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
-/// Ignores letter case. * matches any run of characters, and ? matches one.
-bool matches_glob(std::string_view pattern, std::string_view text);
-
 /// The first line of a build log that contains "error", in any letter case.
 std::optional<std::string> first_error_line(std::string_view log);
 

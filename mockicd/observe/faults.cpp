@@ -5,6 +5,7 @@
 #include "mockicd/core/machine.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "persona/spec/functions.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {
@@ -23,7 +24,8 @@ bool needs_working_device(std::string_view function) {
 
 bool is_device_named(const Device& device, const std::string& pattern) {
   const auto number = parse_unsigned(pattern);
-  if (!number) return matches_glob(pattern, trim(device.profile.info.text(CL_DEVICE_NAME)));
+  if (!number)
+    return os::matches_wildcards(pattern, trim(device.profile.info.text(CL_DEVICE_NAME)));
   return device.platform.machine.device(*number) == &device;
 }
 
@@ -39,7 +41,7 @@ bool meets_conditions(const persona::FaultRule& rule, const Arguments& arguments
   if (!rule.device.empty() && matching_devices(rule, arguments).empty()) return false;
   if (!rule.kernel.empty()) {
     const std::string_view name = arguments.kernel_name();
-    if (name.empty() || !matches_glob(rule.kernel, name)) return false;
+    if (name.empty() || !os::matches_wildcards(rule.kernel, name)) return false;
   }
   if (rule.min_size == 0 && rule.max_size == persona::unbounded) return true;
   const auto size = arguments.size();

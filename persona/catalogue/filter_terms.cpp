@@ -8,6 +8,7 @@
 #include "persona/model/summary.hpp"
 #include "persona/spec/queries.hpp"
 #include "support/error.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -77,7 +78,7 @@ struct Subject {
 };
 
 [[noreturn]] void reject_filter_name(const std::string& word) {
-  const bool is_short = !matches_glob("CL_*", word);
+  const bool is_short = !os::matches_wildcards("CL_*", word);
   std::vector<std::string> names;
   for (const SummaryColumn& summary : summary_columns) names.emplace_back(summary.word);
   for (const auto& alias : query_aliases) names.emplace_back(alias.first);
@@ -102,7 +103,7 @@ Subject parse_subject(std::string word) {
   if (const Query* query = find_filter_query(word)) {
     subject.scope = query->scope;
     subject.id = query->id;
-  } else if (matches_glob("0x*", word)) {
+  } else if (os::matches_wildcards("0x*", word)) {
     subject.id = parse_query(Scope::device, word);
   } else {
     reject_filter_name(word);
@@ -167,7 +168,7 @@ ElementTest text_test(Comparison comparison, const std::string& value) {
   if (is_ordering(comparison)) fail("expected a version such as 2.0, not \"{}\"", value);
   return [=](std::string_view text) {
     const bool same =
-        equal_ignoring_case(trim(value), trim(text)) || matches_glob(value, trim(text));
+        equal_ignoring_case(trim(value), trim(text)) || os::matches_wildcards(value, trim(text));
     return same == (comparison == Comparison::equal);
   };
 }
@@ -177,8 +178,9 @@ std::uint64_t filter_constants(Symbols group, const std::string& value) {
   std::uint64_t bits = 0;
   for (const std::string& name : split(value, "|, ")) {
     const auto symbols = symbols_of(group);
-    const auto symbol = std::ranges::find_if(
-        symbols, [&](const Symbol& known) { return matches_glob("*_" + name, known.name); });
+    const auto symbol = std::ranges::find_if(symbols, [&](const Symbol& known) {
+      return os::matches_wildcards("*_" + name, known.name);
+    });
     bits |= static_cast<std::uint64_t>(symbol != symbols.end() ? symbol->value
                                                                : parse_symbol(group, name));
   }
@@ -234,7 +236,7 @@ ElementTest element_test(const Subject& subject, Comparison comparison, const st
 }  // namespace
 
 bool names_extension(std::string_view word) {
-  const auto like = [&](std::string_view pattern) { return matches_glob(pattern, word); };
+  const auto like = [&](std::string_view pattern) { return os::matches_wildcards(pattern, word); };
   return std::ranges::any_of(std::array{"cl_*", "cles_*", "__opencl_*"}, like) &&
          std::ranges::none_of(std::array{"CL_DEVICE_*", "CL_PLATFORM_*", "CL_DRIVER_*"}, like);
 }
@@ -251,8 +253,9 @@ std::vector<std::string> offered_names(const Platform& platform, const Device& d
 DeviceTest presence_test(const std::string& name) {
   if (names_extension(name)) {
     return [name](const Candidate& in) {
-      return std::ranges::any_of(offered_names(in.platform, in.device),
-                                 [&](const std::string& own) { return matches_glob(name, own); });
+      return std::ranges::any_of(
+          offered_names(in.platform, in.device),
+          [&](const std::string& own) { return os::matches_wildcards(name, own); });
     };
   }
   return [subject = parse_subject(name)](const Candidate& in) {

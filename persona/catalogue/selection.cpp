@@ -6,6 +6,7 @@
 #include "persona/catalogue/filter_terms.hpp"
 #include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -40,7 +41,8 @@ Selection select_personas(const Filter& filter) {
     }
   }
   for (const std::string& name : filter.extension_names()) {
-    if (std::ranges::none_of(offered, [&](const auto& own) { return matches_glob(name, own); })) {
+    if (std::ranges::none_of(offered,
+                             [&](const auto& own) { return os::matches_wildcards(name, own); })) {
       selection.warnings.push_back(format("no persona offers {}{}", name,
                                           suggestion(name, {offered.begin(), offered.end()})));
     }

@@ -7,6 +7,7 @@
 #include "persona/model/capabilities.hpp"
 #include "persona/spec/functions.hpp"
 #include "support/format.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -161,8 +162,8 @@ void drop_outdated_facts(const Device& before, Device& device) {
     if (before.info[row.first].bytes == device.info[row.first].bytes) continue;
     std::erase_if(device.compiler.entries, [&](const auto& entry) {
       const auto previous = before.compiler.entries.find(entry.first);
-      return matches_glob(row.second, entry.first) && previous != before.compiler.entries.end() &&
-             previous->second == entry.second;
+      return os::matches_wildcards(row.second, entry.first) &&
+             previous != before.compiler.entries.end() && previous->second == entry.second;
     });
   }
 }

@@ -6,6 +6,7 @@
 #include "persona/spec/functions.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -28,7 +29,7 @@ std::vector<bool> functions_matching(std::string_view pattern, bool late) {
   std::vector<std::string> names;
   bool is_known = false;
   for (const Function& function : all_functions()) {
-    const bool is_named = matches_glob(pattern, function.name);
+    const bool is_named = os::matches_wildcards(pattern, function.name);
     is_known = is_known || is_named;
     matches.push_back(is_named && (!late || can_fail_late(function.name)));
     names.emplace_back(function.name);

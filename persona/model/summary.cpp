@@ -1,6 +1,7 @@
 #include "persona/model/summary.hpp"
 
 #include "support/format.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -17,7 +18,7 @@ std::string vendor_name(const Device& device) {
       {"Mesa*", "Mesa"}};
   const std::string_view vendor = trim(device.info.text(CL_DEVICE_VENDOR));
   for (const auto& [pattern, name] : short_names) {
-    if (matches_glob(pattern, vendor)) return std::string(name);
+    if (os::matches_wildcards(pattern, vendor)) return std::string(name);
   }
   return std::string(vendor);
 }

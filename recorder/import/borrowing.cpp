@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {
@@ -32,7 +33,7 @@ bool is_of_family(const FamilyRow& row, const persona::Answers& platform,
   bool is_recognised = false;
   for (const auto& [pattern, text] : patterns) {
     if (pattern == "*" || text.empty()) continue;
-    if (!matches_glob(pattern, trim(text))) return false;
+    if (!os::matches_wildcards(pattern, trim(text))) return false;
     is_recognised = true;
   }
   // Only the driver version distinguishes AMD's runtimes.

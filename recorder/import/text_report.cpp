@@ -2,6 +2,7 @@
 
 #include "recorder/import/values.hpp"
 #include "support/error.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {
@@ -154,7 +155,7 @@ class TextReader {
     if (label.form != ReportForm::amd && label.is_for(CL_DEVICE_NAME)) return true;
     // rocminfo, often pasted beside it, has a "Device Type:" too.
     if (label.form == ReportForm::amd && label.is_for(CL_DEVICE_TYPE))
-      return matches_glob("CL_*", found.value);
+      return os::matches_wildcards("CL_*", found.value);
     const bool lacks_first_lines =
         place_ != Place::device && found.is_in_column && !label.queries.empty();
     return lacks_first_lines && read_answers(label, found.value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder {
@@ -169,9 +170,9 @@ bool add_queue_families(const Query& query, std::string_view text, std::string& 
       bytes += family;
     } else if (!bytes.empty()) {
       char& properties = bytes[bytes.size() - query.type.width];
-      if (matches_glob("*out?of?order*", words[at]))
+      if (os::matches_wildcards("*out?of?order*", words[at]))
         properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-      if (matches_glob("*profiling*", words[at])) properties |= CL_QUEUE_PROFILING_ENABLE;
+      if (os::matches_wildcards("*profiling*", words[at])) properties |= CL_QUEUE_PROFILING_ENABLE;
     }
   }
   return bytes.size() != size_before;
@@ -316,11 +317,11 @@ bool continue_name_versions(std::string_view line, Answer& answer) {
 
 bool continue_queue_families(const Query& query, std::string_view line, Answer& answer) {
   // The device's own "Queue properties" line comes before its queue families.
-  const bool is_detail = matches_glob("*queue properties*", line) ||
-                         matches_glob("capabilities*", line) ||
-                         matches_glob("*  capabilities*", line);
-  if (is_detail ? matches_glob("*command buffer*", line)
-                : !matches_glob("* ([0-9]*)", trim(line)) || find_label(line))
+  const bool is_detail = os::matches_wildcards("*queue properties*", line) ||
+                         os::matches_wildcards("capabilities*", line) ||
+                         os::matches_wildcards("*  capabilities*", line);
+  if (is_detail ? os::matches_wildcards("*command buffer*", line)
+                : !os::matches_wildcards("* ([0-9]*)", trim(line)) || find_label(line))
     return false;
   add_queue_families(query, line, answer.bytes);
   return true;

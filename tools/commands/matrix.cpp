@@ -10,6 +10,7 @@
 #include "support/os/files.hpp"
 #include "support/os/host.hpp"
 #include "support/os/interruption.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/report/matrix_results.hpp"
@@ -38,8 +39,9 @@ std::vector<persona::SelectedPersona> chosen_personas(const MatrixRequest& matri
       matrix.personas.empty() ? catalogue : decltype(entries)();
   for (const std::string& typed : matrix.personas) {
     const std::size_t before = entries.size();
-    std::ranges::copy_if(catalogue, std::back_inserter(entries),
-                         [&](const auto& entry) { return matches_glob(typed, entry.name); });
+    std::ranges::copy_if(catalogue, std::back_inserter(entries), [&](const auto& entry) {
+      return os::matches_wildcards(typed, entry.name);
+    });
     if (entries.size() == before) entries.push_back({"", persona::find_persona(typed)});
   }
   const persona::Filter filter(persona::all_of_conditions(matrix.conditions));
