@@ -34,8 +34,8 @@ template <class Slots = cl_icd_dispatch>
 DispatchTable make_dispatch_table() {
   DispatchTable table;
   table.fill(reinterpret_cast<void*>(unknown_function));
-#define ALIAS(name, entry_point) \
-  if constexpr (requires(Slots slots) { slots.name; }) { \
+#define ALIAS(name, entry_point)                                                         \
+  if constexpr (requires(Slots slots) { slots.name; }) {                                 \
     table[offsetof(Slots, name) / sizeof(void*)] = reinterpret_cast<void*>(entry_point); \
   }
 #define ENTRY_POINT(name, ...) ALIAS(name, name)
@@ -48,7 +48,8 @@ DispatchTable make_dispatch_table() {
 #undef ENTRY_POINT
 #undef RETURNS_CODE
 #undef RETURNS_OBJECT
-  table[suggested_local_work_size_slot] = reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR);
+  table[suggested_local_work_size_slot] =
+      reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR);
   return table;
 }
 
@@ -87,7 +88,7 @@ void* resolve_on_any_platform(const char* name) {
 }
 
 CL_ENTRY void* CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform,
-                                                        const char* func_name) {
+                                                                    const char* func_name) {
   return CL_CALL(platform, func_name)(
       nullptr, [&] { return resolve_on(from_handle<Platform>(platform), func_name); });
 }

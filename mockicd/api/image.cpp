@@ -183,10 +183,10 @@ cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
   image->properties = std::move(properties);
   if (source != nullptr) image->make_view_of(*source, 0);
   if (source == nullptr && image->size > context.max_allocation()) {
-    report_finding(
-        FindingKind::unmodelled, Call::current().function(),
-        exceeds_limit("the image's size",image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", context.max_allocation()) +
-            "; the driver may refuse such an image");
+    report_finding(FindingKind::unmodelled, Call::current().function(),
+                   exceeds_limit("the image's size", image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+                                 context.max_allocation()) +
+                       "; the driver may refuse such an image");
   }
   image->finish_creation(deferred, host_data, external_layout);
   return image->retained_handle();

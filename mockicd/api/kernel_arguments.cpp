@@ -36,8 +36,11 @@ class ArgumentSetter {
           format("arg_size ({}) is not the size of a handle ({})", size, sizeof handle));
     }
     if (value != nullptr) std::memcpy(&handle, value, std::min(size, sizeof handle));
+    std::optional<SamplerState> sampler;
+    if (const Object* object = Object::find(handle, Kind::sampler))
+      sampler = static_cast<const Sampler&>(*object);
     if (is_sampler) {
-      if (Object::find(handle, Kind::sampler) == nullptr)
+      if (!sampler)
         apply_rule_here(Rule::argument_sampler_invalid, "arg_value is not a valid cl_sampler");
     } else if (parameter_.kind == Parameter::Kind::queue) {
       if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), "arg_value",
@@ -48,7 +51,7 @@ class ArgumentSetter {
     } else {
       check_memory(handle);
     }
-    argument_ = {.form = ArgumentForm::handle, .address = handle};
+    argument_ = {.form = ArgumentForm::handle, .address = handle, .sampler = sampler};
   }
 
   void set_pointer(const void* pointer) {

@@ -55,7 +55,9 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   const std::uint64_t limit = command.device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   if (memory->size <= limit) return;
   apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command, kernel.name(),
-                    "kernel {}: argument {}: {}", kernel.name(), index, exceeds_limit("the __constant buffer's size",memory->size, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
+                    "kernel {}: argument {}: {}", kernel.name(), index,
+                    exceeds_limit("the __constant buffer's size", memory->size,
+                                  "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
 
 /// Returns whether every argument is set.
@@ -69,8 +71,14 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
       apply_rule(Rule::launch_unset_argument, command, "kernel {}: argument {} ({}) is not set",
                  kernel.name(), index, parameter.name);
       are_set = false;
+    } else if (parameter.kind == ParameterKind::sampler) {
+      if (command.device.strict && Object::find(argument.address, Kind::sampler) == nullptr) {
+        reject(CL_INVALID_SAMPLER,
+               "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),
+               index, parameter.name);
+      }
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
-               parameter.kind != ParameterKind::sampler && parameter.kind != ParameterKind::queue) {
+               parameter.kind != ParameterKind::queue) {
       use_memory_argument(command, kernel, index);
     }
   }
@@ -83,8 +91,10 @@ void check_local_memory(RuleContext rules, const Kernel& kernel, const KernelOnD
   const std::uint64_t needed = needed_local_bytes(on.built, on.device, arguments);
   const std::uint64_t limit = on.device.number(CL_DEVICE_LOCAL_MEM_SIZE);
   if (needed <= limit) return;
-  apply_kernel_rule(Rule::launch_local_argument_over_limit, rules, kernel.name(),
-                    "kernel {}: {}", kernel.name(), exceeds_limit("its local memory, including __local arguments",needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit));
+  apply_kernel_rule(Rule::launch_local_argument_over_limit, rules, kernel.name(), "kernel {}: {}",
+                    kernel.name(),
+                    exceeds_limit("its local memory, including __local arguments", needed,
+                                  "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }
 
 cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments& given,

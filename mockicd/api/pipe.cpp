@@ -34,7 +34,9 @@ CL_ENTRY cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags,
     if (!offers_pipes(owner)) {
       apply_rule(Rule::pipe_unsupported, rules, "the device does not support pipes");
     } else if (pipe_packet_size > limit) {
-      apply_rule(Rule::pipe_over_packet_size, rules, "{}", exceeds_limit("pipe_packet_size", pipe_packet_size, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
+      apply_rule(Rule::pipe_over_packet_size, rules, "{}",
+                 exceeds_limit("pipe_packet_size", pipe_packet_size,
+                               "CL_DEVICE_PIPE_MAX_PACKET_SIZE", limit));
     }
     if ((flags & ~pipe_flags) != 0) {
       apply_rule(Rule::pipe_bad_flags, rules, "flags contains {}, which is not valid for a pipe",

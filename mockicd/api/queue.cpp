@@ -70,7 +70,9 @@ void check_device_queue(const Context& context, const Device& device,
                "CL_QUEUE_ON_DEVICE needs CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
   }
   if (size > max_size) {
-    apply_rule(Rule::queue_on_device_over_size, device, "{}", exceeds_limit("CL_QUEUE_SIZE", size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
+    apply_rule(
+        Rule::queue_on_device_over_size, device, "{}",
+        exceeds_limit("CL_QUEUE_SIZE", size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
   }
   const auto others = std::ranges::count(context.device_queues, &device,
                                          [](Queue* queue) { return queue->device.get(); });

@@ -67,7 +67,9 @@ CL_ENTRY void* CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags
     check_svm_flags(rules, owner, flags);
     if (size == 0) apply_rule(Rule::svm_zero_size, rules, "size is 0");
     if (size > owner.max_allocation()) {
-      apply_rule(Rule::svm_over_max_alloc, rules, "{}", exceeds_limit("size", size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
+      apply_rule(
+          Rule::svm_over_max_alloc, rules, "{}",
+          exceeds_limit("size", size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
     }
     if (alignment != 0 && !std::has_single_bit(alignment)) {
       apply_rule(Rule::svm_odd_alignment, rules, "alignment ({}) is not a power of two", alignment);

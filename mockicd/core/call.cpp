@@ -37,8 +37,9 @@ void Call::report(const Rejection& rejection, const char* function, Context* con
       format("{} [{}]", rejection.message, persona::error_name(rejection.code));
   report_finding(rejection.kind, function, message);
   if (context == nullptr || context->notify == nullptr) return;
-  schedule_callback([notify = context->notify, data = context->notify_data,
-         text = format("{}: {}", function, message)] { notify(text.c_str(), nullptr, 0, data); });
+  schedule_callback(
+      [notify = context->notify, data = context->notify_data,
+       text = format("{}: {}", function, message)] { notify(text.c_str(), nullptr, 0, data); });
 }
 
 void Call::run_callbacks() {

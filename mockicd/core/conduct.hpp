@@ -15,7 +15,8 @@ using persona::Trait;
 struct RuleContext {
   /// For a call that creates no command or memory object. A deferred error becomes a finding.
   RuleContext(const Device& conduct_of) : device(conduct_of) {}
-  RuleContext(const Device& conduct_of, DeferredErrorSlot* slot) : device(conduct_of), deferred(slot) {}
+  RuleContext(const Device& conduct_of, DeferredErrorSlot* slot)
+      : device(conduct_of), deferred(slot) {}
 
   const Device& device;
   DeferredErrorSlot* deferred = nullptr;

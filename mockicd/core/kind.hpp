@@ -10,7 +10,17 @@
 
 namespace clpersona::mockicd {
 
-enum class Kind : std::uint8_t { platform, device, context, queue, memory, sampler, program, kernel, event };
+enum class Kind : std::uint8_t {
+  platform,
+  device,
+  context,
+  queue,
+  memory,
+  sampler,
+  program,
+  kernel,
+  event
+};
 inline constexpr std::size_t kind_count = 9;
 
 struct KindInfo {

@@ -12,7 +12,8 @@ void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
   throw Rejection{code, format_arguments(pattern, arguments), kind};
 }
 
-std::string exceeds_limit(std::string_view subject,std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit) {
+std::string exceeds_limit(std::string_view subject, std::uint64_t bytes,
+                          std::string_view limit_name, std::uint64_t limit) {
   if (byte_size(bytes) == byte_size(limit)) {
     return format("{} ({} bytes) exceeds {} ({} bytes)", subject, bytes, limit_name, limit);
   }

@@ -47,9 +47,10 @@ template <class... Arguments>
   throw_rejection(code, FindingKind::unmodelled, pattern, fmt::make_format_args(arguments...));
 }
 
-/// "size (24 GiB) exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE (19.8 GiB)". It uses bytes if both sizes would
-/// round to the same text.
-std::string exceeds_limit(std::string_view subject,std::uint64_t bytes, std::string_view limit_name, std::uint64_t limit);
+/// "size (24 GiB) exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE (19.8 GiB)". It uses bytes if both sizes
+/// would round to the same text.
+std::string exceeds_limit(std::string_view subject, std::uint64_t bytes,
+                          std::string_view limit_name, std::uint64_t limit);
 
 /// The exception being handled, as a Rejection.
 Rejection current_rejection();

@@ -208,7 +208,8 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
     }
     // PoCL aborts if its limit is exceeded.
     if (local_bytes > driver.number(CL_DEVICE_LOCAL_MEM_SIZE)) {
-      cannot_run(exceeds_limit("the kernel's local memory", local_bytes, "the executor's CL_DEVICE_LOCAL_MEM_SIZE",
+      cannot_run(exceeds_limit("the kernel's local memory", local_bytes,
+                               "the executor's CL_DEVICE_LOCAL_MEM_SIZE",
                                driver.number(CL_DEVICE_LOCAL_MEM_SIZE)));
     }
     driver.check(

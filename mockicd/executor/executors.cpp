@@ -5,7 +5,8 @@
 namespace clpersona::mockicd::executor {
 
 bool Executors::can_run(const KernelOnDevice& kernel) const {
-  return std::ranges::any_of(in_order_, [&](const Executor* each) { return each->handles(kernel); });
+  return std::ranges::any_of(in_order_,
+                             [&](const Executor* each) { return each->handles(kernel); });
 }
 
 bool Executors::run(const Launch& launch) {

@@ -6,7 +6,8 @@ bool HostFunctions::handles(const KernelOnDevice& kernel) const {
   return stand_ins.contains(kernel.built.name());
 }
 
-bool HostFunctions::run(const Launch& launch, std::span<const Operand> operands, bool /*has_fallback*/) {
+bool HostFunctions::run(const Launch& launch, std::span<const Operand> operands,
+                        bool /*has_fallback*/) {
   // A copy, because the test may replace it while the lock is released.
   const StandIn stand_in = stand_ins.at(launch.kernel.built.name());
   NDRange range = launch.range;

@@ -12,11 +12,10 @@ Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& i
       bind_pointer(bound, argument.address);
     } else if (parameter.kind != persona::Parameter::Kind::sampler) {
       bound.memory = static_cast<Memory*>(Object::find(argument.address, Kind::memory));
-    } else if (const Object* sampler = Object::find(argument.address, Kind::sampler)) {
-      bound.operand.sampler = static_cast<const Sampler&>(*sampler);
+    } else if (argument.sampler) {
+      bound.operand.sampler = *argument.sampler;
     } else {
-      reject(CL_INVALID_SAMPLER,
-             "kernel {}: the cl_sampler of argument {} has been released or was never valid",
+      reject(CL_INVALID_SAMPLER, "kernel {}: argument {} is not set to a valid cl_sampler",
              on.built.name(), index);
     }
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "mockicd/core/sampler.hpp"
 #include "mockicd/program/program.hpp"
 
 namespace clpersona::mockicd {
@@ -13,6 +16,8 @@ struct KernelArgument {
   std::string value;
   std::size_t local_bytes = 0;
   void* address = nullptr;  ///< a handle, which may be NULL, or a pointer to shared memory
+  /// A copy, because real drivers still use a sampler that was released after it was set.
+  std::optional<SamplerState> sampler;
 };
 
 /// A kernel on one device.

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, client, clpersona, under
+from harness import PROGRAMS, client, clpersona, only_driver, run, under
 
 GPUS = ["nvidia-h100", "amd-rx7900xtx", "intel-iris-xe"]
 
@@ -37,6 +37,15 @@ def test_every_kind_of_argument_and_program(flags):
     result = executed("intel-iris-xe", *client("kernels", *cases), flags=flags)
     assert result.stdout == "kernel says 42\n"
     assert "cannot model" not in result.stderr
+
+
+def test_a_released_sampler_works_as_on_the_driver_unless_the_run_is_strict(tmp_path):
+    program = client("kernels", "released_sampler")
+    assert run(*program, env=only_driver("pocl", tmp_path)).stdout == "7\n"
+    assert executed("nvidia-h100", *program).stdout == "7\n"
+    for flags in (["--strict"], ["--strict", "--execute"]):
+        refused = under("nvidia-h100", *program, flags=flags, status=1)
+        assert "the cl_sampler of argument 2 (s) has been released" in refused.stderr
 
 
 def test_amd_builtins_have_portable_definitions():

@@ -172,6 +172,21 @@ def sub_group_width():
     print("sub-groups of", width)
 
 
+def released_sampler():
+    """Wrong: it releases the sampler before the launch. Real drivers still use it."""
+    pixels = np.array([[[1] * 4, [7] * 4]], np.float32)
+    image = cl.Image(context, COPY, cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT),
+                     (2, 1), hostbuf=pixels)
+    numbers = buffer()
+    edge = kernel("kernel void k(global int* x, read_only image2d_t i, sampler_t s) {"
+                  "  x[0] = read_imagef(i, s, (float2)(5, 0)).x; }")
+    edge.set_args(numbers, image,
+                  cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE,
+                             cl.filter_mode.NEAREST))
+    cl.enqueue_nd_range_kernel(queue, edge, (1,), None)
+    print(read(numbers)[0])
+
+
 def stale_host_pointer():
     """Wrong: it reads the host's memory without a map."""
     numbers = NUMBERS.copy()

@@ -78,16 +78,19 @@ struct PendingCall {
   template <class Body>
   auto operator()(cl_int* errcode_ret, const Body& body) const {
     using Result = decltype(Call::invoke_body(body, std::declval<DeferredErrorSlot&>()));
-    return static_cast<Result>(with_result(errcode_ret, [&](DeferredErrorSlot& deferred, void*& result) {
-      result = Call::invoke_body(body, deferred);
-    }));
+    return static_cast<Result>(
+        with_result(errcode_ret, [&](DeferredErrorSlot& deferred, void*& result) {
+          result = Call::invoke_body(body, deferred);
+        }));
   }
 
   /// The same for a body that returns an error code, and so stores the result in an argument.
   template <class Body>
   void* with_result(cl_int* errcode_ret, const Body& body) const {
     void* result = nullptr;
-    const auto run = [&](DeferredErrorSlot& deferred) { return Call::invoke_body(body, deferred, result); };
+    const auto run = [&](DeferredErrorSlot& deferred) {
+      return Call::invoke_body(body, deferred, result);
+    };
     const cl_int code = Call::run({function, arguments.data(), &result}, Call::Body(&run));
     if (errcode_ret != nullptr) *errcode_ret = code;
     return result;
@@ -108,7 +111,8 @@ std::uint64_t argument_word(Type value) {
 
 template <std::size_t index, class... Types>
 PendingCall<sizeof...(Types)> pending_call(Types... arguments) {
-  static_assert(index < std::size(entry_points::all), "the function has no row in entry_points.def");
+  static_assert(index < std::size(entry_points::all),
+                "the function has no row in entry_points.def");
   static_assert(entry_points::has_types<Types...>(entry_points::all[index]),
                 "the arguments do not match the function's row in entry_points.def");
   return {entry_points::all[index], {argument_word(arguments)...}};
@@ -120,5 +124,6 @@ PendingCall<sizeof...(Types)> pending_call(Types... arguments) {
 #define CL_ENTRY extern "C" __attribute__((visibility("default")))
 
 /// Takes the function's arguments, without errcode_ret, and yields a PendingCall.
-#define CL_CALL(...) \
-  ::clpersona::mockicd::pending_call<::clpersona::mockicd::entry_points::index_of(__func__)>(__VA_ARGS__)
+#define CL_CALL(...)                                                                          \
+  ::clpersona::mockicd::pending_call<::clpersona::mockicd::entry_points::index_of(__func__)>( \
+      __VA_ARGS__)

@@ -118,7 +118,8 @@ void check_allocation_size(RuleContext rules, const Context& context, std::size_
     apply_rule(Rule::buffer_at_max_alloc, rules, "size ({}) equals CL_DEVICE_MAX_MEM_ALLOC_SIZE",
                size);
   } else if (size > all && all > limit) {
-    apply_rule(Rule::buffer_over_global_memory, rules, "{}", exceeds_limit("size", size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
+    apply_rule(Rule::buffer_over_global_memory, rules, "{}",
+               exceeds_limit("size", size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
   } else {
     apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc, rules,
                "{}", exceeds_limit("size", size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));

@@ -24,7 +24,9 @@ class Submission {
   Memory& use_buffer(cl_mem handle);
   Memory& use_image(cl_mem handle);
   /// If these point into SVM or unified memory, the command keeps that memory alive.
-  void use_pointers(const void* first, const void* second = nullptr) { pointers_ = {first, second}; }
+  void use_pointers(const void* first, const void* second = nullptr) {
+    pointers_ = {first, second};
+  }
 
   /// Applies a rule. If the driver carries on, the command completes without doing its work.
   template <class... Arguments>

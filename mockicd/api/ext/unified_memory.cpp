@@ -45,7 +45,8 @@ void* allocate_unified(DeferredErrorSlot& deferred, cl_context context, cl_devic
   if (request.size == 0) reject(CL_INVALID_BUFFER_SIZE, "size is 0");
   const std::uint64_t limit = has_device ? device->max_allocation : owner.max_allocation();
   if (request.size > limit) {
-    reject(CL_INVALID_BUFFER_SIZE, "{}", exceeds_limit("size", request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+    reject(CL_INVALID_BUFFER_SIZE, "{}",
+           exceeds_limit("size", request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
   SharedAllocation& allocation =
       allocate_shared(deferred, owner, device, request.size, request.alignment);
