@@ -137,6 +137,14 @@ def test_no_form_of_the_kits_fail_is_ambiguous(compiler, standard):
     check_compiles(compiler, "c++", standard, FORMS_OF_FAIL)
 
 
+@pytest.mark.parametrize("block", [block for page in PAGES for block in blocks(page, "diff")],
+                         ids=lambda block: f"{block.page}:{block.line}")
+def test_a_diff_block_quotes_the_file_that_it_names(block):
+    header, *lines = block.text.splitlines()
+    quoted = "".join(line[1:] + "\n" for line in lines)
+    assert quoted and quoted in (SOURCE / header.removeprefix("+++ ")).read_text()
+
+
 def test_the_example_profile_has_the_value_that_it_sets(tmp_path):
     (block,) = blocks(SOURCE / "docs/profile-format.md", "json")
     (tmp_path / "example.json").write_text(block.text)
