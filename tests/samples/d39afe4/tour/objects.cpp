@@ -4,6 +4,8 @@
 
 #include "tour.hpp"
 
+struct _cl_command_buffer_khr;
+
 void tour_platforms_and_devices() {
   Fixture f;
   cl_uint count = 0;
@@ -167,7 +169,7 @@ void tour_errors() {
   FAILS(CL_INVALID_OPERATION, clCreateFromGLBuffer(f.context, CL_MEM_READ_WRITE, 1, &code));
   FAILS(CL_INVALID_OPERATION, clGetGLObjectInfo(f.buffer({0}), nullptr, nullptr));
   using CreateCommandBuffer =
-      void*(cl_uint, const cl_command_queue*, const cl_properties*, cl_int*);
+      _cl_command_buffer_khr*(cl_uint, const cl_command_queue*, const cl_properties*, cl_int*);
   FAILS(CL_INVALID_OPERATION,
         f.extension<CreateCommandBuffer>("clCreateCommandBufferKHR")(1, &f.queue, nullptr, &code));
   EXPECT(f.persona.findings().back().kind == "unmodelled");
