@@ -22,6 +22,10 @@ function(clpersona_add_test_program name)
   clpersona_configure_target(${name})
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  if(CLPERSONA_SANITIZE)
+    # Our libraries need the C++ part of the sanitizers' runtime, also in a C program.
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  endif()
 endfunction()
 
 # Builds what the tests without the label "cli" need.
@@ -60,5 +64,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name}
     COMMAND ${CLPERSONA_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${script})
   set_tests_properties(${name} PROPERTIES
-    LABELS cli TIMEOUT 600 ENVIRONMENT CLPERSONA_BUILD_DIR=${PROJECT_BINARY_DIR})
+    LABELS cli TIMEOUT 900 ENVIRONMENT CLPERSONA_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
