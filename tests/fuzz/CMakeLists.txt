@@ -11,5 +11,6 @@ endif()
 add_executable(fuzz calls.cpp targets.cpp)
 clpersona_configure_target(fuzz)
 target_link_libraries(fuzz PRIVATE clpersona_compiler clpersona_import clpersona::testkit)
-target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+# With libFuzzer, clang links libstdc++ before a shared ASan runtime, which then refuses to start.
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
 add_dependencies(compiled_tests fuzz)
