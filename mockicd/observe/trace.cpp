@@ -4,6 +4,7 @@
 
 #include "persona/json/value_text.hpp"
 #include "persona/model/capabilities.hpp"
+#include "support/format.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "tools/report/failure_correlation.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "support/format.hpp"
