@@ -60,8 +60,22 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
                                   "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
 
+void check_sampler_argument(Submission& command, const Kernel& kernel, const KernelOnDevice& on,
+                            std::size_t index) {
+  const KernelArgument& argument = kernel.arguments[index];
+  if (!argument.sampler || Object::find(argument.address, Kind::sampler) != nullptr) return;
+  // Many drivers accept this, so a profile that does not say refuses only where it matters.
+  const Device& device = command.device;
+  if (device.strict || device.known_outcome(Rule::launch_released_sampler) ||
+      executor::executors().can_run(on)) {
+    apply_rule(Rule::launch_released_sampler, command,
+               "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),
+               index, kernel.signature().parameters[index].name);
+  }
+}
+
 /// Returns whether every argument is set.
-bool use_arguments(Submission& command, const Kernel& kernel) {
+bool use_arguments(Submission& command, const Kernel& kernel, const KernelOnDevice& on) {
   using ParameterKind = persona::Parameter::Kind;
   bool are_set = true;
   for (std::size_t index = 0; index < kernel.arguments.size(); ++index) {
@@ -72,11 +86,7 @@ bool use_arguments(Submission& command, const Kernel& kernel) {
                  kernel.name(), index, parameter.name);
       are_set = false;
     } else if (parameter.kind == ParameterKind::sampler) {
-      if (command.device.strict && Object::find(argument.address, Kind::sampler) == nullptr) {
-        reject(CL_INVALID_SAMPLER,
-               "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),
-               index, parameter.name);
-      }
+      check_sampler_argument(command, kernel, on, index);
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
                parameter.kind != ParameterKind::queue) {
       use_memory_argument(command, kernel, index);
@@ -102,7 +112,7 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments
   auto& kernel = from_handle<Kernel>(handle);
   const KernelOnDevice& on = kernel_for_queue(command, kernel, command.queue);
   const RuleContext rules{on.device, &command.deferred};
-  const bool has_arguments = use_arguments(command, kernel);
+  const bool has_arguments = use_arguments(command, kernel, on);
   check_recorded_refusals(kernel, on, given);
   for (const LimitViolation& violation : on.built.limit_violations) {
     if (violation.due == Outcome::Stage::enqueue) apply_limit_rule(violation, rules);

@@ -16,7 +16,7 @@ struct KernelArgument {
   std::string value;
   std::size_t local_bytes = 0;
   void* address = nullptr;  ///< a handle, which may be NULL, or a pointer to shared memory
-  /// A copy, because real drivers still use a sampler that was released after it was set.
+  /// A copy, because some drivers still use a sampler that was released after it was set.
   std::optional<SamplerState> sampler;
 };
 

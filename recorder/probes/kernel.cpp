@@ -61,16 +61,6 @@ cl_sampler plain_sampler(ProbeContext& probe) {
   });
 }
 
-cl_mem create_image_argument(ProbeContext& probe, cl_mem_flags flags, bool is_3d = false) {
-  require(probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0);
-  return probe.create([&] {
-    return is_3d ? probe.cl.clCreateImage3D(probe.context(), flags, &default_format, 4, 4, 4, 0, 0,
-                                            nullptr, &probe.errcode)
-                 : probe.cl.clCreateImage2D(probe.context(), flags, &default_format, 4, 4, 0,
-                                            nullptr, &probe.errcode);
-  });
-}
-
 }  // namespace
 
 std::vector<Probe> kernel_probes() {

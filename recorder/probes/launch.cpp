@@ -62,6 +62,23 @@ cl_int launch_with_large_constant_buffer(ProbeContext& probe) {
   return launch_with_second_argument(probe, "table", sizeof(cl_mem), &table);
 }
 
+/// The kernel reads a pixel inside its image, because NVIDIA's driver ignores an unused sampler.
+cl_int launch_with_released_sampler(ProbeContext& probe) {
+  cl_mem image = create_image_argument(probe, CL_MEM_READ_ONLY);
+  cl_kernel kernel = common_kernel(probe, "picture");
+  probe.set_up([&] { return probe.cl.clSetKernelArg(kernel, 1, sizeof(cl_mem), &image); });
+  probe.queue();  // created first, so that it cannot take the sampler's address
+  probe.set_up([&] {
+    cl_sampler sampler = probe.cl.clCreateSampler(probe.context(), CL_FALSE, CL_ADDRESS_CLAMP,
+                                                  CL_FILTER_NEAREST, &probe.errcode);
+    if (probe.errcode != CL_SUCCESS) return probe.errcode;
+    const cl_int code = probe.cl.clSetKernelArg(kernel, 2, sizeof(cl_sampler), &sampler);
+    probe.cl.clReleaseSampler(sampler);
+    return code;
+  });
+  return launch(probe, kernel, 1, all_ones.data(), all_ones.data());
+}
+
 cl_int launch_on_foreign_queue(ProbeContext& probe) {
   cl_kernel kernel = common_kernel(probe, "idle");
   probe.set_up(
@@ -88,6 +105,7 @@ cl_int launch_native(ProbeContext& probe, bool supported, void(CL_CALLBACK* func
 std::vector<Probe> launch_probes() {
   return {
       {Rule::launch_foreign_queue, launch_on_foreign_queue},
+      {Rule::launch_released_sampler, launch_with_released_sampler},
       {Rule::launch_unset_argument,
        [](ProbeContext& probe) {
          return launch(probe, common_kernel(probe, "idle"), 1, all_ones.data(), nullptr);

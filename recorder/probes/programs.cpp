@@ -29,6 +29,16 @@ kernel void picture(global int* out, read_only image2d_t image, sampler_t sample
 
 }  // namespace
 
+cl_mem create_image_argument(ProbeContext& probe, cl_mem_flags flags, bool is_3d) {
+  require(probe.device_value(CL_DEVICE_IMAGE_SUPPORT) != 0);
+  return probe.create([&] {
+    return is_3d ? probe.cl.clCreateImage3D(probe.context(), flags, &default_format, 4, 4, 4, 0, 0,
+                                            nullptr, &probe.errcode)
+                 : probe.cl.clCreateImage2D(probe.context(), flags, &default_format, 4, 4, 0,
+                                            nullptr, &probe.errcode);
+  });
+}
+
 cl_program create_program(ProbeContext& probe, const std::string& source) {
   require(probe.device_value(CL_DEVICE_COMPILER_AVAILABLE) != 0);
   const char* text = source.c_str();

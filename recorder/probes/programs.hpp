@@ -30,6 +30,9 @@ cl_kernel create_kernel(ProbeContext& probe, cl_program program, const char* nam
 /// with image support, picture(buffer, read-only 2D image, sampler).
 cl_kernel common_kernel(ProbeContext& probe, const char* name);
 
+/// A small image of default_format, as part of the set-up.
+cl_mem create_image_argument(ProbeContext& probe, cl_mem_flags flags, bool is_3d = false);
+
 /// Calls clGetKernelWorkGroupInfo as part of the set-up.
 std::int64_t work_group_info(ProbeContext& probe, cl_kernel kernel, cl_uint id);
 

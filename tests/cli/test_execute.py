@@ -39,13 +39,25 @@ def test_every_kind_of_argument_and_program(flags):
     assert "cannot model" not in result.stderr
 
 
-def test_a_released_sampler_works_as_on_the_driver_unless_the_run_is_strict(tmp_path):
+def test_a_released_sampler_works_where_the_driver_accepts_it(tmp_path):
     program = client("kernels", "released_sampler")
     assert run(*program, env=only_driver("pocl", tmp_path)).stdout == "7\n"
-    assert executed("nvidia-h100", *program).stdout == "7\n"
-    for flags in (["--strict"], ["--strict", "--execute"]):
-        refused = under("nvidia-h100", *program, flags=flags, status=1)
-        assert "the cl_sampler of argument 2 (s) has been released" in refused.stderr
+    tolerated = executed("pocl", *program, flags=["--set", "launch_released_sampler=accepted"])
+    assert tolerated.stdout == "7\n"
+    assert "tolerated: clEnqueueNDRangeKernel: kernel k: the cl_sampler" in tolerated.stderr
+
+
+@pytest.mark.parametrize("persona, flags, is_refused", [
+    ("nvidia-h100", [], True),  # the real H100 crashes or refuses
+    ("nvidia-h100", ["--execute"], True),
+    ("amd-rx7900xtx", [], False),  # its profile lacks the rule
+    ("amd-rx7900xtx", ["--execute"], True),
+    ("amd-rx7900xtx", ["--strict"], True),
+])
+def test_a_released_sampler_is_refused(persona, flags, is_refused):
+    result = under(persona, *client("kernels", "released_sampler"), flags=flags,
+                   status=1 if is_refused else 0)
+    assert ("the cl_sampler of argument 2 (s) has been released" in result.stderr) == is_refused
 
 
 def test_amd_builtins_have_portable_definitions():

@@ -173,7 +173,7 @@ def sub_group_width():
 
 
 def released_sampler():
-    """Wrong: it releases the sampler before the launch. Real drivers still use it."""
+    """Wrong: it releases the sampler before the launch. Some drivers still use it."""
     pixels = np.array([[[1] * 4, [7] * 4]], np.float32)
     image = cl.Image(context, COPY, cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT),
                      (2, 1), hostbuf=pixels)
