@@ -87,7 +87,7 @@ void seen_build(benchmark::State& state) {
   while (state.KeepRunning()) clReleaseProgram(rig().build(trivial));
 }
 
-/// Cold only as the first build of its process.
+/// This is a cold build only when it is the first of its process.
 void cold_build(benchmark::State& state) {
   const Rig& it = rig();
   while (state.KeepRunning()) {
@@ -113,7 +113,7 @@ void long_kernel(benchmark::State& state) {
                       4096, 64);
 }
 
-/// Each launch finds other contents, and leaves other contents.
+/// Each launch has a different input and a different output.
 void changing_launches(benchmark::State& state) {
   const Rig& it = rig();
   cl_kernel kernel =

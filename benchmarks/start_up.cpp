@@ -1,5 +1,5 @@
 // Prints the nanoseconds from the first clGetPlatformIDs to the first device, and the peak memory
-// in KiB. Only a fresh process can tell.
+// in KiB. Both can only be measured in a new process.
 
 #include <CL/cl.h>
 

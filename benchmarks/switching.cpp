@@ -1,4 +1,4 @@
-// The test kit's cost of going to a persona that is already loaded, and back.
+// Measures how long the test kit takes to enter and leave a persona that is already loaded.
 
 #include <benchmark/benchmark.h>
 

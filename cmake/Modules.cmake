@@ -8,7 +8,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/clpersona)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/profiles ${PROJECT_BINARY_DIR}/${CLPERSONA_PROFILES_DIR}
   SYMBOLIC)
 
-# The language, warnings and sanitizers of every target of ours.
+# Sets the language, warnings and sanitizers of one of our targets.
 function(clpersona_configure_target target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
@@ -30,7 +30,7 @@ function(clpersona_configure_target target)
   endif()
 endfunction()
 
-# Intel's Skylake family decodes a jump that crosses 32 bytes anew each time (the JCC erratum).
+# Intel's Skylake family does not cache a jump that crosses a 32-byte boundary (the JCC erratum).
 include(CheckCompilerFlag)
 set(CLPERSONA_JUMP_PADDING -Wa,-mbranches-within-32B-boundaries)
 check_compiler_flag(CXX ${CLPERSONA_JUMP_PADDING} CLPERSONA_HAS_JUMP_PADDING)
@@ -44,7 +44,7 @@ function(clpersona_add_module name)
   endif()
 endfunction()
 
-# What we ship then needs no libstdc++ of our age, and does not wait for one to load.
+# With libstdc++ linked in, what we ship runs on systems with an older one, and starts sooner.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static-libstdc++ CLPERSONA_HAS_STATIC_LIBSTDCXX)
 function(clpersona_link_self_contained target)
@@ -54,7 +54,7 @@ function(clpersona_link_self_contained target)
 endfunction()
 
 # A library for other people's processes, built in `folder`. It exports only what its version script
-# names, and outlives a dlclose, as its handles do.
+# names. It stays loaded after dlclose, because the application may still hold its handles.
 function(clpersona_configure_library target version_script folder)
   clpersona_configure_target(${target})
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
@@ -67,7 +67,7 @@ function(clpersona_configure_library target version_script folder)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder} LINK_DEPENDS ${script})
 endfunction()
 
-# One that a loader brings in.
+# A library that an OpenCL loader loads: the ICD or the layer.
 function(clpersona_configure_guest target version_script)
   clpersona_configure_library(${target} ${version_script} ${CLPERSONA_PRIVATE_LIBDIR})
   clpersona_link_self_contained(${target})

@@ -1,10 +1,10 @@
-"""A pytest plugin that runs a test once a persona.
+"""A pytest plugin that runs a test once on each persona.
 
     @pytest.mark.personas("nvidia-*", "intel-iris-xe", where="type == gpu", options=["--execute"])
     def test_sum(persona): ...
 
-A loader fixes its platforms for good, so each such test runs in a process of its own, fixtures and
-all. The command is $CLPERSONA_COMMAND, or else the clpersona on the PATH.
+A loader cannot change its platforms, so each such test runs in a process of its own, together with
+its fixtures. The plugin runs $CLPERSONA_COMMAND, or else the clpersona on the PATH.
 """
 import fnmatch
 import functools
@@ -91,7 +91,7 @@ def pytest_runtest_protocol(item: Any, nextitem: Optional[pytest.Item]) -> Optio
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
     for report in reports_of_child(item, mark):
         item.ihook.pytest_runtest_logreport(report=report)
-    # Fixtures of earlier tests in this process were kept for this one, and may have to go now.
+    # pytest kept the fixtures of earlier tests for this one. Tear down those that the next lacks.
     item.session._setupstate.teardown_exact(nextitem)
     item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
     return True

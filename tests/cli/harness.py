@@ -1,4 +1,4 @@
-"""Runs the built command, and shows a program one real driver alone."""
+"""Helpers that run the built command, or run a program with a single real driver."""
 import json
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""The command line: profiles in, edits, faults, traces and verdicts."""
+"""The command line: reading profiles, edits, faults, traces and verdicts."""
 import json
 import re
 import signal

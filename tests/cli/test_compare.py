@@ -59,7 +59,7 @@ def test_recording_the_replay_gives_the_same_answers(drivers, name):
 
 
 def assert_replay_keeps_conduct(persona, conduct, *options):
-    """A persona does not crash or hang as its driver does, and keeps all else."""
+    """A persona does not crash or hang as its driver does, but otherwise behaves like it."""
     again = json.loads(under(persona, CLPERSONA, "record", *options).stdout)
     kept = {rule: outcome for rule, outcome in conduct.items() if outcome not in LOST}
     assert len(kept) > 100

@@ -1,4 +1,4 @@
-"""Reports in, personas out. The oracle is clinfo itself, or a recording of the same driver."""
+"""Importing reports. Expected values come from clinfo itself, or a recording of the same driver."""
 import html
 import json
 import re
@@ -22,7 +22,7 @@ def observed(info):
 
 
 def plain(answer):
-    """Without what no report can show: size handling, padding, and spaces at the ends."""
+    """Removes what a report cannot show: size handling, padding, and surrounding spaces."""
     if isinstance(answer, dict):
         answer = answer.get("value", answer.get("error", answer))
     return " ".join(answer.split()) if isinstance(answer, str) else answer

@@ -62,7 +62,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   return code;
 }
 
-/// First tries a group that no device with a limit under 16384 takes.
+/// First tries a work-group of 16384 items, which the device should refuse.
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* group,
                               cl_uint wait_count, const cl_event* wait_list, cl_event* event) {

@@ -1,6 +1,6 @@
 # One program for all of libFuzzer's targets. scripts/fuzz runs it.
 if(NOT CLPERSONA_SANITIZE MATCHES fuzzer)
-  # Compiled all the same, so that it does not rot and the linters see it.
+  # It is still compiled, so that it stays up to date and the linters see it.
   add_library(fuzz OBJECT calls.cpp targets.cpp)
   clpersona_configure_target(fuzz)
   target_compile_options(fuzz PRIVATE -O0)

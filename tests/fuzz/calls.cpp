@@ -44,7 +44,7 @@ class Player {
     for (const Kept& each : kept_) {
       if (each.release) each.release();
     }
-    // Whatever the calls were, releasing all that they gave leaves nothing.
+    // Whatever the calls were, no object remains once all their handles are released.
     if (persona_.live_objects() != 0) std::abort();
   }
 
@@ -82,7 +82,7 @@ class Player {
       kept_.push_back({handle, reinterpret_cast<void*>(release), [=] { release(handle); }});
   }
 
-  /// Mostly a recent one of its kind, which may be released; sometimes any handle at all.
+  /// Usually a recent handle of the right type, possibly released; sometimes one of any type.
   template <class Handle>
   Handle pick(cl_int (*release)(Handle)) {
     const unsigned choice = byte();

@@ -69,7 +69,7 @@ void read_options(std::string_view text) {
   compiler::parse_options(text, target(), compiler::Tool::compiler);
 }
 
-// These two put a right checksum on the input, which would otherwise never get past it.
+// These two add a valid checksum, since the input would otherwise always be refused.
 
 void read_binary(std::string_view body) {
   const std::string bytes =

@@ -36,7 +36,7 @@ class Session {
     for (; !releases_.empty(); releases_.pop_back()) releases_.back()();
   }
 
-  /// For a call that was given &code.
+  /// Takes the result of a call that was passed &code.
   template <class Handle>
   Handle keep(Handle handle) {
     OK(code);

@@ -21,7 +21,7 @@ inline std::string persona_test_name(const testing::TestParamInfo<std::string>& 
   return name;
 }
 
-/// A fixture that runs each test under its parameter, and fails it if objects are left alive.
+/// Runs each test on the persona that its parameter names, and fails it if it leaks objects.
 class PersonaTest : public testing::TestWithParam<std::string> {
  protected:
   void TearDown() override { persona.leave(); }

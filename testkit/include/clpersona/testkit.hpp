@@ -25,7 +25,7 @@ struct Finding {
   std::size_t count;
 };
 
-/// A rule of --fail. Members that are 0 or empty narrow nothing.
+/// A rule of --fail. A member that is 0 or empty does not restrict which calls fail.
 struct Fault {
   std::string function;
   std::int32_t error = 0;
@@ -46,10 +46,10 @@ inline std::vector<std::string> catalogue(const std::string& where = {}) {
   return names;
 }
 
-/// OpenCL calls meet this persona for as long as it lives. Declare it before any OpenCL object.
+/// OpenCL calls go to this persona while the object lives. Declare it before any OpenCL object.
 class ScopedPersona {
  public:
-  /// A catalogue name, a file, or JSON text.
+  /// Takes a catalogue name, a path or JSON text.
   explicit ScopedPersona(const std::string& persona) { check(clpersona_enter(persona.c_str())); }
   ScopedPersona(const ScopedPersona&) = delete;
   ScopedPersona& operator=(const ScopedPersona&) = delete;
@@ -58,7 +58,7 @@ class ScopedPersona {
       std::fprintf(stderr, "clpersona: %s\n", clpersona_error());
   }
 
-  /// As the destructor, but objects that are still alive throw.
+  /// Does what the destructor does, but throws if OpenCL objects are still alive.
   void leave() {
     if (std::exchange(is_entered_, false)) check(clpersona_leave());
   }
