@@ -64,14 +64,11 @@ void check_sampler_argument(Submission& command, const Kernel& kernel, const Ker
                             std::size_t index) {
   const KernelArgument& argument = kernel.arguments[index];
   if (!argument.sampler || Object::find(argument.address, Kind::sampler) != nullptr) return;
-  // Many drivers accept this, so a profile that does not say refuses only where it matters.
-  const Device& device = command.device;
-  if (device.strict || device.known_outcome(Rule::launch_released_sampler) ||
-      executor::executors().can_run(on)) {
-    apply_rule(Rule::launch_released_sampler, command,
-               "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),
-               index, kernel.signature().parameters[index].name);
-  }
+  // No driver that we know looks at the sampler before the kernel uses it.
+  if (!command.device.strict && !executor::executors().can_run(on)) return;
+  apply_rule(Rule::launch_released_sampler, command,
+             "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),
+             index, kernel.signature().parameters[index].name);
 }
 
 /// Returns whether every argument is set.

@@ -9,7 +9,8 @@
 namespace clpersona::mockicd {
 
 /// Validated work, with everything that the work uses. It belongs to no queue, and can run any
-/// number of times. An Event tracks one run of it.
+/// number of times. An Event tracks one run of it. The exceptions are clEnqueueSVMFree, which frees
+/// once, and maps and unmaps, whose mapping begins and ends in the call that enqueues them.
 struct Command {
   /// Throws a Rejection if the work fails.
   void run() const {

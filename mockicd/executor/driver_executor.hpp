@@ -21,7 +21,7 @@ class DriverExecutor final : public Executor {
   void after_fork_in_child() override;
 
  private:
-  /// Called without the runtime's lock.
+  /// Called without the runtime's lock, and must not take it: a fork takes that lock first.
   Driver& loaded_driver();
 
   const std::string driver_name_;

@@ -153,8 +153,8 @@ void run_all_probes(ProbeJob& job, std::vector<std::string>& notes,
     const os::WorkerResult result = os::run_worker(job.encode(), show_progress);
     job.facts.insert(job.facts.end(), result.messages.begin(), result.messages.end());
     if (result.step == 0) {
-      notes.push_back(format("{}: {} probes did not run: no context to be had", job.label(),
-                             plan.size() - job.first_probe));
+      notes.push_back(format("{}: {} probes did not run: the driver did not create a context",
+                             job.label(), plan.size() - job.first_probe));
       return;
     }
     const ProbeStep last = ProbeStep::of(result.step);

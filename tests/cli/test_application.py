@@ -253,4 +253,4 @@ def test_sgemm_replays_the_h100s_answers_log_and_refusal():
         pytest.skip("recorded with CLBlast 1.5.3")
     replayed = replay(SAMPLES / "h100" / "sgemm.json", PROGRAMS / "sgemm_answers")
     assert replayed.stdout == (SAMPLES / "h100" / "sgemm.txt").read_text()
-    assert "the card refused this launch" in replayed.stderr
+    assert "the real device refused this launch" in replayed.stderr

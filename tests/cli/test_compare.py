@@ -97,7 +97,8 @@ def test_boundary_cases_have_the_outcomes_seen_on_the_h100():
     card = table((SAMPLES / "h100" / "boundary_cases.txt").read_text())
     replayed = under("nvidia-h100", PROGRAMS / "boundary_cases", TIME_LIMIT)
     outcomes = table(replayed.stdout)
-    # The card gives "ok" or -30 for the first, from one run to the next, and crashed in the second.
+    # Setting the status of a command's event gives "ok" or -30 on the H100, from one run to the
+    # next. An image region with a width of 0 crashes its driver.
     assert {case for case in card if outcomes[case] != card[case]} <= {
         "command's event set as a user's", "pixels of no width"}
 

@@ -48,10 +48,9 @@ def test_a_released_sampler_works_where_the_driver_accepts_it(tmp_path):
 
 
 @pytest.mark.parametrize("persona, flags, is_refused", [
-    ("nvidia-h100", [], True),  # the real H100 crashes or refuses
-    ("nvidia-h100", ["--execute"], True),
-    ("amd-rx7900xtx", [], False),  # its profile lacks the rule
-    ("amd-rx7900xtx", ["--execute"], True),
+    ("nvidia-h100", [], False),  # the kernel does not run
+    ("nvidia-h100", ["--execute"], True),  # the real H100 crashes or refuses
+    ("amd-rx7900xtx", ["--execute"], True),  # its profile lacks the rule
     ("amd-rx7900xtx", ["--strict"], True),
 ])
 def test_a_released_sampler_is_refused(persona, flags, is_refused):
@@ -90,7 +89,7 @@ def test_the_application_sees_only_the_persona():
     assert executed("nvidia-h100", "clinfo", "-l").stdout.count("Platform") == 1
 
 
-def test_a_missing_executor_is_said_before_the_command_starts():
+def test_a_missing_executor_is_reported_before_the_command_starts():
     result = clpersona("run", "-p", "pocl", "--execute=libnone.so", "--", "echo", "started",
                        status=125)
     assert "libnone.so" in result.stderr and result.stdout == ""

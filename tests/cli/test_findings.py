@@ -22,7 +22,7 @@ def findings(result):
     return [line for line in result.stderr.splitlines() if line.startswith("clpersona: ")]
 
 
-def test_a_tolerated_call_is_told_once_with_value_and_limit():
+def test_a_tolerated_call_is_reported_once_with_value_and_limit():
     result = under("nvidia-h100", sys.executable, "-c", OVERSIZED)
     assert result.stdout == ""
     first, folded = findings(result)
@@ -38,7 +38,7 @@ def test_strict_follows_the_specification():
     assert findings(result)[0].startswith("clpersona: rejected: clCreateBuffer: size (24 GiB)")
 
 
-def test_a_recorded_error_is_no_finding():
+def test_a_recorded_error_is_not_a_finding():
     result = under("intel-iris-xe", "clinfo", "--raw", "-A")
     assert "error -30" in result.stdout
     assert "rejected" not in result.stderr

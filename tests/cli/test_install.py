@@ -126,7 +126,7 @@ def test_plain():
 """
 
 
-def test_the_pytest_plugin_runs_a_test_once_a_persona(prefix, tmp_path):
+def test_the_pytest_plugin_runs_a_test_once_per_persona(prefix, tmp_path):
     (tmp_path / "test_it.py").write_text(PYTEST_FILE)
     output = run(sys.executable, "-m", "pytest", "-p", "pytest_clpersona", cwd=tmp_path, status=1,
                  env={"PYTHONPATH": str(prefix / "share/clpersona/python"),

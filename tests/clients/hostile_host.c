@@ -1,5 +1,5 @@
-// A host that treats its driver badly, in the way that its argument names. It exits with 0 if all
-// went well. It is linked to no OpenCL, so that it can unload the loader.
+// An application that misuses its driver in the way that its argument names. It exits with 0 on
+// success. It does not link to OpenCL, so that it can unload the loader.
 
 #define _GNU_SOURCE
 #include <CL/cl.h>

@@ -29,13 +29,13 @@ namespace {
 using namespace clpersona;
 namespace compiler = mockicd::compiler;
 
-const persona::Profile& card() {
+const persona::Profile& sample_profile() {
   static const persona::Profile profile = persona::load_profile("nvidia-h100");
   return profile;
 }
 
 const compiler::Target& target() {
-  static const compiler::Target only(card().platforms[0].devices[0]);
+  static const compiler::Target only(sample_profile().platforms[0].devices[0]);
   return only;
 }
 
@@ -88,7 +88,7 @@ void read_results(std::string_view input) {
 }
 
 void read_edit(std::string_view text) {
-  persona::Profile profile = card();
+  persona::Profile profile = sample_profile();
   persona::set_answers(profile, {std::string(text)});
 }
 
@@ -98,7 +98,7 @@ const std::map<std::string, void (*)(std::string_view)> targets{
     {"reports", [](std::string_view text) { use_profile(recorder::import_report(text).profile); }},
     {"options", read_options},
     {"faults", [](std::string_view text) { persona::parse_fault_rules(text); }},
-    {"filters", [](std::string_view text) { persona::Filter(text).matches(card()); }},
+    {"filters", [](std::string_view text) { persona::Filter(text).matches(sample_profile()); }},
     {"edits", read_edit},
     {"binaries", read_binary},
     {"spirv", [](std::string_view bytes) { compiler::SpirvModule(bytes).check_against(target()); }},

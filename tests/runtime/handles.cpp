@@ -50,7 +50,8 @@ TEST_CASE_METHOD(Session, "No slot of the dispatch table is NULL", "[both]") {
   for (size_t slot = 0; slot < slots_of_opencl_3_1; ++slot) CHECK(table[slot] != nullptr);
 }
 
-TEST_CASE_METHOD(Session, "A function that is not modelled fails in its own way", "[both]") {
+TEST_CASE_METHOD(Session, "A function that is not modelled fails as its return type requires",
+                 "[both]") {
   CHECK(clCreateFromGLBuffer(context, 0, 1, &code) == nullptr);
   CHECK(code == CL_INVALID_OPERATION);
   CHECK(clEnqueueAcquireGLObjects(queue, 0, nullptr, 0, nullptr, nullptr) == CL_INVALID_OPERATION);

@@ -14,7 +14,7 @@ long peak_mebibytes() {
 
 }  // namespace
 
-TEST_CASE_METHOD(Session, "80 GB fit on this machine, and run out as on the card", "[h100]") {
+TEST_CASE_METHOD(Session, "80 GB can be allocated, and memory runs out as on the H100", "[h100]") {
   const size_t fitting = limit(CL_DEVICE_GLOBAL_MEM_SIZE) / gibibyte;
   REQUIRE(fitting > 70);
   const long before = peak_mebibytes();

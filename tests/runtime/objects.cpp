@@ -5,7 +5,7 @@
 #define EXTENSION_FUNCTION(name) \
   reinterpret_cast<name##_fn>(clGetExtensionFunctionAddressForPlatform(platform, #name))
 
-TEST_CASE_METHOD(Session, "Sub-devices answer for their part", "[both]") {
+TEST_CASE_METHOD(Session, "A sub-device reports its part of the device", "[both]") {
   const cl_device_partition_property scheme[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
   cl_uint count = 0;
   OK(clCreateSubDevices(device, scheme, 0, nullptr, &count));
@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Session, "There is one default queue on the device", "[both]") 
   CHECK(clFinish(first) == CL_INVALID_COMMAND_QUEUE);
 }
 
-TEST_CASE_METHOD(Session, "Pipes and samplers tell how they were made", "[both]") {
+TEST_CASE_METHOD(Session, "Pipes and samplers report how they were created", "[both]") {
   cl_mem pipe = keep(clCreatePipe(context, 0, 16, 100, nullptr, &code));
   CHECK(ask<cl_uint>(clGetPipeInfo, pipe, CL_PIPE_PACKET_SIZE) == 16);
   CHECK(ask<cl_uint>(clGetPipeInfo, pipe, CL_PIPE_MAX_PACKETS) == 100);

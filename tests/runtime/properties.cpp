@@ -27,7 +27,7 @@ struct Box {
   Triple region;
 };
 
-/// One driver's objects. Each command draws its arguments from its seed alone.
+/// The objects of one driver. A command's arguments depend only on its seed.
 class Playground : Session {
  public:
   explicit Playground(cl_platform_id chosen) : Session(chosen), source_(2 * buffer_bytes) {

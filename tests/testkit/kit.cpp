@@ -76,7 +76,7 @@ TEST_CASE("leaked memory is not charged to the next test") {
   for (cl_mem memory : leaked) clReleaseMemObject(memory);
 }
 
-TEST_CASE("a misspelt name is an error, and no count of 0") {
+TEST_CASE("a misspelt name is an error, not a count of 0") {
   const ScopedPersona persona("pocl");
   CHECK_THROWS_WITH(persona.call_count("clCreateBufer"), mentions("clCreateBufer"));
   CHECK_THROWS_WITH(persona.live_objects("cl_buffer"), mentions("cl_buffer"));
@@ -218,12 +218,12 @@ TEST_CASE("a host function stands in for a kernel") {
   CHECK(clFinish(fixture.queue) == CL_OUT_OF_RESOURCES);
 }
 
-TEST_CASE("the generator gives the personas that meet a filter") {
+TEST_CASE("the generator gives the personas that match a filter") {
   const ScopedPersona persona(GENERATE(clpersona::personas(
       "name == 'intel-*' and not cl_khr_fp64 and devices == 1 and platforms == 1")));
   CHECK_FALSE(persona.has_extension("cl_khr_fp64"));
 }
 
-TEST_CASE("a filter that no persona meets is an error") {
+TEST_CASE("a filter that no persona matches is an error") {
   CHECK_THROWS_WITH(clpersona::catalogue("memory < 1"), mentions("no persona matches"));
 }

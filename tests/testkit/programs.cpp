@@ -23,7 +23,7 @@ cl_ulong number_answer(Function function, Subjects... subjects) {
 
 }  // namespace
 
-TEST_CASE("a kernel's signature is that after preprocessing") {
+TEST_CASE("a kernel's signature is read after preprocessing") {
   KitFixture fixture("nvidia-h100");
   cl_kernel kernel = fixture.kernel(R"(
       typedef struct { char tag; REAL value; } Tagged;

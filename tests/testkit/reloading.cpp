@@ -16,7 +16,7 @@ void write_base(const std::filesystem::path& path, unsigned compute_units) {
 
 }  // namespace
 
-TEST_CASE("a persona follows changes to every file that it is made of") {
+TEST_CASE("a persona follows changes to every profile that it is made from") {
   const clpersona::os::ScratchDirectory scratch;
   const std::filesystem::path folder = scratch.path();
   const std::filesystem::path base = folder / "changing-base.json";

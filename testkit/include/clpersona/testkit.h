@@ -98,7 +98,7 @@ typedef struct clpersona_launch {
   const clpersona_argument* arguments;
 } clpersona_launch;
 
-/// It is called once for each launch, when that runs. A negative result is the command's status.
+/// Called once for each launch, when it runs. A negative result becomes the command's status.
 typedef int32_t (*clpersona_kernel_function)(const clpersona_launch* launch, void* user_data);
 
 /// Sets the stand-in for the kernel with this name, or removes it if `function` is NULL.
