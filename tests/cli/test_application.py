@@ -168,8 +168,8 @@ def test_every_kind_of_argument_and_program_replays(tmp_path):
     # glibc fills new allocations from this value, so that the driver's are not zero by chance.
     assert "note:" not in record(path, *cases, env={"MALLOC_PERTURB_": "85"}).stderr
     replay(path, *cases)
-    used_up = replay(path, *client("kernels", "counter", "counter"), status=1)
-    assert "used up" in used_up.stderr
+    exhausted = replay(path, *client("kernels", "counter", "counter"), status=1)
+    assert "all the recorded ones have been replayed" in exhausted.stderr
 
 
 def test_an_included_file_is_part_of_the_key_but_its_path_is_not(tmp_path):
