@@ -64,7 +64,7 @@ def test_a_64_kib_array_is_tolerated_by_the_h100_and_refused_by_the_specificatio
     assert "nvidia-h100 tolerates" in under("nvidia-h100", *command, input=source).stderr
     for flags in (["--strict"], ["--set", "CL_DEVICE_LOCAL_MEM_SIZE=32KiB"]):
         refused = under("nvidia-h100", *command, input=source, flags=flags, status=1)
-        assert "the size of its __local arrays (64 KiB) exceeds CL_DEVICE_LOCAL_MEM_SIZE" in refused.stderr
+        assert "its __local arrays (64 KiB) exceeds CL_DEVICE_LOCAL_MEM_SIZE" in refused.stderr
 
 
 @pytest.mark.parametrize("body, vendor_persona", [

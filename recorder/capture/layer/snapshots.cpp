@@ -56,23 +56,22 @@ class LaunchSnapshots {
   LaunchSnapshots& operator=(const LaunchSnapshots&) = delete;
   ~LaunchSnapshots() { std::ranges::for_each(events_, cl_.clReleaseEvent); }
 
-  /// The barriers keep the reads in order even in an out-of-order queue.
-  void read(std::string ArgumentSnapshot::*destination, cl_uint wait_count,
-            const cl_event* wait_list) {
-    check(cl_.clEnqueueBarrierWithWaitList(queue_, wait_count, wait_list, nullptr));
-    for (ArgumentSnapshot& argument : arguments_) {
-      if (argument.size == 0 || code_ != CL_SUCCESS) continue;
-      (argument.*destination).resize(argument.size);
-      read_one(argument, (argument.*destination).data());
-    }
-    check(cl_.clEnqueueBarrierWithWaitList(queue_, 0, nullptr, new_event()));
-    cl_.clFlush(queue_);
+  /// Returns the events that the launch must wait for, which is none if nothing is read. Barriers
+  /// would not do: in PoCL's out-of-order queues, another thread's barrier replaces ours.
+  std::vector<cl_event> read_before(cl_uint wait_count, const cl_event* wait_list) {
+    return read(&ArgumentSnapshot::before, wait_count, wait_list);
   }
 
   /// If the launch fails, the snapshots are not recorded.
-  void depend_on(cl_event launch) {
+  void read_after(cl_event launch) {
     cl_.clRetainEvent(launch);
     events_.push_back(launch);
+    const std::vector<cl_event> reads = read(&ArgumentSnapshot::after, 1, &launch);
+    // Later commands must not change the memory before it has been read.
+    if (!reads.empty()) {
+      check(cl_.clEnqueueBarrierWithWaitList(queue_, reads.size(), reads.data(), nullptr));
+    }
+    cl_.clFlush(queue_);
   }
 
   void discard() { is_needed_ = false; }
@@ -186,28 +185,40 @@ class LaunchSnapshots {
     return snapshot;
   }
 
-  void read_one(const ArgumentSnapshot& argument, char* destination) {
+  std::vector<cl_event> read(std::string ArgumentSnapshot::*destination, cl_uint wait_count,
+                             const cl_event* wait_list) {
+    const std::ptrdiff_t first = std::ssize(events_);
+    for (ArgumentSnapshot& argument : arguments_) {
+      if (argument.size == 0 || code_ != CL_SUCCESS) continue;
+      (argument.*destination).resize(argument.size);
+      read_one(argument, (argument.*destination).data(), wait_count, wait_list);
+    }
+    return {events_.begin() + first, events_.end()};
+  }
+
+  void read_one(const ArgumentSnapshot& argument, char* destination, cl_uint wait_count,
+                const cl_event* wait_list) {
     if (argument.allocation != nullptr) {
       return check(cl_.clEnqueueSVMMemcpy(queue_, CL_FALSE, destination, argument.allocation,
-                                          argument.size, 0, nullptr, new_event()));
+                                          argument.size, wait_count, wait_list, new_event()));
     }
     const bool is_image = argument.region[0] != 0;
     const auto flags =
         info_value<cl_mem_flags>(cl_.clGetMemObjectInfo, argument.memory, CL_MEM_FLAGS);
     if (!is_image && (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0) {
       return check(cl_.clEnqueueReadBuffer(queue_, argument.memory, CL_FALSE, 0, argument.size,
-                                           destination, 0, nullptr, new_event()));
+                                           destination, wait_count, wait_list, new_event()));
     }
     auto* const context =
         info_value<cl_context>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
     cl_mem copy = cl_.clCreateBuffer(context, CL_MEM_READ_WRITE, argument.size, nullptr, &code_);
     if (copy == nullptr) return;
     constexpr std::array<std::size_t, 3> origin{};
-    check(is_image
-              ? cl_.clEnqueueCopyImageToBuffer(queue_, argument.memory, copy, origin.data(),
-                                               argument.region.data(), 0, 0, nullptr, new_event())
-              : cl_.clEnqueueCopyBuffer(queue_, argument.memory, copy, 0, 0, argument.size, 0,
-                                        nullptr, new_event()));
+    check(is_image ? cl_.clEnqueueCopyImageToBuffer(queue_, argument.memory, copy, origin.data(),
+                                                    argument.region.data(), 0, wait_count,
+                                                    wait_list, new_event())
+                   : cl_.clEnqueueCopyBuffer(queue_, argument.memory, copy, 0, 0, argument.size,
+                                             wait_count, wait_list, new_event()));
     if (code_ == CL_SUCCESS) {
       cl_event copied = events_.back();
       check(cl_.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, argument.size, destination, 1,
@@ -233,11 +244,11 @@ auto& pending_snapshots() {
   return instance;
 }
 
-void finish_pending() {
-  std::list<std::unique_ptr<LaunchSnapshots>> taken;
+/// Finishes the pending snapshots, and then those in `taken`.
+void finish_pending_and(std::list<std::unique_ptr<LaunchSnapshots>> taken) {
   {
     const std::scoped_lock lock(tables_lock());
-    taken.swap(pending_snapshots());
+    taken.splice(taken.begin(), pending_snapshots());
   }
   taken.remove_if([](const std::unique_ptr<LaunchSnapshots>& snapshots) {
     if (unset_user_events != 0 && !snapshots->is_complete()) return false;
@@ -247,6 +258,8 @@ void finish_pending() {
   const std::scoped_lock lock(tables_lock());
   pending_snapshots().splice(pending_snapshots().begin(), taken);
 }
+
+void finish_pending() { finish_pending_and({}); }
 
 cl_event create_user_event(cl_context context, cl_int* code) {
   cl_event event = next_dispatch(context).clCreateUserEvent(context, code);
@@ -293,26 +306,24 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
 cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
                                 const EnqueueLaunch& enqueue) {
   std::list<std::unique_ptr<LaunchSnapshots>> made;
+  std::vector<cl_event> reads;
   contain_errors([&] {
     made.push_back(std::make_unique<LaunchSnapshots>(call));
-    made.back()->read(&ArgumentSnapshot::before, call.wait_count, call.wait_list);
+    reads = made.back()->read_before(call.wait_count, call.wait_list);
   });
   if (made.empty()) return enqueue(call.wait_count, call.wait_list, event);
   LaunchSnapshots& snapshots = *made.back();
   cl_event own = nullptr;
   cl_event* launch = event != nullptr ? event : &own;
-  const cl_int code = enqueue(call.wait_count, call.wait_list, launch);
+  // The reads have waited for the application's list.
+  const cl_int code = reads.empty() ? enqueue(call.wait_count, call.wait_list, launch)
+                                    : enqueue(reads.size(), reads.data(), launch);
   contain_errors([&] {
     if (code != CL_SUCCESS) return snapshots.discard();
-    snapshots.depend_on(*launch);
-    snapshots.read(&ArgumentSnapshot::after, 1, launch);
+    snapshots.read_after(*launch);
   });
   if (own != nullptr) next_dispatch(own).clReleaseEvent(own);
-  contain_errors([&] {
-    const std::scoped_lock lock(tables_lock());
-    pending_snapshots().splice(pending_snapshots().end(), made);
-  });
-  contain_errors(finish_pending);
+  contain_errors([&] { finish_pending_and(std::move(made)); });
   return code;
 }
 
