@@ -15,6 +15,7 @@
 namespace clpersona::mockicd {
 
 // Where the OpenCL headers declare an alias too, a different type is a compile error.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a declarator.
 #define ALIAS(name, entry_point) extern "C" decltype(entry_point) name;
 #include "mockicd/api/aliases.def"
 #undef ALIAS
