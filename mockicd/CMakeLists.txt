@@ -48,10 +48,12 @@ add_library(clpersona_runtime OBJECT
   api/sub_device.cpp
   api/svm.cpp
   core/call.cpp
+  core/callbacks.cpp
   core/conduct.cpp
   core/context.cpp
   core/device.cpp
   core/handle_table.cpp
+  core/interrupted.cpp
   core/machine.cpp
   core/memory/allocation.cpp
   core/memory/memory.cpp
@@ -74,6 +76,7 @@ add_library(clpersona_runtime OBJECT
   observe/arguments.cpp
   observe/faults.cpp
   observe/journal.cpp
+  observe/journal_file.cpp
   observe/loader_start.cpp
   observe/observer.cpp
   observe/trace.cpp

@@ -3,6 +3,7 @@ clpersona_add_module(recorder
   common/settings.cpp
   probes/buffer.cpp
   probes/buffer_command.cpp
+  probes/callback.cpp
   probes/compiler.cpp
   probes/device.cpp
   probes/event.cpp

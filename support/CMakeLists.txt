@@ -5,16 +5,21 @@ clpersona_add_module(support
   json_text.cpp
   opencl/executors.cpp
   opencl/icd.cpp
+  os/posix/descriptor.cpp
   os/posix/encoding.cpp
   os/posix/environment.cpp
   os/posix/files.cpp
   os/posix/host.cpp
   os/posix/interruption.cpp
   os/posix/libraries.cpp
+  os/posix/mailbox.cpp
   os/posix/memory.cpp
   os/posix/processes.cpp
+  os/posix/shared_file.cpp
   os/posix/signals.cpp
   os/posix/spawner.cpp
+  os/posix/standard_streams.cpp
+  os/posix/threads.cpp
   os/posix/wildcards.cpp
   os/posix/workers.cpp
   text.cpp

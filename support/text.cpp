@@ -144,6 +144,38 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string printable_line(std::string_view text) {
+  const std::string safe = printable(text);
+  const std::size_t start = safe.find_first_not_of(' ');
+  std::string line;
+  for (std::size_t at = 0; at < safe.size(); ++at) {
+    const std::string_view rest = std::string_view(safe).substr(at);
+    // GitHub Actions reads the first two, and Azure Pipelines the last two.
+    const bool starts_command = (at == start && rest.starts_with("::")) ||
+                                rest.starts_with("##[") || rest.starts_with("##vso[");
+    if (starts_command) {
+      line += format("\\x{:02x}", static_cast<int>(safe[at]));
+    } else {
+      line += safe[at] == '\n' ? "\\n" : safe[at] == '\t' ? "\\t" : rest.substr(0, 1);
+    }
+  }
+  return line;
+}
+
+std::string message_line(std::string_view text) {
+  return format("clpersona: {}\n", printable_line(text));
+}
+
+std::optional<bool> parse_switch(std::string_view text) {
+  constexpr std::pair<std::string_view, bool> words[] = {
+      {"", false}, {"0", false},   {"false", false}, {"no", false}, {"off", false},
+      {"1", true}, {"true", true}, {"yes", true},    {"on", true}};
+  for (const auto& [word, value] : words) {
+    if (equal_ignoring_case(trim(text), word)) return value;
+  }
+  return std::nullopt;
+}
+
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
   constexpr std::size_t max_name_length = 200;
   constexpr std::size_t max_suggestions = 3;

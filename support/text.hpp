@@ -34,6 +34,9 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 /// do in the OpenCL specification.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
+/// Parses a word such as 1, true, off or no, as a variable's value. Empty text is false.
+std::optional<bool> parse_switch(std::string_view text);
+
 /// The first line of a build log that contains "error", in any letter case.
 std::optional<std::string> first_error_line(std::string_view log);
 
@@ -48,6 +51,14 @@ std::string byte_size(std::uint64_t bytes);
 
 /// Makes text safe for a terminal: control characters other than newline and tab become \xNN.
 std::string printable(std::string_view text);
+
+/// As printable(), for text that must stay on one line. It also escapes the sequences that make a
+/// line of a CI service's log a command.
+std::string printable_line(std::string_view text);
+
+/// A whole line for standard error: "clpersona: ", the text as printable_line() has it, and a
+/// newline.
+std::string message_line(std::string_view text);
 
 /// Returns "; did you mean a or b?" with the candidates most like `name`, or "" if none is similar.
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);

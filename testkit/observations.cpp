@@ -27,8 +27,11 @@ Observations& observations() {
 
 /// By type, including the ignored ones.
 std::map<std::string_view, std::size_t> all_live_objects() {
-  const auto counts = mockicd::Runtime::get().live_counts();
-  return {counts.begin(), counts.end()};
+  std::map<std::string_view, std::size_t> counts;
+  for (std::size_t index = 0; index < persona::resource_names.size(); ++index) {
+    counts[persona::resource_names.at(index)] = mockicd::Runtime::get().live_counts[index];
+  }
+  return counts;
 }
 
 std::map<std::string_view, std::size_t> own_live_objects() {

@@ -22,6 +22,7 @@ add_executable(clpersona
   report/matrix_results.cpp
   run/executor_check.cpp
   run/launch.cpp
+  run/run_journal.cpp
   run/verdict.cpp
 )
 add_executable(clpersona::clpersona ALIAS clpersona)

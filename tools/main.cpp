@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "support/error.hpp"
+#include "support/os/files.hpp"
 #include "support/os/signals.hpp"
 #include "support/os/workers.hpp"
 #include "support/text.hpp"
@@ -141,7 +142,7 @@ int run_command_line(Arguments arguments) {
     }
     fail("there is no command {}{}", arguments[0], suggestion(arguments[0], names));
   } catch (const std::exception& error) {
-    std::cerr << "clpersona: " << printable(error.what()) << '\n';
+    std::cerr << message_line(error.what());
     return failure_status;
   }
 }
@@ -159,6 +160,7 @@ std::vector<Command> all_commands() {
 }  // namespace clpersona::tools
 
 int main(int argc, char** argv) {
+  clpersona::os::reserve_standard_streams();
   clpersona::os::stop_ignoring_child_processes();
   return clpersona::tools::run_command_line({argv + 1, argv + argc});
 }

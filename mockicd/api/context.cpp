@@ -158,7 +158,7 @@ CL_ENTRY cl_int CL_API_CALL clSetContextDestructorCallback(
     if (pfn_notify == nullptr) {
       return apply_rule(Rule::context_destructor_null_callback, device, "pfn_notify is NULL");
     }
-    watched.destructor_callbacks.add([=] { pfn_notify(context, user_data); });
+    watched.destructor_callbacks.add(watched.device(), [=] { pfn_notify(context, user_data); });
   });
 }
 

@@ -11,6 +11,7 @@ const Device& device_of(const Event& event) {
 
 std::string polled_status_bytes(Event& event) {
   event.poll();
+  if (event.has_ended()) event.note_observed();
   return bytes_of(event.status());
 }
 

@@ -63,7 +63,8 @@ CL_ENTRY cl_int CL_API_CALL clSetMemObjectDestructorCallback(
       return apply_rule(Rule::mem_destructor_null_callback, memory.context->device(),
                         "pfn_notify is NULL");
     }
-    memory.destructor_callbacks.add([=] { pfn_notify(memobj, user_data); });
+    memory.destructor_callbacks.add(memory.context->device(),
+                                    [=] { pfn_notify(memobj, user_data); });
   });
 }
 

@@ -41,7 +41,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueNativeKernel(
       locations.emplace_back(
           offset, mem_list[index] != nullptr ? &command.use_buffer(mem_list[index]) : nullptr);
     }
-    command.always_queue();
+    command.calls_application();
     return command.submit(CL_COMMAND_NATIVE_KERNEL, CL_FALSE,
                           [user_func, locations, given = std::vector(start, start + cb_args)] {
                             std::vector<std::byte> copy = given;  // the function may change it
@@ -50,7 +50,7 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueNativeKernel(
                                   memory != nullptr ? memory->bytes() : nullptr;
                               std::memcpy(&copy[offset], &bytes, sizeof bytes);
                             }
-                            Call::current().unlocked([&] { user_func(copy.data()); });
+                            Call::call_application([&] { user_func(copy.data()); });
                           });
   });
 }

@@ -254,7 +254,7 @@ CL_ENTRY cl_int CL_API_CALL clSetProgramReleaseCallback(
                  "only OpenCL 2.2 has this function");
     }
     if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "pfn_notify is NULL");
-    it.destructor_callbacks.add([=] { pfn_notify(program, user_data); });
+    it.destructor_callbacks.add(it.context->device(), [=] { pfn_notify(program, user_data); });
   });
 }
 

@@ -86,6 +86,7 @@ std::optional<Rejection> run_builds(Program& program,
 void schedule_build_callback(Program& program, const BuildRequest& request) {
   if (request.notify == nullptr) return;
   Call::current().schedule_callback(
+      program.device().callback_place(Trait::build_callback_on_own_thread),
       [request, alive = Ref(&program), handle = program.borrowed_handle()] {
         request.notify(handle, request.user_data);
       });

@@ -105,13 +105,14 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue command_queue,
     if (num_svm_pointers == 0)
       apply_rule(Rule::svm_free_no_pointers, command, "num_svm_pointers is 0");
     command.always_queue();
+    if (pfn_free_func != nullptr) command.calls_application();
     return command.submit(
         CL_COMMAND_SVM_FREE, CL_FALSE,
         [=, pointers = std::vector(svm_pointers, svm_pointers + num_svm_pointers),
          context = command.queue.context] {
           if (pfn_free_func != nullptr) {
             std::vector<void*> copy = pointers;  // the callback may change it
-            return Call::current().unlocked(
+            return Call::call_application(
                 [&] { pfn_free_func(command_queue, num_svm_pointers, copy.data(), user_data); });
           }
           for (void* pointer : pointers) {

@@ -1,33 +1,89 @@
 #include "mockicd/core/call.hpp"
 
+#include <algorithm>
+
 #include "mockicd/core/context.hpp"
 #include "mockicd/core/hooks.hpp"
+#include "mockicd/core/interrupted.hpp"
 #include "persona/spec/symbols.hpp"
+#include "support/error.hpp"
 
 namespace clpersona::mockicd {
 
-cl_int Call::run(const ApiCall& api_call, const Body& body) noexcept {
+namespace {
+
+/// Callbacks on the calling thread nest this deeply. Those of a longer chain run one after another.
+constexpr unsigned max_callback_depth = 32;
+
+/// Gives a variable another value while it lives.
+template <class T>
+class ScopedValue {
+ public:
+  ScopedValue(T& variable, std::remove_volatile_t<T> value)
+      : variable_(variable), before_(variable) {
+    variable_ = value;
+  }
+  ScopedValue(const ScopedValue&) = delete;
+  ScopedValue& operator=(const ScopedValue&) = delete;
+  ~ScopedValue() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  std::remove_volatile_t<T> before_;
+};
+
+void move_callbacks(std::vector<std::function<void()>>& from,
+                    std::vector<std::function<void()>>& to) {
+  std::ranges::move(std::exchange(from, {}), std::back_inserter(to));
+}
+
+}  // namespace
+
+cl_int Call::run(const ApiCall& api_call, const Body& body) {
+  if (this_thread.holds_lock || this_thread.works_unlocked) [[unlikely]] {
+    if (const std::optional<cl_int> code = answer_interrupting_call(api_call)) return *code;
+  }
+  const std::lock_guard lock(Runtime::get().lock);
+  return Call(api_call).run_locked(body);
+}
+
+cl_int Call::run_locked(const Body& body) {
   Runtime& runtime = Runtime::get();
-  const std::lock_guard lock(runtime.lock);
-  Call call(api_call);
-  runtime.current_call = &call;
+  runtime.current_call = this;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
   try {
     try {
       DeferredErrorSlot deferred;
-      code = runtime.may_be_observed ? run_observed(call, body, deferred) : body(deferred);
+      code = runtime.may_be_observed ? run_observed(*this, body, deferred) : body(deferred);
       if (deferred && code == CL_SUCCESS) report_unplaced_error(*deferred);
     } catch (...) {
       const Rejection rejection = current_rejection();
       code = rejection.code;
-      call.report(rejection, call.function(), static_cast<Context*>(call.context_.get()));
+      report(rejection, function(), static_cast<Context*>(context_.get()));
     }
-    call.context_ = nullptr;
-    while (!call.callbacks_.empty()) call.run_callbacks();
+    context_ = nullptr;
+    if (!callbacks_.empty() || has_scheduled_job_ || is_blocking_) finish_callbacks();
   } catch (...) {
+    context_ = nullptr;
+    os::rethrow_if_thread_is_ending();
     // There is no memory left for the report, so only the code can be returned.
+    if (persona::RunCounters* counters = runtime.live_counts.in_run) {
+      persona::add_to_counter(counters->lines, 1);  // a line that is missing fails the run
+    }
   }
   return code;
+}
+
+void Call::finish_callbacks() {
+  if (this_thread.callback_depth >= max_callback_depth) {
+    move_callbacks(callbacks_, this_thread.calling_back->callbacks_);
+  }
+  run_callbacks();
+  if (auto* thread = Runtime::get().existing_part<CallbackThread>()) {
+    if (has_scheduled_job_ || is_blocking_) thread->let_catch_up(is_blocking_);
+  }
+  // A real driver would have waited here, and a thread that waits can be cancelled.
+  if (is_blocking_) os::allow_cancellation();
 }
 
 void Call::note_context_of(Object& object) { context_ = object.owning_context(); }
@@ -37,50 +93,74 @@ void Call::report(const Rejection& rejection, const char* function, Context* con
       format("{} [{}]", rejection.message, persona::error_name(rejection.code));
   report_finding(rejection.kind, function, message);
   if (context == nullptr || context->notify == nullptr) return;
+  if (rejection.kind == FindingKind::unanswered) return;
   schedule_callback(
+      CallbackPlace::calling_thread,
       [notify = context->notify, data = context->notify_data,
        text = format("{}: {}", function, message)] { notify(text.c_str(), nullptr, 0, data); });
 }
 
-void Call::run_callbacks() {
-  const auto callbacks = std::exchange(callbacks_, {});
-  bool one_threw = false;
-  unlocked([&] {
-    for (const auto& callback : callbacks) {
-      try {
-        callback();
-      } catch (...) {
-        one_threw = true;
-      }
+void Call::schedule_callback(CallbackPlace place, std::function<void()> callback) {
+  if (place == CallbackPlace::own_thread) {
+    try {
+      return schedule_job([callback] { current().invoke_callback(callback); });
+    } catch (const Error& error) {
+      report_finding(FindingKind::unmodelled, function(),
+                     format("a callback runs on the calling thread: {}", error.what()));
     }
-  });
-  if (!one_threw) return;
-  report_finding(FindingKind::unmodelled, function(),
-                 "a callback threw an exception, which may end the process on a real driver");
+  }
+  callbacks_.push_back(std::move(callback));
+}
+
+void Call::schedule_job(std::function<void()> job) {
+  callback_thread().add(std::move(job));
+  has_scheduled_job_ = true;
+}
+
+void Call::run_callbacks() {
+  if (callbacks_.empty()) return;
+  const ScopedValue innermost(this_thread.calling_back, this);
+  const ScopedValue depth(this_thread.callback_depth, this_thread.callback_depth + 1);
+  while (!callbacks_.empty()) {
+    for (const auto& callback : std::exchange(callbacks_, {})) invoke_callback(callback);
+  }
+}
+
+void Call::invoke_callback(const std::function<void()>& callback) const {
+  try {
+    call_application(callback);
+  } catch (...) {
+    os::rethrow_if_thread_is_ending();
+    report_finding(FindingKind::unmodelled, function(),
+                   "a callback threw an exception, which may end the process on a real driver");
+  }
 }
 
 void Call::unlocked(const std::function<void()>& work) {
-  struct Relock {
-    Call* call;
-    ~Relock() {
-      Runtime::get().lock.lock();
-      Runtime::get().current_call = call;
-    }
-  };
-  Runtime::get().lock.unlock();
-  const Relock relock{this};
-  work();
+  const os::CancellationGuard guard;
+  const ScopedValue working(this_thread.works_unlocked, true);
+  call_application(work);
+}
+
+void Call::call_application(const std::function<void()>& code) {
+  const Unlocked unlocked;
+  code();
 }
 
 void Call::wait_until(const std::function<bool()>& condition) {
+  if (this_thread.callback_depth >= max_callback_depth) {
+    move_callbacks(this_thread.calling_back->callbacks_, callbacks_);
+  }
+  CallbackThread& thread = callback_thread();
   while (!condition()) {
     // A callback may be what sets the user event that is waited for.
     if (!callbacks_.empty()) {
       run_callbacks();
-      continue;
+    } else if (!thread.run_next()) {
+      thread.set_waiting(true);
+      Runtime::get().wait();
+      thread.set_waiting(false);
     }
-    Runtime::get().wait();
-    Runtime::get().current_call = this;
   }
 }
 

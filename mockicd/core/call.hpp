@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mockicd/core/api_call.hpp"
+#include "mockicd/core/callbacks.hpp"
 #include "mockicd/core/object.hpp"
 #include "mockicd/core/rejection.hpp"
 #include "mockicd/core/runtime.hpp"
@@ -53,7 +54,8 @@ class Call {
     }
   }
 
-  static cl_int run(const ApiCall& api_call, const Body& body) noexcept;
+  /// No exception leaves it, but the unwinding of a cancelled thread does.
+  static cl_int run(const ApiCall& api_call, const Body& body);
 
   /// The call that holds the lock.
   static Call& current() { return *Runtime::get().current_call; }
@@ -66,13 +68,21 @@ class Call {
     if (!context_) note_context_of(object);
   }
 
-  /// Schedules application code to run, with no lock held, before the call returns or waits.
-  void schedule_callback(std::function<void()> callback) {
-    callbacks_.push_back(std::move(callback));
-  }
+  /// Schedules application code, which runs with no lock held. On the calling thread, it runs
+  /// before the call returns or waits.
+  void schedule_callback(CallbackPlace place, std::function<void()> callback);
+  /// Adds a job to the CallbackThread.
+  void schedule_job(std::function<void()> job);
+  /// Runs those that are scheduled for the calling thread.
+  void run_callbacks();
 
-  /// Runs slow work or application code with no lock held. It must not touch an object or a Ref.
-  void unlocked(const std::function<void()>& work);
+  /// Runs slow work with no lock held. It must not touch an object or a Ref.
+  static void unlocked(const std::function<void()>& work);
+  /// The same for the application's code, which may make calls of its own.
+  static void call_application(const std::function<void()>& code);
+
+  /// The application has asked to wait for commands, whether or not it has to.
+  void note_blocking() { is_blocking_ = true; }
 
   /// Releases the lock until the condition holds. See Runtime::notify_waiters().
   void wait_until(const std::function<bool()>& condition);
@@ -83,11 +93,15 @@ class Call {
  private:
   explicit Call(const ApiCall& api_call) : api_call_(api_call) {}
   void note_context_of(Object& object);
-  void run_callbacks();
+  cl_int run_locked(const Body& body);
+  void finish_callbacks();
+  void invoke_callback(const std::function<void()>& callback) const;
 
   const ApiCall& api_call_;
   Ref<Object> context_;
   std::vector<std::function<void()>> callbacks_;
+  bool is_blocking_ = false;
+  bool has_scheduled_job_ = false;
 };
 
 /// A call whose arguments nobody looks at: our own, a loader's, or one that is not modelled.

@@ -1,10 +1,20 @@
 #include "mockicd/core/conduct.hpp"
 
+#include <algorithm>
+
 #include "mockicd/core/hooks.hpp"
 #include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {
 namespace {
+
+/// In these situations, a program only asks for something that a driver may not know.
+constexpr Rule unanswered_query_rules[] = {
+    Rule::object_query_unknown,        Rule::queue_size_query_on_host,
+    Rule::kernel_global_size_query,    Rule::argument_info_without_option,
+    Rule::sub_group_query_unsupported, Rule::program_kernels_query_unbuilt,
+    Rule::profiling_not_enabled,       Rule::profiling_incomplete,
+    Rule::profiling_user_event};
 
 /// How this driver departs from the specification, as the last part of a finding.
 std::string deviation(const Outcome& outcome, cl_int specified, const std::string& persona) {
@@ -41,6 +51,10 @@ void apply_outcome(const Outcome& outcome, Rule rule, RuleContext rules, fmt::st
   } else if (rejection.code == CL_SUCCESS) {
     report_finding(FindingKind::unmodelled, call.function(), rejection.message);
   } else if (outcome.stage == Outcome::Stage::call) {
+    if (outcome.kind == Outcome::Kind::rejected &&
+        std::ranges::count(unanswered_query_rules, rule) != 0) {
+      rejection.kind = FindingKind::unanswered;
+    }
     throw Rejection(std::move(rejection));
   } else {
     rejection.message = format("{} (in {})", rejection.message, call.function());

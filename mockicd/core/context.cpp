@@ -7,9 +7,24 @@
 namespace clpersona::mockicd {
 
 DestructorCallbacks::~DestructorCallbacks() {
+  if (callbacks_.empty()) return;
+  Call& call = Call::current();
+  // Otherwise a command was the last to use the object.
+  const bool is_release = std::string_view(call.function()).starts_with("clRelease");
+  const bool follows_command =
+      !is_release && root_device_->has_trait(persona::Trait::command_callback_on_own_thread);
+  const CallbackPlace place =
+      follows_command
+          ? CallbackPlace::own_thread
+          : root_device_->callback_place(persona::Trait::destructor_callback_on_own_thread);
   for (auto callback = callbacks_.rbegin(); callback != callbacks_.rend(); ++callback) {
-    Call::current().schedule_callback(std::move(*callback));
+    call.schedule_callback(place, std::move(*callback));
   }
+}
+
+void DestructorCallbacks::add(Device& device, std::function<void()> callback) {
+  root_device_ = &device.root();
+  callbacks_.push_back(std::move(callback));
 }
 
 Device& Context::member(cl_device_id handle, const char* name) const {

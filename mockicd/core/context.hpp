@@ -20,9 +20,10 @@ class DestructorCallbacks {
   DestructorCallbacks& operator=(const DestructorCallbacks&) = delete;
   ~DestructorCallbacks();
 
-  void add(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
+  void add(Device& device, std::function<void()> callback);
 
  private:
+  const Device* root_device_ = nullptr;
   std::vector<std::function<void()>> callbacks_;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mockicd/compiler/target.hpp"
+#include "mockicd/core/callbacks.hpp"
 #include "mockicd/core/object.hpp"
 #include "persona/model/conduct.hpp"
 #include "persona/spec/queries.hpp"
@@ -60,6 +61,10 @@ class Device final : public ObjectOf<Kind::device, cl_device_id> {
   std::uint64_t number(cl_uint id) const;
   bool has_extension(std::string_view name) const;
   bool has_trait(persona::Trait trait) const;
+  /// `on_own_thread` is the trait for a kind of callback.
+  CallbackPlace callback_place(persona::Trait on_own_thread) const {
+    return has_trait(on_own_thread) ? CallbackPlace::own_thread : CallbackPlace::calling_thread;
+  }
 
   /// What the profile says about a rule, whether or not the run is strict.
   const std::optional<persona::Outcome>& known_outcome(persona::Rule rule) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The three things that core/ needs from the folders above it, which define them.
+// The few things that core/ needs from the folders above it, which define them.
 
 #include <string_view>
 
@@ -14,6 +14,10 @@ const void* dispatch_table();
 /// Prints a finding and adds it to the journal. Findings that differ only in their numbers are
 /// printed once, and counted. Defined in observe/journal.cpp.
 void report_finding(FindingKind kind, std::string_view function, std::string_view message);
+
+/// Prints why the run cannot show what it should, and fails the run. Defined in
+/// observe/journal.cpp.
+void report_loss(std::string_view cause);
 
 /// Runs the body of a call, and counts, fails or traces it as the user asked. Defined in
 /// observe/observer.cpp.

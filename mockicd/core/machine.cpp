@@ -1,10 +1,10 @@
 #include "mockicd/core/machine.hpp"
 
+#include "mockicd/core/hooks.hpp"
 #include "mockicd/core/runtime.hpp"
 #include "persona/catalogue/profile_loader.hpp"
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
-#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {
@@ -16,7 +16,7 @@ persona::Profile profile_of_environment() {
     return name.empty() ? persona::Profile() : persona::load_profile(name);
   } catch (const Error& error) {
     // A loader can only say that there are no platforms.
-    os::write_standard_error(format("clpersona: CLPERSONA_PROFILE: {}\n", printable(error.what())));
+    report_loss(format("CLPERSONA_PROFILE: {}", error.what()));
     return {};
   }
 }
@@ -41,8 +41,8 @@ Device* Machine::device(std::size_t number) const {
 Machine& current_machine() {
   Machine*& machine = Runtime::get().machine;
   if (machine == nullptr) {
-    const std::string strict = os::environment("CLPERSONA_STRICT");
-    machine = new Machine(profile_of_environment(), !strict.empty() && strict != "0");
+    const bool is_strict = parse_switch(os::environment("CLPERSONA_STRICT")).value_or(true);
+    machine = new Machine(profile_of_environment(), is_strict);
   }
   return *machine;
 }

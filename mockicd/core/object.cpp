@@ -20,10 +20,6 @@ namespace {
   reject(code, "{} has been released", name);
 }
 
-std::size_t& live_count(Kind kind) {
-  return Runtime::get().live_objects[static_cast<std::size_t>(kind)];
-}
-
 }  // namespace
 
 Object::~Object() {
@@ -32,16 +28,21 @@ Object::~Object() {
 
 void Object::retain() {
   if (references_++ != 0) return;
-  ++live_count(kind_);
+  generation_ = Runtime::get().live_counts.add(static_cast<std::size_t>(kind_));
   add_owner();
 }
 
 void Object::release() {
   if (references_ == 0) reject_handle(slot_, kind_, nullptr, CL_SUCCESS);
-  if (--references_ != 0) return;
-  --live_count(kind_);
+  if (!drop_reference()) return;
   on_last_release();
   drop_owner();
+}
+
+bool Object::drop_reference() {
+  if (references_ == 0 || --references_ != 0) return false;
+  Runtime::get().live_counts.remove(static_cast<std::size_t>(kind_), generation_);
+  return true;
 }
 
 void* Object::untyped_handle() {

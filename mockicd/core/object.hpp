@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mockicd/core/handle_table.hpp"
+#include "mockicd/core/live_counts.hpp"
 
 namespace clpersona::mockicd {
 
@@ -27,6 +28,8 @@ class Object {
   cl_uint references() const { return references_; }
   void retain();
   void release();
+  /// The part of release() that only counts. Returns whether this was the last reference.
+  bool drop_reference();
 
   void add_owner() { ++owners_; }
   void drop_owner() {
@@ -60,6 +63,7 @@ class Object {
   HandleSlot* slot_ = nullptr;
   std::size_t owners_ = 0;
   cl_uint references_ = 0;
+  LiveCounts::Generation generation_ = 0;
   Kind kind_;
   bool is_borrowed_ = false;
 };

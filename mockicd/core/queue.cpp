@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/core/call.hpp"
+#include "support/error.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -83,16 +84,35 @@ void Queue::flush() {
 cl_int Queue::report_failure(const char* function) {
   const Rejection rejection = current_rejection();
   Call::current().report(rejection, function, context.get());
-  if (failure_ == CL_SUCCESS) {
-    failure_ = rejection.code;
-    failure_is_unmodelled_ = rejection.kind == FindingKind::unmodelled;
+  if (failure_ == CL_SUCCESS) failure_ = rejection.code;
+  if (rejection.kind == FindingKind::unmodelled && !unmodelled_failure_) {
+    unmodelled_failure_ = std::make_shared<cl_int>(rejection.code);
   }
   return rejection.code;
+}
+
+void Queue::share_unmodelled_failure(const Command& command) {
+  for (const Ref<Memory>& memory : command.memories) {
+    const auto failure = memory->root().stale_since.lock();
+    if (failure && !unmodelled_failure_) unmodelled_failure_ = std::make_shared<cl_int>(*failure);
+  }
+  if (!unmodelled_failure_) return;
+  if (failure_ == CL_SUCCESS) failure_ = *unmodelled_failure_;
+  for (const Ref<Memory>& memory : command.memories) {
+    if (memory->root().stale_since.expired()) memory->root().stale_since = unmodelled_failure_;
+  }
+}
+
+void Queue::note_observed() {
+  Call::current().note_blocking();
+  observed_at_ = scheduler().clock;
 }
 
 cl_int Queue::finish() {
   const Ref<Queue> alive = this;
   for (const Ref<Event>& command : std::vector(pending_.begin(), pending_.end())) command->wait();
+  note_observed();
+  unmodelled_failure_ = nullptr;
   return std::exchange(failure_, CL_SUCCESS);
 }
 
@@ -123,12 +143,27 @@ void Event::run_ready() {
   for (auto& ready = scheduler().ready; !ready.empty();) {
     const Ref<Event> command = std::move(ready.front());
     ready.pop_front();
-    command->run();
+    command->start();
+  }
+}
+
+void Event::start() {
+  if (follows_failure_) return end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  if (!command_.calls_application ||
+      !queue->device->has_trait(persona::Trait::host_function_on_own_thread)) {
+    return run();
+  }
+  try {
+    Call::current().schedule_job([command = Ref(this)] {
+      command->run();
+      run_ready();
+    });
+  } catch (const Error&) {
+    end(queue->report_failure(command_.function));
   }
 }
 
 void Event::run() {
-  if (follows_failure_) return end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   times[1] = next_tick(*queue->device);
   advance(CL_SUBMITTED);
   times[2] = next_tick(*queue->device);
@@ -139,23 +174,31 @@ void Event::run() {
   } catch (...) {
     result = queue->report_failure(command_.function);
   }
-  times[3] = next_tick(*queue->device);
-  end(result);
+  queue->share_unmodelled_failure(command_);
+  end(result != CL_COMPLETE ? result : queue->unmodelled_failure());
 }
 
 void Event::advance(cl_int status) {
   status_ = status;
   std::erase_if(listeners_, [&](const Listener& listener) {
     if (status > listener.trigger) return false;
-    Call::current().schedule_callback(
-        [listener, alive = Ref(this), event = borrowed_handle(), status] {
-          listener.function(event, status < 0 ? status : listener.trigger, listener.data);
-        });
+    schedule_callback(listener, queue ? persona::Trait::command_callback_on_own_thread
+                                      : persona::Trait::user_event_callback_on_own_thread);
     return true;
   });
 }
 
+void Event::schedule_callback(const Listener& listener, persona::Trait on_own_thread) {
+  const Device& device = queue ? *queue->device : context->device();
+  Call::current().schedule_callback(
+      device.callback_place(on_own_thread),
+      [listener, alive = Ref(this), event = borrowed_handle(), status = status_] {
+        listener.function(event, status < 0 ? status : listener.trigger, listener.data);
+      });
+}
+
 void Event::end(cl_int status) {
+  if (queue) times[3] = next_tick(*queue->device);
   advance(status);
   command_ = {};
   for (const Dependent& dependent : std::exchange(dependents_, {})) {
@@ -183,6 +226,12 @@ void Event::wait() {
   const Ref<Event> alive = this;
   poll();
   if (!has_ended()) Call::current().wait_until([this] { return has_ended(); });
+  Call::current().note_blocking();
+  note_observed();
+}
+
+void Event::note_observed() const {
+  if (queue) queue->observed_at_ = std::max(queue->observed_at_, times[3]);
 }
 
 void Event::set_user_status(cl_int status) {
@@ -191,8 +240,12 @@ void Event::set_user_status(cl_int status) {
 }
 
 void Event::add_callback(cl_int trigger, Callback function, void* data) {
-  listeners_.push_back({trigger, function, data});
-  advance(status_);
+  const Listener listener{trigger, function, data};
+  if (status_ > trigger) return listeners_.push_back(listener);
+  // On a real device, a command that the application has not waited for may still be running.
+  const bool may_be_running = queue && (!has_ended() || times[3] > queue->observed_at_);
+  schedule_callback(listener, may_be_running ? persona::Trait::command_callback_on_own_thread
+                                             : persona::Trait::ended_event_callback_on_own_thread);
 }
 
 }  // namespace clpersona::mockicd

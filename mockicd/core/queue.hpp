@@ -1,7 +1,8 @@
 #pragma once
 
-// Queues, events and the scheduler. The mock has no thread of its own: a command runs inside the
-// call that makes it ready, and commands run in the order in which they became ready.
+// Queues, events and the scheduler. A command runs inside the call that makes it ready, and
+// commands run in the order in which they became ready. Only the application's functions may run on
+// the CallbackThread.
 
 #include <array>
 #include <list>
@@ -37,8 +38,15 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   /// Waits for all pending commands. Returns the code of the first failure since the last call.
   cl_int finish();
 
-  /// That code, if its command could not be modelled; else CL_SUCCESS.
-  cl_int unmodelled_failure() const { return failure_is_unmodelled_ ? failure_ : CL_SUCCESS; }
+  /// The code of a command that could not be modelled, until finish() has returned it. Later
+  /// commands fail with it too, or the application would take stale bytes for that command's
+  /// results.
+  cl_int unmodelled_failure() const {
+    return unmodelled_failure_ ? *unmodelled_failure_ : CL_SUCCESS;
+  }
+
+  /// The application now knows that the commands which have ended so far have ended.
+  void note_observed();
 
   const Ref<Device> device;
   cl_command_queue_properties flags;
@@ -50,12 +58,17 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
 
   void on_last_release() override { flush(); }
   void order_after_all(Event& command);
+  /// Takes over the failure that has left one of the command's memory objects stale, and marks them
+  /// all with this queue's.
+  void share_unmodelled_failure(const Command& command);
 
   std::list<Ref<Event>> pending_;
   Event* barrier_ = nullptr;  ///< the last one that is pending
   std::vector<Event*> unflushed_;
   cl_int failure_ = CL_SUCCESS;
-  bool failure_is_unmodelled_ = false;
+  /// Memory objects refer to it, so that it reaches the commands of other queues too.
+  std::shared_ptr<const cl_int> unmodelled_failure_;
+  cl_ulong observed_at_ = 0;
 };
 
 /// Rejects a queue on the device too.
@@ -76,6 +89,8 @@ class Event final : public ContextObject<Kind::event, cl_event> {
   /// Flushes whatever the command waits for. Only a strict run holds commands back.
   void poll();
   void wait();
+  /// The application now knows that it has ended.
+  void note_observed() const;
 
   void set_user_status(cl_int status);
   void add_callback(cl_int trigger, Callback function, void* data);
@@ -101,8 +116,10 @@ class Event final : public ContextObject<Kind::event, cl_event> {
   static void run_ready();
   void depend_on(Event& earlier, bool shares_failure);
   void resolve_dependency();
+  void start();
   void run();
   void advance(cl_int status);
+  void schedule_callback(const Listener& listener, persona::Trait on_own_thread);
   void end(cl_int status);
 
   cl_int status_;

@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {
@@ -21,6 +22,7 @@ std::string exceeds_limit(std::string_view subject, std::uint64_t bytes,
 }
 
 Rejection current_rejection() {
+  os::rethrow_if_thread_is_ending();
   try {
     throw;
   } catch (const Rejection& rejection) {

@@ -9,8 +9,9 @@
 
 namespace clpersona::mockicd {
 
-/// An error that a fault rule injects was requested, so it is never reported as a finding.
-enum class FindingKind : std::uint8_t { rejected, tolerated, unmodelled, injected };
+/// The last two are never reported as findings: an error that a fault rule injects was requested,
+/// and the error of a query that the driver does not answer is no fault of the application.
+enum class FindingKind : std::uint8_t { rejected, tolerated, unmodelled, injected, unanswered };
 
 /// The exception that ends a call or a command with an error code. The message names the argument,
 /// its value and the limit.
@@ -47,12 +48,19 @@ template <class... Arguments>
   throw_rejection(code, FindingKind::unmodelled, pattern, fmt::make_format_args(arguments...));
 }
 
+/// For a well-formed query to which the driver has no answer.
+template <class... Arguments>
+[[noreturn]] void leave_unanswered(cl_int code, fmt::format_string<const Arguments&...> pattern,
+                                   const Arguments&... arguments) {
+  throw_rejection(code, FindingKind::unanswered, pattern, fmt::make_format_args(arguments...));
+}
+
 /// "size (24 GiB) exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE (19.8 GiB)". It uses bytes if both sizes
 /// would round to the same text.
 std::string exceeds_limit(std::string_view subject, std::uint64_t bytes,
                           std::string_view limit_name, std::uint64_t limit);
 
-/// The exception being handled, as a Rejection.
+/// The exception being handled, as a Rejection. The unwinding of a cancelled thread goes on.
 Rejection current_rejection();
 
 }  // namespace clpersona::mockicd

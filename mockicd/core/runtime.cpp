@@ -12,35 +12,44 @@ constinit Runtime Runtime::instance;
 
 void Runtime::reset() { call_on_parts(&RuntimePart::reset); }
 
-std::array<std::pair<std::string_view, std::size_t>, kind_count + 1> Runtime::live_counts() const {
-  std::array<std::pair<std::string_view, std::size_t>, kind_count + 1> counts;
-  for (std::size_t kind = 0; kind < kind_count; ++kind)
-    counts.at(kind) = {all_kinds.at(kind).type_name, live_objects.at(kind)};
-  counts.back() = {"shared memory", live_shared_allocations};
-  return counts;
+Unlocked::Unlocked() : call_(Runtime::get().current_call) { Runtime::get().lock.unlock(); }
+
+Unlocked::~Unlocked() {
+  Runtime::get().lock.lock();
+  Runtime::get().current_call = call_;
 }
 
-void Runtime::wait() {
-  if (waiters_ == nullptr) waiters_ = new std::condition_variable_any;
-  waiters_->wait(lock);
+void Runtime::wait(std::chrono::steady_clock::time_point deadline) {
+  if (waiters_ == nullptr) waiters_ = new std::vector<std::shared_ptr<os::Semaphore>>;
+  const auto semaphore = waiters_->emplace_back(std::make_shared<os::Semaphore>());
+  const Unlocked unlocked;
+  semaphore->wait(deadline);
 }
 
 void Runtime::notify_waiters() {
-  if (waiters_ != nullptr) waiters_->notify_all();
+  if (waiters_ == nullptr) return;
+  for (const auto& semaphore : *waiters_) semaphore->post();
+  waiters_->clear();
 }
 
 void Runtime::register_fork_handlers() {
+  // A signal handler that forks, such as a crash reporter, may have interrupted a call.
+  static thread_local bool is_interrupted = false;
   os::around_fork(
       [] {
+        is_interrupted = this_thread.holds_lock || this_thread.works_unlocked;
+        if (is_interrupted) return;
         instance.lock.lock();
         instance.call_on_parts(&RuntimePart::before_fork);
       },
       [] {
+        if (is_interrupted) return;
         instance.call_on_parts(&RuntimePart::after_fork_in_parent);
         instance.lock.unlock();
       },
       [] {
-        instance.waiters_ = nullptr;  // the threads that wait on it do not exist in the child
+        ++instance.live_counts.generation;
+        if (is_interrupted) return;
         instance.call_on_parts(&RuntimePart::after_fork_in_child);
         instance.lock.unlock();
       });

@@ -4,24 +4,75 @@
 
 #include <array>
 #include <atomic>
-#include <condition_variable>
+#include <chrono>
+#include <memory>
 #include <mutex>
-#include <string_view>
-#include <utility>
+#include <vector>
 
 #include "mockicd/core/handle_table.hpp"
+#include "mockicd/core/live_counts.hpp"
+#include "support/os/threads.hpp"
 
 namespace clpersona::mockicd {
 
 class Call;
 class Machine;
 
+/// What a thread is doing in the mock. A signal handler may read it.
+struct ThreadState {
+  /// Also true while the thread waits for the lock.
+  volatile bool holds_lock = false;
+  /// It does slow work of the mock's own, such as a build, with the lock released.
+  volatile bool works_unlocked = false;
+  bool is_callback_thread = false;
+  /// The innermost call whose callbacks this thread runs, and how many such calls there are.
+  Call* calling_back = nullptr;
+  unsigned callback_depth = 0;
+};
+
+inline constinit thread_local ThreadState this_thread;
+
+class RuntimeLock {
+ public:
+  void lock() {
+    this_thread.holds_lock = true;
+    mutex_.lock();
+  }
+  void unlock() {
+    mutex_.unlock();
+    this_thread.holds_lock = false;
+  }
+
+ private:
+  std::mutex mutex_;
+};
+
+/// Releases the runtime's lock while it lives.
+class Unlocked {
+ public:
+  Unlocked();
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked();
+
+ private:
+  Call* call_;
+};
+
 /// A piece of process-wide state. The Runtime creates it on first use and never destroys it. The
 /// hooks run with the runtime's lock held.
 class RuntimePart {
  public:
   /// A derived class names its slot in a static member `id`. Hooks run in this order.
-  enum class Id : std::uint8_t { scheduler, unit_cache, executors, observer, journal, count };
+  enum class Id : std::uint8_t {
+    scheduler,
+    callback_thread,
+    unit_cache,
+    executors,
+    observer,
+    journal,
+    count
+  };
 
   RuntimePart(const RuntimePart&) = delete;
   RuntimePart& operator=(const RuntimePart&) = delete;
@@ -51,27 +102,30 @@ class Runtime {
     return static_cast<Part&>(*slot);
   }
 
+  /// Null if nothing has needed the part yet.
+  template <class Part>
+  Part* existing_part() const {
+    return static_cast<Part*>(parts_[static_cast<std::size_t>(Part::id)]);
+  }
+
   /// Forgets what one test has set up and seen: fault rules, stand-ins, findings, the names in the
   /// trace and the position in recorded results. Objects and the machine stay.
   void reset();
 
-  /// How many objects of each type are alive, and how many allocations of SVM or unified memory.
-  std::array<std::pair<std::string_view, std::size_t>, kind_count + 1> live_counts() const;
-
-  /// Releases the lock until another thread calls notify_waiters().
-  void wait();
+  /// Releases the lock until another thread calls notify_waiters(), or until the deadline. It may
+  /// also return for no reason. A thread can be cancelled while it waits.
+  void wait(std::chrono::steady_clock::time_point deadline =
+                std::chrono::steady_clock::time_point::max());
   void notify_waiters();
 
   /// Guards every member and part, and all OpenCL objects.
-  std::mutex lock;
+  RuntimeLock lock;
   /// The call that holds the lock.
   Call* current_call = nullptr;
   HandleTable handles;
   /// Null until current_machine() has loaded it.
   Machine* machine = nullptr;
-  /// Objects that the application has created or retained and not released, by Kind.
-  std::array<std::size_t, kind_count> live_objects{};
-  std::size_t live_shared_allocations = 0;
+  LiveCounts live_counts;
   /// False once it is known that nothing counts, traces or fails calls. May be read without the
   /// lock.
   std::atomic<bool> may_be_observed = true;
@@ -85,7 +139,7 @@ class Runtime {
 
   static Runtime instance;
 
-  std::condition_variable_any* waiters_ = nullptr;
+  std::vector<std::shared_ptr<os::Semaphore>>* waiters_ = nullptr;
   std::array<RuntimePart*, static_cast<std::size_t>(RuntimePart::Id::count)> parts_{};
 };
 

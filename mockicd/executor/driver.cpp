@@ -12,10 +12,10 @@
 namespace clpersona::mockicd::executor {
 namespace {
 
-std::vector<DriverPlatform> executor_platforms(const std::string& executor_name) {
+std::vector<DriverPlatform> executor_platforms(const std::string& executor) {
   for (const auto& [name, value] : executor_variables) os::set_default_environment(name, value);
   try {
-    return load_executor(executor_name);
+    return load_executor(executor);
   } catch (const Error& error) {
     cannot_model(CL_OUT_OF_RESOURCES, "CLPERSONA_EXECUTE: {}", error.what());
   }
@@ -29,10 +29,10 @@ void cannot_run(const std::string& cause) {
                cause);
 }
 
-Driver::Driver(const std::string& executor_name, bool after_fork) {
+Driver::Driver(const std::string& executor, bool after_fork) {
   std::uint64_t max_units = 0;
   cl_device_id chosen = nullptr;
-  const DriverPlatform platform = executor_platforms(executor_name).front();
+  const DriverPlatform platform = executor_platforms(executor).front();
   cl = platform.cl;
   name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
   if (waits_for_linker(name) && os::ignores_child_processes()) {

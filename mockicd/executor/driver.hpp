@@ -20,8 +20,8 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 class Driver {
  public:
-  /// `executor_name` is what --execute takes. After a fork, only a device without threads works.
-  Driver(const std::string& executor_name, bool after_fork);
+  /// `executor` is what --execute takes. After a fork, only a device without threads works.
+  Driver(const std::string& executor, bool after_fork);
 
   /// In a forked child: the driver's threads are gone, so its objects must not even be released.
   void abandon() { is_abandoned_ = true; }

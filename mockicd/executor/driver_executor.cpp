@@ -3,6 +3,7 @@
 #include "mockicd/executor/driver_program.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "persona/model/capabilities.hpp"
+#include "support/opencl/executors.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/signals.hpp"
 
@@ -168,7 +169,8 @@ class DriverArguments {
 
 }  // namespace
 
-DriverExecutor::DriverExecutor() : driver_name_(os::environment("CLPERSONA_EXECUTE")) {}
+DriverExecutor::DriverExecutor()
+    : driver_name_(executor_name(os::environment("CLPERSONA_EXECUTE"))) {}
 
 void DriverExecutor::after_fork_in_child() {
   if (driver_ != nullptr) {
@@ -194,7 +196,7 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
   const NDRange& range = launch.range;
   const Sizes group = local_size_of(range, kernel);
   const std::size_t sub_group_size = kernel_sub_group_size(kernel.built, kernel.device);
-  Call::current().unlocked([&] {
+  Call::unlocked([&] {
     const os::LlvmHandlerGuard signals;
     Driver& driver = loaded_driver();
     const std::scoped_lock lock(driver.launch_mutex);

@@ -13,7 +13,7 @@ bool HostFunctions::run(const Launch& launch, std::span<const Operand> operands,
   NDRange range = launch.range;
   range.local = local_size_of(range, launch.kernel);
   cl_int status = CL_SUCCESS;
-  Call::current().unlocked([&] {
+  Call::call_application([&] {
     status = stand_in(range, operands.first(launch.kernel.built.code.signature.parameters.size()));
   });
   if (status >= CL_SUCCESS) return true;

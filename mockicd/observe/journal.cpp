@@ -1,7 +1,6 @@
 #include "mockicd/observe/journal.hpp"
 
 #include <array>
-#include <atomic>
 #include <utility>
 
 #include "mockicd/core/hooks.hpp"
@@ -9,7 +8,7 @@
 #include "support/json_text.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
-#include "support/os/memory.hpp"
+#include "support/os/mailbox.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd {
@@ -18,8 +17,42 @@ namespace {
 /// In the order of FindingKind.
 constexpr std::array<std::string_view, 3> finding_labels{"rejected", "tolerated", "cannot model"};
 
-void print_to_user(std::string_view text) {
-  os::write_standard_error(format("clpersona: {}\n", printable(text)));
+void print_to_user(std::string_view text) { os::write_standard_error(message_line(text)); }
+
+void print_finding(const Finding& finding, std::string_view suffix) {
+  print_to_user(format("{}: {}: {}{}", finding_labels.at(static_cast<std::size_t>(finding.kind)),
+                       finding.function, finding.message, suffix));
+}
+
+std::string finding_line(const Finding& finding, std::size_t count) {
+  return format(R"({{"event":"finding","kind":"{}","function":"{}","message":{},"count":{}}})",
+                persona::finding_kind_names.at(static_cast<std::size_t>(finding.kind)),
+                finding.function, json_string(finding.message), count);
+}
+
+bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool continues_word(char letter) {
+  return is_decimal_digit(letter) || letter == '_' || static_cast<unsigned char>(letter) >= 0x80 ||
+         (lower_letter(letter) >= 'a' && lower_letter(letter) <= 'z');
+}
+
+/// Removes numbers such as 19.8, 0x1f and 8x8x1. Digits in a name or between quotes stay.
+std::string without_numbers(std::string_view text) {
+  std::string kept;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    const char first = text[at];
+    const bool is_number = is_decimal_digit(first);
+    const bool opens_quote = (first == '"' || first == '\'') && at != 0 && text[at - 1] == ' ';
+    end = at + 1;
+    if (opens_quote) end = std::min(text.find(first, end), text.size() - 1) + 1;
+    while (continues_word(first) && end < text.size() &&
+           (continues_word(text[end]) || (is_number && text[end] == '.'))) {
+      ++end;
+    }
+    if (!is_number) kept += text.substr(at, end - at);
+  }
+  return kept;
 }
 
 }  // namespace
@@ -28,43 +61,47 @@ void report_finding(FindingKind kind, std::string_view function, std::string_vie
   journal().add_finding(kind, function, message);
 }
 
-void append_line_or_give_up(std::string& path, const std::string& line) {
+void report_loss(std::string_view cause) { journal().add_loss(cause); }
+
+Journal::Journal() : mailbox_(os::environment(persona::mailbox_variable)) {
+  const std::string path = os::environment(persona::journal_variable);
   if (path.empty()) return;
   try {
-    os::append_to_file(path, line + '\n');
+    counters_ = &file_.emplace(path).counters();
+    Runtime::get().live_counts.in_run = counters_;
   } catch (const Error& error) {
-    path.clear();
     print_to_user(error.what());
-  }
-}
-
-Journal::Journal() : path_(os::environment("CLPERSONA_JOURNAL")) {
-  if (path_.empty()) return;
-  try {
-    counters_ = static_cast<persona::RunCounters*>(
-        os::map_shared_file(path_ + std::string(persona::counters_suffix), sizeof *counters_));
-  } catch (const Error& error) {
-    path_.clear();
-    print_to_user(error.what());
+    if (!mailbox_.empty() && !os::send_to_mailbox(mailbox_, error.what())) {
+      unreported_failure_ = error.what();
+    }
   }
 }
 
 void Journal::add_finding(FindingKind kind, std::string_view function, std::string_view message) {
-  if (kind == FindingKind::injected) return;
-  std::string key = format("{}: {}", function, message);
-  std::erase_if(key, [](char letter) { return letter == '.' || (letter >= '0' && letter <= '9'); });
-  const auto [entry, is_new] = finding_indexes_.try_emplace(std::move(key), findings_.size());
+  if (kind == FindingKind::injected || kind == FindingKind::unanswered) return;
+  const auto [entry, is_new] = finding_indexes_.try_emplace(
+      format("{} {}: {}", static_cast<int>(kind), function, without_numbers(message)),
+      findings_.size());
   if (is_new) {
-    findings_.push_back({kind, std::string(function), std::string(message)});
-    write_finding(findings_.back(), 1, "");
-  } else {
-    ++findings_.at(entry->second).repeats;
+    Finding& finding =
+        findings_.emplace_back(Finding{kind, std::string(function), std::string(message)});
+    if (file_) finding.repeats_in_file = file_->add_line(finding_line(finding, 1));
+    print_finding(finding, "");
+    return;
   }
+  Finding& finding = findings_.at(entry->second);
+  ++finding.repeats;
+  if (finding.repeats_in_file != nullptr) *finding.repeats_in_file = finding.repeats;
 }
 
 void Journal::add_fault(std::string_view function, std::string_view rule) {
+  if (file_) file_->add_line(format(R"({{"event":"fault","rule":{}}})", json_string(rule)));
   print_to_user(format("injected: {}: {}", function, rule));
-  append_line_or_give_up(path_, format(R"({{"event":"fault","rule":{}}})", json_string(rule)));
+}
+
+void Journal::add_loss(std::string_view cause) {
+  if (file_) file_->add_line(format(R"({{"event":"loss","message":{}}})", json_string(cause)));
+  print_to_user(cause);
 }
 
 void Journal::count_build(bool succeeded) {
@@ -81,45 +118,31 @@ void Journal::reset() {
   finding_indexes_.clear();
   for (const Finding& finding : std::exchange(findings_, {})) {
     if (finding.repeats == 0) continue;
-    write_finding(finding, finding.repeats, format(" (and {} more like it)", finding.repeats));
+    if (file_ && finding.repeats_in_file == nullptr) {
+      file_->add_line(finding_line(finding, finding.repeats));
+    }
+    print_finding(finding, format(" (and {} more like it)", finding.repeats));
   }
 }
 
-/// The findings and objects so far are for the parent to report.
+/// The findings so far are for the parent to report.
 void Journal::after_fork_in_child() {
   findings_.clear();
   finding_indexes_.clear();
   own_counters_ = {};
-  reports_leaks_ = Runtime::get().live_objects[static_cast<std::size_t>(Kind::context)] == 0;
 }
 
 void Journal::at_exit() {
   reset();
+  if (!unreported_failure_.empty()) os::send_to_mailbox(mailbox_, unreported_failure_);
   // With a journal file, the command that reads it prints this note for the whole run.
   const std::string note = persona::unrun_launches_note(own_counters_);
   if (!note.empty()) print_to_user(note);
-  if (!reports_leaks_) return;
-  for (const auto& [type, count] : Runtime::get().live_counts()) {
-    if (count == 0) continue;
-    append_line_or_give_up(path_,
-                           format(R"({{"event":"leak","type":"{}","count":{}}})", type, count));
-  }
 }
 
 /// Other processes count in the mapped counters too. The threads of this one hold the lock.
 std::uint64_t Journal::increment(std::uint64_t& counter) {
-  if (counters_ == &own_counters_) return ++counter;
-  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed) + 1;
-}
-
-void Journal::write_finding(const Finding& finding, std::size_t count, std::string_view suffix) {
-  const auto kind = static_cast<std::size_t>(finding.kind);
-  print_to_user(
-      format("{}: {}: {}{}", finding_labels.at(kind), finding.function, finding.message, suffix));
-  append_line_or_give_up(
-      path_, format(R"({{"event":"finding","kind":"{}","function":"{}","message":{},"count":{}}})",
-                    persona::finding_kind_names.at(kind), finding.function,
-                    json_string(finding.message), count));
+  return file_ ? persona::add_to_counter(counter, 1) + 1 : ++counter;
 }
 
 }  // namespace clpersona::mockicd

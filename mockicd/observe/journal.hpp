@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "mockicd/core/rejection.hpp"
 #include "mockicd/core/runtime.hpp"
+#include "mockicd/observe/journal_file.hpp"
 #include "persona/exchange/journal_format.hpp"
 
 namespace clpersona::mockicd {
@@ -17,6 +19,7 @@ struct Finding {
   std::string function;
   std::string message;  ///< of its first occurrence
   std::size_t repeats = 0;
+  std::uint64_t* repeats_in_file = nullptr;
 };
 
 /// What the user should know about a run. It goes to standard error, and to the file that
@@ -34,6 +37,16 @@ class Journal final : public RuntimePart {
   /// A fault rule has fired for the first time.
   void add_fault(std::string_view function, std::string_view rule);
 
+  /// See report_loss().
+  void add_loss(std::string_view cause);
+
+  /// Not empty if the command needs to hear from this process, and cannot. Every call must then
+  /// fail.
+  const std::string& unreported_failure() const { return unreported_failure_; }
+
+  void count_trace_bytes(std::size_t size) {
+    persona::add_to_counter(counters_->trace_bytes, size);
+  }
   void count_build(bool succeeded);
   /// A kernel launch was accepted.
   void count_launch() { increment(counters_->launches); }
@@ -56,19 +69,16 @@ class Journal final : public RuntimePart {
 
  private:
   std::uint64_t increment(std::uint64_t& counter);
-  void write_finding(const Finding& finding, std::size_t count, std::string_view suffix);
 
-  std::string path_;
+  std::optional<JournalFile> file_;
+  std::string mailbox_;
+  std::string unreported_failure_;
   persona::RunCounters own_counters_{};
   persona::RunCounters* counters_ = &own_counters_;
   std::vector<Finding> findings_;
   std::map<std::string, std::size_t> finding_indexes_;
-  bool reports_leaks_ = true;
 };
 
 inline Journal& journal() { return Runtime::get().part<Journal>(); }
-
-/// If the write fails, prints the reason and empties `path`. Does nothing if `path` is empty.
-void append_line_or_give_up(std::string& path, const std::string& line);
 
 }  // namespace clpersona::mockicd

@@ -4,6 +4,7 @@
 #include "mockicd/observe/journal.hpp"
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -24,10 +25,13 @@ cl_int run_observed(Call& call, const Call::Body& body, DeferredErrorSlot& defer
 }
 
 Observer::Observer() : trace_path_(os::environment("CLPERSONA_TRACE")) {
+  if (const std::string& cause = journal().unreported_failure(); !cause.empty()) {
+    fatal_error_ = "the findings of this process cannot be reported: " + cause;
+  }
   try {
     add_faults(os::environment("CLPERSONA_FAIL"));
   } catch (const Error& error) {
-    fault_rules_error_ = format("CLPERSONA_FAIL: {}", error.what());
+    fatal_error_ = format("CLPERSONA_FAIL: {}", error.what());
   }
 }
 
@@ -36,7 +40,7 @@ cl_int Observer::run(Call& call, const Call::Body& body, DeferredErrorSlot& defe
   if (function == nullptr) return body(deferred);  // a call of our own
 
   if (process_number_ == 0) process_number_ = journal().count_process();
-  if (!fault_rules_error_.empty()) cannot_model(CL_INVALID_OPERATION, "{}", fault_rules_error_);
+  if (!fatal_error_.empty()) cannot_model(CL_INVALID_OPERATION, "{}", fatal_error_);
   const bool needs_arguments = is_tracing() || !faults_.rules().empty();
   const bool is_observed = needs_arguments || journal().counters().counts_calls != 0;
   Runtime::get().may_be_observed = is_observed;
@@ -109,7 +113,14 @@ void Observer::write_trace(const char* function, std::string line) {
   if (thread_number == 0) thread_number = ++thread_count_;
   line += format(R"(,"process":{},"thread":{}}})", process_number_, thread_number);
   if (listener_) listener_(function, line);
-  append_line_or_give_up(trace_path_, line);
+  if (trace_path_.empty()) return;
+  try {
+    os::append_to_file(trace_path_, line += '\n');
+    journal().count_trace_bytes(line.size());
+  } catch (const Error& error) {
+    trace_path_.clear();
+    report_loss(error.what());
+  }
 }
 
 }  // namespace clpersona::mockicd

@@ -45,8 +45,8 @@ class Observer final : public RuntimePart {
   LoaderStart loader_start_;
   Listener listener_;
   std::string trace_path_;
-  /// If CLPERSONA_FAIL cannot be parsed, every call fails: a run without it would prove nothing.
-  std::string fault_rules_error_;
+  /// Why every call fails: a run without its fault rules or its journal would prove nothing.
+  std::string fatal_error_;
   std::uint64_t process_number_ = 0;  ///< from 1; 0 until the first call
   std::uint64_t thread_count_ = 0;
   /// By the address of the name, which is quicker than comparing text.

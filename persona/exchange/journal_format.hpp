@@ -1,26 +1,39 @@
 #pragma once
 
 // How the driver reports back to the clpersona command that started the run. Every process of a run
-// appends JSON lines to the file that CLPERSONA_JOURNAL names, and keeps counters in a file beside
-// it. Both survive a crash.
+// maps the file that CLPERSONA_JOURNAL names. It holds RunCounters, and then room for records. A
+// record is a RecordHeader and a line of JSON. A line that does not fit is appended to a second
+// file.
 //   {"event":"finding","kind":K,"function":F,"message":M,"count":N}
-//   {"event":"leak","type":"cl_mem","count":N}
 //   {"event":"fault","rule":R}                              a rule fired for the first time
+//   {"event":"loss","message":M}                            the verdict may lack something
+// A process that cannot map the file says so to the mailbox that CLPERSONA_MAILBOX names.
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace clpersona::persona {
 
+inline constexpr const char* journal_variable = "CLPERSONA_JOURNAL";
+inline constexpr const char* mailbox_variable = "CLPERSONA_MAILBOX";
+inline constexpr std::string_view overflow_suffix = ".more";
+
 inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", "tolerated",
                                                                     "unmodelled"};
 
-inline constexpr std::string_view counters_suffix = ".tally";
+/// What an application can fail to release.
+inline constexpr std::array<std::string_view, 10> resource_names{
+    "cl_platform_id", "cl_device_id", "cl_context", "cl_command_queue", "cl_mem",
+    "cl_sampler",     "cl_program",   "cl_kernel",  "cl_event",         "shared memory"};
 
-/// Counters for events that are too frequent for a line each. The processes share them as mapped
-/// memory.
+inline constexpr std::string_view interrupting_call_message =
+    "a signal handler made this call while it interrupted another [CL_OUT_OF_RESOURCES]";
+
+/// Counters for events that are too frequent for a line each, or that a process has no chance to
+/// report when it ends.
 struct RunCounters {
   std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
   std::uint64_t processes;
@@ -28,13 +41,30 @@ struct RunCounters {
   std::uint64_t failed_builds;
   std::uint64_t launches;
   std::uint64_t launches_run;
-  std::array<std::uint64_t, 506> calls;  ///< in the order of all_functions()
+  std::uint64_t interrupting_calls;
+  std::uint64_t lines;         ///< counted before they are written, so that a lost one shows
+  std::uint64_t record_bytes;  ///< may exceed the room for records
+  std::uint64_t trace_bytes;
+  std::array<std::uint64_t, resource_names.size()> unreleased;
+  std::array<std::uint64_t, 400> calls;  ///< in the order of all_functions()
   std::array<std::uint64_t, 512> asked;  ///< a bit for each platform or device query, by its id
 
   bool was_queried(std::uint64_t id) const {
     return id / 64 < asked.size() && (asked.at(id / 64) >> id % 64 & 1) != 0;
   }
 };
+
+struct RecordHeader {
+  std::uint64_t line_size;
+  std::uint64_t repeats;  ///< of a finding, in addition to its "count"
+
+  std::uint64_t record_size() const { return sizeof *this + (line_size + 7) / 8 * 8; }
+};
+
+/// For a counter that other processes change too. Returns the value from before.
+inline std::uint64_t add_to_counter(std::uint64_t& counter, std::uint64_t amount) {
+  return std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+}
 
 /// The note for a run in which some kernel launches did not run. Empty if all did.
 std::string unrun_launches_note(const RunCounters& counters);

@@ -17,24 +17,6 @@ cl_event user_event_with_status(ProbeContext& probe, cl_int status, cl_context o
   return event;
 }
 
-cl_event enqueued_write(ProbeContext& probe, cl_command_queue queue,
-                        cl_event dependency = nullptr) {
-  cl_mem buffer = probe.buffer();
-  return probe.create([&] {
-    cl_event event = nullptr;
-    probe.errcode = probe.cl.clEnqueueWriteBuffer(
-        queue, buffer, CL_FALSE, 0, 64, probe.host_memory(), dependency != nullptr ? 1 : 0,
-        dependency != nullptr ? &dependency : nullptr, &event);
-    return event;
-  });
-}
-
-cl_event completed_write(ProbeContext& probe) {
-  cl_event event = enqueued_write(probe, probe.queue());
-  probe.set_up([&] { return probe.cl.clFinish(probe.queue()); });
-  return event;
-}
-
 cl_int query_start_time(ProbeContext& probe, cl_event event) {
   cl_ulong time = 0;
   return probe.cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof time, &time,

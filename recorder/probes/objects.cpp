@@ -56,4 +56,21 @@ void require_format(const ProbeContext& probe, cl_mem_object_type type,
   require(std::ranges::count(list->formats, wanted) != 0);
 }
 
+cl_event enqueued_write(ProbeContext& probe, cl_command_queue queue, cl_event dependency) {
+  cl_mem buffer = probe.buffer();
+  return probe.create([&] {
+    cl_event event = nullptr;
+    probe.errcode = probe.cl.clEnqueueWriteBuffer(
+        queue, buffer, CL_FALSE, 0, 64, probe.host_memory(), dependency != nullptr ? 1 : 0,
+        dependency != nullptr ? &dependency : nullptr, &event);
+    return event;
+  });
+}
+
+cl_event completed_write(ProbeContext& probe) {
+  cl_event event = enqueued_write(probe, probe.queue());
+  probe.set_up([&] { return probe.cl.clFinish(probe.queue()); });
+  return event;
+}
+
 }  // namespace clpersona::recorder

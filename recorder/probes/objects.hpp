@@ -50,4 +50,8 @@ void require_format(const ProbeContext& probe, cl_mem_object_type type,
 /// The read-write formats that the sweep recorded for the type; null if there is no such list.
 const persona::FormatList* listed_formats(const ProbeContext& probe, cl_mem_object_type type);
 
+/// The event of a small non-blocking write, as part of the set-up.
+cl_event enqueued_write(ProbeContext& probe, cl_command_queue queue, cl_event dependency = nullptr);
+cl_event completed_write(ProbeContext& probe);
+
 }  // namespace clpersona::recorder

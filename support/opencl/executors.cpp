@@ -20,6 +20,11 @@ constexpr KnownExecutor known_executors[] = {
 
 }  // namespace
 
+std::string executor_name(const std::string& setting) {
+  const std::optional<bool> is_on = parse_switch(setting);
+  return !is_on ? setting : *is_on ? default_executor : "";
+}
+
 std::vector<DriverPlatform> load_executor(const std::string& name) {
   std::string icd = name;
   std::string advice = "name a driver's library or .icd file";

@@ -3,6 +3,7 @@
 // Files and folders. A function that fails throws an Error that names the path.
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,7 +20,18 @@ void write_file(const std::string& path, std::string_view content);
 /// Appends with one write, so that records of parallel processes do not interleave.
 void append_to_file(const std::string& path, std::string_view content);
 
+/// Appends to a file that others write too. If that fails, the file stays as it was.
+void extend_file(const std::string& path, std::string_view content);
+
+/// Zero unless the path names a regular file.
+std::uint64_t file_size(const std::string& path);
+
+/// Writes nothing if the application has closed the stream, even if a file now has its number.
 void write_standard_error(std::string_view text);
+
+/// Keeps later files from taking the numbers of standard streams that are closed. Reading or
+/// writing such a stream still fails. Only for the clpersona command.
+void reserve_standard_streams();
 
 /// Whether it is a path such as /dev/stdout, which is a different file in each process.
 bool names_descriptor(std::string_view path);
@@ -28,6 +40,8 @@ bool names_descriptor(std::string_view path);
 std::string absolute_path(const std::string& path);
 
 bool is_regular_file(const std::string& path);
+/// Whether it is a device, a pipe or a descriptor.
+bool is_special_file(const std::string& path);
 bool can_write(const std::string& path);
 
 /// Fails as write_file would, so that a long job can stop before it starts.
@@ -50,6 +64,30 @@ class FolderLock {
   std::unique_ptr<Handle> handle_;
 };
 
+/// Whether this process can start programs as another user, and they could not enter this folder.
+bool is_hidden_from_reachable_users(const std::string& folder);
+
+/// Lets every user read a file, or read and enter a folder, whatever the umask.
+void make_public(const std::string& path);
+
+/// Keeps what a file contains now, while write_file() replaces it.
+class FileBackup {
+ public:
+  /// It keeps nothing unless the path names a regular file that is not empty.
+  explicit FileBackup(const std::string& path);
+  FileBackup(const FileBackup&) = delete;
+  FileBackup& operator=(const FileBackup&) = delete;
+  /// Puts the old file back, unless discard() was called.
+  ~FileBackup();
+
+  bool has_file() const { return !backup_.empty(); }
+  void discard();
+
+ private:
+  std::string path_;
+  std::string backup_;
+};
+
 /// A private temporary folder, which the destructor removes with its contents.
 class ScratchDirectory {
  public:
@@ -59,6 +97,8 @@ class ScratchDirectory {
   ~ScratchDirectory();
 
   const std::string& path() const { return path_; }
+  /// Creates a folder inside it that any user can read who is told its path, and returns that.
+  std::string add_unlisted_folder() const;
   /// Stops the destructor from removing it.
   void keep() { kept_ = true; }
 

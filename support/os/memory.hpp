@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 namespace clpersona::os {
 
@@ -14,10 +13,6 @@ void release_pages(std::byte* pages, std::size_t size);
 
 /// Zeroes a range of reserved memory, and returns the whole pages within it to the system.
 void clear_pages(std::byte* start, std::size_t size);
-
-/// Maps a file of this size until the process ends. Writes reach the file even if the process
-/// crashes. Throws Error.
-void* map_shared_file(const std::string& path, std::size_t size);
 
 /// Unprotects a pointer in a library's data that the linker made read-only. Throws Error.
 void make_writable(void** pointer);

@@ -1,7 +1,7 @@
 #pragma once
 
 // Runs other programs from an argument vector. This is safe inside any application and from any
-// thread: it installs no signal handler, does not fork, and leaks no descriptor.
+// thread: it installs no signal handler, runs no fork handler, and leaks no descriptor.
 
 #include <atomic>
 #include <chrono>
@@ -39,8 +39,11 @@ struct ProcessRequest {
   /// They are also killed if it writes more than this to a captured stream.
   std::size_t capture_limit = std::size_t{256} << 20;
   /// A foreground child shares our standard input, open files and process group. Any other child
-  /// leads a process group of its own.
+  /// leads a process group of its own, and is killed if this process ends first.
   bool foreground = false;
+  /// A tool that is not in the foreground runs under a shell. That reports its status even if the
+  /// application collects its children, and kills what the tool has started too.
+  bool is_tool = true;
   /// A relay_slot(). It identifies the child while that runs, and is 0 otherwise.
   std::atomic<int>* signal_target = nullptr;
 };
@@ -74,6 +77,9 @@ ProcessResult run_process(const ProcessRequest& request);
 int replace_process(const std::vector<std::string>& arguments, const EnvironmentChanges& changes);
 
 int process_id();
+
+/// The names of the other processes that were started with this variable, as far as we may look.
+std::vector<std::string> processes_with_variable(const std::string& name, const std::string& value);
 
 /// Registers what to do before the application forks, and afterwards in each process.
 void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());

@@ -74,3 +74,34 @@ def test_hashcat_lists_the_h100_in_little_memory(flags, tmp_path):
         peak_kib = os.wait4(process.pid, 0)[2].ru_maxrss
     assert "NVIDIA H100" in output
     assert peak_kib * 1024 < 200e6
+
+
+AFTER_A_LAUNCH_THAT_CANNOT_RUN = """
+import sys, numpy, pyopencl as cl
+context = cl.create_some_context(False)
+queue, other = cl.CommandQueue(context), cl.CommandQueue(context)
+host = numpy.zeros(16, numpy.int32)
+result, spare = (cl.Buffer(context, cl.mem_flags.READ_WRITE, host.nbytes) for _ in range(2))
+source = 'kernel void k(global int* x) { int i; asm("mov.u32 %0, %%laneid;" : "=r"(i)); *x = i; }'
+cl.Program(context, source).build().k(queue, (1,), None, result)
+try:
+    exec(sys.argv[1])
+    print("succeeded")
+except cl.Error:
+    print("failed")
+"""
+
+
+@pytest.mark.parametrize("code,outcome", [
+    ("cl.enqueue_copy(queue, host, result, is_blocking=False).wait()", "failed"),
+    ("cl.enqueue_map_buffer(queue, result, 1, 0, 16, 'i4', is_blocking=False)[1].wait()", "failed"),
+    ("cl.enqueue_marker(queue).wait()", "failed"),
+    ("cl.enqueue_copy(other, host, result)", "failed"),
+    ("cl.enqueue_copy(other, host, result.get_sub_region(0, 64))", "failed"),
+    ("cl.enqueue_copy(queue, spare, result); cl.enqueue_copy(other, host, spare)", "failed"),
+    ("cl.enqueue_copy(other, host, spare, is_blocking=False).wait()", "succeeded")])
+def test_the_output_of_a_launch_that_cannot_run_cannot_be_read(code, outcome):
+    result = under("nvidia-h100", sys.executable, "-c", AFTER_A_LAUNCH_THAT_CANNOT_RUN, code,
+                   flags=["--execute"])
+    assert result.stdout.strip() == outcome
+    assert "cannot model" in result.stderr

@@ -14,3 +14,12 @@ clpersona_add_test_program(layerless_host SOURCES layerless_host.c LIBRARIES ${C
 clpersona_add_test_program(addresses SOURCES addresses.c LIBRARIES ${OpenCL_LIBRARY})
 clpersona_add_test_program(addresses_in_scopes SOURCES addresses.c LIBRARIES clpersona::testkit)
 target_compile_definitions(addresses_in_scopes PRIVATE IN_SCOPES)
+foreach(name steps callback_threads)
+  clpersona_add_test_program(${name} SOURCES ${name}.c LIBRARIES Threads::Threads ${OpenCL_LIBRARY})
+endforeach()
+# It is also loaded into programs that have no sanitizer.
+add_library(failing_writes MODULE failing_writes.c)
+target_compile_options(failing_writes PRIVATE -Wall -Wextra -U_FORTIFY_SOURCE)
+target_link_libraries(failing_writes PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(failing_writes PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -20,7 +20,7 @@ TEST_CASE("a command keeps its memory alive and runs as often as it is enqueued"
 
     Ref<Memory> buffer = create<Memory>(*context, CL_MEM_OBJECT_BUFFER, 0, sizeof counter);
     cl_mem handle = buffer->borrowed_handle();
-    buffer->destructor_callbacks.add([&] { is_destroyed = true; });
+    buffer->destructor_callbacks.add(context->device(), [&] { is_destroyed = true; });
     const auto increment = [&counter, &memory = *buffer] {
       memory.read({}, {sizeof counter}, &counter, {});
       ++counter;

@@ -92,3 +92,49 @@ TEST_CASE("a function that is not modelled fails through its own type") {
   CHECK(fixture.code == CL_INVALID_OPERATION);
   CHECK_THAT(last_finding(fixture), mentions("cl_nv_create_buffer"));
 }
+
+TEST_CASE("findings are folded if they differ in numbers, but not if they differ in a name") {
+  KitFixture fixture("nvidia-h100");
+  cl_program program = fixture.program("kernel void conv3(int x) {} kernel void conv5(int x) {}");
+  REQUIRE(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) == CL_SUCCESS);
+  for (const char* name : {"conv3", "conv5"}) {
+    cl_kernel kernel = fixture.keep(clCreateKernel(program, name, nullptr), clReleaseKernel);
+    CHECK(fixture.launch(kernel, 1) == CL_INVALID_KERNEL_ARGS);
+    for (const std::size_t size : {1, 2, 16}) clSetKernelArg(kernel, 0, size, "0123456789abcdef");
+    CHECK_THAT(last_finding(fixture), mentions(name));
+    CHECK(fixture.persona.findings().back().count == 3);
+  }
+  CHECK(fixture.persona.findings().size() == 4);
+
+  for (const char* source : {"#include \"3.h\"", "#include \"5.h\""}) {
+    clBuildProgram(fixture.program(source), 0, nullptr, "", nullptr, nullptr);
+  }
+  CHECK(fixture.persona.findings().size() == 6);
+}
+
+TEST_CASE("asking for what the driver does not know is no finding, but a short buffer is") {
+  KitFixture fixture("nvidia-h100");
+  cl_kernel kernel = fixture.kernel(plain_source);
+  cl_event user_event = fixture.keep(clCreateUserEvent(fixture.context, nullptr), clReleaseEvent);
+  std::array<char, 64> value{};
+  const auto ask = [&](auto function, auto... subject) {
+    return function(subject..., value.size(), value.data(), nullptr);
+  };
+  constexpr cl_uint unknown = 0x7777;
+  CHECK(ask(clGetDeviceInfo, fixture.device, unknown) == CL_INVALID_VALUE);
+  CHECK(ask(clGetContextInfo, fixture.context, unknown) == CL_INVALID_VALUE);
+  CHECK(ask(clGetMemObjectInfo, fixture.first_argument, unknown) == CL_INVALID_VALUE);
+  CHECK(ask(clGetKernelWorkGroupInfo, kernel, fixture.device, unknown) == CL_INVALID_VALUE);
+  CHECK(ask(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_NAME) == CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  CHECK(ask(clGetEventProfilingInfo, user_event, CL_PROFILING_COMMAND_END) ==
+        CL_PROFILING_INFO_NOT_AVAILABLE);
+  CHECK(fixture.persona.findings().empty());
+
+  CHECK(clGetDeviceInfo(fixture.device, CL_DEVICE_NAME, 2, value.data(), nullptr) ==
+        CL_INVALID_VALUE);
+  CHECK(clGetDeviceInfo(fixture.device, CL_DEVICE_VENDOR, 0, value.data(), nullptr) ==
+        CL_INVALID_VALUE);
+  CHECK(clGetContextInfo(fixture.context, CL_CONTEXT_DEVICES, 1, value.data(), nullptr) ==
+        CL_INVALID_VALUE);
+  CHECK(fixture.persona.findings().size() == 3);
+}

@@ -35,7 +35,7 @@ int print_variables(const EnvRequest& env) {
         "run`");
   }
   const Machine machine = load_machine(env.personas, env.settings.edits);
-  Launcher launcher(env.settings);
+  Launcher launcher(env.settings, Launcher::Lifetime::indefinite);
   std::string lines;
   for (const auto& [name, value] : launcher.variables(machine, env.settings.trace)) {
     // Some readers distinguish empty from unset, so write an empty value only to override a set
@@ -43,6 +43,7 @@ int print_variables(const EnvRequest& env) {
     if (env.plain && !value && os::environment(name.c_str()).empty()) continue;
     lines += assignment(name, value, env.plain) + "\n";
   }
+  if (!env.settings.trace.empty()) os::write_file(env.settings.trace, "");
   launcher.keep_files();
   std::cout << lines;
   return 0;

@@ -41,7 +41,7 @@ std::vector<Candidate> matching_devices(const persona::Profile& profile,
 
 /// On one line, and short enough for the table to fit a wide terminal.
 std::string list_cell(std::string_view text, std::size_t width) {
-  std::string cell = join(split(printable(text)), " ");
+  std::string cell = printable_line(join(split(text), " "));
   if (cell.size() <= width) return cell;
   std::size_t end = width - 2;
   while (end > 0 && (cell[end] & 0xC0) == 0x80) --end;  // not inside a UTF-8 sequence
@@ -68,7 +68,7 @@ void add_list_rows(const persona::Profile& profile, const persona::Filter& filte
   bool is_first = true;
   for (auto& [cells, count] : runs) {
     if (count > 1) cells[1] = format("{} x {}", count, cells[1]);
-    cells.insert(cells.begin(), is_first ? printable(profile.name) : "");
+    cells.insert(cells.begin(), is_first ? printable_line(profile.name) : "");
     cells.emplace_back(is_first ? origin_name(profile) : "");
     rows.push_back(cells);
     is_first = false;
@@ -114,13 +114,13 @@ int list_personas(const ListRequest& request) {
   const persona::Filter filter(persona::all_of_conditions(request.conditions));
   const persona::Selection selection = select_personas(filter);
   for (const std::string& warning : selection.warnings) {
-    std::cerr << "clpersona: warning: " << printable(warning) << '\n';
+    std::cerr << message_line("warning: " + warning);
   }
   if (request.json) {
     print_list_json(selection, filter);
   } else if (request.names) {
     for (const auto& selected : selection.personas) {
-      std::cout << printable(selected.entry.name) << '\n';
+      std::cout << printable_line(selected.entry.name) << '\n';
     }
   } else if (selection.personas.empty()) {
     std::cerr << "clpersona: no persona matches\n";

@@ -47,7 +47,7 @@ std::vector<persona::SelectedPersona> chosen_personas(const MatrixRequest& matri
   const persona::Filter filter(persona::all_of_conditions(matrix.conditions));
   if (!filter.extension_names().empty()) {
     for (const std::string& warning : select_personas(filter).warnings) {
-      std::cerr << "clpersona: warning: " << printable(warning) << '\n';
+      std::cerr << message_line("warning: " + warning);
     }
   }
   std::vector<persona::SelectedPersona> chosen;
@@ -204,8 +204,7 @@ int run_matrix(const MatrixRequest& matrix) {
   check_matrix_request(matrix);
   std::vector<MatrixRun> runs = planned_runs(matrix);
   os::relay_interruptions();
-  Launcher launcher(matrix.settings);
-  const os::ScratchDirectory journals;
+  Launcher launcher(matrix.settings, Launcher::Lifetime::one_command);
   os::ScratchDirectory own_logs;
   const std::string logs = matrix.logs.empty() ? own_logs.path() : matrix.logs;
   std::vector<std::string> stems;
@@ -221,15 +220,14 @@ int run_matrix(const MatrixRequest& matrix) {
       run.log = format("{}/{}.log", logs, stem);
       progress.began(run.machine.profile.name);
       const auto start = std::chrono::steady_clock::now();
-      run.verdict = run_and_check(
-          {.arguments = matrix.command,
-           .environment =
-               launcher.variables(run.machine, trace_path_for(matrix.settings.trace, stem)),
-           .output = {os::Stream::Kind::file, run.log},
-           .errors = {os::Stream::Kind::with_output},
-           .time_limit = std::chrono::seconds(matrix.timeout),
-           .signal_target = &os::relay_slot(slot)},
-          journals.path() + "/" + stem + ".jsonl", matrix.criteria, /*counts_calls=*/true);
+      const std::string trace = trace_path_for(matrix.settings.trace, stem);
+      run.verdict = run_and_check({.arguments = matrix.command,
+                                   .environment = launcher.variables(run.machine, trace),
+                                   .output = {os::Stream::Kind::file, run.log},
+                                   .errors = {os::Stream::Kind::with_output},
+                                   .time_limit = std::chrono::seconds(matrix.timeout),
+                                   .signal_target = &os::relay_slot(slot)},
+                                  trace, matrix.criteria, /*counts_calls=*/true);
       run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       run.verdict.persona = run.machine.profile.name;
       progress.ended(run.verdict);
@@ -245,7 +243,11 @@ int run_matrix(const MatrixRequest& matrix) {
     std::cout << "\nLogs: " << printable_line(logs) << '\n';
   std::cout.flush();
   if (!matrix.junit.empty()) os::write_file(matrix.junit, results.junit_text());
-  if (!matrix.markdown.empty()) os::write_file(matrix.markdown, results.markdown_text());
+  if (!matrix.markdown.empty()) {
+    // It is added to what is there, because $GITHUB_STEP_SUMMARY is shared.
+    const char* separator = os::file_size(matrix.markdown) != 0 ? "\n\n" : "";
+    os::extend_file(matrix.markdown, separator + results.markdown_text());
+  }
   if (!matrix.criteria.report.empty())
     os::write_file(matrix.criteria.report, results.report_text());
   return results.passed() ? 0 : 1;
@@ -273,7 +275,7 @@ Command matrix_command() {
              "The time limit for each persona; 0 for none (default: 600)", "SECONDS"},
             {"--shard", &matrix->shard, "Run only part I of N equal parts, counted from 1", "I/N"},
             {"--junit", &matrix->junit, "Write the results as JUnit XML", "FILE"},
-            {"--markdown", &matrix->markdown, "Write a summary in Markdown", "FILE"},
+            {"--markdown", &matrix->markdown, "Append a summary in Markdown", "FILE"},
             {"--logs", &matrix->logs, "Keep each persona's output in this folder", "FOLDER"}},
            matrix->settings.options(),
            matrix->criteria.options(),

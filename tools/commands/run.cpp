@@ -22,16 +22,13 @@ struct RunRequest {
   std::vector<std::string> command;
 };
 
-void print_message(const std::string& line) {
-  std::cerr << "clpersona: " << printable(line) << '\n';
-}
+void print_message(const std::string& line) { std::cerr << message_line(line); }
 
 int run_under_persona(const RunRequest& run) {
   run.criteria.check();
   const Machine machine = load_machine(run.personas, run.settings.edits);
   os::relay_interruptions();
-  Launcher launcher(run.settings);
-  const os::ScratchDirectory scratch;
+  Launcher launcher(run.settings, Launcher::Lifetime::one_command);
   const os::ProcessRequest request{.arguments = run.command,
                                    .environment = launcher.variables(machine, run.settings.trace),
                                    .output = {os::Stream::Kind::inherited},
@@ -41,12 +38,13 @@ int run_under_persona(const RunRequest& run) {
   if (os::interruption() != 0) return 128 + os::interruption();
   Verdict verdict;
   try {
-    verdict = run_and_check(request, scratch.path() + "/journal", run.criteria,
-                            !run.criteria.report.empty());
+    verdict =
+        run_and_check(request, run.settings.trace, run.criteria, !run.criteria.report.empty());
   } catch (const os::CannotStart& error) {
     print_message(error.what());
     return error.is_missing ? not_found_status : cannot_execute_status;
   }
+  if (!verdict.journal.survivors.empty()) launcher.keep_files();
   verdict.persona = machine.profile.name;
   for (const std::string& note : verdict.notes) print_message(note);
   for (const std::string& failure : verdict.failures) print_message("failed: " + failure);

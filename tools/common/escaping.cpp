@@ -15,14 +15,6 @@ std::string valid_utf8(std::string_view text) {
 
 }  // namespace
 
-std::string printable_line(std::string_view text) {
-  std::string line;
-  for (const char character : printable(text)) {
-    line += character == '\n' ? "\\n" : character == '\t' ? "\\t" : std::string(1, character);
-  }
-  return line;
-}
-
 std::string shell_word(std::string_view text) {
   std::string word = "'";
   for (std::size_t at = 0; at < text.size(); ++at) {

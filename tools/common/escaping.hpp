@@ -7,9 +7,6 @@
 
 namespace clpersona::tools {
 
-/// As printable(), with newlines and tabs escaped too.
-std::string printable_line(std::string_view text);
-
 /// Quotes the text as one POSIX shell word that contains no terminal control characters.
 std::string shell_word(std::string_view text);
 

@@ -113,7 +113,7 @@ std::string MatrixResults::table_text() const {
     if (!lines.empty()) text += format("\nThe end of {}:\n", printable_line(first->log));
     for (std::size_t at = lines.size() - std::min(lines.size(), shown_log_lines); at < lines.size();
          ++at) {
-      text += format("  {}\n", printable(lines[at]));
+      text += format("  {}\n", printable_line(lines[at]));
     }
   }
   for (const Section& section : explanation()) {

@@ -1,6 +1,7 @@
 #include "tools/run/launch.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/catalogue/profile_loader.hpp"
@@ -42,8 +43,9 @@ std::optional<std::string> unless_empty(const std::string& value) {
 /// Throws Error unless the driver loads. A path is made absolute, since the command may change
 /// directory.
 std::string executor_setting(const std::string& typed) {
-  if (typed.empty()) return typed;
-  std::string name = os::is_regular_file(typed) ? os::absolute_path(typed) : typed;
+  std::string name = executor_name(typed);
+  if (name.empty()) return name;
+  if (os::is_regular_file(name)) name = os::absolute_path(name);
   check_executor(name);
   return name;
 }
@@ -84,7 +86,7 @@ std::vector<Option> LaunchSettings::options() {
             .target = &executor,
             .help = "Run kernels on PoCL, or on another driver with --execute=ICD",
             .value_name = "ICD",
-            .bare_value = "pocl"},
+            .bare_value = default_executor},
            {"--trace", &trace, "Write each call as a line of JSON", "FILE"},
        }});
 }
@@ -113,7 +115,8 @@ Machine edited_machine(persona::Profile profile, const std::string& path, const 
   return machine;
 }
 
-Launcher::Launcher(LaunchSettings settings) : settings_(std::move(settings)) {
+Launcher::Launcher(LaunchSettings settings, Lifetime lifetime)
+    : settings_(std::move(settings)), lifetime_(lifetime) {
   const std::string driver = persona::installed_path(CLPERSONA_ICD_PATH);
   if (!os::is_regular_file(driver)) fail("{} is missing from this installation", driver);
   for (const std::string& rule : settings_.faults) {
@@ -130,12 +133,12 @@ os::EnvironmentChanges Launcher::variables(const Machine& machine, const std::st
   for (const auto& [name, value] : executor_variables) {
     if (!settings_.executor.empty() && os::environment(name).empty()) changes[name] = value;
   }
-  if (!trace.empty()) os::write_file(trace, "");
   changes["CLPERSONA_TRACE"] = unless_empty(trace.empty() ? "" : os::absolute_path(trace));
   return changes;
 }
 
 os::EnvironmentChanges Launcher::cached_variables(const Machine& machine) {
+  const std::scoped_lock held(lock_);
   if (const std::string cache = os::cache_directory(); !cache.empty()) {
     try {
       return variables_in(cache, machine);
@@ -143,27 +146,48 @@ os::EnvironmentChanges Launcher::cached_variables(const Machine& machine) {
       // The cache is read-only or full.
     }
   }
-  const std::scoped_lock held(lock_);
-  if (!fallback_cache_) fallback_cache_ = std::make_unique<os::ScratchDirectory>();
-  return variables_in(fallback_cache_->path(), machine);
+  return variables_in(temporary_folder(), machine);
+}
+
+const std::string& Launcher::temporary_folder() {
+  if (!scratch_) scratch_ = std::make_unique<os::ScratchDirectory>();
+  if (temporary_folder_.empty()) temporary_folder_ = scratch_->add_unlisted_folder();
+  return temporary_folder_;
+}
+
+std::string Launcher::provide_file(const std::string& root, const std::string& folder,
+                                   const std::string& name, const std::string& content) {
+  // A command that root starts often continues as another user, who cannot enter root's cache.
+  if (lifetime_ == Lifetime::one_command && os::is_hidden_from_reachable_users(root)) {
+    std::string path = format("{}/{}", temporary_folder(), content_name(content));
+    os::make_directories(path);
+    os::make_public(path);
+    path += "/" + name;
+    if (os::file_size(path) == 0) os::extend_file(path, content);
+    os::make_public(path);
+    return path;
+  }
+  return ensure_file(root + "/" + folder, name, content);
 }
 
 void Launcher::keep_files() {
-  if (fallback_cache_) fallback_cache_->keep();
+  const std::scoped_lock held(lock_);
+  if (scratch_) scratch_->keep();
 }
 
-os::EnvironmentChanges Launcher::variables_in(const std::string& root,
-                                              const Machine& machine) const {
+os::EnvironmentChanges Launcher::variables_in(const std::string& root, const Machine& machine) {
   const std::string driver_line = persona::installed_path(CLPERSONA_ICD_PATH) + "\n";
-  const std::string vendors = root + "/vendors/" + content_name(driver_line);
-  ensure_file(vendors, "clpersona.icd", driver_line);
+  const std::string vendors =
+      std::filesystem::path(
+          provide_file(root, "vendors/" + content_name(driver_line), "clpersona.icd", driver_line))
+          .parent_path();
 
   const std::string text = machine.file.empty()
                                ? persona::profile_text(machine.profile, persona::Borrowed::copy)
                                : os::read_file(machine.file, persona::max_profile_bytes);
   const std::string name = content_name(text);
   const std::string file =
-      machine.file.empty() ? ensure_file(root + "/profiles", name + ".json", text) : machine.file;
+      machine.file.empty() ? provide_file(root, "profiles", name + ".json", text) : machine.file;
 
   // Applications key their binaries on device and driver strings, which a persona shares with the
   // real card and with its own edits.
@@ -181,6 +205,12 @@ os::EnvironmentChanges Launcher::variables_in(const std::string& root,
       {"OCL_ICD_VENDORS", vendors + "/"},  // CUDA's loader needs the slash
       {"OCL_ICD_FILENAMES", std::nullopt},
       {"OCL_ICD_PLATFORM_SORT", "none"},
+      {"OCL_ICD_DEFAULT_PLATFORM", std::nullopt},
+      {"OPENCL_VENDOR_PATH", std::nullopt},
+      // A layer can change any answer. The folder, which has none, replaces the system's.
+      {"OPENCL_LAYERS", std::nullopt},
+      {"OCL_ICD_LAYERS", std::nullopt},
+      {"OPENCL_LAYER_PATH", vendors},
       {"XDG_CACHE_HOME", application_cache},
       {"OPENCV_OPENCL_CACHE_DIR", std::nullopt},
   };

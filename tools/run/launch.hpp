@@ -47,22 +47,31 @@ Machine edited_machine(persona::Profile profile, const std::string& path, const 
 /// Keeps the files that a command needs: in the cache, or else in a temporary folder.
 class Launcher {
  public:
-  /// Throws Error for a bad setting.
-  explicit Launcher(LaunchSettings settings);
+  /// How long the variables must stay valid.
+  enum class Lifetime : std::uint8_t { one_command, indefinite };
 
-  /// Also truncates the trace file, if one is named. Thread-safe.
+  /// Throws Error for a bad setting.
+  Launcher(LaunchSettings settings, Lifetime lifetime);
+
+  /// Thread-safe.
   os::EnvironmentChanges variables(const Machine& machine, const std::string& trace);
 
-  /// Keeps the temporary folder too, for commands that start after clpersona exits.
+  /// Keeps the temporary folder too, for processes that outlive clpersona.
   void keep_files();
 
  private:
   os::EnvironmentChanges cached_variables(const Machine& machine);
-  os::EnvironmentChanges variables_in(const std::string& root, const Machine& machine) const;
+  os::EnvironmentChanges variables_in(const std::string& root, const Machine& machine);
+  /// Returns the path of a file with this name and content, usually in `folder` below `root`.
+  std::string provide_file(const std::string& root, const std::string& folder,
+                           const std::string& name, const std::string& content);
+  const std::string& temporary_folder();
 
   LaunchSettings settings_;
+  Lifetime lifetime_;
   std::mutex lock_;
-  std::unique_ptr<os::ScratchDirectory> fallback_cache_;
+  std::unique_ptr<os::ScratchDirectory> scratch_;
+  std::string temporary_folder_;
 };
 
 Option persona_option(std::vector<std::string>& personas);

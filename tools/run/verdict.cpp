@@ -1,8 +1,8 @@
 #include "tools/run/verdict.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "persona/exchange/fault_rules.hpp"
 #include "persona/spec/functions.hpp"
@@ -16,29 +16,6 @@ namespace {
 
 constexpr int report_format = 1;
 constexpr std::string_view leaks_kind = "leaks";
-
-Journal read_journal(const std::string& path) {
-  Journal journal;
-  std::map<std::string, std::size_t> finding_positions;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    const auto entry = OrderedJson::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (!entry.is_object()) continue;  // cut short by a full disk
-    const std::string event = entry.value("event", "");
-    if (event == "leak") journal.leaks[entry.value("type", "")] += entry.value("count", 0U);
-    if (event == "fault") journal.fired_rules.push_back(entry.value("rule", ""));
-    if (event != "finding") continue;
-    const JournalFinding finding{entry.value("kind", ""), entry.value("function", ""),
-                                 entry.value("message", "")};
-    const auto [position, is_new] = finding_positions.try_emplace(
-        finding.kind + finding.function + finding.message, journal.findings.size());
-    if (is_new) journal.findings.push_back(finding);
-    journal.findings[position->second].count += entry.value("count", std::uint64_t{1});
-  }
-  os::read_file(path + std::string(persona::counters_suffix), sizeof journal.counters)
-      .copy(reinterpret_cast<char*>(&journal.counters), sizeof journal.counters);
-  return journal;
-}
 
 void check_denied_kind(const std::string& word, Verdict& verdict) {
   std::vector<std::string> items;
@@ -61,12 +38,20 @@ void check_denied_kind(const std::string& word, Verdict& verdict) {
 
 void check_criteria(const PassCriteria& criteria, Verdict& verdict) {
   const Journal& journal = verdict.journal;
+  for (const std::string& loss : std::set(journal.losses.begin(), journal.losses.end())) {
+    verdict.failures.push_back("the run could not be checked in full: " + loss);
+  }
   for (const std::string& word : criteria.denied()) check_denied_kind(word, verdict);
   if (journal.counters.launches < criteria.expected_launches) {
     verdict.failures.push_back(format("--expect-launches {}: the command launched {}",
                                       criteria.expected_launches, journal.counters.launches));
   }
-  if (journal.counters.processes == 0) {
+  if (!journal.survivors.empty() && verdict.ending.succeeded()) {
+    verdict.notes.push_back(
+        format("{} is still running, and what it does from now on is not checked",
+               journal.survivors.front()));
+  }
+  if (journal.counters.processes == 0 && journal.losses.empty()) {
     verdict.notes.emplace_back("the command never touched OpenCL");
   }
   if (std::string unrun = unrun_launches_note(journal.counters); !unrun.empty()) {
@@ -77,6 +62,14 @@ void check_criteria(const PassCriteria& criteria, Verdict& verdict) {
     const bool is_loader_call = lower_case(rule).starts_with("clgetplatformids");
     verdict.notes.push_back(format("--fail {} never fired{}", rule,
                                    is_loader_call ? ": the loader answers that call itself" : ""));
+  }
+}
+
+/// The command itself may have removed or truncated the trace.
+void check_trace_size(const std::string& trace, Journal& journal) {
+  if (trace.empty() || os::is_special_file(trace)) return;
+  if (os::file_size(trace) < journal.counters.trace_bytes) {
+    journal.losses.push_back(format("{}: lines were removed during the run", trace));
   }
 }
 
@@ -137,18 +130,26 @@ std::vector<std::string> PassCriteria::denied() const {
   return known;
 }
 
-Verdict run_and_check(os::ProcessRequest request, const std::string& journal_path,
+Verdict run_and_check(os::ProcessRequest request, const std::string& trace,
                       const PassCriteria& criteria, bool counts_calls) {
-  const persona::RunCounters start{.counts_calls = counts_calls ? 1U : 0U};
-  os::append_to_file(journal_path + std::string(persona::counters_suffix),
-                     {reinterpret_cast<const char*>(&start), sizeof start});
-  request.environment["CLPERSONA_JOURNAL"] = journal_path;
+  const RunJournal journal(counts_calls,
+                           !criteria.deny.empty() || !criteria.report.empty() || !trace.empty());
+  journal.add_variables(request.environment);
+  os::FileBackup earlier_trace(trace);
+  if (!trace.empty()) os::write_file(trace, "");
+  request.is_tool = false;
   Verdict verdict{.command = request.arguments, .ending = os::run_process(request)};
   for (const persona::FaultRule& rule :
        persona::parse_fault_rules(request.environment["CLPERSONA_FAIL"].value_or(""))) {
     verdict.rules.push_back(rule.text);
   }
-  verdict.journal = read_journal(journal_path);
+  verdict.journal = journal.read(verdict.ending.end == os::ProcessResult::End::timed_out);
+  check_trace_size(trace, verdict.journal);
+  if (verdict.journal.losses.empty()) {
+    earlier_trace.discard();
+  } else if (earlier_trace.has_file()) {
+    verdict.notes.push_back(format("{} keeps its earlier contents", trace));
+  }
   check_criteria(criteria, verdict);
   return verdict;
 }

@@ -2,11 +2,9 @@
 
 // What happened in a run, and whether the run passed.
 
-#include <map>
-
-#include "persona/exchange/journal_format.hpp"
 #include "support/os/processes.hpp"
 #include "tools/common/command.hpp"
+#include "tools/run/run_journal.hpp"
 
 namespace clpersona::tools {
 
@@ -23,21 +21,6 @@ struct PassCriteria {
   std::vector<std::string> denied() const;
 };
 
-struct JournalFinding {
-  std::string kind;
-  std::string function;
-  std::string message;
-  std::uint64_t count = 0;
-};
-
-/// What all the processes of a run reported.
-struct Journal {
-  persona::RunCounters counters{};
-  std::vector<JournalFinding> findings;
-  std::map<std::string, std::uint64_t> leaks;
-  std::vector<std::string> fired_rules;
-};
-
 struct Verdict {
   std::string persona;
   std::vector<std::string> command;
@@ -50,9 +33,9 @@ struct Verdict {
   bool passed() const { return ending.succeeded() && failures.empty(); }
 };
 
-/// Runs the command with a journal at this path, which must be new, and checks the journal against
-/// `criteria`.
-Verdict run_and_check(os::ProcessRequest request, const std::string& journal_path,
+/// Runs the command with a journal, and checks that against `criteria`. `trace` is the file for the
+/// trace, or empty. An earlier file of that name stays unless the new trace is complete.
+Verdict run_and_check(os::ProcessRequest request, const std::string& trace,
                       const PassCriteria& criteria, bool counts_calls);
 
 /// The JSON of --report, without a trailing newline.

@@ -38,9 +38,10 @@ void InfoOutput::write(std::string_view bytes, const ParamSizeHandling& size_han
     if (size < bytes.size())
       return write_truncated(*this, bytes, size_handling, name_of_query(id, scope));
     if (size == 0 && size_handling.empty_code != CL_SUCCESS) {
-      reject(size_handling.empty_code,
-             "param_value is not NULL and param_value_size is 0, which this driver refuses for {}",
-             name_of_query(id, scope));
+      leave_unanswered(
+          size_handling.empty_code,
+          "param_value is not NULL and param_value_size is 0, which this driver refuses for {}",
+          name_of_query(id, scope));
     }
     bytes.copy(static_cast<char*>(value), bytes.size());
     if (size_handling.long_zeroed) {

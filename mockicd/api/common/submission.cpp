@@ -1,5 +1,7 @@
 #include "mockicd/api/common/submission.hpp"
 
+#include <algorithm>
+
 #include "mockicd/core/memory/shared_memory.hpp"
 
 namespace clpersona::mockicd {
@@ -63,7 +65,9 @@ void Submission::allocate_memory() {
 
 bool Submission::can_run_immediately() const {
   return may_run_immediately_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
-         !device.strict && !skips_work_ && !deferred && queue.unmodelled_failure() == CL_SUCCESS;
+         !device.strict && !skips_work_ && !deferred && queue.unmodelled_failure() == CL_SUCCESS &&
+         std::ranges::all_of(memories_,
+                             [](Memory* memory) { return memory->root().stale_since.expired(); });
 }
 
 Command Submission::make_command(cl_command_type type, std::function<void()> work) {
@@ -75,7 +79,8 @@ Command Submission::make_command(cl_command_type type, std::function<void()> wor
   } else if (!skips_work_) {
     command.work = std::move(work);
   }
-  command.objects.assign(memories_.begin(), memories_.end());
+  command.calls_application = calls_application_;
+  command.memories.assign(memories_.begin(), memories_.end());
   for (const void* pointer : pointers_) {
     if (auto allocation = find_shared_allocation(*queue.context, pointer)) {
       command.allocations.push_back(std::move(allocation));
@@ -90,8 +95,7 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
   queue.enqueue(*event, wait_list_);
   if (blocking) {
     event->wait();
-    // Many programs wait only through a blocking read, and would take stale bytes for the results
-    // of a kernel that could not run. The error lasts until clFinish, because pyopencl retries.
+    // The error lasts until clFinish, because pyopencl retries.
     if (const cl_int code = queue.unmodelled_failure(); code != CL_SUCCESS) return code;
     if (event->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
       apply_rule(Rule::blocking_after_failed_event, *this,

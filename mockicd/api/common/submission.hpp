@@ -39,11 +39,18 @@ class Submission {
   /// For work that releases the lock: other threads must then find the command in the queue.
   void always_queue() { may_run_immediately_ = false; }
 
+  /// For work that is a function of the application.
+  void calls_application() {
+    always_queue();
+    calls_application_ = true;
+  }
+
   /// Returns the error code of the call. What `work` throws becomes the status of the command.
   template <class Work>
   cl_int submit(cl_command_type type, cl_bool blocking, Work work) {
     allocate_memory();
     if (!can_run_immediately()) return enqueue(type, blocking != CL_FALSE, std::move(work));
+    if (blocking != CL_FALSE) queue.note_observed();
     try {
       work();
       return CL_SUCCESS;
@@ -75,6 +82,7 @@ class Submission {
   std::array<const void*, 2> pointers_{};
   bool skips_work_ = false;
   bool may_run_immediately_ = true;
+  bool calls_application_ = false;
 };
 
 }  // namespace clpersona::mockicd

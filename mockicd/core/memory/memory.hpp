@@ -82,6 +82,8 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   std::vector<cl_mem_properties> properties;
   std::vector<Mapping> mappings;
   DestructorCallbacks destructor_callbacks;
+  /// Of a root: see Queue::unmodelled_failure().
+  std::weak_ptr<const cl_int> stale_since;
 
  private:
   Storage& storage();

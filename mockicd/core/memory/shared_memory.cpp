@@ -32,15 +32,16 @@ SharedAllocation& allocate_shared(DeferredErrorSlot& deferred, Context& context,
   if (device != nullptr) allocation->device_allocation.allocate_on(*device, deferred);
   if (deferred) throw Rejection(deferred->rejection);
   context.shared_allocations[reinterpret_cast<std::uintptr_t>(allocation->start)] = allocation;
-  ++Runtime::get().live_shared_allocations;
+  allocation->generation = Runtime::get().live_counts.add(LiveCounts::shared_memory);
   return *allocation;
 }
 
 void free_shared(Context& context, std::string_view name, const void* start) {
-  if (context.shared_allocations.erase(reinterpret_cast<std::uintptr_t>(start)) == 0) {
+  const auto freed = context.shared_allocations.extract(reinterpret_cast<std::uintptr_t>(start));
+  if (!freed) {
     reject(CL_INVALID_VALUE, "{} is not the start of a live allocation of this context", name);
   }
-  --Runtime::get().live_shared_allocations;
+  Runtime::get().live_counts.remove(LiveCounts::shared_memory, freed.mapped()->generation);
 }
 
 std::shared_ptr<SharedAllocation> find_shared_allocation(const Context& context,

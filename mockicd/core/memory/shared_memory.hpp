@@ -20,6 +20,7 @@ struct SharedAllocation {
   cl_uint unified_type = 0;  ///< CL_MEM_TYPE_*_INTEL; 0 for SVM
   cl_bitfield flags = 0;
   Ref<Device> device;
+  LiveCounts::Generation generation = 0;
 };
 
 /// It counts against the global memory of `device`, unless that is null. A deferred error is thrown

@@ -3,12 +3,16 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
 namespace clpersona::os {
+
+/// A child can be given descriptors up to this number.
+inline constexpr int last_child_descriptor = 3;
 
 /// Owns a file descriptor. A negative number, as a failed call returns it, means none.
 class Descriptor {
@@ -20,9 +24,7 @@ class Descriptor {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor() {
-    if (is_open()) ::close(number_);
-  }
+  ~Descriptor();
 
   int number() const { return number_; }
   bool is_open() const { return number_ >= 0; }
@@ -31,15 +33,27 @@ class Descriptor {
   int number_ = -1;
 };
 
+/// Takes over a descriptor and moves it above last_child_descriptor. The lower numbers are free if
+/// the application has closed its standard streams. They would clash with a child's, and receive
+/// what the application prints.
+Descriptor above_child_descriptors(int number);
+
+/// While it lives, a write of this thread to a closed pipe or past the limit of file sizes fails
+/// with an error, and its signal does not end the process.
+class WriteSignalGuard {
+ public:
+  WriteSignalGuard();
+  WriteSignalGuard(const WriteSignalGuard&) = delete;
+  WriteSignalGuard& operator=(const WriteSignalGuard&) = delete;
+  /// Keeps errno.
+  ~WriteSignalGuard();
+
+ private:
+  sigset_t blocked_before_{};
+};
+
 /// On failure, returns false with errno set.
-inline bool write_all(int descriptor, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor, content.data(), content.size()));
-    if (written < 0) return false;
-    content.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
-}
+bool write_all(int descriptor, std::string_view content);
 
 inline std::string error_text(int number = errno) {
   return std::generic_category().message(number);

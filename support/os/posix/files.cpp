@@ -11,10 +11,12 @@
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
+#include <tuple>
 
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/posix/descriptor.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::os {
@@ -28,14 +30,16 @@ Descriptor open_file(const std::string& path, int flags) {
   // A standard stream is duplicated: opening it by name fails for a socket, and rewinds a file.
   constexpr std::string_view streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
   for (int number = 0; number < std::ssize(streams); ++number) {
-    if (path == streams[number]) return Descriptor(::fcntl(number, F_DUPFD_CLOEXEC, 0));
+    if (path == streams[number])
+      return above_child_descriptors(::fcntl(number, F_DUPFD_CLOEXEC, 0));
   }
-  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  return above_child_descriptors(::open(path.c_str(), flags | O_CLOEXEC, 0666));
 }
 
 }  // namespace
 
 std::string read_file(const std::string& path, std::size_t limit) {
+  const CancellationGuard guard;
   const Descriptor file = open_file(path, O_RDONLY);
   if (!file.is_open()) fail_on_file(path, "read");
   std::string content;
@@ -50,6 +54,7 @@ std::string read_file(const std::string& path, std::size_t limit) {
 }
 
 void write_file(const std::string& path, std::string_view content) {
+  const CancellationGuard guard;
   struct stat existing {};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && (!S_ISREG(existing.st_mode) || names_descriptor(path))) {
@@ -71,11 +76,28 @@ void write_file(const std::string& path, std::string_view content) {
 }
 
 void append_to_file(const std::string& path, std::string_view content) {
+  const CancellationGuard guard;
   const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
   if (!file.is_open() || !write_all(file.number(), content)) fail_on_file(path, "write");
 }
 
-void write_standard_error(std::string_view text) { write_all(STDERR_FILENO, text); }
+void extend_file(const std::string& path, std::string_view content) {
+  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
+  if (!file.is_open()) fail_on_file(path, "write");
+  TEMP_FAILURE_RETRY(::flock(file.number(), LOCK_EX));
+  const off_t size = ::lseek(file.number(), 0, SEEK_END);
+  const bool is_written = write_all(file.number(), content);
+  const int cause = errno;
+  if (!is_written && size >= 0) std::ignore = ::ftruncate(file.number(), size);
+  ::flock(file.number(), LOCK_UN);
+  if (!is_written) fail("{}: cannot write: {}", path, error_text(cause));
+}
+
+std::uint64_t file_size(const std::string& path) {
+  std::error_code not_regular;
+  const std::uintmax_t size = std::filesystem::file_size(path, not_regular);
+  return not_regular ? 0 : size;
+}
 
 bool names_descriptor(std::string_view path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
@@ -88,14 +110,19 @@ bool is_regular_file(const std::string& path) {
   return std::filesystem::is_regular_file(path, unreadable);
 }
 
+bool is_special_file(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_other(path, unreadable) || names_descriptor(path);
+}
+
 bool can_write(const std::string& path) { return ::access(path.c_str(), W_OK) == 0; }
 
 void check_can_write_file(const std::string& path) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(path, unreadable))
     fail("{}: cannot write: it is a folder", path);
-  const bool is_device = std::filesystem::is_other(path, unreadable) || names_descriptor(path);
-  if (!can_write(is_device ? path : std::filesystem::absolute(path).parent_path().string())) {
+  if (!can_write(is_special_file(path) ? path
+                                       : std::filesystem::absolute(path).parent_path().string())) {
     fail("{}: cannot write: {}", path, error_text());
   }
 }
@@ -121,11 +148,46 @@ struct FolderLock::Handle {
 };
 
 FolderLock::FolderLock(const std::string& folder) : handle_(std::make_unique<Handle>()) {
+  const CancellationGuard guard;
   handle_->folder = open_file(folder, O_RDONLY);
   TEMP_FAILURE_RETRY(::flock(handle_->folder.number(), LOCK_EX));
 }
 
 FolderLock::~FolderLock() = default;
+
+bool is_hidden_from_reachable_users(const std::string& folder) {
+  if (::geteuid() != 0) return false;
+  for (std::filesystem::path path = folder; path.has_relative_path(); path = path.parent_path()) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IXOTH) == 0) return true;
+  }
+  return false;
+}
+
+void make_public(const std::string& path) {
+  if (::chmod(path.c_str(), is_regular_file(path) ? 0644 : 0755) != 0) fail_on_file(path, "share");
+}
+
+FileBackup::FileBackup(const std::string& path) {
+  if (names_descriptor(path) || file_size(path) == 0) return;
+  path_ = std::filesystem::canonical(path);
+  const std::string backup = format("{}.{}.old", path_, ::gettid());
+  // On a file system without hard links, the path is vacant until it is written.
+  if (::link(path_.c_str(), backup.c_str()) != 0 && ::rename(path_.c_str(), backup.c_str()) != 0) {
+    fail_on_file(path, "write");
+  }
+  backup_ = backup;
+}
+
+FileBackup::~FileBackup() {
+  // If the file was never replaced, both names are links to it, and rename() leaves both.
+  if (!backup_.empty() && ::rename(backup_.c_str(), path_.c_str()) == 0) discard();
+}
+
+void FileBackup::discard() {
+  if (!backup_.empty()) ::unlink(backup_.c_str());
+  backup_.clear();
+}
 
 ScratchDirectory::ScratchDirectory() {
   const std::string chosen = environment("TMPDIR");
@@ -134,6 +196,15 @@ ScratchDirectory::ScratchDirectory() {
   if (::mkdtemp(path_.data()) == nullptr) {
     fail("{}: cannot create a temporary folder: {}", base, error_text());
   }
+}
+
+std::string ScratchDirectory::add_unlisted_folder() const {
+  std::string folder = path_ + "/XXXXXX";
+  if (::mkdtemp(folder.data()) == nullptr || ::chmod(path_.c_str(), 0711) != 0) {
+    fail("{}: cannot create a temporary folder: {}", path_, error_text());
+  }
+  make_public(folder);
+  return folder;
 }
 
 ScratchDirectory::~ScratchDirectory() {

@@ -1,17 +1,15 @@
 #include "support/os/memory.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
 #include <cstring>
 #include <new>
 
 #include "support/error.hpp"
-#include "support/os/posix/descriptor.hpp"
+#include "support/os/threads.hpp"
 
 namespace clpersona::os {
 
@@ -36,19 +34,6 @@ void clear_pages(std::byte* start, std::size_t size) {
   std::memset(start + head + whole, 0, size - head - whole);
 }
 
-void* map_shared_file(const std::string& path, std::size_t size) {
-  const Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  // Allocating the blocks now means that a full disk cannot raise SIGBUS later.
-  int cause =
-      file.is_open() ? ::posix_fallocate(file.number(), 0, static_cast<off_t>(size)) : errno;
-  void* memory = nullptr;
-  if (cause == 0)
-    memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
-  if (memory == MAP_FAILED) cause = errno;
-  if (cause != 0) fail("{}: cannot write: {}", path, error_text(cause));
-  return memory;
-}
-
 void make_writable(void** pointer) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   auto* page = reinterpret_cast<void*>(address - address % ::sysconf(_SC_PAGESIZE));
@@ -57,6 +42,7 @@ void make_writable(void** pointer) {
 }
 
 bool is_mapped_address(std::uint64_t number) {
+  const CancellationGuard guard;
   const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
   return number <= UINTPTR_MAX &&
          ::msync(reinterpret_cast<void*>(number / page * page), 1, MS_ASYNC) == 0;

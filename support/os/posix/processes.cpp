@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -14,12 +14,15 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 #include "support/os/posix/descriptor.hpp"
 #include "support/os/posix/spawner.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::os {
@@ -28,6 +31,12 @@ namespace {
 /// The shell that waits for a child on our behalf writes the child's exit status here.
 constexpr int status_descriptor = last_child_descriptor;
 constexpr int signal_status_base = 128;
+
+/// The script is fixed, so no argument is parsed as code. Only a job in the background lets the
+/// trap run at once, and such a job would lose its standard input without the copy.
+constexpr const char* tool_script =
+    R"(trap 'kill -KILL 0' TERM; exec 4<&0; "$@" <&4 3>&- 4<&- & wait $!; echo $? >&3)";
+constexpr const char* shell = "/bin/sh";
 
 /// A pipe from the child, and the text read from it so far.
 struct Capture {
@@ -45,18 +54,44 @@ struct Capture {
   }
 };
 
+/// The child's standard input, and the text that it has yet to receive.
+struct Feed {
+  Descriptor sink;
+  std::string_view text;
+
+  void write_some() {
+    if (!sink.is_open()) return;
+    const ssize_t count =
+        ::send(sink.number(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (count < 0 && errno == EAGAIN) return;
+    text.remove_prefix(count < 0 ? text.size() : static_cast<std::size_t>(count));
+    if (!text.empty()) return;
+    ::shutdown(sink.number(), SHUT_WR);
+    sink = {};
+  }
+};
+
 Descriptor opened_for_child(int number, std::string_view what) {
   if (number < 0) fail("{}: cannot open: {}", what, error_text());
   return above_child_descriptors(number);
 }
 
-/// Uses a file in memory, because writing to a pipe could raise SIGPIPE in the application.
-void redirect_input(Spawner& spawner, const std::string& text) {
-  Descriptor file = opened_for_child(::memfd_create("input", MFD_CLOEXEC), "standard input");
-  if (::pwrite(file.number(), text.data(), text.size(), 0) != std::ssize(text)) {
+/// Uses a socket. A file is subject to the limit of file sizes, and a pipe would never end if the
+/// application forked while it was open.
+Feed redirect_input(Spawner& spawner, const std::string& text) {
+  if (text.empty()) {
+    spawner.hand_over(opened_for_child(::open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null"),
+                      STDIN_FILENO);
+    return {};
+  }
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail_to_start("a program", errno);
   }
-  spawner.hand_over(std::move(file), STDIN_FILENO);
+  Feed feed{above_child_descriptors(ends[0]), text};
+  spawner.hand_over(above_child_descriptors(ends[1]), STDIN_FILENO);
+  if (!feed.sink.is_open()) fail_to_start("a program", EMFILE);
+  return feed;
 }
 
 Capture redirect_output(Spawner& spawner, int number, const Stream& stream) {
@@ -72,25 +107,20 @@ Capture redirect_output(Spawner& spawner, int number, const Stream& stream) {
     Capture capture{above_child_descriptors(ends[0])};
     ::fcntl(capture.source.number(), F_SETFL, O_NONBLOCK);
     spawner.hand_over(above_child_descriptors(ends[1]), number);
+    if (!capture.source.is_open()) fail_to_start("a program", EMFILE);
     return capture;
   }
   return {};
 }
 
-/// If SIGCHLD is ignored or handled, a child's status may be gone before we can wait for it.
-bool host_reaps_children() {
-  struct sigaction action {};
-  ::sigaction(SIGCHLD, nullptr, &action);
-  return action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT) != 0;
-}
-
 /// Reads from the child until it ends or exceeds a limit. Returns its wait status, if available.
-std::optional<int> watch_child(pid_t child, const ProcessRequest& request,
+std::optional<int> watch_child(pid_t child, const ProcessRequest& request, Feed& feed,
                                std::array<Capture, 3>& captures, ProcessResult::End& end) {
   using std::chrono::steady_clock;
   const auto deadline = steady_clock::now() + request.time_limit;
   // This wakes us when the child ends. Without it (Linux before 5.3, some sandboxes) we poll often.
-  const Descriptor child_end(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
+  const Descriptor child_end =
+      above_child_descriptors(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
   const int pause_ms = child_end.is_open() ? 20 : 1;
   for (;;) {
     int status = 0;
@@ -98,12 +128,14 @@ std::optional<int> watch_child(pid_t child, const ProcessRequest& request,
     if (waited == child) return status;
     if (waited < 0) return std::nullopt;
 
-    std::array<pollfd, 4> sources{pollfd{child_end.number(), POLLIN}};
+    std::array<pollfd, 5> sources{pollfd{child_end.number(), POLLIN},
+                                  pollfd{feed.sink.number(), POLLOUT}};
     for (std::size_t i = 0; i < captures.size(); ++i) {
-      sources[i + 1] = {captures[i].source.number(), POLLIN};
+      sources[i + 2] = {captures[i].source.number(), POLLIN};
     }
     ::poll(sources.data(), sources.size(), pause_ms);
     if (end != ProcessResult::End::exited) continue;
+    feed.write_some();
     for (Capture& capture : captures) {
       capture.read_some();
       if (capture.text.size() > request.capture_limit) end = ProcessResult::End::flooded;
@@ -119,6 +151,21 @@ bool can_execute(const std::string& path) {
   struct stat file {};
   return ::stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode) &&
          ::access(path.c_str(), X_OK) == 0;
+}
+
+/// `process` is a folder of /proc. In the middle of an exec, a process has a program, but not yet
+/// its arguments and environment.
+std::string environment_of(const std::string& process) {
+  constexpr int max_attempts = 1000;
+  std::string variables = read_file(process + "/environ", SIZE_MAX);
+  bool is_starting = true;
+  for (int attempt = 0; attempt < max_attempts && variables.empty() && is_starting; ++attempt) {
+    if (::access((process + "/exe").c_str(), F_OK) != 0) break;
+    is_starting = read_file(process + "/cmdline", SIZE_MAX).empty();
+    if (is_starting) ::usleep(1000);
+    variables = read_file(process + "/environ", SIZE_MAX);
+  }
+  return variables;
 }
 
 }  // namespace
@@ -142,6 +189,7 @@ std::string find_program(const std::string& name) {
 }
 
 ProcessResult run_process(const ProcessRequest& request) {
+  const CancellationGuard guard;
   std::vector<std::string> arguments = request.arguments;
   std::string file = find_program(arguments.at(0));
   if (file.empty()) {
@@ -151,27 +199,29 @@ ProcessResult run_process(const ProcessRequest& request) {
     throw CannotStart(format("cannot start {}: no such program", arguments[0]), true);
   }
 
+  const bool uses_shell = request.is_tool && !request.foreground && can_execute(shell);
   Spawner spawner;
+  Feed feed;
   if (!request.foreground) {
     spawner.lead_new_process_group();
     spawner.reset_signals();
-    redirect_input(spawner, request.input);
+    spawner.signal_when_orphaned(uses_shell ? SIGTERM : SIGKILL);
+    spawner.close_other_descriptors();
+    feed = redirect_input(spawner, request.input);
   }
   std::array<Capture, 3> captures{redirect_output(spawner, STDOUT_FILENO, request.output),
                                   redirect_output(spawner, STDERR_FILENO, request.errors)};
   auto& [output, errors, reported_status] = captures;
-  if (host_reaps_children() && !request.foreground) {
-    // A shell waits for the child instead. Its script is fixed, so no argument is parsed as code.
+  if (uses_shell) {
     reported_status = redirect_output(spawner, status_descriptor, {});
-    arguments[0] = std::exchange(file, "/bin/sh");
-    arguments.insert(arguments.begin(), {"sh", "-c", R"("$@" 3>&-; echo $? >&3)", "sh"});
+    arguments[0] = std::exchange(file, shell);
+    arguments.insert(arguments.begin(), {"sh", "-c", tool_script, "sh"});
   }
-  if (!request.foreground) spawner.close_other_descriptors();
   const pid_t child = spawner.spawn(file, arguments, request.environment);
 
   ProcessResult result;
   if (request.signal_target) *request.signal_target = request.foreground ? child : -child;
-  const std::optional<int> status = watch_child(child, request, captures, result.end);
+  const std::optional<int> status = watch_child(child, request, feed, captures, result.end);
   if (request.signal_target) *request.signal_target = 0;
   for (Capture& capture : captures) {
     while (capture.text.size() <= request.capture_limit && capture.read_some()) {
@@ -204,6 +254,23 @@ int replace_process(const std::vector<std::string>& arguments, const Environment
 }
 
 int process_id() { return ::getpid(); }
+
+std::vector<std::string> processes_with_variable(const std::string& name,
+                                                 const std::string& value) {
+  const std::string entry = '\0' + name + '=' + value + '\0';
+  std::vector<std::string> found;
+  for (const std::string& process : folder_entries("/proc")) {
+    if (!parse_unsigned(std::filesystem::path(process).filename().string())) continue;
+    try {
+      if (('\0' + environment_of(process)).find(entry) != std::string::npos) {
+        found.emplace_back(trim(read_file(process + "/comm", SIZE_MAX)));
+      }
+    } catch (const Error&) {
+      // It has ended, or belongs to another user.
+    }
+  }
+  return found;
+}
 
 void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   ::pthread_atfork(before, in_parent, in_child);

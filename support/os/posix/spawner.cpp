@@ -1,6 +1,9 @@
 #include "support/os/posix/spawner.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,12 +14,6 @@
 #include "support/format.hpp"
 
 namespace clpersona::os {
-
-Descriptor above_child_descriptors(int number) {
-  if (number < 0) return {};
-  const Descriptor original(number);
-  return Descriptor(::fcntl(number, F_DUPFD_CLOEXEC, last_child_descriptor + 1));
-}
 
 void fail_to_start(std::string_view what, int cause) {
   throw CannotStart(format("cannot start {}: {}", what, error_text(cause)), cause == ENOENT);
@@ -41,54 +38,62 @@ std::vector<std::string> changed_environment(const EnvironmentChanges& changes) 
   return entries;
 }
 
-Spawner::Spawner() {
-  ::posix_spawn_file_actions_init(&actions_);
-  ::posix_spawnattr_init(&attributes_);
-}
-
-Spawner::~Spawner() {
-  ::posix_spawn_file_actions_destroy(&actions_);
-  ::posix_spawnattr_destroy(&attributes_);
-}
-
-void Spawner::add_flags(short flags) {
-  short before = 0;
-  ::posix_spawnattr_getflags(&attributes_, &before);
-  ::posix_spawnattr_setflags(&attributes_, static_cast<short>(before | flags));
-}
-
-void Spawner::lead_new_process_group() { add_flags(POSIX_SPAWN_SETPGROUP); }
-
-void Spawner::reset_signals() {
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  ::posix_spawnattr_setsigmask(&attributes_, &signals);
-  ::sigfillset(&signals);
-  ::posix_spawnattr_setsigdefault(&attributes_, &signals);
-  add_flags(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-}
-
 void Spawner::share(int ours, int number) {
-  if (const int cause = ::posix_spawn_file_actions_adddup2(&actions_, ours, number)) {
-    fail_to_start("a program", cause);
-  }
-  highest_shared_ = std::max(highest_shared_, number);
+  if (ours < 0) fail_to_start("a program", errno);
+  shared_.emplace_back(ours, number);
 }
 
 void Spawner::hand_over(Descriptor ours, int number) {
-  share(handed_over_.emplace_back(std::move(ours)).number(), number);
+  share(ours.number(), number);
+  handed_over_.push_back(std::move(ours));
 }
 
-void Spawner::close_other_descriptors() {
-  ::posix_spawn_file_actions_addclosefrom_np(&actions_, highest_shared_ + 1);
+int Spawner::become(const char* file, char* const* arguments, char* const* variables, pid_t parent,
+                    sigset_t blocked) const {
+  // No handler of the application may run here.
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action {};
+    if (::sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_DFL) continue;
+    if (resets_signals_ || action.sa_handler != SIG_IGN) std::signal(number, SIG_DFL);
+  }
+  if (leads_group_ && ::setpgid(0, 0) != 0) return errno;
+  if (orphan_signal_ != 0) {
+    ::prctl(PR_SET_PDEATHSIG, orphan_signal_);
+    if (::getppid() != parent) return ESRCH;  // it died before the line above
+  }
+  int highest = STDERR_FILENO;
+  for (const auto& [ours, number] : shared_) {
+    if ((ours == number ? ::fcntl(number, F_SETFD, 0) : ::dup2(ours, number)) < 0) return errno;
+    highest = std::max(highest, number);
+  }
+  if (closes_others_) ::closefrom(highest + 1);
+  if (resets_signals_) ::sigemptyset(&blocked);
+  ::pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+  ::execve(file, arguments, variables);
+  return errno;
 }
 
 pid_t Spawner::spawn(const std::string& file, const std::vector<std::string>& arguments,
                      const EnvironmentChanges& changes) {
   const std::vector<std::string> variables = changed_environment(changes);
-  pid_t child = 0;
-  const int cause = ::posix_spawn(&child, file.c_str(), &actions_, &attributes_,
-                                  c_strings(arguments).data(), c_strings(variables).data());
+  const std::vector<char*> argument_list = c_strings(arguments);
+  const std::vector<char*> variable_list = c_strings(variables);
+  const pid_t parent = ::getpid();
+  sigset_t all;
+  sigset_t blocked;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &blocked);
+  volatile int cause = 0;
+  // NOLINTBEGIN(clang-analyzer-*fork): become() makes only system calls, as posix_spawn does.
+  const pid_t child = ::vfork();
+  if (child == 0) {
+    cause = become(file.c_str(), argument_list.data(), variable_list.data(), parent, blocked);
+    ::_exit(127);
+  }
+  // NOLINTEND(clang-analyzer-*fork)
+  if (child < 0) cause = errno;
+  if (child > 0 && cause != 0) ::waitpid(child, nullptr, 0);
+  ::pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
   // As with execvp, a script without "#!" is run by the shell.
   if (cause == ENOEXEC && file != "/bin/sh") {
     std::vector<std::string> through_shell = arguments;

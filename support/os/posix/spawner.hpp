@@ -1,7 +1,5 @@
 #pragma once
 
-#include <spawn.h>
-
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,13 +8,6 @@
 #include "support/os/processes.hpp"
 
 namespace clpersona::os {
-
-/// A child can be given descriptors up to this number.
-inline constexpr int last_child_descriptor = 3;
-
-/// Takes over a descriptor and moves it above last_child_descriptor. The lower numbers are free,
-/// and would clash with the child's, if the application has closed its standard streams.
-Descriptor above_child_descriptors(int number);
 
 /// Throws CannotStart. `cause` is a value of errno.
 [[noreturn]] void fail_to_start(std::string_view what, int cause);
@@ -27,34 +18,37 @@ std::vector<std::string> changed_environment(const EnvironmentChanges& changes);
 /// A null-terminated array for exec. It points into `words`.
 std::vector<char*> c_strings(const std::vector<std::string>& words);
 
-/// Sets up and makes one call of posix_spawn.
+/// Sets up and starts one child. It does not use posix_spawn, which cannot tie a child's life to
+/// its parent's.
 class Spawner {
  public:
-  Spawner();
-  Spawner(const Spawner&) = delete;
-  Spawner& operator=(const Spawner&) = delete;
-  ~Spawner();
-
-  void lead_new_process_group();
+  void lead_new_process_group() { leads_group_ = true; }
   /// The child starts with no signal blocked or ignored.
-  void reset_signals();
+  void reset_signals() { resets_signals_ = true; }
+  /// The child receives this signal when the thread that started it ends, in whatever way.
+  void signal_when_orphaned(int number) { orphan_signal_ = number; }
   /// Our descriptor `ours` becomes the child's `number`. The two may be equal.
   void share(int ours, int number);
   /// Like share(), and closes our copy once the child has started.
   void hand_over(Descriptor ours, int number);
-  /// Closes, in the child, all descriptors above those that were shared so far.
-  void close_other_descriptors();
+  /// Closes, in the child, all descriptors above those that are shared.
+  void close_other_descriptors() { closes_others_ = true; }
 
   /// Throws CannotStart.
   pid_t spawn(const std::string& file, const std::vector<std::string>& arguments,
               const EnvironmentChanges& changes);
 
  private:
-  void add_flags(short flags);
+  /// Runs in the child, which shares our memory. Returns errno if the program cannot be started.
+  int become(const char* file, char* const* arguments, char* const* variables, pid_t parent,
+             sigset_t blocked) const;
 
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-  int highest_shared_ = STDERR_FILENO;
+  bool leads_group_ = false;
+  bool resets_signals_ = false;
+  bool closes_others_ = false;
+  int orphan_signal_ = 0;
+  /// Our number and the child's.
+  std::vector<std::pair<int, int>> shared_;
   std::vector<Descriptor> handed_over_;
 };
 

@@ -36,6 +36,7 @@ struct WorkerStatus {
   std::atomic<std::uint64_t> step = 0;
   std::atomic<std::uint64_t> steps_begun = 0;
   std::atomic<std::int64_t> limit_ms = 60'000;
+  std::atomic<int> send_error = 0;  ///< errno, if a message could not be written
   std::array<char, 160> activity{};
 };
 
@@ -55,6 +56,7 @@ std::unique_ptr<WorkerStatus, UnmapStatus> map_status(int channel) {
 /// A nameless file to which all writes are appended.
 Descriptor memory_file(off_t size) {
   Descriptor file = above_child_descriptors(::memfd_create("worker", MFD_CLOEXEC));
+  const WriteSignalGuard signals;
   if (!file.is_open() || ::ftruncate(file.number(), size) != 0) fail_to_start_worker();
   ::fcntl(file.number(), F_SETFL, O_APPEND);
   return file;
@@ -168,7 +170,9 @@ class ChannelLink final : public WorkerLink {
   }
 
   void send(const WorkerMessage& message) override {
-    if (!write_all(channel_, encode_message(message))) ::_exit(1);
+    if (write_all(channel_, encode_message(message))) return;
+    status_.send_error = errno;
+    ::_exit(1);
   }
 
  private:
@@ -238,7 +242,10 @@ WorkerResult run_worker(const WorkerJob& job, const ProgressCallback& show_progr
                       .messages = read_messages(channel.number(), messages_start),
                       .output = read_to_end(output.number(), output_start)};
   const State state = status->state;
-  // No driver has been loaded yet, so this must not be recorded as a driver's crash.
+  // These two must not be recorded as a driver's crash.
+  if (status->send_error != 0) {
+    fail("a worker process cannot pass on its results: {}", error_text(status->send_error));
+  }
   if (state == State::starting) {
     fail("a worker process ended before it read its job\n{}", trim(result.output));
   }

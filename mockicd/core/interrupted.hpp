@@ -1,0 +1,16 @@
+#pragma once
+
+// Calls from a signal handler that has interrupted the mock itself. The usual cause is a handler
+// that calls exit(), which runs the application's clean-up code.
+
+#include <optional>
+
+#include "mockicd/core/api_call.hpp"
+
+namespace clpersona::mockicd {
+
+/// Answers such a call without waiting for what it has interrupted, and without allocating memory.
+/// Returns nothing if the call can run as usual.
+std::optional<cl_int> answer_interrupting_call(const ApiCall& api_call);
+
+}  // namespace clpersona::mockicd

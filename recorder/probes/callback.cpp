@@ -1,0 +1,151 @@
+// The threads on which a driver calls the application's functions.
+
+#include <atomic>
+#include <thread>
+
+#include "recorder/probes/programs.hpp"
+
+namespace clpersona::recorder {
+namespace {
+
+/// Never destroyed, because a driver may call back after the probe has given up.
+class ThreadWitness {
+ public:
+  static ThreadWitness* make() { return new ThreadWitness; }
+
+  static void note(void* witness) {
+    auto& self = *static_cast<ThreadWitness*>(witness);
+    self.is_other_thread_ = std::this_thread::get_id() == self.caller_ ? 0 : 1;
+  }
+
+  /// The probe does not apply if the driver does not call back.
+  bool saw_other_thread() const {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    while (is_other_thread_ < 0 && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    require(is_other_thread_ >= 0);
+    return is_other_thread_ == 1;
+  }
+
+ private:
+  const std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<int> is_other_thread_ = -1;
+};
+
+/// `Ignored` are the parameters before user_data.
+template <class... Ignored>
+struct Witnessing {
+  static void CL_CALLBACK callback(Ignored... /*arguments*/, void* witness) {
+    ThreadWitness::note(witness);
+  }
+};
+
+const ThreadWitness& watch_event(ProbeContext& probe, cl_event event) {
+  require(probe.version() >= 110);
+  ThreadWitness* witness = ThreadWitness::make();
+  probe.set_up([&] {
+    return probe.cl.clSetEventCallback(event, CL_COMPLETE, Witnessing<cl_event, cl_int>::callback,
+                                       witness);
+  });
+  return *witness;
+}
+
+void complete_user_event(ProbeContext& probe, cl_event event) {
+  probe.set_up([&] { return probe.cl.clSetUserEventStatus(event, CL_COMPLETE); });
+}
+
+void finish_queue(ProbeContext& probe) {
+  probe.set_up([&] { return probe.cl.clFinish(probe.queue()); });
+}
+
+/// The user event keeps the command from ending before its callback is set.
+bool probe_command_callback(ProbeContext& probe) {
+  cl_event gate = probe.user_event();
+  const ThreadWitness& witness = watch_event(probe, enqueued_write(probe, probe.queue(), gate));
+  complete_user_event(probe, gate);
+  finish_queue(probe);
+  return witness.saw_other_thread();
+}
+
+bool probe_ended_event_callback(ProbeContext& probe) {
+  cl_event event = completed_write(probe);
+  // A driver's thread may still be busy with the event when clFinish returns.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return watch_event(probe, event).saw_other_thread();
+}
+
+bool probe_user_event_callback(ProbeContext& probe) {
+  cl_event event = probe.user_event();
+  const ThreadWitness& witness = watch_event(probe, event);
+  complete_user_event(probe, event);
+  return witness.saw_other_thread();
+}
+
+bool probe_destructor_callback(ProbeContext& probe) {
+  require(probe.version() >= 110);
+  ThreadWitness* witness = ThreadWitness::make();
+  cl_context context = probe.context();
+  probe.set_up([&] {
+    cl_mem buffer = probe.cl.clCreateBuffer(context, CL_MEM_READ_WRITE, ProbeContext::buffer_size,
+                                            nullptr, &probe.errcode);
+    if (buffer == nullptr) return CL_OUT_OF_RESOURCES;
+    probe.cl.clSetMemObjectDestructorCallback(buffer, Witnessing<cl_mem>::callback, witness);
+    return probe.cl.clReleaseMemObject(buffer);
+  });
+  return witness->saw_other_thread();
+}
+
+bool probe_build_callback(ProbeContext& probe) {
+  ThreadWitness* witness = ThreadWitness::make();
+  cl_program program = create_program(probe, trivial_source);
+  probe.request_new_worker();  // the build may still be running when the probe ends
+  probe.set_up([&] {
+    return probe.cl.clBuildProgram(program, 1, &probe.device, "", Witnessing<cl_program>::callback,
+                                   witness);
+  });
+  return witness->saw_other_thread();
+}
+
+void CL_CALLBACK witness_native_kernel(void* arguments) {
+  ThreadWitness::note(*static_cast<void**>(arguments));
+}
+
+bool probe_host_function(ProbeContext& probe) {
+  ThreadWitness* witness = ThreadWitness::make();
+  cl_command_queue queue = probe.queue();
+  if ((probe.device_value(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0) {
+    probe.set_up([&] {
+      return probe.cl.clEnqueueNativeKernel(queue, witness_native_kernel, &witness, sizeof(void*),
+                                            0, nullptr, nullptr, 0, nullptr, nullptr);
+    });
+  } else {
+    require(probe.device_value(CL_DEVICE_SVM_CAPABILITIES) != 0);
+    cl_context context = probe.context();
+    probe.set_up([&] {
+      void* pointer = probe.cl.clSVMAlloc(context, CL_MEM_READ_WRITE, ProbeContext::buffer_size, 0);
+      if (pointer == nullptr) return CL_OUT_OF_RESOURCES;
+      probe.on_clean_up([&probe, context, pointer] { probe.cl.clSVMFree(context, pointer); });
+      return probe.cl.clEnqueueSVMFree(queue, 1, &pointer,
+                                       Witnessing<cl_command_queue, cl_uint, void**>::callback,
+                                       witness, 0, nullptr, nullptr);
+    });
+  }
+  finish_queue(probe);
+  return witness->saw_other_thread();
+}
+
+}  // namespace
+
+std::vector<Probe> callback_probes() {
+  return {
+      {Trait::command_callback_on_own_thread, probe_command_callback},
+      {Trait::ended_event_callback_on_own_thread, probe_ended_event_callback},
+      {Trait::user_event_callback_on_own_thread, probe_user_event_callback},
+      {Trait::destructor_callback_on_own_thread, probe_destructor_callback},
+      {Trait::host_function_on_own_thread, probe_host_function},
+      {Trait::build_callback_on_own_thread, probe_build_callback},
+  };
+}
+
+}  // namespace clpersona::recorder

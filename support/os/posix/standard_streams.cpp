@@ -1,0 +1,29 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <tuple>
+
+#include "support/os/files.hpp"
+#include "support/os/posix/descriptor.hpp"
+
+namespace clpersona::os {
+namespace {
+
+const bool started_without_standard_error = ::fcntl(STDERR_FILENO, F_GETFD) < 0;
+
+}  // namespace
+
+void write_standard_error(std::string_view text) {
+  // A stream that was inherited or redirected on purpose has no FD_CLOEXEC.
+  if (started_without_standard_error || ::fcntl(STDERR_FILENO, F_GETFD) != 0) return;
+  write_all(STDERR_FILENO, text);
+}
+
+void reserve_standard_streams() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) >= 0) continue;
+    std::ignore = ::open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+}  // namespace clpersona::os

@@ -1,0 +1,131 @@
+#include "tools/run/run_journal.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "support/json_text.hpp"
+#include "support/os/interruption.hpp"
+#include "support/os/shared_file.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+constexpr std::size_t room_for_records = std::size_t{128} << 10;
+constexpr std::size_t max_journal_bytes = std::size_t{256} << 20;
+constexpr std::chrono::seconds time_for_survivors{3};
+
+class JournalReader {
+ public:
+  explicit JournalReader(Journal& journal) : journal_(journal) {}
+
+  void read(const std::string& path) {
+    const std::string bytes = os::read_file(path, max_journal_bytes);
+    persona::RunCounters& counters = journal_.counters;
+    if (bytes.size() < sizeof counters) fail("{}: the journal is cut short", path);
+    std::memcpy(&counters, bytes.data(), sizeof counters);
+    read_counters();
+    read_records(std::string_view(bytes).substr(sizeof counters));
+    const std::string overflow = path + std::string(persona::overflow_suffix);
+    for (const std::string& line : split(os::read_file(overflow, max_journal_bytes), "\n")) {
+      read_line(line, 0);
+    }
+    if (lines_ < counters.lines) {
+      fail("{} of {} findings did not reach {}", counters.lines - lines_, counters.lines, path);
+    }
+  }
+
+ private:
+  void read_counters() {
+    const persona::RunCounters& counters = journal_.counters;
+    for (std::size_t index = 0; index < counters.unreleased.size(); ++index) {
+      const std::uint64_t count = counters.unreleased.at(index);
+      if (count != 0) journal_.leaks[std::string(persona::resource_names.at(index))] = count;
+    }
+    if (counters.interrupting_calls == 0) return;
+    journal_.findings.push_back({"unmodelled", "a call",
+                                 std::string(persona::interrupting_call_message),
+                                 counters.interrupting_calls});
+  }
+
+  void read_records(std::string_view bytes) {
+    persona::RecordHeader header{};
+    while (bytes.size() >= sizeof header) {
+      std::memcpy(&header, bytes.data(), sizeof header);
+      if (header.line_size == 0 || header.line_size > bytes.size()) return;
+      read_line(bytes.substr(sizeof header, header.line_size), header.repeats);
+      bytes.remove_prefix(std::min<std::uint64_t>(header.record_size(), bytes.size()));
+    }
+  }
+
+  void read_line(std::string_view line, std::uint64_t repeats) {
+    const auto entry = OrderedJson::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (!entry.is_object()) return;
+    ++lines_;
+    const std::string event = entry.value("event", "");
+    if (event == "fault") journal_.fired_rules.push_back(entry.value("rule", ""));
+    if (event == "loss") journal_.losses.push_back(entry.value("message", ""));
+    if (event != "finding") return;
+    const JournalFinding finding{entry.value("kind", ""), entry.value("function", ""),
+                                 entry.value("message", "")};
+    const auto [position, is_new] = finding_positions_.try_emplace(
+        finding.kind + finding.function + finding.message, journal_.findings.size());
+    if (is_new) journal_.findings.push_back(finding);
+    journal_.findings[position->second].count += entry.value("count", std::uint64_t{1}) + repeats;
+  }
+
+  Journal& journal_;
+  std::map<std::string, std::size_t> finding_positions_;
+  std::uint64_t lines_ = 0;
+};
+
+}  // namespace
+
+RunJournal::RunJournal(bool counts_calls, bool must_be_complete)
+    : path_(scratch_.add_unlisted_folder() + "/journal") {
+  const persona::RunCounters start{.counts_calls = counts_calls ? 1U : 0U};
+  os::create_shared_file(path_ + std::string(persona::overflow_suffix), "", 0);
+  os::create_shared_file(path_, {reinterpret_cast<const char*>(&start), sizeof start},
+                         room_for_records);
+  if (must_be_complete) mailbox_.emplace();
+}
+
+void RunJournal::add_variables(os::EnvironmentChanges& variables) const {
+  variables[persona::journal_variable] = path_;
+  variables[persona::mailbox_variable] =
+      mailbox_ ? std::optional(mailbox_->address()) : std::nullopt;
+}
+
+std::vector<std::string> RunJournal::survivors() const {
+  const auto search = [&] { return os::processes_with_variable(persona::journal_variable, path_); };
+  const std::vector<std::string> found = search();
+  // A search misses a process whose parent starts it and ends in the meantime, as a daemon's does.
+  return found.empty() ? search() : found;
+}
+
+Journal RunJournal::read(bool was_cut_off) const {
+  Journal journal{.survivors = survivors()};
+  const auto deadline = std::chrono::steady_clock::now() + time_for_survivors;
+  while (mailbox_ && !was_cut_off && os::interruption() == 0 &&
+         (!journal.survivors.empty() || os::is_shared_file_in_use(path_)) &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    journal.survivors = survivors();
+  }
+  if (mailbox_ && !was_cut_off && os::is_shared_file_in_use(path_)) {
+    journal.losses.emplace_back("a process that uses OpenCL outlived the command");
+  }
+  try {
+    JournalReader(journal).read(path_);
+  } catch (const std::exception& error) {
+    journal.losses.emplace_back(error.what());
+  }
+  if (const auto message = mailbox_ ? mailbox_->receive() : std::nullopt) {
+    journal.losses.push_back("a process could not report its findings: " + *message);
+  }
+  return journal;
+}
+
+}  // namespace clpersona::tools

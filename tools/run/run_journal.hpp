@@ -1,0 +1,56 @@
+#pragma once
+
+// The command's side of persona/exchange/journal_format.hpp.
+
+#include <map>
+#include <optional>
+
+#include "persona/exchange/journal_format.hpp"
+#include "support/os/files.hpp"
+#include "support/os/mailbox.hpp"
+#include "support/os/processes.hpp"
+
+namespace clpersona::tools {
+
+struct JournalFinding {
+  std::string kind;
+  std::string function;
+  std::string message;
+  std::uint64_t count = 0;
+};
+
+/// What all the processes of a run reported.
+struct Journal {
+  persona::RunCounters counters{};
+  std::vector<JournalFinding> findings;
+  std::map<std::string, std::uint64_t> leaks;
+  std::vector<std::string> fired_rules;
+  /// Each is a reason why the journal or the trace may lack something.
+  std::vector<std::string> losses;
+  /// The names of the run's processes that have not ended.
+  std::vector<std::string> survivors;
+};
+
+/// The journal of one run, in a temporary folder.
+class RunJournal {
+ public:
+  /// `must_be_complete` says that the user relies on hearing from every process. Throws Error.
+  RunJournal(bool counts_calls, bool must_be_complete);
+
+  /// Adds the variables that lead a process to this journal.
+  void add_variables(os::EnvironmentChanges& variables) const;
+
+  /// Call this when the command has ended. If the journal must be complete, and the command was not
+  /// cut off, it first waits a little for the processes that the command has left behind.
+  Journal read(bool was_cut_off) const;
+
+ private:
+  std::vector<std::string> survivors() const;
+
+  os::ScratchDirectory scratch_;
+  std::string path_;
+  /// Only if the journal must be complete.
+  std::optional<os::Mailbox> mailbox_;
+};
+
+}  // namespace clpersona::tools
