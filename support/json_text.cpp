@@ -27,8 +27,15 @@ class DocumentBuilder {
 
   bool key(std::string& name) {
     Level& level = levels_.back();
-    level.key = std::move(name);
-    if (level.container->contains(level.key)) fail("{}: this key appears twice", path());
+    auto& members = level.container->get_ref<Json::object_t&>();
+    level.member = nullptr;
+    constexpr std::size_t usual_keys = 1000;
+    if (members.size() >= usual_keys && ++extra_keys_ > max_extra_json_keys) {
+      fail("{}: the file's large objects exceed the limit of {} keys", path(), max_extra_json_keys);
+    }
+    const auto [member, is_new] = members.try_emplace(std::move(name));
+    level.member = &*member;
+    if (!is_new) fail("{}: this key appears twice", path());
     return true;
   }
 
@@ -45,14 +52,16 @@ class DocumentBuilder {
  private:
   struct Level {
     Json* container;
-    std::string key;
+    Json::object_t::value_type* member = nullptr;  ///< the latest, in an object
   };
 
   Json& next_slot() {
+    if (++values_ > max_json_values) {
+      fail("{}: the file exceeds the limit of {} values", path(), max_json_values);
+    }
     if (levels_.empty()) return root_;
     Level& level = levels_.back();
-    return level.container->is_array() ? level.container->emplace_back()
-                                       : (*level.container)[level.key];
+    return level.container->is_array() ? level.container->emplace_back() : level.member->second;
   }
 
   bool add(Json value) {
@@ -66,7 +75,7 @@ class DocumentBuilder {
     }
     Json& placed = next_slot();
     placed = std::move(container);
-    levels_.push_back({&placed, {}});
+    levels_.push_back({&placed});
     return true;
   }
 
@@ -76,9 +85,10 @@ class DocumentBuilder {
   }
 
   std::string path() const {
+    constexpr std::size_t max_shown_key = 200;
     std::string text = "$";
     for (const Level& level : levels_) {
-      if (!level.key.empty()) text += '.' + level.key;
+      if (level.member != nullptr) text += '.' + level.member->first.substr(0, max_shown_key);
       if (level.container->is_array() && !level.container->empty()) {
         text += format("[{}]", level.container->size() - 1);
       }
@@ -88,6 +98,8 @@ class DocumentBuilder {
 
   Json& root_;
   std::vector<Level> levels_;
+  std::size_t values_ = 0;
+  std::size_t extra_keys_ = 0;
 };
 
 /// Removes the text around the object. Leading newlines are kept, so that line numbers stay right.
@@ -97,14 +109,31 @@ std::string object_text(std::string_view text) {
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (trim(text).empty()) fail("$: the file is empty");
-  std::string leading_newlines;
-  while (!trim(text.substr(0, text.find('\n'))).starts_with('{')) {
-    const std::size_t line_end = text.find('\n');
-    if (line_end == std::string_view::npos) fail("$: not a JSON object: no line starts with '{{'");
-    text.remove_prefix(line_end + 1);
-    leading_newlines += '\n';
+  std::size_t lines = 0;
+  std::size_t line_start = 0;
+  bool is_blank = true;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '{' && is_blank) {
+      text.remove_prefix(line_start);
+      return std::string(lines, '\n').append(text.substr(0, text.find("\n```")));
+    }
+    is_blank = letter == '\n' || (is_blank && (letter == ' ' || letter == '\t' || letter == '\r'));
+    if (letter != '\n') continue;
+    ++lines;
+    line_start = at + 1;
   }
-  return leading_newlines.append(text.substr(0, text.find("\n```")));
+  fail("$: not a JSON object: no line starts with '{{'");
+}
+
+void check_blanks(std::string_view text) {
+  std::size_t run = 0;
+  for (const char letter : text) {
+    if (letter != ' ') run = letter == '\n' || letter == '\r' || letter == '\t' ? run + 1 : 0;
+    if (run > max_json_blanks_in_a_row) {
+      fail("$: exceeds the limit of {} line ends and tabs in a row", max_json_blanks_in_a_row);
+    }
+  }
 }
 
 }  // namespace
@@ -112,7 +141,9 @@ std::string object_text(std::string_view text) {
 Json parse_json_object(std::string_view text) {
   Json document;
   DocumentBuilder builder(document);
-  Json::sax_parse(object_text(text), &builder, Json::input_format_t::json, /*strict=*/true,
+  const std::string object = object_text(text);
+  check_blanks(object);
+  Json::sax_parse(object, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
   return document;
 }

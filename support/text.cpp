@@ -162,6 +162,12 @@ std::string printable_line(std::string_view text) {
   return line;
 }
 
+std::string printable_lines(std::string_view text) {
+  std::string lines;
+  for (const std::string& line : split(text, "\n")) lines += printable_line(line) + '\n';
+  return lines;
+}
+
 std::string message_line(std::string_view text) {
   return format("clpersona: {}\n", printable_line(text));
 }

@@ -56,6 +56,9 @@ std::string printable(std::string_view text);
 /// line of a CI service's log a command.
 std::string printable_line(std::string_view text);
 
+/// Applies printable_line() to each line.
+std::string printable_lines(std::string_view text);
+
 /// A whole line for standard error: "clpersona: ", the text as printable_line() has it, and a
 /// newline.
 std::string message_line(std::string_view text);

@@ -61,9 +61,10 @@ bool is_shipped_file(const std::string& path) {
 
 bool is_in_catalogue(const std::string& name) {
   return std::ranges::any_of(catalogue(), [&](const CatalogueEntry& entry) {
-    return os::is_regular_file(entry.path) &&
-           std::ranges::count(split(os::read_file(entry.path, max_profile_bytes), " \""), name) !=
-               0;
+    if (!os::is_regular_file(entry.path)) return false;
+    const std::string text = os::read_file(entry.path, max_profile_bytes);
+    return text.find(name) != std::string::npos &&
+           std::ranges::count(split(text, " \""), name) != 0;
   });
 }
 

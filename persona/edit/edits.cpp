@@ -145,15 +145,19 @@ void assign(const Assignment& assignment, Profile& profile,
   }
 }
 
-/// The profile's own spelling of an extension or feature.
-std::string feature_name(const Profile& profile, const std::string& typed,
-                         NameTest is_offered_elsewhere) {
+std::set<std::string> all_offered_names(const Profile& profile) {
   std::set<std::string> offered;
   for (const Platform& platform : profile.platforms) {
     offered.merge(offered_names(Scope::platform, platform.info));
     for (const Device& device : platform.devices)
       offered.merge(offered_names(Scope::device, device.info));
   }
+  return offered;
+}
+
+/// The profile's own spelling of an extension or feature.
+std::string feature_name(const std::set<std::string>& offered, const std::string& typed,
+                         NameTest is_offered_elsewhere) {
   for (const std::string& name : offered) {
     if (equal_ignoring_case(name, typed)) return name;
   }
@@ -196,8 +200,12 @@ void remove_extensions(Profile& profile, const std::vector<std::string>& names,
                        NameTest is_offered_elsewhere) {
   if (names.empty()) return;
   std::set<std::string> unwanted;
-  for (const std::string& name : split(join(names, ","), ", ")) {
-    unwanted.insert(feature_name(profile, name, is_offered_elsewhere));
+  constexpr std::size_t max_names = 1024;
+  const std::vector<std::string> words = split(join(names, ","), ", ");
+  if (words.size() > max_names) fail("exceeds the limit of {} extensions", max_names);
+  const std::set<std::string> offered = all_offered_names(profile);
+  for (const std::string& name : std::set(words.begin(), words.end())) {
+    unwanted.insert(feature_name(offered, name, is_offered_elsewhere));
   }
   if (unwanted.empty()) fail("the name of the extension to remove is empty");
   for (Platform& platform : profile.platforms) {

@@ -56,7 +56,7 @@ std::string read_name_version(std::string_view text) {
 }
 
 std::string read_record(const ValueType& type, const Node& node) {
-  std::vector<std::string> names;
+  std::vector<std::string_view> names;
   for (const Field& field : type.fields()) names.emplace_back(field.name);
   node.allow_only(names);
   std::string bytes(type.width, '\0');
@@ -104,7 +104,10 @@ std::string read_element(const ValueType& type, const Node& node) {
 std::string read_value(const ValueType& type, const Node& node) {
   if (!type.is_list && type.form != Form::text_pointers) return read_element(type, node);
   std::string bytes;
-  for (const Node& item : node.items()) bytes += read_element(type.element(), item);
+  for (const Node& item : node.items()) {
+    item.count_unpacked(type.width);
+    bytes += read_element(type.element(), item);
+  }
   return bytes;
 }
 
@@ -162,6 +165,7 @@ Answer read_answer(const ValueType& type, const Node& node) {
       if (answer.bytes.find_first_not_of('\0', wanted) != std::string::npos) {
         size->reject("too small for the value");
       }
+      size->count_unpacked(wanted);
       answer.bytes.resize(wanted);
     }
   }

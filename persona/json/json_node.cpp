@@ -28,6 +28,15 @@ Node Node::inner(const Json& value) const {
   return node;
 }
 
+void Node::count_unpacked(std::size_t bytes) const {
+  if (budget_ == nullptr) return;
+  if (bytes > *budget_) {
+    reject(format("once unpacked, the profile exceeds the limit of {}",
+                  byte_size(max_unpacked_profile_bytes)));
+  }
+  *budget_ -= bytes;
+}
+
 bool Node::is_null() const { return value_->is_null(); }
 bool Node::is_text() const { return value_->is_string(); }
 bool Node::is_list() const { return value_->is_array(); }
@@ -69,7 +78,8 @@ std::vector<Node> Node::items() const {
 
 std::vector<std::string> Node::texts() const {
   std::vector<std::string> found;
-  for (const Node& item : items()) found.push_back(item.text());
+  if (!is_list()) expected("a list");
+  for (const Json& item : *value_) found.push_back(inner(item).text());
   return found;
 }
 
@@ -100,15 +110,16 @@ Node Node::at(std::string_view key) const {
   return *found;
 }
 
-void Node::allow_only(const std::vector<std::string>& keys) const {
+void Node::allow_only(const std::vector<std::string_view>& keys) const {
   if (!is_object()) expected("an object");
   for (auto member = value_->begin(); member != value_->end(); ++member) {
     const std::string& key = member.key();
-    const auto is_key = [&](const std::string& known) { return equal_ignoring_case(known, key); };
+    const auto is_key = [&](std::string_view known) { return equal_ignoring_case(known, key); };
     if (std::ranges::any_of(keys, is_key)) continue;
-    const std::string similar = suggestion(key, keys);
+    const std::vector<std::string> names(keys.begin(), keys.end());
+    const std::string similar = suggestion(key, names);
     inner(*member).reject("unknown key" +
-                          (similar.empty() ? "; expected one of " + join(keys, ", ") : similar));
+                          (similar.empty() ? "; expected one of " + join(names, ", ") : similar));
   }
 }
 

@@ -11,11 +11,19 @@
 
 namespace clpersona::persona {
 
+/// What a profile may take in memory, with all that it pads, repeats and borrows.
+inline constexpr std::size_t max_unpacked_profile_bytes = std::size_t{128} << 20;
+
 /// A value in a JSON document. Every accessor throws Error with the value's path and the cause.
 class Node {
  public:
   explicit Node(const Json& root, const char* root_name = "$")
       : value_(&root), root_(&root), root_name_(root_name) {}
+
+  /// From now on, count_unpacked() of this value and those inside it draws on `budget`.
+  void set_budget(std::size_t& budget) { budget_ = &budget; }
+  /// For a value that stands for more data than it spells out. Rejects it if the budget is used up.
+  void count_unpacked(std::size_t bytes) const;
 
   const Json& json() const { return *value_; }
   bool is_null() const;
@@ -35,7 +43,7 @@ class Node {
   /// Keys match in any letter case.
   std::optional<Node> find(std::string_view key) const;
   Node at(std::string_view key) const;
-  void allow_only(const std::vector<std::string>& keys) const;
+  void allow_only(const std::vector<std::string_view>& keys) const;
 
   /// The index of this string in `names`.
   std::size_t one_of(const std::vector<std::string>& names) const;
@@ -66,6 +74,7 @@ class Node {
   const Json* value_;
   const Json* root_;
   const char* root_name_;
+  std::size_t* budget_ = nullptr;
 };
 
 }  // namespace clpersona::persona

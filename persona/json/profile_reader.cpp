@@ -55,6 +55,22 @@ ExtensionFunctions read_extension_functions(const Node& node) {
   return functions;
 }
 
+/// About what an entry of a map costs, apart from its contents.
+constexpr std::size_t entry_overhead = 128;
+
+std::size_t unpacked_size(const FormatList& list) {
+  return entry_overhead + list.formats.size() * sizeof(cl_image_format);
+}
+
+std::size_t unpacked_size(const Fact& fact) {
+  std::size_t size = entry_overhead + fact.inferred.size();
+  if (const auto* text = std::get_if<std::string>(&fact.value)) size += text->size();
+  if (const auto* texts = std::get_if<std::vector<std::string>>(&fact.value)) {
+    for (const std::string& text : *texts) size += sizeof(std::string) + text.size();
+  }
+  return size;
+}
+
 void read_format_lists(const Node& node, ImageFormats& image_formats) {
   constexpr std::size_t max_formats = 1024;
   constexpr std::size_t max_uses = 128;
@@ -77,6 +93,7 @@ void read_format_lists(const Node& node, ImageFormats& image_formats) {
     const cl_mem_flags access =
         item.parsed([](const std::string& text) { return parse_flags(Symbols::mem_flags, text); });
     for (const cl_mem_object_type type : types) {
+      item.count_unpacked(unpacked_size(list));
       image_formats.lists[{type, access}] = list;
       if (image_formats.lists.size() > max_uses) item.reject("exceeds the limit of 128 lists");
     }
@@ -105,7 +122,10 @@ class ProfileReader {
   Profile read(std::string_view text) {
     try {
       const Json document = parse_json_object(text);
-      return read_root(Node(document));
+      std::size_t budget = max_unpacked_profile_bytes;
+      Node root(document);
+      root.set_budget(budget);
+      return read_root(root);
     } catch (const Error& error) {
       fail("{}: {}", file_, error.what());
     }
@@ -279,6 +299,8 @@ class ProfileReader {
     if (const auto from = node.find("from")) {
       if (node.find("lists")) node.reject(R"(expected either "from" or "lists", not both)");
       const ImageFormats& borrowed = source_device(*from).image_formats;
+      from->count_unpacked(borrowed.inferred.size());
+      for (const auto& [use, list] : borrowed.lists) from->count_unpacked(unpacked_size(list));
       image_formats = {from->text(), borrowed_mark(*from, borrowed.inferred), borrowed.lists};
     }
     if (const auto lists = node.find("lists")) {
@@ -293,6 +315,9 @@ class ProfileReader {
     Facts& facts = device.*section;
     if (const auto from = node.find("from")) {
       facts = {from->text(), (source_device(*from).*section).entries};
+      for (const auto& [name, fact] : facts.entries) {
+        from->count_unpacked(unpacked_size(fact) + from->text().size());
+      }
       if (section == &Device::compiler) {
         std::erase_if(facts.entries,
                       [](const auto& entry) { return !is_driver_wide(entry.first); });

@@ -1,5 +1,6 @@
 """Profiles of every released format must open, whole, in every later release."""
 import json
+import resource
 import struct
 import sys
 
@@ -57,3 +58,37 @@ def test_a_trace_of_format_1_opens():
     used = clpersona("diff", "nvidia-h100", "nvidia-h200", "--used", SAMPLES / "format-1.jsonl",
                      status=1).stdout
     assert "CL_DEVICE_GLOBAL_MEM_SIZE" in used and "MAX_MEM_ALLOC_SIZE" not in used
+
+
+def on_one_device(members):
+    return '{"format": 1, "platforms": [{"devices": [{' + members + "}]}]}"
+
+
+PADDED = ",".join(f'"{id:#x}": {{"bytes": "", "size": 1024}}' for id in range(0x10000, 0x10200))
+FORMATS = ",".join(['"CL_R CL_FLOAT"'] * 1000)
+OVERSIZED = {
+    "2000000 values": '{"a": [' + "0," * 8_000_000,
+    "100000 keys": "{" + "".join(f'"{key}":0,' for key in range(1_000_000)),
+    "1000000 line ends": "{" + "\n" * 16_000_000,
+    "1024 extensions": '{"extends": "pocl", "without": [' + '"cl_khr_fp64",' * 9999 + '"x"]}',
+    "128 MiB": on_one_device("}, {".join(['"info": {' + PADDED + "}"] * 300)),
+    "once unpacked": on_one_device(
+        '"image_formats": {"lists": [{"types": ["CL_MEM_OBJECT_IMAGE2D"], "formats": [' + FORMATS
+        + '], "access": [' + '"0",' * 99999 + '"0"]}]}'),
+}
+
+
+@pytest.mark.parametrize("limit", OVERSIZED)
+def test_a_profile_past_a_limit_is_refused_within_1_gb(tmp_path, limit):
+    (tmp_path / "big.json").write_text(OVERSIZED[limit])
+    result = clpersona("check", tmp_path / "big.json", status=2,
+                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9)))
+    assert limit in result.stderr and "big.json: $" in result.stderr
+
+
+def test_borrowed_data_counts_towards_the_limit(tmp_path):
+    fact = json.dumps({"value": "accepted", "inferred": "x" * 1_000_000})
+    (tmp_path / "lender.json").write_text(on_one_device(f'"conduct": {{"buffer_zero_size": {fact}}}'))
+    (tmp_path / "big.json").write_text(
+        on_one_device("}, {".join(['"conduct": {"from": "./lender.json"}'] * 1000)))
+    assert "once unpacked" in clpersona("check", tmp_path / "big.json", status=2).stderr

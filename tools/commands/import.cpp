@@ -73,7 +73,7 @@ std::string import_summary(const std::string& file, const recorder::Imported& im
     lines +=
         format("note: {}{}\n", note, note.starts_with("report ") ? "; --pick selects another" : "");
   }
-  return printable(lines);
+  return printable_lines(lines);
 }
 
 int run_import(const ImportRequest& request) {
