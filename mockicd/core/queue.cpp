@@ -11,7 +11,23 @@ namespace {
 struct Scheduler final : RuntimePart {
   static constexpr Id id = Id::scheduler;
 
+  struct Running {
+    Event* command;
+    const ThreadState* thread;  ///< null until the CallbackThread takes it up
+  };
+
+  void after_fork_in_child() override {
+    std::erase_if(running, [&](const Running& each) {
+      if (each.thread != &this_thread) orphans.emplace_back(each.command);
+      return each.thread != &this_thread;
+    });
+  }
+
   std::list<Ref<Event>> ready;
+  /// A command's work may release the lock, so there can be several.
+  std::vector<Running> running;
+  /// In a forked child: commands that a thread of the parent was running.
+  std::vector<Ref<Event>> orphans;
   std::vector<Queue*> unflushed_queues;
   cl_ulong clock = 0;
 };
@@ -149,12 +165,14 @@ void Event::run_ready() {
 
 void Event::start() {
   if (follows_failure_) return end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  if (!command_.calls_application ||
-      !queue->device->has_trait(persona::Trait::host_function_on_own_thread)) {
-    return run();
-  }
+  const bool is_handed_over = command_.calls_application &&
+                              queue->device->has_trait(persona::Trait::host_function_on_own_thread);
+  scheduler().running.push_back({this, is_handed_over ? nullptr : &this_thread});
+  if (!is_handed_over) return run();
   try {
     Call::current().schedule_job([command = Ref(this)] {
+      std::ranges::find(scheduler().running, command.get(), &Scheduler::Running::command)->thread =
+          &this_thread;
       command->run();
       run_ready();
     });
@@ -199,6 +217,7 @@ void Event::schedule_callback(const Listener& listener, persona::Trait on_own_th
 
 void Event::end(cl_int status) {
   if (queue) times[3] = next_tick(*queue->device);
+  std::erase_if(scheduler().running, [this](const auto& each) { return each.command == this; });
   advance(status);
   command_ = {};
   for (const Dependent& dependent : std::exchange(dependents_, {})) {
@@ -212,9 +231,21 @@ void Event::end(cl_int status) {
   Runtime::get().notify_waiters();
 }
 
+void Event::fail_orphans() {
+  for (const Ref<Event>& command : std::exchange(scheduler().orphans, {})) {
+    try {
+      cannot_model(CL_OUT_OF_RESOURCES, "the process forked while another thread ran this command");
+    } catch (const Rejection&) {
+      command->end(command->queue->report_failure(command->command_.function));
+    }
+  }
+  run_ready();
+}
+
 void Event::poll() {
   if (!queue || has_ended()) return;
   const Ref<Event> alive = this;
+  if (!scheduler().orphans.empty()) fail_orphans();
   queue->flush();
   // It may wait for a command in an unflushed queue. Hanging would be legal, but not helpful.
   for (auto& others = scheduler().unflushed_queues; !has_ended() && !others.empty();) {

@@ -114,6 +114,7 @@ class Event final : public ContextObject<Kind::event, cl_event> {
   };
 
   static void run_ready();
+  static void fail_orphans();
   void depend_on(Event& earlier, bool shares_failure);
   void resolve_dependency();
   void start();

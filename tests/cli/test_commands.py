@@ -241,12 +241,12 @@ def test_ctrl_c_leaves_no_child_and_no_temporary_file(verb, tmp_path):
     assert not list((tmp_path / "tmp").iterdir())
 
 
-@pytest.mark.parametrize("ending, status", [("trap '' XFSZ", 1), (":", -signal.SIGXFSZ)])
-def test_a_write_that_fails_or_is_killed_half_way_harms_no_file(ending, status, tmp_path):
+def test_a_write_that_fails_half_way_names_its_cause_and_harms_no_file(tmp_path):
     output = tmp_path / "kept.json"
     output.write_text("precious")
-    run("sh", "-c", f'{ending}; ulimit -f 1; exec "$@"', "sh", CLPERSONA, "import",
-        SOURCE / "tests/samples/amd-clinfo.txt", "-o", output, status=status)
+    result = run("sh", "-c", 'ulimit -f 1; exec "$@"', "sh", CLPERSONA, "import",
+                 SOURCE / "tests/samples/amd-clinfo.txt", "-o", output, status=1)
+    assert "File too large" in result.stderr
     assert output.read_text() == "precious"
 
 

@@ -132,6 +132,12 @@ def test_a_forked_child_gets_its_own_thread_for_callbacks():
     assert under("pocl", CALLBACKS, "fork", timeout=60).stdout == "parent: driver\nchild: driver\n"
 
 
+def test_a_forked_child_does_not_wait_for_a_thread_that_it_lacks():
+    result = under("pocl", CALLBACKS, "fork-busy", timeout=60)
+    assert result.stdout == "child: -5\nparent: 0\n"
+    assert "cannot model: clEnqueueNativeKernel: the process forked" in result.stderr
+
+
 def test_callbacks_keep_their_order_and_so_does_the_trace(tmp_path):
     traces = set()
     for _ in range(5):

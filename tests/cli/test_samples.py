@@ -112,8 +112,11 @@ def test_todays_trace_holds_the_saved_one(release, todays_tour):
 
 
 def test_todays_report_holds_the_saved_one(release, todays_tour):
-    assert list(losses(report_without_prose(release / "report.json"),
-                       report_without_prose(todays_tour / "report.json"))) == []
+    saved = report_without_prose(release / "report.json")
+    # A release that reported the tour's query with an unknown name was wrong: asking is no fault.
+    saved["findings"]["rejected"] = [finding for finding in saved["findings"]["rejected"]
+                                     if finding[0] != "clGetContextInfo CL_INVALID_VALUE"]
+    assert list(losses(saved, report_without_prose(todays_tour / "report.json"))) == []
 
 
 @pytest.mark.parametrize("name", ["c_api", "cpp_api", "catch2_api"])

@@ -20,3 +20,9 @@ def test_recorded_and_replayed(tmp_path):
 
 def test_the_check_fails_when_kernels_do_not_run():
     assert "result == word" in under("intel-cpu", *COMMAND, status=1).stderr
+
+
+def test_callbacks_beside_the_caller():
+    scenarios = ("lock-set", "lock-finish", "lock-native", "endless")
+    result = under("pocl", PROGRAMS / "callback_threads", *scenarios, flags=["--deny", "leaks"])
+    assert result.stdout.split() == ["done", "done", "done", "stopped"]

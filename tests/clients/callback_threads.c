@@ -199,21 +199,34 @@ static void call_back_after_fork(void) {
   CHECK(wait(&status) > 0 && status == 0);
 }
 
+/// The child waits for a command that a thread of its parent is running.
+static void fork_during_command(void) {
+  int status = -1;
+  pthread_mutex_lock(&mutex);
+  run_native_kernel();
+  if (fork() == 0) {
+    printf("child: %d\n", clFinish(queue));
+    _exit(0);
+  }
+  CHECK(wait(&status) > 0 && status == 0);
+  pthread_mutex_unlock(&mutex);
+  printf("parent: %d\n", clFinish(queue));
+}
+
 int main(int count, char** arguments) {
-  static const struct Scenario scenarios[] = {{"threads", show_threads},
-                                              {"lock-set", lock_around_set},
-                                              {"lock-finish", lock_around_finish},
-                                              {"lock-release", lock_around_release},
-                                              {"lock-native", lock_around_native},
-                                              {"chain", run_chain},
-                                              {"endless", stop_endless_chain},
-                                              {"order", show_order},
-                                              {"wait", wait_for_later_callback},
-                                              {"fork", call_back_after_fork},
-                                              {NULL, NULL}};
+  static const struct Scenario scenarios[] = {
+      {"threads", show_threads},           {"lock-set", lock_around_set},
+      {"lock-finish", lock_around_finish}, {"lock-release", lock_around_release},
+      {"lock-native", lock_around_native}, {"chain", run_chain},
+      {"endless", stop_endless_chain},     {"order", show_order},
+      {"wait", wait_for_later_callback},   {"fork", call_back_after_fork},
+      {"fork-busy", fork_during_command},  {NULL, NULL}};
   main_thread = pthread_self();
   sem_init(&called, 0, 0);
   open_device();
   buffer = make_buffer(sizeof word);
-  return count > 1 ? run_scenarios(arguments, scenarios) : 2;
+  const int status = count > 1 ? run_scenarios(arguments, scenarios) : 2;
+  CL(clReleaseMemObject(buffer));
+  close_device();
+  return status;
 }
