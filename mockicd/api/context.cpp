@@ -111,7 +111,13 @@ CL_ENTRY cl_context CL_API_CALL clCreateContextFromType(const cl_context_propert
     const Platform& platform = named != nullptr ? *named : platform_or_first(nullptr);
     persona::DeviceList list = persona::devices_of_type(platform.profile, device_type);
     if (list.error == CL_INVALID_DEVICE_TYPE && !platform.devices.empty()) {
-      apply_rule(Rule::context_unknown_device_type, *platform.devices.front(),
+      const Device& device = *platform.devices.front();
+      const Outcome outcome = outcome_of(Rule::context_unknown_device_type, device);
+      // A driver may not know a type of a later version, and asking for one is no fault.
+      if (device_type == CL_DEVICE_TYPE_CUSTOM && outcome.kind == Outcome::Kind::rejected) {
+        return outcome.code;
+      }
+      apply_rule(Rule::context_unknown_device_type, device,
                  "device_type ({:#x}) is not a valid device type", device_type);
       list = {.positions = {0}};
     }

@@ -170,4 +170,4 @@ def test_the_variable_for_execute_is_a_switch_too(value, result):
 
 def test_clinfo_is_never_rejected():
     assert under("nvidia-h100", "clinfo", "-l", flags=["--deny", "rejected"]).stderr == ""
-    clpersona("matrix", "--deny", "rejected", "--", "clinfo", "-l")
+    clpersona("matrix", "--deny", "rejected", "--", "clinfo")
