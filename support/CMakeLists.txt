@@ -13,6 +13,8 @@ clpersona_add_module(support
   os/posix/libraries.cpp
   os/posix/memory.cpp
   os/posix/processes.cpp
+  os/posix/shared_segment.cpp
+  os/posix/shields.cpp
   os/posix/signals.cpp
   os/posix/spawner.cpp
   os/posix/wildcards.cpp

@@ -96,8 +96,13 @@ std::optional<std::string> first_error_line(std::string_view log) {
 }
 
 std::string to_hex(std::string_view bytes) {
+  constexpr const char* alphabet = "0123456789abcdef";
   std::string digits;
-  for (const char byte : bytes) digits += format("{:02x}", static_cast<unsigned char>(byte));
+  digits.reserve(2 * bytes.size());
+  for (const char byte : bytes) {
+    digits += alphabet[static_cast<unsigned char>(byte) / 16];
+    digits += alphabet[static_cast<unsigned char>(byte) % 16];
+  }
   return digits;
 }
 

@@ -119,12 +119,24 @@ void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& plat
   add_listed_platforms(reinterpret_cast<PlatformLister>(list), platforms);
 }
 
+std::vector<std::string> vendor_icds() {
+  std::string folder = os::environment("OPENCL_VENDOR_PATH");
+  if (folder.empty()) folder = system_vendors;
+  const std::string chosen = os::environment("OCL_ICD_VENDORS");
+  // For ocl-icd, that variable may also name one library or .icd file.
+  if (chosen.ends_with(".icd") && os::is_regular_file(folder + "/" + chosen))
+    return {folder + "/" + chosen};
+  const bool is_library_name =
+      chosen.find('/') == std::string::npos && chosen.find(".so") != std::string::npos;
+  if (is_library_name || os::is_regular_file(chosen)) return {chosen};
+  std::vector<std::string> icds = os::folder_entries(chosen.empty() ? folder : chosen);
+  std::erase_if(icds, [](const std::string& path) { return !path.ends_with(".icd"); });
+  return icds;
+}
+
 std::vector<std::string> installed_icds() {
   std::vector<std::string> icds = split(os::environment("OCL_ICD_FILENAMES"), ":");
-  const std::string vendors = os::environment("OCL_ICD_VENDORS");
-  for (std::string& path : os::folder_entries(vendors.empty() ? system_vendors : vendors)) {
-    if (path.ends_with(".icd")) icds.push_back(std::move(path));
-  }
+  for (std::string& icd : vendor_icds()) icds.push_back(std::move(icd));
   return icds;
 }
 

@@ -27,6 +27,9 @@ std::string library_named_by(const std::string& icd);
 /// `icd` is a library or an .icd file. Throws Error if it is not an OpenCL driver.
 void add_icd_platforms(const std::string& icd, std::vector<DriverPlatform>& platforms);
 
+/// The drivers that a loader would try, apart from those in OCL_ICD_FILENAMES.
+std::vector<std::string> vendor_icds();
+
 /// The drivers that a loader would try.
 std::vector<std::string> installed_icds();
 

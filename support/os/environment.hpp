@@ -10,6 +10,8 @@ std::string environment(const char* name);
 /// Sets a variable unless it is already set.
 void set_default_environment(const char* name, const char* value);
 
+void remove_environment(const char* name);
+
 /// $CLPERSONA_CACHE_DIR, or else clpersona/ in the user's cache folder. It may not exist yet.
 /// Empty if the user has no home folder.
 std::string cache_directory();

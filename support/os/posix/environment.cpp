@@ -12,6 +12,8 @@ std::string environment(const char* name) {
 
 void set_default_environment(const char* name, const char* value) { ::setenv(name, value, 0); }
 
+void remove_environment(const char* name) { ::unsetenv(name); }
+
 std::string cache_directory() {
   if (const std::string chosen = environment("CLPERSONA_CACHE_DIR"); !chosen.empty()) {
     return std::filesystem::absolute(chosen);
