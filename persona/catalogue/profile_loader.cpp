@@ -10,6 +10,21 @@
 #include "support/os/files.hpp"
 
 namespace clpersona::persona {
+namespace {
+
+/// The folder in which `file` finds `name`. A symbolic link's references are its target's. Those
+/// that are only beside the link count too, since some stores keep every file under a hash.
+std::filesystem::path folder_for_reference(const std::string& name,
+                                           const std::filesystem::path& file) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_symlink(file, unreadable)) return file.parent_path();
+  const auto of_target = std::filesystem::canonical(file, unreadable).parent_path();
+  const bool is_only_beside_link =
+      !os::is_regular_file(of_target / name) && os::is_regular_file(file.parent_path() / name);
+  return unreadable || is_only_beside_link ? file.parent_path() : of_target;
+}
+
+}  // namespace
 
 Profile load_profile(std::string_view persona) { return ProfileLoader().load(persona); }
 
@@ -29,17 +44,22 @@ Profile ProfileLoader::parse(std::string_view text, const std::string& file) {
 }
 
 const Profile& ProfileLoader::resolve(const std::string& name, const std::string& file) {
-  const std::string directory = std::filesystem::path(file).parent_path();
+  const std::string directory = folder_for_reference(name, file);
   std::string& path = paths_[{directory, name}];
   if (path.empty()) {
     const std::string found = find_persona(name, directory);
     // An untrusted profile must not make us block on a pipe or read a device file.
     if (!std::filesystem::is_regular_file(found)) fail("{} is not a regular file", found);
-    path = std::filesystem::canonical(found);
+    const std::filesystem::path whole = std::filesystem::absolute(found);
+    path = std::filesystem::canonical(whole.parent_path()) / whole.filename();
     files_.push_back(found);
   }
   if (!profiles_.contains(path)) profiles_[path] = read_referenced_file(path);
   return profiles_[path];
+}
+
+std::string ProfileLoader::locate_results(const std::string& name, const std::string& file) {
+  return std::filesystem::absolute(folder_for_reference(name, file) / name);
 }
 
 void ProfileLoader::apply_without(Profile& profile, const std::vector<std::string>& extensions) {

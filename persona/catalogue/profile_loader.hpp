@@ -31,6 +31,7 @@ class ProfileLoader final : private ReferenceResolver {
 
  private:
   const Profile& resolve(const std::string& name, const std::string& file) override;
+  std::string locate_results(const std::string& name, const std::string& file) override;
   void apply_without(Profile& profile, const std::vector<std::string>& extensions) override;
   void reconcile_with_base(const Platform& base, Platform& platform,
                            const ExplicitAnswers& replaced) override;
@@ -40,7 +41,7 @@ class ProfileLoader final : private ReferenceResolver {
   std::vector<std::string> files_;
   std::vector<std::string> open_references_;  ///< the files being read, outermost first
   std::map<std::pair<std::string, std::string>, std::string> paths_;  ///< by directory and name
-  std::map<std::string, Profile> profiles_;                           ///< by canonical path
+  std::map<std::string, Profile> profiles_;  ///< by path, in a canonical folder
 };
 
 }  // namespace clpersona::persona

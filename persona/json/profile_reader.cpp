@@ -222,7 +222,7 @@ class ProfileReader {
     }
     if (const auto results = node.find("results")) {
       if (!results->text().ends_with(".results")) results->expected("a name that ends in .results");
-      device.results = std::filesystem::absolute(file_).parent_path() / results->text();
+      device.results = resolver_.locate_results(results->text(), file_);
     }
     if (const auto kernels = node.find("kernels")) {
       for (const auto& [name, kernel] : kernels->members())

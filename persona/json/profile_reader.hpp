@@ -20,6 +20,9 @@ class ReferenceResolver {
   /// The profile that an "extends" or "from" in `file` names. It lives as long as the resolver.
   virtual const Profile& resolve(const std::string& name, const std::string& file) = 0;
 
+  /// The absolute path of the results file that `file` names.
+  virtual std::string locate_results(const std::string& name, const std::string& file) = 0;
+
   /// Removes the extensions that "without" lists from an inherited profile.
   virtual void apply_without(Profile& profile, const std::vector<std::string>& extensions) = 0;
 
