@@ -10,12 +10,16 @@ clpersona_add_module(persona
   edit/edits.cpp
   edit/related_answers.cpp
   edit/related_features.cpp
+  exchange/directives.cpp
   exchange/fault_rules.cpp
+  exchange/included_files.cpp
   exchange/journal_format.cpp
   exchange/launch_key.cpp
   exchange/program_key.cpp
   exchange/results.cpp
+  exchange/results_index.cpp
   exchange/results_writer.cpp
+  exchange/unversioned_key.cpp
   json/answer_reader.cpp
   json/answer_writer.cpp
   json/json_node.cpp

@@ -1,5 +1,7 @@
 clpersona_add_module(recorder
   capture/application.cpp
+  capture/capture_reader.cpp
+  capture/recording_files.cpp
   common/settings.cpp
   probes/buffer.cpp
   probes/buffer_command.cpp

@@ -14,10 +14,16 @@ std::string compress(std::string_view content) {
   return frame.substr(0, size);
 }
 
+std::uint64_t unpacked_size(std::string_view frame) {
+  const std::uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size == ZSTD_CONTENTSIZE_UNKNOWN || size == ZSTD_CONTENTSIZE_ERROR)
+    fail("compressed data is damaged");
+  return size;
+}
+
 std::string decompress(std::string_view frame, std::size_t limit) {
-  // zstd reports "unknown" and "error" as the two largest values, so this check covers them.
-  const unsigned long long size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > limit) fail("compressed data is damaged, or exceeds the limit of {} bytes", limit);
+  const std::uint64_t size = unpacked_size(frame);
+  if (size > limit) fail("compressed data exceeds the limit of {} bytes", limit);
   std::string content(size, '\0');
   if (ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size()) != size) {
     fail("compressed data is damaged");

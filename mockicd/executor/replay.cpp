@@ -11,7 +11,8 @@ using ParameterKind = persona::Parameter::Kind;
 
 /// What a launch key says about the variables of a program. See LaunchKey::history.
 struct ProgramHistory {
-  std::string digest;
+  std::vector<std::string> digests;  ///< one for each of Build::recorded_keys
+  bool has_replayed = false;
   bool ran_on_fallback = false;
 };
 
@@ -95,11 +96,11 @@ std::size_t similarity(const LaunchKey& launch, const LaunchKey& recorded) {
   return same;
 }
 
-std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
-                             const persona::Results& results) {
-  if (launch.kernel.build->recorded == nullptr) {
+std::string why_not_recorded(const std::vector<LaunchKey>& keys, const persona::Results& results) {
+  if (keys.empty()) {
     return "its program was not recorded with this source, these included files and these options";
   }
+  const LaunchKey& key = keys.front();
   const LaunchKey* nearest = nullptr;
   for (auto entry = results.launches.lower_bound({key.program, key.kernel});
        entry != results.launches.end() && entry->first.program == key.program &&
@@ -116,6 +117,20 @@ std::string why_not_recorded(const LaunchKey& key, const Launch& launch,
 }
 
 }  // namespace
+
+const persona::Writes* Replay::ResultsFile::take_outcome(const std::vector<LaunchKey>& keys,
+                                                         const Build& build) {
+  for (const LaunchKey& key : keys) {
+    const auto found = results.launches.find(key);
+    if (found == results.launches.end()) continue;
+    // The build has reported on its first key.
+    if (&key != &keys.front()) build.report_if_ambiguous(key.program);
+    const std::vector<persona::Writes>& outcomes = found->second;
+    const std::size_t repetition = outcomes.size() > 1 ? replay_counts[&found->first]++ : 0;
+    return repetition < outcomes.size() ? &outcomes[repetition] : nullptr;
+  }
+  return nullptr;
+}
 
 Replay::ResultsFile& Replay::load(const std::string& path) {
   const auto [entry, is_new] = files_.try_emplace(path);
@@ -142,35 +157,46 @@ bool Replay::run(const Launch& launch, std::span<const Operand> operands, bool h
   Build& build = *launch.kernel.build;
   auto& history = state_of<ProgramHistory>(build);
   const NDRange& range = launch.range;
-  LaunchKey key{build.binary.key,
-                launch.kernel.built.name(),
-                persona::sizes_key_text(range.dimensions, range.offset.data(), range.global.data(),
-                                        range.has_local_size ? range.local.data() : nullptr),
-                {},
-                history.digest};
+  LaunchKey key{
+      .kernel = launch.kernel.built.name(),
+      .sizes = persona::sizes_key_text(range.dimensions, range.offset.data(), range.global.data(),
+                                       range.has_local_size ? range.local.data() : nullptr)};
   std::vector<Contents> contents(operands.begin(), operands.end());
   std::vector<persona::MemoryView> views;
   for (std::size_t index = 0; index < operands.size(); ++index) {
     key.arguments.push_back(operand_words(operands[index], contents[index], views));
   }
+  std::vector<LaunchKey> keys(build.recorded_keys.size(), key);
+  history.digests.resize(keys.size());
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    keys[index].program = build.recorded_keys[index];
+    keys[index].history = history.digests[index];
+  }
   const bool has_variables = build.global_variable_bytes != 0;
-  const auto found = file.results.launches.find(key);
-  const bool is_nondeterministic = found != file.results.launches.end() && found->second.size() > 1;
-  const std::size_t repetition = is_nondeterministic ? file.replay_counts[&found->first]++ : 0;
-  if (found == file.results.launches.end() || repetition >= found->second.size()) {
+  const persona::Writes* writes =
+      history.ran_on_fallback ? nullptr : file.take_outcome(keys, build);
+  if (writes == nullptr) {
     // The fallback's copy of the program's variables has not seen any replayed launch.
-    if (has_fallback && (!has_variables || history.digest.empty() || history.ran_on_fallback)) {
-      if (has_variables) history = {"executed", true};  // no recorded launch has this history
+    if (has_fallback && !history.has_replayed) {
+      history.ran_on_fallback = has_variables;
       return false;
     }
     cannot_model(CL_OUT_OF_RESOURCES, "kernel {} has no recorded results: {}", key.kernel,
-                 why_not_recorded(key, launch, file.results));
+                 why_not_recorded(keys, file.results));
   }
-  for (const persona::Write& write : found->second[repetition]) {
-    contents.at(write.argument).write(write.offset, file.results.chunk(write.chunk));
+  try {
+    for (const persona::Write& write : *writes) {
+      if (write.argument >= contents.size()) fail("a recorded result has no argument");
+      contents[write.argument].write(write.offset, file.results.chunk(write.chunk));
+    }
+  } catch (const Error& error) {
+    cannot_model(CL_OUT_OF_RESOURCES, "{}: {}", launch.kernel.device.profile.results, error.what());
   }
   for (const Contents& each : contents) each.store();
-  if (has_variables) history.digest = key.digest();
+  if (has_variables) {
+    std::ranges::transform(keys, history.digests.begin(), &LaunchKey::digest);
+    history.has_replayed = true;
+  }
   return true;
 }
 

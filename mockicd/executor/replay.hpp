@@ -19,6 +19,10 @@ class Replay final : public Executor {
 
  private:
   struct ResultsFile {
+    /// What the launch writes, by the first of its keys that was recorded; null if nothing is left.
+    const persona::Writes* take_outcome(const std::vector<persona::LaunchKey>& keys,
+                                        const Build& build);
+
     persona::Results results;
     std::string load_error;
     /// For launches whose results differed from run to run: how many have been replayed.

@@ -5,9 +5,11 @@
 #include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/core/call.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/kernel_limits.hpp"
 #include "mockicd/program/unit_cache.hpp"
+#include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -16,6 +18,7 @@ namespace {
 
 using compiler::Failure;
 using persona::BuildStep;
+using persona::ProgramKeys;
 using UnitPointer = std::shared_ptr<const compiler::Unit>;
 
 /// In the order of BuildStep.
@@ -50,10 +53,17 @@ class Builder {
     compiler::UnitInput& input = given.unit;
     input.options = build_.options;
     if (!device_.profile.programs.empty()) {
-      Call::current().unlocked([&] {
-        build_.binary.key = persona::source_key(step_, input.is_spirv ? given.keyed_il : input.text,
-                                                input.options, input.headers);
-      });
+      try {
+        Call::current().unlocked([&] {
+          build_.binary.key =
+              persona::source_keys(step_, input.is_spirv ? given.keyed_il : input.text,
+                                   input.options, input.headers)
+                  .text();
+        });
+      } catch (const Error& error) {
+        report_finding(FindingKind::unmodelled, Call::current().function(),
+                       format("cannot tell whether this program was recorded: {}", error.what()));
+      }
     }
     const bool compiles_only = step_ == BuildStep::compile;
     if (use_recording()) {
@@ -69,7 +79,7 @@ class Builder {
   void from_binary(const compiler::Binary& binary) {
     build_.binary = binary;
     if (binary.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
-      build_.binary.key = persona::link_key({binary.key}, "");
+      build_.binary.key = persona::link_keys({ProgramKeys::parse(binary.key)}, "").text();
     }
     if (!use_recording()) {
       options(compiler::Tool::compiler);
@@ -79,12 +89,12 @@ class Builder {
   }
 
   void from_binaries(const std::vector<compiler::Binary>& inputs) {
-    std::vector<std::string> keys;
+    std::vector<ProgramKeys> keys;
     for (const compiler::Binary& input : inputs) {
-      keys.push_back(input.key);
+      keys.push_back(ProgramKeys::parse(input.key));
       build_.binary.units.insert(build_.binary.units.end(), input.units.begin(), input.units.end());
     }
-    build_.binary.key = persona::link_key(keys, build_.options);
+    build_.binary.key = persona::link_keys(keys, build_.options).text();
     if (!use_recording()) {
       options(compiler::Tool::linker);
       compile_recorded_units();
@@ -103,9 +113,14 @@ class Builder {
   cl_int step_code() const { return step_failure_codes[static_cast<std::size_t>(step_)]; }
 
   bool use_recording() {
-    const auto found = device_.profile.programs.find(build_.binary.key);
-    if (found == device_.profile.programs.end()) return false;
-    build_.recorded = &found->second;
+    const persona::RecordedPrograms& programs = device_.profile.programs;
+    const ProgramKeys keys = ProgramKeys::parse(build_.binary.key);
+    if (programs.contains(keys.current)) build_.recorded_keys = {keys.current};
+    // A program that was recorded again has both keys, and keeps its earlier launches.
+    if (programs.contains(keys.unversioned)) build_.recorded_keys.push_back(keys.unversioned);
+    if (build_.recorded_keys.empty()) return false;
+    build_.report_if_ambiguous(build_.recorded_keys.front());
+    build_.recorded = &programs.at(build_.recorded_keys.front());
     build_.log = build_.recorded->log;
     if (build_.recorded->code == CL_SUCCESS) return true;
     reject(build_.recorded->code, "the recorded build failed: {}", first_error(build_.log));
@@ -230,8 +245,21 @@ void attempt_build(Build& build, const Work& work) {
 }  // namespace
 
 const BuiltKernel* Build::find(std::string_view name) const {
-  const auto found = std::ranges::find(kernels, name, &BuiltKernel::name);
-  return found != kernels.end() ? &*found : nullptr;
+  if (kernels.empty()) return nullptr;
+  if (kernel_positions_.empty()) {
+    for (std::size_t position = 0; position < kernels.size(); ++position)
+      kernel_positions_.try_emplace(kernels[position].name(), position);
+  }
+  const auto found = kernel_positions_.find(std::string(name));
+  return found != kernel_positions_.end() ? &kernels[found->second] : nullptr;
+}
+
+void Build::report_if_ambiguous(const std::string& key) const {
+  const ProgramKeys keys = ProgramKeys::parse(binary.key);
+  if (key != keys.unversioned || !keys.is_unversioned_ambiguous) return;
+  report_finding(FindingKind::unmodelled, Call::current().function(),
+                 "an earlier release recorded this program under a key that does not show "
+                 "whether its included files are still the same; record it again");
 }
 
 const std::string& Build::binary_bytes(const Device& device) {

@@ -3,6 +3,8 @@
 // The result of building a program for one device. It comes from a recording if there is one, or
 // else from clang.
 
+#include <unordered_map>
+
 #include "mockicd/compiler/binary.hpp"
 #include "mockicd/compiler/linker.hpp"
 #include "mockicd/core/conduct.hpp"
@@ -30,6 +32,9 @@ struct BuiltKernel {
 struct Build {
   const BuiltKernel* find(std::string_view name) const;
 
+  /// Reports a finding if what was recorded under this key may be another program's.
+  void report_if_ambiguous(const std::string& key) const;
+
   /// The answer to CL_PROGRAM_BINARIES.
   const std::string& binary_bytes(const Device& device);
 
@@ -38,6 +43,8 @@ struct Build {
   std::string log;
   compiler::Binary binary;
   const persona::RecordedProgram* recorded = nullptr;
+  /// The keys under which the profile has this program, newest first.
+  std::vector<std::string> recorded_keys;
   std::vector<BuiltKernel> kernels;
   std::uint64_t global_variable_bytes = 0;
   /// What each executor keeps between launches. See Executor::state_of().
@@ -45,6 +52,8 @@ struct Build {
 
  private:
   std::string binary_bytes_;
+  /// By name. find() fills it, since kernels are added only before the first look-up.
+  mutable std::unordered_map<std::string, std::size_t> kernel_positions_;
 };
 
 /// Source or SPIR-V for the compiler, and what identifies it among recorded programs.

@@ -1,20 +1,24 @@
 #include "persona/exchange/program_key.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <map>
-#include <set>
 
-#include "persona/spec/split_options.hpp"
+#include "persona/exchange/included_files.hpp"
+#include "persona/exchange/unversioned_key.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
-#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
 namespace {
 
-constexpr std::size_t max_keyed_file_bytes = std::size_t{64} << 20;
+constexpr std::string_view key_version = "2-";
+constexpr std::string_view ambiguity_mark = "ambiguous";
+
+std::string key_of_parts(const std::vector<std::string>& parts) {
+  std::string hashes;
+  for (const std::string& part : parts) hashes += hash_bytes(part);
+  return std::string(key_version) + to_hex(hash_bytes(hashes));
+}
 
 /// pyopencl ends each source with a random name, to defeat the driver's cache.
 std::string_view without_random_suffix(std::string_view text) {
@@ -23,111 +27,69 @@ std::string_view without_random_suffix(std::string_view text) {
   return tail != std::string_view::npos && is_last_line ? text.substr(0, tail) : text;
 }
 
-/// Since no preprocessor is available, this follows the #include lines of all branches, and tries
-/// each file name in every folder that the options name.
-class ProgramKeyBuilder {
- public:
-  void add(std::string_view part) { hashes_ += hash_bytes(part); }
+std::string without_folders(const BuildText& text) {
+  std::string kept;
+  std::string_view rest = text.content;
+  for (const std::string& path : text.absolute_paths) {
+    const std::size_t at = rest.find(path);
+    if (at == std::string_view::npos) continue;
+    kept += rest.substr(0, at);
+    rest.remove_prefix(at + path.rfind('/'));
+  }
+  return kept.append(rest);
+}
 
-  void add_options(std::string_view options) {
-    const std::vector<std::string> words = split_options(options);
-    for (std::size_t at = 0; at < words.size(); ++at) {
-      std::string word = words[at];
-      if ((word == "-I" || word == "-D") && at + 1 < words.size()) word += words[++at];
-      const std::size_t sign = word.find('=');
-      const std::string value = sign == std::string::npos ? "" : word.substr(sign + 1);
-      if (word.starts_with("-I")) {
-        folders_.push_back(word.substr(2));
-      } else if (word.starts_with("-D") && is_folder(value)) {
-        folders_.push_back(value);
-        add(word.substr(0, sign));
-      } else {
-        if (word.starts_with("-D")) macro_values_.push_back(value);
-        add(word);
-      }
+/// Drops a macro's value if that is a path which only locates included files, or is never used.
+std::string without_location(const std::string& option, const SearchOptions& options,
+                             const BuildTexts& found) {
+  const std::size_t sign = option.find('=');
+  if (!option.starts_with("-D") || sign == std::string::npos) return option;
+  const std::string name = option.substr(2, sign - 2);
+  const std::string value = option.substr(sign + 1);
+  const auto mentions = [&](const std::string& text) {
+    return &text != &option && text.find(name) != std::string::npos;
+  };
+  const bool locates = value.find('/') != std::string::npos && found.locating_macros.contains(name);
+  const bool is_unused_path = (value.starts_with('/') || value.starts_with("\"/")) &&
+                              value.find('/', 2) != std::string::npos &&
+                              std::ranges::none_of(found.texts, mentions, &BuildText::content) &&
+                              std::ranges::none_of(options.others, mentions);
+  return locates || is_unused_path ? option.substr(0, sign) + " is a path" : option;
+}
+
+/// Whether the files' contents could be exchanged, or changed, and leave the key as it is. One file
+/// cannot be exchanged, nor can two of which only the first includes the second.
+bool is_ambiguous(const UnversionedKey& key, const BuildTexts& found) {
+  std::set<std::size_t> included_directly;
+  for (const BuildText& text : found.texts) {
+    if (text.is_file && !key.file_hashes.contains(hash_bytes(text.content))) return true;
+    for (const BuildText::Include& include : text.includes) {
+      if (!text.is_file && found.texts[include.target].is_file)
+        included_directly.insert(include.target);
     }
   }
-
-  void add_text(std::string_view text) {
-    add(text);
-    add_included(text, ".");
-    while (!unread_.empty()) {
-      const std::filesystem::path path = std::move(unread_.back());
-      unread_.pop_back();
-      const std::string content = os::read_file(path, max_keyed_file_bytes);
-      seen_[path] = hash_bytes(content);
-      add_included(content, path.parent_path());
-    }
-  }
-
-  std::string key() const {
-    std::set<std::string> contents;
-    for (const auto& [path, hash] : seen_) contents.insert(hash);
-    // Where files of one name differ, the order of the folders decides which one is read.
-    for (const std::vector<std::string>& paths : same_name_files_) {
-      std::vector<std::string> order;
-      for (const std::string& path : paths) {
-        if (std::ranges::count(order, seen_.at(path)) == 0) order.push_back(seen_.at(path));
-      }
-      contents.insert(join(order, ""));
-    }
-    return to_hex(hash_bytes(hashes_ + join({contents.begin(), contents.end()}, "")));
-  }
-
- private:
-  static bool is_folder(const std::string& value) {
-    std::error_code absent;
-    return value.starts_with('/') && value.size() > 1 &&
-           std::filesystem::is_directory(value, absent);
-  }
-
-  void add_included(std::string_view text, const std::string& current_folder) {
-    constexpr std::string_view directive = "include";
-    for (std::size_t at = 0; (at = text.find('#', at)) != std::string_view::npos; ++at) {
-      const std::size_t word = std::min(text.find_first_not_of(" \t", at + 1), text.size());
-      if (!text.substr(word).starts_with(directive)) continue;
-      std::string_view line = text.substr(word + directive.size(), 4096);
-      line = trim(line.substr(0, line.find('\n')));
-      if (line.starts_with('"') || line.starts_with('<')) {
-        find_include(std::string(line.substr(1, line.find_first_of("\">", 1) - 1)), current_folder);
-      } else {
-        find_computed_include(line, current_folder);
-      }
-    }
-  }
-
-  /// As in `#include QUOTED(FOLDER/name.h)` or `#include NAME`.
-  void find_computed_include(std::string_view line, const std::string& current_folder) {
-    for (const std::string& word :
-         split(join(macro_values_, " ").append(" ").append(line), " \t()\",<>")) {
-      find_include(word, current_folder);
-      find_include(word.substr(word.find('/') + 1), current_folder);
-    }
-  }
-
-  void find_include(const std::string& name, const std::string& current_folder) {
-    std::vector<std::string> found;
-    const auto try_in = [&](const std::string& folder) {
-      std::error_code absent;
-      const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, absent);
-      if (absent || !os::is_regular_file(path)) return;
-      found.push_back(path);
-      if (seen_.try_emplace(path).second) unread_.push_back(path);
-    };
-    try_in(current_folder);
-    std::ranges::for_each(folders_, try_in);
-    if (found.size() > 1) same_name_files_.insert(std::move(found));
-  }
-
-  std::string hashes_;
-  std::vector<std::string> folders_{"."};
-  std::vector<std::string> macro_values_;
-  std::map<std::string, std::string> seen_;  ///< the hashes of files, by path
-  std::vector<std::string> unread_;
-  std::set<std::vector<std::string>> same_name_files_;
-};
+  const auto file_count = std::ranges::count_if(found.texts, &BuildText::is_file);
+  return key.file_hashes.size() > 1 && (file_count != 2 || included_directly.size() != 1);
+}
 
 }  // namespace
+
+std::string ProgramKeys::text() const {
+  return std::string(trim(
+      format("{} {} {}", current, unversioned, is_unversioned_ambiguous ? ambiguity_mark : "")));
+}
+
+ProgramKeys ProgramKeys::parse(std::string_view text) {
+  ProgramKeys keys;
+  for (const std::string& word : split(text)) {
+    if (word == ambiguity_mark) {
+      keys.is_unversioned_ambiguous = true;
+    } else {
+      (word.starts_with(key_version) ? keys.current : keys.unversioned) = word;
+    }
+  }
+  return keys;
+}
 
 std::string with_specialization_constants(std::string text,
                                           const SpecializationConstants& constants) {
@@ -135,25 +97,50 @@ std::string with_specialization_constants(std::string text,
   return text;
 }
 
-std::string source_key(BuildStep step, std::string_view text, std::string_view options,
-                       const std::vector<EmbeddedHeader>& headers) {
-  ProgramKeyBuilder builder;
-  builder.add(step == BuildStep::build ? "build" : "compile");
-  builder.add_options(options);
-  builder.add_text(without_random_suffix(text));
-  for (const EmbeddedHeader& header : headers) {
-    builder.add(header.name);
-    builder.add_text(header.text);
+ProgramKeys source_keys(BuildStep step, std::string_view text, std::string_view options,
+                        const std::vector<EmbeddedHeader>& headers) {
+  text = without_random_suffix(text);
+  const SearchOptions search(options);
+  const BuildTexts found = find_build_texts(text, search, headers);
+  std::vector<std::string> parts{format("{} {} {}", step == BuildStep::build ? "build" : "compile",
+                                        search.others.size(), headers.size())};
+  for (const std::string& option : search.others)
+    parts.push_back(without_location(option, search, found));
+  for (const EmbeddedHeader& header : headers) parts.push_back(header.name);
+  for (const BuildText& each : found.texts) {
+    parts.push_back(without_folders(each));
+    std::string& includes = parts.emplace_back();
+    for (const auto& [directive, file_name, target] : each.includes)
+      includes += format("{} {} {}/", directive, target, file_name);
   }
-  return builder.key();
+  ProgramKeys keys{key_of_parts(parts)};
+  try {
+    const UnversionedKey unversioned = unversioned_source_key(step, text, options, headers);
+    keys.unversioned = unversioned.key;
+    keys.is_unversioned_ambiguous = is_ambiguous(unversioned, found);
+  } catch (const Error&) {
+    // That key also reads files which the build does not.
+  }
+  return keys;
 }
 
-std::string link_key(const std::vector<std::string>& input_keys, std::string_view options) {
-  if (std::ranges::count(input_keys, "") != 0) return {};
-  ProgramKeyBuilder builder;
-  builder.add("link " + join(input_keys, " "));
-  builder.add_options(options);
-  return builder.key();
+ProgramKeys link_keys(const std::vector<ProgramKeys>& inputs, std::string_view options) {
+  ProgramKeys keys;
+  std::vector<std::string> current;
+  std::vector<std::string> unversioned;
+  for (const ProgramKeys& input : inputs) {
+    current.push_back(input.current);
+    unversioned.push_back(input.unversioned);
+    keys.is_unversioned_ambiguous = keys.is_unversioned_ambiguous || input.is_unversioned_ambiguous;
+  }
+  if (std::ranges::count(current, "") == 0) {
+    std::vector<std::string> parts = SearchOptions(options).others;
+    parts.insert(parts.begin(), "link " + join(current, " "));
+    keys.current = key_of_parts(parts);
+  }
+  if (std::ranges::count(unversioned, "") == 0)
+    keys.unversioned = unversioned_link_key(unversioned, options);
+  return keys;
 }
 
 }  // namespace clpersona::persona

@@ -170,6 +170,7 @@ void read_program(const Node& node, RecordedPrograms& programs) {
   for (const Node& item : node.at("kernels").items()) {
     program.kernels.push_back(read_recorded_kernel(item));
   }
+  if (node.at("key").text().empty()) node.at("key").expected("a key");
   programs[lower_case(node.at("key").text())] = std::move(program);
 }
 

@@ -13,7 +13,7 @@ struct RefusedLaunch {
   std::uint64_t local_bytes = 0;     ///< the total of its __local arguments
   cl_int code = CL_SUCCESS;
 
-  bool operator==(const RefusedLaunch&) const = default;
+  auto operator<=>(const RefusedLaunch&) const = default;
 };
 
 struct RecordedKernel {

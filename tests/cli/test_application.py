@@ -1,7 +1,9 @@
 """Recording an application, and replaying it with no driver and no compiler."""
+import ctypes
 import json
 import shlex
 import shutil
+import struct
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -136,6 +138,65 @@ def test_a_damaged_results_file_is_detected(copy, damage, cause):
     assert f"{results}: the file" in replay(copy, "true", status=125).stderr
     direct = under("pocl", "sh", "-c", exports + 'exec "$@"', "sh", *client("array_sum"), status=1)
     assert cause in direct.stderr
+
+
+def packed(content):
+    zstd = ctypes.CDLL("libzstd.so.1")
+    frame = ctypes.create_string_buffer(len(content) // 8 + 1024)
+    size = zstd.ZSTD_compress(frame, ctypes.c_size_t(len(frame)), content,
+                              ctypes.c_size_t(len(content)), 1)
+    assert size > 0
+    return frame.raw[:size]
+
+
+def results_file(index, chunks=()):
+    """A file with a true checksum. Each chunk is a pair of its name and its frame."""
+    class Hash(ctypes.Structure):
+        _fields_ = [("low", ctypes.c_uint64), ("high", ctypes.c_uint64)]
+
+    def part(content):
+        return struct.pack("<Q", len(content)) + content
+
+    body = part(packed(index)) + b"".join(name + part(frame) for name, frame in chunks)
+    hash_of = ctypes.CDLL("libxxhash.so.0").XXH3_128bits
+    hash_of.restype = Hash
+    checksum = hash_of(body, ctypes.c_size_t(len(body)))
+    return b"clpersona results 1\n" + struct.pack(">QQ", checksum.high, checksum.low) + part(body)
+
+
+def launch_line(arguments=b"", writes=b""):
+    return (b'{"program":"","kernel":"","sizes":"","arguments":[%s],"history":"","writes":[[%s]]}\n'
+            % (arguments, writes))
+
+
+def chunks_of_zeros(count, size):
+    frame = packed(bytes(size))
+    return [(number.to_bytes(16, "big"), frame) for number in range(count)]
+
+
+FIRST_WRITE = b'[0,0,"%s"]' % (b"0" * 32)
+HOSTILE_RESULTS = {
+    "the size of the unpacked index exceeds": lambda: results_file(b"0," * (65 << 20)),
+    'column 5: expected "program"': lambda: results_file(b'{"a":[' + b"0," * (60 << 20)),
+    "the number of values in the index exceeds":
+        lambda: results_file(launch_line(b'"",' * 30_000_000 + b'""')),
+    "the number of launches exceeds": lambda: results_file(launch_line() * 1_000_000),
+    "a chunk exceeds": lambda: results_file(b"", chunks_of_zeros(1, 100 << 20)),
+    "the size of the unpacked chunks exceeds":
+        lambda: results_file(b"", chunks_of_zeros(140_000, 64 << 10)),
+    "expected the offset of a later chunk": lambda: results_file(
+        launch_line(writes=FIRST_WRITE + b"," + FIRST_WRITE), chunks_of_zeros(1, 4)),
+    "the results lack the chunk": lambda: results_file(launch_line(writes=FIRST_WRITE)),
+    "its hash is wrong":
+        lambda: results_file(launch_line(writes=FIRST_WRITE), chunks_of_zeros(1, 4))}
+
+
+@pytest.mark.parametrize("cause", HOSTILE_RESULTS)
+def test_check_refuses_results_by_what_they_unpack_to(copy, cause):
+    results = copy.with_suffix(".results")
+    results.write_bytes(HOSTILE_RESULTS[cause]())
+    refusal = clpersona("check", copy, status=2).stderr
+    assert f"{results}: " in refusal and cause in refusal
 
 
 def test_a_damaged_results_file_stops_a_recording_before_the_command_runs(copy):

@@ -14,6 +14,7 @@
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/edit/checks.hpp"
 #include "persona/edit/edits.hpp"
+#include "persona/exchange/directives.hpp"
 #include "persona/exchange/fault_rules.hpp"
 #include "persona/exchange/results.hpp"
 #include "persona/exchange/results_layout.hpp"
@@ -56,8 +57,16 @@ std::string counted_part(std::string_view part) {
   return persona::number_bytes(part.size(), 8).append(part);
 }
 
+void read_directives(std::string_view text) {
+  persona::PossibleMacros macros;
+  for (const auto& [name, operand] : persona::directives_of(text)) {
+    if (name == "define") macros.define(operand, true);
+    if (name == "include") macros.expansions(operand);
+  }
+}
+
 void read_options(std::string_view text) {
-  persona::link_key({"key"}, text);
+  persona::link_keys({{"key", "key"}}, text);
   for (const auto tool : {compiler::Tool::linker, compiler::Tool::compiler}) {
     const compiler::Options options = compiler::parse_options(text, target(), tool, true);
     for (const std::string& argument :
@@ -97,6 +106,7 @@ const std::map<std::string, void (*)(std::string_view)> targets{
      [](std::string_view text) { use_profile(persona::parse_profile(text, "fuzz.json")); }},
     {"reports", [](std::string_view text) { use_profile(recorder::import_report(text).profile); }},
     {"options", read_options},
+    {"directives", read_directives},
     {"faults", [](std::string_view text) { persona::parse_fault_rules(text); }},
     {"filters", [](std::string_view text) { persona::Filter(text).matches(sample_profile()); }},
     {"edits", read_edit},

@@ -41,7 +41,7 @@ int check_personas(const CheckRequest& request) {
   for (const std::string& name : request.personas) {
     try {
       const persona::Profile profile = loader.load(name);
-      persona::check_results(profile);
+      persona::check_results(profile, persona::ResultsCheck::whole);
       if (print_problems(name, profile, request.strict)) status = std::max(status, 1);
     } catch (const Error& error) {
       std::cerr << "clpersona: " << printable(error.what()) << '\n';

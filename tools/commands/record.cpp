@@ -7,6 +7,7 @@
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/json/profile_writer.hpp"
 #include "recorder/capture/application.hpp"
+#include "recorder/capture/recording_files.hpp"
 #include "support/error.hpp"
 #include "support/os/files.hpp"
 #include "support/os/host.hpp"
@@ -24,6 +25,7 @@ struct RecordArguments {
   unsigned time_limit = 10;
   recorder::Settings settings;
   bool results = false;
+  std::string kept_capture;
   std::vector<std::string> command;
 };
 
@@ -85,38 +87,73 @@ bool has_content(const std::string& path) {
   return os::is_regular_file(path) && std::filesystem::file_size(path) != 0;
 }
 
-void write_recording(persona::Profile profile, const recorder::CapturedData& captured,
-                     const std::filesystem::path& output) {
-  for (persona::Platform& platform : profile.platforms) {
-    for (persona::Device& device : platform.devices) {
-      device.results = std::filesystem::path(device.results)
-                           .lexically_normal()
-                           .lexically_relative(output.parent_path());
-    }
+std::string lines_of(std::string_view label, const std::vector<std::string>& texts) {
+  std::string lines;
+  for (const std::string& text : texts) lines += printable(format("{}: {}\n", label, text));
+  return lines;
+}
+
+std::string machine_path(const std::string& capture_folder) {
+  return capture_folder + "/machine.json";
+}
+
+/// The output's profile, or else the machine's.
+persona::Profile profile_to_extend(const RecordArguments& arguments,
+                                   const std::filesystem::path& output,
+                                   const std::string& capture_folder) {
+  if (has_content(output)) return persona::load_profile(output.string());
+  const std::string saved = machine_path(capture_folder);
+  persona::Profile machine = os::is_regular_file(saved) ? persona::load_profile(saved)
+                                                        : record_with_progress(arguments.settings);
+  machine.name.clear();
+  os::write_standard_error(recording_summary(machine));
+  return machine;
+}
+
+enum class Saved : std::uint8_t { nothing, part, everything };
+
+/// Adds a capture to the output file, and says what it held.
+Saved save_capture(const RecordArguments& arguments, const std::filesystem::path& output,
+                   const std::string& folder, recorder::CaptureEnding ending) {
+  // Another recording may have added to the file while the command ran.
+  const os::FolderLock lock(output.parent_path());
+  persona::Profile profile = profile_to_extend(arguments, output, folder);
+  apply_name_and_description(arguments, profile);
+  const recorder::CapturedData captured = recorder::add_capture(folder, profile);
+  std::vector<std::string>& losses = ending.losses;
+  if (losses.empty() && !recorder::is_intact_capture(folder))
+    losses.emplace_back("a process of the application could not write all that it captured");
+  for (const std::string& loss : captured.losses) {
+    if (std::ranges::count(losses, loss) == 0) losses.push_back(loss);
   }
-  const std::string text = persona::profile_text(profile);
-  if (text.size() > persona::max_profile_bytes) {
-    fail("{}: the profile's size ({} bytes) would exceed the limit ({})", output.string(),
-         text.size(), byte_size(persona::max_profile_bytes));
+  os::write_standard_error(lines_of("note", captured.notes) + lines_of("note", ending.notes));
+  if (captured.programs != 0) {
+    os::write_standard_error(
+        lines_of("note", recorder::write_recording(profile, captured.results, output)));
+    os::write_standard_error(
+        format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
+               counted(captured.programs, "program"), counted(captured.kernels, "kernel"),
+               captured.refusals, captured.launches));
   }
-  for (const auto& [path, results] : captured.results)
-    os::write_file(path, persona::results_bytes(results));
-  os::write_file(output, text);
+  os::write_standard_error(lines_of("clpersona: the recording is incomplete", losses));
+  if (!losses.empty()) return Saved::part;
+  return captured.programs != 0 ? Saved::everything : Saved::nothing;
 }
 
 /// Extends the output file. The machine is recorded only if that file is missing or empty.
-int record_application(const RecordArguments& arguments) {
-  const auto output = std::filesystem::absolute(arguments.output).lexically_normal();
-  const bool extends_file = has_content(output);
+int record_application(const RecordArguments& arguments, const std::filesystem::path& output) {
   if (os::find_program(arguments.command[0]).empty())
     fail("{}: command not found", arguments.command[0]);
-  persona::Profile profile = extends_file ? persona::load_profile(output.string())
-                                          : record_with_progress(arguments.settings);
-  recorder::ResultsCache earlier_results;
-  if (arguments.results) earlier_results.load(profile);
+  std::string machine;
+  if (!has_content(output)) {
+    machine = persona::profile_text(record_with_progress(arguments.settings));
+  } else if (const auto earlier = persona::load_profile(output.string()); arguments.results) {
+    persona::check_results(earlier, persona::ResultsCheck::whole);
+  }
 
   os::relay_interruptions();
-  const recorder::Capture capture;
+  recorder::Capture capture;
+  if (!machine.empty()) os::write_file(machine_path(capture.folder()), machine);
   const os::ProcessResult ending =
       os::run_process({.arguments = arguments.command,
                        .environment = capture.variables(arguments.settings.icds, arguments.results),
@@ -124,26 +161,40 @@ int record_application(const RecordArguments& arguments) {
                        .errors = {os::Stream::Kind::inherited},
                        .foreground = true,
                        .signal_target = &os::relay_slot(0)});
-  // Another recording may have added to the file while the command ran.
-  const os::FolderLock lock(output.parent_path());
-  if (has_content(output)) profile = persona::load_profile(output.string());
-  apply_name_and_description(arguments, profile);
-  const recorder::CapturedData captured = capture.add_to(profile, output, earlier_results);
-  std::string summary = extends_file ? "" : recording_summary(profile);
-  for (const std::string& note : captured.notes) summary += printable("note: " + note + '\n');
-  os::write_standard_error(summary);
-  if (captured.programs == 0) {
+  Saved saved = Saved::nothing;
+  try {
+    saved = save_capture(arguments, output, capture.folder(), capture.end());
+  } catch (const std::exception& error) {
+    capture.keep();
+    fail("{}\nThe capture is kept. To save it: clpersona record -o FILE --resume {}", error.what(),
+         capture.folder());
+  }
+  if (saved == Saved::nothing) {
     fail("nothing was recorded: {} built no OpenCL program, and ended with {}",
          arguments.command[0], ending.ending());
   }
-  write_recording(std::move(profile), captured, output);
-  os::write_standard_error(
-      format("recorded: {}, {}, refused launches: {}, launches with results: {}\n",
-             counted(captured.programs, "program"), counted(captured.kernels, "kernel"),
-             captured.refusals, captured.launches));
-  if (!ending.succeeded())
-    os::write_standard_error(format("the command ended with {}\n", ending.ending()));
+  if (ending.succeeded()) return saved == Saved::everything ? 0 : 1;
+  os::write_standard_error(format("the command ended with {}\n", ending.ending()));
   return ending.status;
+}
+
+int resume_recording(const RecordArguments& arguments, const std::filesystem::path& output) {
+  const std::string& folder = arguments.kept_capture;
+  if (!recorder::is_capture(folder)) fail("{}: this folder holds no captured program", folder);
+  return save_capture(arguments, output, folder, {}) == Saved::everything ? 0 : 1;
+}
+
+void record_only_machine(const RecordArguments& arguments, const std::filesystem::path& output) {
+  persona::Profile profile = record_with_progress(arguments.settings);
+  apply_name_and_description(arguments, profile);
+  if (output.empty()) {
+    std::cout << persona::profile_text(profile);
+  } else {
+    const os::FolderLock lock(output.parent_path());
+    recorder::keep_recorded_applications(output, profile);
+    recorder::write_recording(profile, {}, output);
+  }
+  os::write_standard_error(recording_summary(profile));
 }
 
 int run_record(RecordArguments arguments) {
@@ -152,23 +203,19 @@ int run_record(RecordArguments arguments) {
   if (arguments.settings.quick && arguments.settings.fill_memory) {
     fail("--fill-memory adds probes, and --quick runs none; use only one of them");
   }
-  if (to_file) os::check_can_write_file(arguments.output);
   arguments.settings.time_limit = std::chrono::seconds(arguments.time_limit);
-  if (!arguments.command.empty()) {
-    if (!to_file) fail("recording a command needs -o FILE");
-    return record_application(arguments);
-  }
-  if (arguments.results) fail("--results needs a command after --");
-
-  persona::Profile profile = record_with_progress(arguments.settings);
-  apply_name_and_description(arguments, profile);
-  const std::string text = persona::profile_text(profile);
-  if (to_file) {
-    os::write_file(arguments.output, text);
-  } else {
-    std::cout << text;
-  }
-  os::write_standard_error(recording_summary(profile));
+  const bool has_command = !arguments.command.empty();
+  const bool resumes = !arguments.kept_capture.empty();
+  if (has_command && resumes) fail("--resume saves an earlier run, and takes no command");
+  if (arguments.results && !has_command && !resumes) fail("--results needs a command after --");
+  if (!to_file && (has_command || resumes)) fail("recording a command needs -o FILE");
+  if (to_file) os::check_can_write_file(arguments.output);
+  const auto output = to_file ? recorder::recording_destination(arguments.output) : "";
+  if (to_file) recorder::check_destination(output, arguments.results || resumes);
+  recorder::remove_loader_settings();
+  if (has_command) return record_application(arguments, output);
+  if (resumes) return resume_recording(arguments, output);
+  record_only_machine(arguments, output);
   return 0;
 }
 
@@ -202,6 +249,8 @@ Command record_command() {
                    "The time after which a query or probe counts as hung (default: 10)", "SECONDS"},
                   {"--results", &arguments->results,
                    "Also record what the command's kernel launches write"},
+                  {"--resume", &arguments->kept_capture,
+                   "Save a capture that an earlier run could not write", "FOLDER"},
                   {"COMMAND", &arguments->command,
                    "An application to run, after --; its programs are recorded too"}},
       .run = [arguments] { return run_record(*arguments); }};

@@ -1,16 +1,20 @@
 #include "recorder/capture/layer/capture.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "persona/exchange/results.hpp"
 #include "persona/json/program_json.hpp"
-#include "recorder/capture/capture_format.hpp"
 #include "recorder/capture/layer/hooks.hpp"
+#include "recorder/capture/layer/locks.hpp"
 #include "support/compression.hpp"
 #include "support/hash.hpp"
 #include "support/opencl/icd.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
 #include "support/os/processes.hpp"
+#include "support/os/shared_segment.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {
@@ -20,11 +24,51 @@ std::string capture_path(std::string_view kind, std::string_view content) {
   return format("{}/{}-{}", capture_folder(), kind, to_hex(hash_bytes(content)));
 }
 
-constinit std::mutex tables_mutex;
+/// Null if this process cannot reach it.
+CaptureTally* shared_tally() {
+  static CaptureTally* const tally = [] {
+    static const auto& segment =
+        *new os::SharedSegment(os::environment(capture_tally_variable), sizeof(CaptureTally));
+    auto* const found = static_cast<CaptureTally*>(segment.data());
+    const bool is_ours =
+        found != nullptr && std::ranges::equal(found->owner, hash_bytes(capture_folder()));
+    return is_ours ? found : nullptr;
+  }();
+  return tally;
+}
 
-__attribute__((constructor)) void guard_tables_across_forks() {
-  os::around_fork([] { tables_mutex.lock(); }, [] { tables_mutex.unlock(); },
-                  [] { tables_mutex.unlock(); });
+/// Neither way of telling `record` needs a descriptor or disk space. Standard error is the last
+/// resort, because the application may have put a file of its own there.
+void report_loss(std::string_view cause) {
+  CaptureTally& tally = capture_tally();
+  if (tally.losses++ != 0) return;
+  cause.copy(tally.first_loss.data(), tally.first_loss.size());
+  std::error_code refused;
+  if (!std::filesystem::remove(capture_folder() + "/intact", refused) && shared_tally() == nullptr)
+    os::write_standard_error(format("clpersona: not recorded: {}\n", printable(cause)));
+}
+
+/// The file appears whole or not at all. Unlike os::write_file(), this does not wait for the disk.
+void publish(const std::string& path, std::string_view content) {
+  with_files([&] {
+    const std::string temporary = format("{}.{}", path, os::process_id());
+    std::error_code absent;
+    std::filesystem::remove(temporary, absent);
+    try {
+      os::append_to_file(temporary, content);
+    } catch (const Error&) {
+      std::filesystem::remove(temporary, absent);
+      throw;
+    }
+    std::filesystem::rename(temporary, path);
+  });
+}
+
+/// Empty if there is no such file.
+std::string published(const std::string& path) {
+  std::string content;
+  if (os::is_regular_file(path)) with_files([&] { content = os::read_file(path, SIZE_MAX); });
+  return content;
 }
 
 }  // namespace
@@ -39,25 +83,55 @@ bool captures_results() {
   return wanted;
 }
 
-std::mutex& tables_lock() { return tables_mutex; }
+CaptureTally& capture_tally() {
+  static constinit CaptureTally own;
+  return shared_tally() != nullptr ? *shared_tally() : own;
+}
 
 void contain_errors(const std::function<void()>& work) noexcept {
+  const os::CancellationShield shield;
   try {
     try {
-      work();
+      try {
+        work();
+      } catch (const Loss&) {
+        throw;
+      } catch (const Error& error) {
+        capture_note(error.what());
+      }
     } catch (const std::exception& error) {
-      os::write_standard_error(format("clpersona: not recorded: {}\n", printable(error.what())));
-      capture_note(error.what());
+      report_loss(error.what());
     }
   } catch (...) {
-    // The folder is full or gone. The failure is already on standard error.
+    ++capture_tally().losses;
   }
+}
+
+void with_files(const std::function<void()>& work) {
+  const Lock lock(Guarded::files);
+  const os::StandardDescriptorShield shield;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    os::discard_file_size_signal();
+    throw Loss(error.what());
+  }
+}
+
+void check_capture_folder() {
+  // This also attaches the tally, before the application can give up the right to.
+  capture_tally();
+  if (os::can_write(capture_folder())) return;
+  throw Loss(
+      format("{}: a process of the application cannot write to this folder", capture_folder()));
 }
 
 void capture_note(std::string_view text) { capture_event({{"note", text}}); }
 
 void capture_event(const OrderedJson& event) {
-  os::append_to_file(capture_folder() + "/events", json_line(event) + '\n');
+  // The first line break ends a record that another process could not write whole.
+  const std::string record = '\n' + json_line(event) + '\n';
+  with_files([&] { os::append_to_file(capture_folder() + "/events", record); });
 }
 
 std::string identity_of(cl_device_id device) {
@@ -67,36 +141,52 @@ std::string identity_of(cl_device_id device) {
 }
 
 void capture_program(const std::string& device, const std::string& key,
-                     const persona::RecordedProgram& program) {
-  os::write_file(capture_path("program", device + key),
-                 json_line({{"device", device}, {"program", persona::program_json(key, program)}}));
+                     const std::string& unversioned_key, const persona::RecordedProgram& program) {
+  publish(capture_path("program", device + key),
+          json_line({{"device", device},
+                     {"unversioned_key", unversioned_key},
+                     {"program", persona::program_json(key, program)}}));
 }
 
-std::shared_ptr<const persona::RecordedProgram> captured_program(const std::string& device,
-                                                                 const std::string& key) {
-  static auto& known = *new std::map<std::string, std::shared_ptr<const persona::RecordedProgram>>;
-  const std::string path = capture_path("program", device + key);
-  const std::scoped_lock lock(tables_lock());
-  auto& program = known[path];
-  if (program || !os::is_regular_file(path)) return program;
-  const Json document = parse_json_object(os::read_file(path, SIZE_MAX));
+std::shared_ptr<const CapturedProgram> captured_program(const std::string& device,
+                                                        const std::string& key) {
+  const auto known = [&]() -> auto& {
+    static auto& programs = *new std::map<std::string, std::shared_ptr<const CapturedProgram>>;
+    return programs[device + key];
+  };
+  if (const Lock lock(Guarded::tables); known()) return known();
+  const std::string text = published(capture_path("program", device + key));
+  if (text.empty()) return nullptr;
+  const Json document = parse_json_object(text);
   persona::RecordedPrograms one;
   persona::read_program(persona::Node(document).at("program"), one);
-  return program = std::make_shared<persona::RecordedProgram>(std::move(one.at(key)));
+  const auto program = std::make_shared<CapturedProgram>(CapturedProgram{std::move(one.at(key))});
+  for (std::size_t position = 0; position < program->kernels.size(); ++position)
+    program->kernel_positions[program->kernels[position].signature.name] = position;
+  const Lock lock(Guarded::tables);
+  return known() = program;
 }
 
 void capture_binary(std::string_view bytes, const std::string& key) {
-  os::write_file(capture_path("binary", bytes), key);
+  publish(capture_path("binary", bytes), key);
 }
 
 std::string key_of_binary(std::string_view bytes) {
-  const std::string path = capture_path("binary", bytes);
-  return os::is_regular_file(path) ? os::read_file(path, SIZE_MAX) : "";
+  return published(capture_path("binary", bytes));
 }
 
 std::string capture_chunk(std::string_view content) {
   const std::string path = capture_path("chunk", content);
-  if (!os::is_regular_file(path)) os::write_file(path, compress(content));
+  if (!os::is_regular_file(path)) {
+    try {
+      persona::ResultsSize{.file_bytes = capture_tally().chunk_bytes}.check();
+    } catch (const Error& limit) {
+      throw Loss(launches_left_out(limit.what()));
+    }
+    const std::string frame = compress(content);
+    publish(path, frame);
+    capture_tally().chunk_bytes += frame.size();
+  }
   return path.substr(path.rfind('-') + 1);
 }
 

@@ -14,7 +14,7 @@
 #include "recorder/capture/layer/hooks.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"
-#include "support/os/files.hpp"
+#include "support/os/environment.hpp"
 #include "support/os/memory.hpp"
 #include "support/text.hpp"
 
@@ -44,11 +44,14 @@ std::vector<Hook> all_hooks() {
     hooks.insert(hooks.end(), more.begin(), more.end());
   };
   if (capture_folder().empty()) return hooks;
+  contain_errors(check_capture_folder);
   add(program_hooks());
   add(launch_hooks());
   if (captures_results()) {
     add(zeroed_memory_hooks());
-    add(snapshot_hooks());
+    add(pending_launch_hooks());
+    add(stand_in_hooks());
+    add(callback_hooks());
   }
   return hooks;
 }
@@ -67,8 +70,8 @@ void patch(const DriverPlatform& platform) {
 }
 
 void patch_installed_drivers() {
-  for (const std::string& icd :
-       split(os::read_file(capture_folder() + "/drivers", SIZE_MAX), "\n")) {
+  if (capture_folder().empty()) return;
+  for (const std::string& icd : split(os::environment(capture_drivers_variable), "\n")) {
     std::vector<DriverPlatform> platforms;
     try {
       add_icd_platforms(icd, platforms);

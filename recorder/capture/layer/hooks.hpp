@@ -27,9 +27,11 @@ struct Hook {
 
 std::vector<Hook> program_hooks();
 std::vector<Hook> launch_hooks();
-/// These two are only for --results.
+/// These are only for --results.
 std::vector<Hook> zeroed_memory_hooks();
-std::vector<Hook> snapshot_hooks();
+std::vector<Hook> pending_launch_hooks();
+std::vector<Hook> stand_in_hooks();
+std::vector<Hook> callback_hooks();
 
 /// The value that a clGet*Info function returns; zero if the call fails.
 template <class Value, class Function, class... Arguments>

@@ -43,11 +43,14 @@ class KernelDescriber {
         kernels, [&](const OwnedKernel& kernel) { return reports_argument_info(kernel.get()); });
     const OwnedProgram rebuilt =
         described.has_argument_info ? nullptr : rebuild_with_argument_info(recipe);
+    // A driver may search its whole list for each kernel that is made by name.
+    std::map<std::string, OwnedKernel> rebuilt_kernels;
+    for (const OwnedKernel& kernel :
+         rebuilt ? kernels_of(rebuilt.get()) : std::vector<OwnedKernel>())
+      rebuilt_kernels[name_of(kernel.get())] = kernel;
     for (const OwnedKernel& kernel : kernels) {
       persona::RecordedKernel& entry = described.kernels.emplace_back(answers_of(kernel.get()));
-      const OwnedKernel with_info =
-          rebuilt ? owned(cl_.clCreateKernel(rebuilt.get(), entry.signature.name.c_str(), nullptr))
-                  : kernel;
+      const OwnedKernel& with_info = rebuilt ? rebuilt_kernels[entry.signature.name] : kernel;
       if (!with_info || !reports_argument_info(with_info.get()))
         fail("the driver does not report the arguments of kernel {}", entry.signature.name);
       for (cl_uint index = 0; index < argument_count(kernel.get()); ++index) {
@@ -64,6 +67,10 @@ class KernelDescriber {
   OwnedProgram owned(cl_program program) const {
     if (program == nullptr) fail("a program could not be rebuilt with -cl-kernel-arg-info");
     return {program, cl_.clReleaseProgram};
+  }
+
+  std::string name_of(cl_kernel kernel) const {
+    return text_answer(cl_.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
   }
 
   cl_uint argument_count(cl_kernel kernel) const {
@@ -143,7 +150,7 @@ class KernelDescriber {
 
   persona::RecordedKernel answers_of(cl_kernel kernel) const {
     persona::RecordedKernel entry{
-        {.name = text_answer(cl_.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
+        {.name = name_of(kernel),
          .attributes = text_answer(cl_.clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES)}};
     for (const persona::Query& query : persona::queries_of(persona::Scope::work_group)) {
       if (query.variability != persona::Variability::fixed) continue;

@@ -8,7 +8,8 @@
 #include "persona/json/program_json.hpp"
 #include "recorder/capture/layer/capture.hpp"
 #include "recorder/capture/layer/hooks.hpp"
-#include "recorder/capture/layer/snapshots.hpp"
+#include "recorder/capture/layer/locks.hpp"
+#include "recorder/capture/layer/pending_launches.hpp"
 #include "support/error.hpp"
 #include "support/opencl/icd.hpp"
 
@@ -29,7 +30,7 @@ auto& arguments_by_kernel() {
 template <class Change>
 void change_arguments(cl_kernel kernel, const Change& change) {
   contain_errors([&] {
-    const std::scoped_lock lock(tables_lock());
+    const Lock lock(Guarded::tables);
     if (kernel != nullptr) change(arguments_by_kernel()[kernel]);
   });
 }
@@ -150,13 +151,10 @@ LaunchedKernel::LaunchedKernel(const LaunchCall& call) {
     device = identity_of(handle);
     program = captured_program(device, recipe->key);
   }
-  for (std::size_t index = 0; program && index < program->kernels.size(); ++index) {
-    if (program->kernels[index].signature.name == name)
-      signature = &program->kernels[index].signature;
-  }
-  if (signature == nullptr)
+  if (!program || !program->kernel_positions.contains(name))
     fail("launches of kernel {}, because its program was not recorded", name);
-  const std::scoped_lock lock(tables_lock());
+  signature = &program->kernels[program->kernel_positions.at(name)].signature;
+  const Lock lock(Guarded::tables);
   arguments = arguments_by_kernel()[call.kernel];
 }
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "persona/model/recorded_program.hpp"
+#include "recorder/capture/layer/capture.hpp"
 #include "recorder/capture/layer/programs.hpp"
 
 namespace clpersona::recorder::layer {
@@ -38,7 +38,7 @@ struct LaunchedKernel {
 
   std::string device;
   std::shared_ptr<const ProgramRecipe> recipe;
-  std::shared_ptr<const persona::RecordedProgram> program;
+  std::shared_ptr<const CapturedProgram> program;
   const persona::KernelSignature* signature = nullptr;
   KernelArguments arguments;
 };

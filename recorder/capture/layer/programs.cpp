@@ -8,9 +8,11 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "recorder/capture/layer/callbacks.hpp"
 #include "recorder/capture/layer/capture.hpp"
 #include "recorder/capture/layer/hooks.hpp"
 #include "recorder/capture/layer/kernel_description.hpp"
+#include "recorder/capture/layer/locks.hpp"
 #include "support/opencl/icd.hpp"
 
 namespace clpersona::recorder::layer {
@@ -25,7 +27,7 @@ auto& recipes() {
 }
 
 void store_recipe(cl_program program, std::shared_ptr<const ProgramRecipe> recipe) {
-  const std::scoped_lock lock(tables_lock());
+  const Lock lock(Guarded::tables);
   if (program != nullptr) recipes()[program] = std::move(recipe);
 }
 
@@ -58,13 +60,18 @@ void capture_outcome(cl_context context, cl_program program, ProgramRecipe recip
   for (cl_device_id device : devices) {
     const std::string identity = identity_of(device);
     if (captured_program(identity, stored->key)) continue;
-    capture_program(identity, stored->key,
+    capture_program(identity, stored->key, stored->unversioned_key,
                     describe_program(context, program, device, *stored, code));
   }
 }
 
 std::span<const cl_device_id> device_span(cl_uint count, const cl_device_id* devices) {
   return {devices, devices != nullptr ? count : 0};
+}
+
+void set_keys(ProgramRecipe& recipe, const persona::ProgramKeys& keys) {
+  recipe.key = keys.current;
+  recipe.unversioned_key = keys.is_unversioned_ambiguous ? "" : keys.unversioned;
 }
 
 void capture_build(cl_program program, BuildStep step, const char* options,
@@ -78,9 +85,14 @@ void capture_build(cl_program program, BuildStep step, const char* options,
       std::move(headers)};
   auto* const context =
       info_value<cl_context>(next_dispatch(program).clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
-  recipe.key = persona::source_key(
-      step, persona::with_specialization_constants(recipe.text, recipe.constants), recipe.options,
-      recipe.headers);
+  // If there is no key, launches must not pass for those of the program's previous build.
+  store_recipe(program, std::make_shared<const ProgramRecipe>(recipe));
+  with_files([&] {
+    set_keys(recipe,
+             persona::source_keys(
+                 step, persona::with_specialization_constants(recipe.text, recipe.constants),
+                 recipe.options, recipe.headers));
+  });
   capture_outcome(context, program, std::move(recipe), devices, code);
 }
 
@@ -178,6 +190,12 @@ cl_int program_info(cl_program program, cl_program_info id, size_t size, void* v
   return code;
 }
 
+void notify_of_build(Notify notify, cl_program program, void* data) {
+  if (notify == nullptr) return;
+  const RunningCallback running;
+  notify(program, data);
+}
+
 // These three build synchronously, as the specification allows, and then call pfn_notify.
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
@@ -187,7 +205,7 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   contain_errors([&] {
     capture_build(program, BuildStep::build, options, {}, device_span(count, devices), code);
   });
-  if (notify != nullptr && is_build_result(code)) notify(program, data);
+  if (is_build_result(code)) notify_of_build(notify, program, data);
   return code;
 }
 
@@ -207,7 +225,7 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
     capture_build(program, BuildStep::compile, options, std::move(embedded),
                   device_span(count, devices), code);
   });
-  if (notify != nullptr) notify(program, data);
+  notify_of_build(notify, program, data);
   return code;
 }
 
@@ -225,22 +243,23 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id* d
     ProgramRecipe recipe{.origin = ProgramRecipe::Origin::link,
                          .step = BuildStep::link,
                          .options = options != nullptr ? options : ""};
-    std::vector<std::string> keys;
+    std::vector<persona::ProgramKeys> keys;
     for (cl_program input : std::span(inputs, input_count)) {
-      recipe.inputs.push_back(recipe_of(input));
-      keys.push_back(recipe.inputs.back() ? recipe.inputs.back()->key : "");
+      const auto& known = recipe.inputs.emplace_back(recipe_of(input));
+      keys.push_back(known ? persona::ProgramKeys{known->key, known->unversioned_key}
+                           : persona::ProgramKeys{});
     }
-    recipe.key = persona::link_key(keys, recipe.options);
+    set_keys(recipe, persona::link_keys(keys, recipe.options));
     capture_outcome(context, program, std::move(recipe), device_span(count, devices), code);
   });
-  if (notify != nullptr) notify(program, data);
+  notify_of_build(notify, program, data);
   return program;
 }
 
 }  // namespace
 
 std::shared_ptr<const ProgramRecipe> recipe_of(cl_program program) {
-  const std::scoped_lock lock(tables_lock());
+  const Lock lock(Guarded::tables);
   const auto found = recipes().find(program);
   return found != recipes().end() ? found->second : nullptr;
 }

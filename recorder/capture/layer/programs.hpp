@@ -18,8 +18,9 @@ struct ProgramRecipe {
   std::string options;
   std::vector<persona::EmbeddedHeader> headers;
   std::vector<std::shared_ptr<const ProgramRecipe>> inputs;
-  std::string key;  ///< empty until it is built
-  /// See persona::LaunchKey. Guarded by tables_lock().
+  std::string key;              ///< empty until it is built
+  std::string unversioned_key;  ///< empty if it is ambiguous
+  /// See persona::LaunchKey. Used under Guarded::finishing_launch.
   mutable std::string history;
 };
 

@@ -1,0 +1,206 @@
+#include "recorder/capture/recording_files.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "persona/catalogue/profile_loader.hpp"
+#include "persona/json/profile_writer.hpp"
+#include "support/error.hpp"
+#include "support/os/files.hpp"
+#include "support/os/processes.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::recorder {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view results_extension = ".results";
+
+bool is_taken(const fs::path& path) {
+  std::error_code absent;
+  return fs::exists(fs::symlink_status(path, absent));
+}
+
+/// The file itself may stay a symbolic link.
+fs::path in_canonical_folder(const fs::path& path) {
+  return fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
+}
+
+/// Empty if it cannot be a profile.
+std::string text_of_possible_profile(const std::string& path) {
+  std::error_code unreadable;
+  if (!os::is_regular_file(path) || fs::file_size(path, unreadable) > persona::max_profile_bytes)
+    return {};
+  try {
+    return os::read_file(path, persona::max_profile_bytes);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// Decides which file receives a device's results. Profiles in other folders cannot be seen from
+/// here, so no file is ever removed, and one is only rewritten with everything that it held.
+class ResultsNamer {
+ public:
+  ResultsNamer(const persona::Profile& profile, fs::path destination)
+      : profile_(profile), destination_(std::move(destination)) {
+    for (const std::string& path : os::folder_entries(destination_.parent_path())) {
+      std::error_code absent;
+      if (fs::path(path).filename().string().find(".json") != std::string::npos &&
+          !fs::equivalent(path, destination_, absent))
+        add_names_in(text_of_possible_profile(path));
+    }
+  }
+
+  fs::path path_for(const DeviceResults& results) const {
+    if (can_extend(results)) return in_canonical_folder(results.devices.front()->results);
+    for (int number = 1;; ++number) {
+      fs::path path = numbered(number);
+      // A profile whose results are missing must not come to refer to ours.
+      if (!is_taken(path) && !named_by_others_.contains(path.filename()) && users_of(path) == 0)
+        return path;
+    }
+  }
+
+ private:
+  fs::path numbered(std::uint64_t number) const {
+    return fs::path(destination_)
+        .replace_extension()
+        .concat(number == 1 ? "" : format("-{}", number))
+        .concat(results_extension);
+  }
+
+  void add_names_in(std::string_view text) {
+    const std::string ending = std::string(results_extension) + '"';
+    for (std::size_t at = 0; (at = text.find(ending, at)) != std::string_view::npos; ++at) {
+      const std::size_t start = text.find_last_of("\"/", at) + 1;
+      named_by_others_.emplace(text.substr(start, at + results_extension.size() - start));
+    }
+  }
+
+  std::size_t users_of(const fs::path& path) const {
+    std::size_t count = 0;
+    for (const persona::Platform& platform : profile_.platforms) {
+      count += std::ranges::count_if(platform.devices, [&](const persona::Device& device) {
+        return !device.results.empty() && in_canonical_folder(device.results) == path;
+      });
+    }
+    return count;
+  }
+
+  bool can_extend(const DeviceResults& results) const {
+    if (results.devices.front()->results.empty() || results.replaces_earlier_launch) return false;
+    const fs::path path = in_canonical_folder(results.devices.front()->results);
+    const std::string stem = path.stem();
+    const auto number = parse_unsigned(stem.substr(stem.rfind('-') + 1));
+    const bool is_named_after_profile = path == numbered(1) || path == numbered(number.value_or(1));
+    return is_named_after_profile && !fs::is_symlink(path) && os::can_write(path) &&
+           !named_by_others_.contains(path.filename()) && users_of(path) == results.devices.size();
+  }
+
+  const persona::Profile& profile_;
+  fs::path destination_;
+  std::set<std::string> named_by_others_;
+};
+
+std::string text_with_relative_results(persona::Profile& profile, const fs::path& destination) {
+  for (persona::Platform& platform : profile.platforms) {
+    for (persona::Device& device : platform.devices) {
+      if (device.results.empty()) continue;
+      device.results =
+          in_canonical_folder(device.results).lexically_relative(destination.parent_path());
+    }
+  }
+  std::string text = persona::profile_text(profile);
+  if (text.size() > persona::max_profile_bytes) {
+    fail("{}: the profile's size ({} bytes) would exceed the limit ({})", destination.string(),
+         text.size(), byte_size(persona::max_profile_bytes));
+  }
+  return text;
+}
+
+}  // namespace
+
+fs::path recording_destination(const std::string& path) {
+  constexpr int max_links = 40;
+  fs::path destination = path;
+  std::error_code absent;
+  // A link's target need not exist yet.
+  for (int links = 0; !os::names_descriptor(path) && fs::is_symlink(destination, absent); ++links) {
+    if (links == max_links) fail("{}: cannot write: its symbolic links form a loop", path);
+    destination = destination.parent_path() / fs::read_symlink(destination);
+  }
+  if (destination.extension() == results_extension)
+    fail("{}: a name that ends in {} is for a profile's results", path, results_extension);
+  return os::names_descriptor(path) ? destination : in_canonical_folder(destination);
+}
+
+void check_destination(const fs::path& destination, bool with_results) {
+  os::check_can_write_file(destination);
+  std::error_code absent;
+  if (fs::is_other(destination, absent) || os::names_descriptor(destination.string())) {
+    if (with_results)
+      fail("{}: results need a profile that is a regular file", destination.string());
+    return;
+  }
+  if (is_taken(destination) && !os::can_write(destination))
+    fail("{}: cannot write: the file is read-only", destination.string());
+  // Permissions do not show a full disk, or a name that leaves no room for the results' own.
+  const std::string trial = format("{}.{}.trial", destination.string(), os::process_id());
+  os::write_file(trial, "\n");
+  fs::remove(trial, absent);
+}
+
+void keep_recorded_applications(const fs::path& destination, persona::Profile& machine) {
+  if (os::names_descriptor(destination.string()) ||
+      text_of_possible_profile(destination).find("\"programs\"") == std::string::npos)
+    return;
+  const persona::Profile earlier = persona::load_profile(destination.string());
+  for (const persona::Platform& platform : earlier.platforms) {
+    for (const persona::Device& device : platform.devices) {
+      if (device.programs.empty()) continue;
+      const std::vector<persona::Device*> heirs = devices_like(identity_of(device), machine);
+      if (heirs.empty()) {
+        fail(
+            "{}: it holds an application's recording from {}, which this machine lacks; record "
+            "to a new file",
+            destination.string(), identity_of(device));
+      }
+      for (persona::Device* heir : heirs) {
+        heir->programs = device.programs;
+        heir->results = device.results;
+      }
+    }
+  }
+}
+
+std::vector<std::string> write_recording(persona::Profile& profile,
+                                         const std::vector<DeviceResults>& results,
+                                         const fs::path& destination) {
+  std::vector<std::string> notes;
+  std::vector<fs::path> new_files;
+  try {
+    for (const DeviceResults& each : results) {
+      const fs::path path = ResultsNamer(profile, destination).path_for(each);
+      const std::string earlier = each.devices.front()->results;
+      const bool is_new = !is_taken(path);
+      os::write_file(path, persona::results_bytes(each.results));
+      if (is_new) new_files.push_back(path);
+      if (is_new && !earlier.empty()) {
+        notes.push_back(
+            format("the results are now in {}; {} stays, since another profile may use it",
+                   path.string(), earlier));
+      }
+      for (persona::Device* device : each.devices) device->results = path;
+    }
+    os::write_file(destination, text_with_relative_results(profile, destination));
+  } catch (...) {
+    std::error_code ignored;
+    for (const fs::path& path : new_files) fs::remove(path, ignored);
+    throw;
+  }
+  return notes;
+}
+
+}  // namespace clpersona::recorder
