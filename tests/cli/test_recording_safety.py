@@ -251,3 +251,9 @@ def test_programs_that_callbacks_drive_finish_and_replay(tmp_path, driver, threa
     assert "note:" not in real.stderr
     scenarios = [name for name in scenarios if name not in WITH_A_MUTEX]
     assert replay(path, *each, *scenarios).stdout == "".join(SCENARIOS[name] for name in scenarios)
+
+
+@pytest.mark.parametrize("driver", ["pocl", "rusticl"])
+def test_a_launch_that_its_user_event_fails_fails_as_without_the_layer(tmp_path, driver):
+    result = record(tmp_path / "app.json", CALLBACKS, "abandoned", driver=driver)
+    assert result.stdout == "-14\n" and "launches with results: 0" in result.stderr

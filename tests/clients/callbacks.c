@@ -1,14 +1,15 @@
 // Programs that are driven by callbacks. Each prints numbers that follow from its scenario.
 //
-//   callbacks chain N       each of N writes is enqueued by the callback of the one before
-//   callbacks buffers       a callback makes a buffer and an image, and reports the buffer's flags
-//   callbacks launch N      each of N callbacks makes a buffer and launches into it
-//   callbacks mutex         a mutex is held across a launch and clSetEventCallback
-//   callbacks held          while a callback waits for its mutex, a thread makes buffers and
-//   launches callbacks queues N      N times, another queue overwrites a buffer as soon as its
-//   launch ends callbacks released      a callback keeps a launch's event, which the application
-//   has released callbacks build | destructor | native | svm_free
-//                           a callback of that kind makes a buffer and launches into it
+//   callbacks chain N     each of N writes is enqueued by the callback of the one before
+//   callbacks buffers     a callback makes a buffer and an image, and prints the buffer's flags
+//   callbacks launch N    each of N callbacks makes a buffer and launches into it
+//   callbacks mutex       a mutex is held across a launch and clSetEventCallback
+//   callbacks held        a thread makes buffers and launches while a callback awaits its mutex
+//   callbacks queues N    N times, another queue overwrites a buffer as soon as its launch ends
+//   callbacks released    a callback keeps a launch's event, which the application has released
+//   callbacks abandoned   a launch waits for a user event that fails
+//   callbacks build | destructor | native | svm_free
+//                         a callback of that kind makes a buffer and launches into it
 //
 // The exit status is 77 if the device lacks what a scenario needs.
 
@@ -261,6 +262,16 @@ static void released(void) {
   CHECK(clReleaseEvent(kept));
 }
 
+static void abandoned(void) {
+  cl_event gate = new_gate();
+  cl_event launched = launch_step(gate);
+  CHECK(clFlush(queue));
+  CHECK(clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES));
+  printf("%d\n", clWaitForEvents(1, &launched));
+  CHECK(clReleaseEvent(launched));
+  CHECK(clReleaseEvent(gate));
+}
+
 static void CL_CALLBACK after_build(cl_program built, void* data) {
   (void)built, (void)data;
   step_and_fetch();
@@ -338,17 +349,12 @@ static void svm_free(void) {
 static const struct {
   const char* name;
   void (*run)(void);
-} scenarios[] = {{"chain", chain},
-                 {"buffers", buffers},
-                 {"launch", launch},
-                 {"mutex", mutex_across_set},
-                 {"held", held},
-                 {"queues", queues},
-                 {"released", released},
-                 {"build", build},
-                 {"destructor", destructor},
-                 {"native", native},
-                 {"svm_free", svm_free}};
+} scenarios[] = {{"chain", chain},       {"buffers", buffers},
+                 {"launch", launch},     {"mutex", mutex_across_set},
+                 {"held", held},         {"queues", queues},
+                 {"released", released}, {"abandoned", abandoned},
+                 {"build", build},       {"destructor", destructor},
+                 {"native", native},     {"svm_free", svm_free}};
 
 static void start(void) {
   cl_platform_id platform = NULL;

@@ -119,20 +119,10 @@ cl_context create_with_callback(ErrorCallback::Function function, void* data,
   return context;
 }
 
-/// The handle by which a loader chooses the driver; null if there is none.
-const void* platform_among(const cl_context_properties* properties) {
-  for (; properties != nullptr && properties[0] != 0; properties += 2) {
-    if (properties[0] == CL_CONTEXT_PLATFORM) return reinterpret_cast<const void*>(properties[1]);
-  }
-  return nullptr;
-}
-
 cl_context create_context(const cl_context_properties* properties, cl_uint count,
                           const cl_device_id* devices, ErrorCallback::Function function, void* data,
                           cl_int* code) {
-  const void* platform = platform_among(properties);
-  const auto& cl = next_dispatch(
-      platform == nullptr && count != 0 && devices != nullptr ? devices[0] : platform);
+  const auto& cl = next_dispatch(count != 0 && devices != nullptr ? devices[0] : nullptr);
   return create_with_callback(function, data, [&](auto... callback) {
     return cl.clCreateContext(properties, count, devices, callback..., code);
   });
@@ -141,8 +131,7 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,
                                     ErrorCallback::Function function, void* data, cl_int* code) {
   return create_with_callback(function, data, [&](auto... callback) {
-    return next_dispatch(platform_among(properties))
-        .clCreateContextFromType(properties, type, callback..., code);
+    return next_dispatch(nullptr).clCreateContextFromType(properties, type, callback..., code);
   });
 }
 
@@ -224,7 +213,7 @@ std::vector<Hook> callback_hooks() {
       HOOK(clSetContextDestructorCallback,
            set_destructor_callback<&Table::clSetContextDestructorCallback>, 300),
       HOOK(clCreateContext, create_context, 100),
-      HOOK(clCreateContextFromType, create_context_from_type, 100),
+      HOOK(clCreateContextFromType, create_context_from_type, only_as_layer),
       HOOK(clEnqueueSVMFree, enqueue_svm_free, 200),
       HOOK(clEnqueueNativeKernel, enqueue_native_kernel, 100),
   };

@@ -4,6 +4,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <climits>
 #include <cstddef>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct Hook {
   void* function;
   int since;  ///< OpenCL version; an older driver's table may end before the slot
 };
+
+/// As Hook::since, for a function with no handle that would tell which patched driver it is for.
+inline constexpr int only_as_layer = INT_MAX;
 
 /// A row of a table of hooks. The cast checks the function's type.
 #define HOOK(name, function, since)                                              \

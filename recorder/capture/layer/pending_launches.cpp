@@ -110,6 +110,12 @@ void finish_completed_launches() {
 
 bool may_wait() { return unset_user_events == 0 && !is_any_callback_running(); }
 
+/// On rusticl, clFinish does not wait for commands that were flushed earlier, unless another
+/// follows them. Our flush must not weaken the application's clFinish.
+void follow_flushed_commands(cl_command_queue queue) {
+  next_dispatch(queue).clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr);
+}
+
 void flush_with_dependencies(const LaunchCall& call) {
   const auto& cl = next_dispatch(call.queue);
   for (cl_event event : std::span(call.wait_list, call.wait_count)) {
@@ -118,8 +124,10 @@ void flush_with_dependencies(const LaunchCall& call) {
     // A queue that the application has released may be gone once its commands are complete.
     if (queue != nullptr && queue != call.queue &&
         info_value<cl_int>(cl.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) ==
-            CL_QUEUED)
+            CL_QUEUED) {
       cl.clFlush(queue);
+      follow_flushed_commands(queue);
+    }
   }
   cl.clFlush(call.queue);
 }
@@ -139,6 +147,7 @@ bool wait_while_harmless(const LaunchSnapshots& snapshots, const LaunchCall& cal
     }
     std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 8, 5ms));
   }
+  follow_flushed_commands(call.queue);
   return false;
 }
 

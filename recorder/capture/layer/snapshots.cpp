@@ -1,5 +1,6 @@
 #include "recorder/capture/layer/snapshots.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "persona/exchange/results_index.hpp"
@@ -39,11 +40,10 @@ LaunchSnapshots::LaunchSnapshots(const LaunchCall& call)
     argument.before.resize(argument.size);
     argument.after.resize(argument.size);
   }
+  events_.reserve(4 * arguments_.size() + 1);
 }
 
-LaunchSnapshots::~LaunchSnapshots() {
-  if (last_event_ != nullptr) cl_.clReleaseEvent(last_event_);
-}
+LaunchSnapshots::~LaunchSnapshots() { std::ranges::for_each(events_, cl_.clReleaseEvent); }
 
 void LaunchSnapshots::read_before(cl_uint wait_count, const cl_event* wait_list) {
   first_wait_list_ = {wait_count, wait_list};
@@ -54,15 +54,14 @@ void LaunchSnapshots::read_after(cl_event launch) {
   is_due_ = true;
   ++capture_tally().unfinished_launches;
   cl_.clRetainEvent(launch);
-  if (last_event_ != nullptr) cl_.clReleaseEvent(last_event_);
-  last_event_ = launch;
+  events_.push_back(launch);
   for (Argument& argument : arguments_) read(argument, argument.after.data());
 }
 
 cl_int LaunchSnapshots::status() const {
   // A handler that calls exit() must not find the driver's locks held on our account.
   const os::SignalShield shield;
-  return info_value<cl_int>(cl_.clGetEventInfo, last_event_, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  return info_value<cl_int>(cl_.clGetEventInfo, last_event(), CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 void LaunchSnapshots::finish(cl_int status) {
@@ -166,11 +165,9 @@ template <class Enqueue>
 void LaunchSnapshots::append(const Enqueue& enqueue) {
   if (code_ != CL_SUCCESS) return;
   cl_event event = nullptr;
-  code_ = last_event_ != nullptr ? enqueue(1, &last_event_, &event)
-                                 : enqueue(first_wait_list_.first, first_wait_list_.second, &event);
-  if (code_ != CL_SUCCESS) return;
-  if (last_event_ != nullptr) cl_.clReleaseEvent(last_event_);
-  last_event_ = event;
+  code_ = !events_.empty() ? enqueue(1, &events_.back(), &event)
+                           : enqueue(first_wait_list_.first, first_wait_list_.second, &event);
+  if (code_ == CL_SUCCESS) events_.push_back(event);
 }
 
 void LaunchSnapshots::read(const Argument& argument, char* destination) {

@@ -26,7 +26,7 @@ class LaunchSnapshots {
   void read_after(cl_event launch);
 
   /// Null while nothing is enqueued.
-  cl_event last_event() const { return last_event_; }
+  cl_event last_event() const { return events_.empty() ? nullptr : events_.back(); }
   /// That of last_event(), which fails if anything before it does.
   cl_int status() const;
   /// Null if the launch's queue is out-of-order.
@@ -68,7 +68,8 @@ class LaunchSnapshots {
   std::size_t memory_bytes_ = 0;
   /// What the first read waits for. It is valid only during read_before().
   std::pair<cl_uint, const cl_event*> first_wait_list_;
-  cl_event last_event_ = nullptr;
+  /// All are kept, since PoCL crashes when a command fails whose event has been released.
+  std::vector<cl_event> events_;
   cl_int code_ = CL_SUCCESS;
   bool is_due_ = false;  ///< the launch was accepted, and is not recorded yet
 };
