@@ -38,7 +38,7 @@ struct CaptureTally {
 
 /// `cause` names a limit of a results file.
 inline std::string launches_left_out(std::string_view cause) {
-  return format("the results of the later launches did not fit: {}", cause);
+  return format("the results of some launches did not fit: {}", cause);
 }
 
 /// Devices with the same identity are assumed to build programs in the same way.

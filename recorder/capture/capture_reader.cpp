@@ -90,7 +90,6 @@ class CaptureReader {
   struct GrowingResults {
     DeviceResults content;
     persona::ResultsSize size;
-    bool is_full = false;
   };
 
   static void add_once(std::vector<std::string>& list, const std::string& text) {
@@ -223,8 +222,7 @@ class CaptureReader {
   void add_launch(CapturedLaunch& launch) {
     GrowingResults& file = results_of(launch.device);
     persona::Results& results = file.content.results;
-    if (file.is_full || !file.content.devices.front()->programs.contains(launch.key.program))
-      return;
+    if (!file.content.devices.front()->programs.contains(launch.key.program)) return;
     auto& outcomes = launch.outcomes;
     if (std::ranges::count(outcomes, outcomes.front()) == std::ssize(outcomes)) outcomes.resize(1);
     const auto earlier = results.launches.find(launch.key);
@@ -254,7 +252,6 @@ class CaptureReader {
       } catch (const Error& limit) {
         add_once(captured_.losses, launches_left_out(limit.what()));
       }
-      file.is_full = true;
       added = {};
       // A single outcome would be replayed for ever, as if the launch always wrote the same.
       launch.count = launch.outcomes.size() * 3 / 4;

@@ -1,4 +1,4 @@
-"""A program's key covers the name and contents of each included file, and nothing of the machine."""
+"""A program's key covers each included file's name and contents, and nothing of the machine."""
 import json
 import shlex
 import shutil
@@ -137,8 +137,9 @@ def test_an_unversioned_key_that_may_hide_a_change_replays_with_a_finding(unvers
 
 def test_recording_again_keeps_the_launches_of_an_unversioned_key(unversioned, recording):
     profile = json.loads(unversioned.read_text())
+    here = first_device(recording)["info"]
     for query in ("CL_DEVICE_NAME", "CL_DRIVER_VERSION"):
-        profile["platforms"][0]["devices"][0]["info"][query] = first_device(recording)["info"][query]
+        profile["platforms"][0]["devices"][0]["info"][query] = here[query]
     unversioned.write_text(json.dumps(profile))
     record(unversioned, GUEST, "add", 1, "again", 20)
     replayed = under(unversioned, GUEST, "add", 1, "again", 10, "again", 20, env=NO_CLANG)

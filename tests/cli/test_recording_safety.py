@@ -136,11 +136,11 @@ def test_a_capture_that_cannot_be_written_is_kept_and_can_be_saved_later(tmp_pat
 
 def test_results_past_the_limit_keep_what_fitted(tmp_path):
     path = tmp_path / "app.json"
-    real = record(path, GUEST, "noise", 9, status=1)
+    real = record(path, GUEST, "noise", 8, "add", 2, status=1)
     assert INCOMPLETE in real.stderr and "limit of 512 MiB" in real.stderr
-    replayed = replay(path, GUEST, "noise", 9, status=3)
+    replayed = replay(path, GUEST, "noise", 8, status=3)
     assert replayed.stdout.split() == real.stdout.split()[:7]
-    assert "has no recorded results" in replayed.stderr
+    assert "has no recorded results" in replayed.stderr and replays(path, 2)
     path.with_suffix(".results").unlink()
 
 
@@ -215,7 +215,8 @@ def test_the_layer_is_named_in_the_variables_of_old_and_new_loaders(app):
 @pytest.mark.parametrize("inherited", [
     {"OCL_ICD_DEFAULT_PLATFORM": "1"},
     {"OCL_ICD_FILENAMES": "absent.so", "OCL_ICD_VENDORS": "libpocl.so.2"},
-    {"OCL_ICD_FILENAMES": "absent.so", "OCL_ICD_VENDORS": "", "OPENCL_VENDOR_PATH": "vendors-pocl"}])
+    {"OCL_ICD_FILENAMES": "absent.so", "OCL_ICD_VENDORS": "",
+     "OPENCL_VENDOR_PATH": "vendors-pocl"}])
 def test_inherited_loader_variables_do_not_spoil_a_recording(tmp_path, inherited):
     path = tmp_path / "app.json"
     record(path, GUEST, "add", 2, env=inherited, cwd=tmp_path)

@@ -1,10 +1,11 @@
 // An application for `clpersona record`. It performs the steps that its arguments name, in order.
 //
-//   add N        builds a kernel that adds N, launches it on zeros, and prints the result
-//   noise N      launches N times into 64 MiB that cannot be compressed, and prints a number each
-//   time kernels N    builds N kernels, and launches two of them while making each by name project
-//   N    builds the file $SOURCE with $OPTIONS; unless N is 0, with a header and a link and the
-//   steps of the table at the end, which make life hard for a library in the process.
+//   add N        builds a kernel that adds N, launches it on zero, and prints the result
+//   noise N      launches N times into 64 MiB that cannot be compressed, and prints from each
+//   kernels N    builds N kernels, makes each by name, and launches two of them
+//   project N    builds the file $SOURCE with $OPTIONS; unless N is 0, with a header and a link
+//
+// The other steps in the table at the end make life hard for a library in the process.
 
 #define _GNU_SOURCE
 

@@ -175,19 +175,26 @@ std::string key_of_binary(std::string_view bytes) {
   return published(capture_path("binary", bytes));
 }
 
-std::string capture_chunk(std::string_view content) {
-  const std::string path = capture_path("chunk", content);
-  if (!os::is_regular_file(path)) {
+std::vector<std::string> capture_chunks(const std::vector<std::string_view>& contents) {
+  std::vector<std::string> hashes;
+  std::map<std::string, std::string> new_frames;  // by path
+  persona::ResultsSize size{.file_bytes = capture_tally().chunk_bytes};
+  for (const std::string_view content : contents) {
+    const std::string path = capture_path("chunk", content);
+    hashes.push_back(path.substr(path.rfind('-') + 1));
+    if (new_frames.contains(path) || os::is_regular_file(path)) continue;
+    size.add_chunk(new_frames[path] = compress(content));
     try {
-      persona::ResultsSize{.file_bytes = capture_tally().chunk_bytes}.check();
+      size.check();
     } catch (const Error& limit) {
       throw Loss(launches_left_out(limit.what()));
     }
-    const std::string frame = compress(content);
+  }
+  for (const auto& [path, frame] : new_frames) {
     publish(path, frame);
     capture_tally().chunk_bytes += frame.size();
   }
-  return path.substr(path.rfind('-') + 1);
+  return hashes;
 }
 
 }  // namespace clpersona::recorder::layer

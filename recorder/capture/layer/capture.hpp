@@ -55,7 +55,8 @@ void capture_binary(std::string_view bytes, const std::string& key);
 /// Empty if the binary did not come from a program of this run.
 std::string key_of_binary(std::string_view bytes);
 
-/// Stores the content, and returns its hash.
-std::string capture_chunk(std::string_view content);
+/// Stores one launch's chunks, and returns their hashes. If they would not fit into a results
+/// file, it stores none and throws Loss.
+std::vector<std::string> capture_chunks(const std::vector<std::string_view>& contents);
 
 }  // namespace clpersona::recorder::layer

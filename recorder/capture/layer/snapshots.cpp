@@ -89,15 +89,19 @@ void LaunchSnapshots::capture() {
     launched_.recipe->history = key.digest();
   }
   persona::Writes writes;
+  std::vector<std::string_view> changed;
   for (std::size_t index = 0; index < arguments_.size(); ++index) {
     const Argument& argument = arguments_[index];
     for (std::size_t offset = 0; offset < argument.size; offset += persona::chunk_bytes) {
       const std::string_view chunk =
           std::string_view(argument.after).substr(offset, persona::chunk_bytes);
-      if (chunk != argument.view.contents.substr(offset, chunk.size()))
-        writes.push_back({index, offset, capture_chunk(chunk)});
+      if (chunk == argument.view.contents.substr(offset, chunk.size())) continue;
+      writes.push_back({index, offset});
+      changed.push_back(chunk);
     }
   }
+  const std::vector<std::string> hashes = capture_chunks(changed);
+  for (std::size_t index = 0; index < writes.size(); ++index) writes[index].chunk = hashes[index];
   capture_event({{"device", launched_.device},
                  {"process", os::process_id()},
                  {"launch", persona::launch_line(key, {writes})}});
