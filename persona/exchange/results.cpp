@@ -131,8 +131,7 @@ template <class Read>
 auto from_results_file(const std::string& path, const Read& read) {
   // An untrusted profile must not make us block on a pipe.
   if (!os::is_regular_file(path)) fail("{}: the file of recorded results is missing", path);
-  std::error_code unreadable;
-  if (std::filesystem::file_size(path, unreadable) > max_results_bytes && !unreadable)
+  if (os::file_size(path) > max_results_bytes)
     fail("{}: larger than the limit of {}", path, byte_size(max_results_bytes));
   const std::string bytes = os::read_file(path, max_results_bytes);
   try {

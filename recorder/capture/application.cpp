@@ -16,15 +16,12 @@ namespace {
 
 /// Writes a folder of .icd files. A child that runs as another user must be able to read it.
 void write_vendors(const std::string& folder, const std::vector<std::string>& libraries) {
-  using std::filesystem::perms;
   os::make_directories(folder);
-  std::filesystem::permissions(folder, perms::owner_all | perms::group_read | perms::group_exec |
-                                           perms::others_read | perms::others_exec);
+  os::make_public(folder);
   for (std::size_t index = 0; index < libraries.size(); ++index) {
     const std::string path = format("{}{}.icd", folder, index);
     os::write_file(path, libraries[index] + '\n');
-    std::filesystem::permissions(path, perms::group_read | perms::others_read,
-                                 std::filesystem::perm_options::add);
+    os::make_public(path);
   }
 }
 

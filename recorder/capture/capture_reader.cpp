@@ -146,7 +146,14 @@ class CaptureReader {
     for (const std::string& path : program_files(folder_))
       files.emplace(std::filesystem::last_write_time(path), path);
     for (const auto& [time, path] : files) {
-      const Json document = parse_json_object(os::read_file(path, SIZE_MAX));
+      const std::string text = os::read_file(path, SIZE_MAX);
+      Json document;
+      try {
+        document = parse_json_object(text);
+      } catch (const Error& error) {
+        add_once(captured_.losses, format("{}: {}", path, error.what()));
+        continue;
+      }
       add_program(persona::Node(document));
     }
   }

@@ -29,9 +29,7 @@ fs::path in_canonical_folder(const fs::path& path) {
 
 /// Empty if it cannot be a profile.
 std::string text_of_possible_profile(const std::string& path) {
-  std::error_code unreadable;
-  if (!os::is_regular_file(path) || fs::file_size(path, unreadable) > persona::max_profile_bytes)
-    return {};
+  if (!os::is_regular_file(path) || os::file_size(path) > persona::max_profile_bytes) return {};
   try {
     return os::read_file(path, persona::max_profile_bytes);
   } catch (const Error&) {
@@ -117,6 +115,7 @@ std::string text_with_relative_results(persona::Profile& profile, const fs::path
     fail("{}: the profile's size ({} bytes) would exceed the limit ({})", destination.string(),
          text.size(), byte_size(persona::max_profile_bytes));
   }
+  persona::parse_profile(text, destination);  // never replace a profile with one that cannot load
   return text;
 }
 
@@ -138,8 +137,7 @@ fs::path recording_destination(const std::string& path) {
 
 void check_destination(const fs::path& destination, bool with_results) {
   os::check_can_write_file(destination);
-  std::error_code absent;
-  if (fs::is_other(destination, absent) || os::names_descriptor(destination.string())) {
+  if (os::is_special_file(destination)) {
     if (with_results)
       fail("{}: results need a profile that is a regular file", destination.string());
     return;
@@ -149,6 +147,7 @@ void check_destination(const fs::path& destination, bool with_results) {
   // Permissions do not show a full disk, or a name that leaves no room for the results' own.
   const std::string trial = format("{}.{}.trial", destination.string(), os::process_id());
   os::write_file(trial, "\n");
+  std::error_code absent;
   fs::remove(trial, absent);
 }
 

@@ -235,8 +235,6 @@ SCENARIOS = {
     "chain 2000": "2000 steps\n", "buffers": "flags 1\n", "launch 200": stepped(200),
     "mutex": stepped(1), "held": stepped(3), "queues 50": stepped(50), "released": "type 11F0\n",
     "build": stepped(1), "destructor": stepped(1), "native": stepped(1), "svm_free": stepped(1)}
-# A persona that calls back on the calling thread cannot finish these.
-WITH_A_MUTEX = ("mutex", "held")
 
 
 @pytest.mark.parametrize("threads", ["1", "4"])
@@ -250,8 +248,7 @@ def test_programs_that_callbacks_drive_finish_and_replay(tmp_path, driver, threa
                   env={"POCL_MAX_PTHREAD_COUNT": threads, "LP_NUM_THREADS": threads})
     assert real.stdout == "".join(SCENARIOS[name] for name in scenarios)
     assert "note:" not in real.stderr
-    scenarios = [name for name in scenarios if name not in WITH_A_MUTEX]
-    assert replay(path, *each, *scenarios).stdout == "".join(SCENARIOS[name] for name in scenarios)
+    assert replay(path, *each, *scenarios).stdout == real.stdout
 
 
 @pytest.mark.parametrize("driver", ["pocl", "rusticl"])

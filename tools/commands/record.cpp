@@ -83,9 +83,7 @@ void apply_name_and_description(const RecordArguments& arguments, persona::Profi
   if (!arguments.description.empty()) profile.description = arguments.description;
 }
 
-bool has_content(const std::string& path) {
-  return os::is_regular_file(path) && std::filesystem::file_size(path) != 0;
-}
+bool has_content(const std::string& path) { return os::file_size(path) != 0; }
 
 std::string lines_of(std::string_view label, const std::vector<std::string>& texts) {
   std::string lines;

@@ -15,6 +15,7 @@
 #include "support/os/files.hpp"
 #include "support/os/processes.hpp"
 #include "support/os/shared_segment.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::recorder::layer {
@@ -89,7 +90,7 @@ CaptureTally& capture_tally() {
 }
 
 void contain_errors(const std::function<void()>& work) noexcept {
-  const os::CancellationShield shield;
+  const os::CancellationGuard guard;
   try {
     try {
       try {
@@ -113,7 +114,6 @@ void with_files(const std::function<void()>& work) {
   try {
     work();
   } catch (const std::exception& error) {
-    os::discard_file_size_signal();
     throw Loss(error.what());
   }
 }

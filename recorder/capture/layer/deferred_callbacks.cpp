@@ -9,6 +9,7 @@
 #include "recorder/capture/layer/callbacks.hpp"
 #include "recorder/capture/layer/locks.hpp"
 #include "support/os/processes.hpp"
+#include "support/os/threads.hpp"
 
 namespace clpersona::recorder::layer {
 namespace {
@@ -80,12 +81,11 @@ bool may_be_complete_early() {
 }
 
 void defer_callback(std::function<void()> callback) {
-  // The new thread inherits the lock's signal mask, and so takes no signal of the application.
   const Lock lock(Guarded::tables);
   if (!deferrals().has_thread) {
-    std::thread([] {
+    os::start_background_thread([] {
       while (const std::function<void()> next = take_deferred_callback()) next();
-    }).detach();
+    });
     deferrals().has_thread = true;
   }
   deferrals().callbacks.push_back(std::move(callback));

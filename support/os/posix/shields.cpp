@@ -9,12 +9,6 @@
 
 namespace clpersona::os {
 
-CancellationShield::CancellationShield() {
-  ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier_state_);
-}
-
-CancellationShield::~CancellationShield() { ::pthread_setcancelstate(earlier_state_, nullptr); }
-
 SignalShield::SignalShield() {
   sigset_t blocked;
   ::sigfillset(&blocked);
@@ -30,14 +24,6 @@ SignalShield::~SignalShield() {
   sigset_t earlier;
   std::memcpy(&earlier, earlier_mask_.data(), sizeof earlier);
   ::pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
-}
-
-void discard_file_size_signal() {
-  sigset_t only;
-  ::sigemptyset(&only);
-  ::sigaddset(&only, SIGXFSZ);
-  const timespec at_once{};
-  ::sigtimedwait(&only, nullptr, &at_once);
 }
 
 StandardDescriptorShield::StandardDescriptorShield() {
