@@ -1,5 +1,7 @@
 #include "mockicd/executor/replay.hpp"
 
+#include <algorithm>
+
 #include "persona/exchange/results.hpp"
 #include "support/error.hpp"
 

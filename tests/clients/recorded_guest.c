@@ -214,7 +214,7 @@ static void fork_beside_launches(long count) {
 
 static void exit_on_signal(int number) {
   (void)number;
-  exit(0);
+  exit(0);  // NOLINT(bugprone-signal-handler): applications do this
 }
 
 /// An exit handler makes the call that the signal interrupted.

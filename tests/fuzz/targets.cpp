@@ -21,6 +21,7 @@
 #include "persona/json/profile_writer.hpp"
 #include "recorder/import/import.hpp"
 #include "support/compression.hpp"
+#include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
