@@ -16,6 +16,8 @@ clpersona_add_module(support
   os/posix/memory.cpp
   os/posix/processes.cpp
   os/posix/shared_file.cpp
+  os/posix/shared_segment.cpp
+  os/posix/shields.cpp
   os/posix/signals.cpp
   os/posix/spawner.cpp
   os/posix/standard_streams.cpp

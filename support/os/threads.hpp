@@ -8,7 +8,7 @@
 
 namespace clpersona::os {
 
-/// Starts a thread that runs until the process ends. The application's own threads still receive
+/// Starts a thread that nobody joins. The application's own threads still receive
 /// all signals that are sent to the process. Throws Error.
 void start_background_thread(void (*run)());
 

@@ -4,6 +4,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <climits>
 #include <cstddef>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct Hook {
   int since;  ///< OpenCL version; an older driver's table may end before the slot
 };
 
+/// As Hook::since, for a function with no handle that would tell which patched driver it is for.
+inline constexpr int only_as_layer = INT_MAX;
+
 /// A row of a table of hooks. The cast checks the function's type.
 #define HOOK(name, function, since)                                              \
   Hook {                                                                         \
@@ -27,9 +31,11 @@ struct Hook {
 
 std::vector<Hook> program_hooks();
 std::vector<Hook> launch_hooks();
-/// These two are only for --results.
+/// These are only for --results.
 std::vector<Hook> zeroed_memory_hooks();
-std::vector<Hook> snapshot_hooks();
+std::vector<Hook> pending_launch_hooks();
+std::vector<Hook> stand_in_hooks();
+std::vector<Hook> callback_hooks();
 
 /// The value that a clGet*Info function returns; zero if the call fails.
 template <class Value, class Function, class... Arguments>
