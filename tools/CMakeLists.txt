@@ -16,6 +16,7 @@ add_executable(clpersona
   commands/worker.cpp
   common/columns.cpp
   common/escaping.cpp
+  common/output_files.cpp
   main.cpp
   report/failure_correlation.cpp
   report/flat_profile.cpp

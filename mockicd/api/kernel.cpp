@@ -82,8 +82,8 @@ void require_argument_info(const Kernel& kernel) {
   const KernelOnDevice& first = kernel.first();
   const persona::RecordedProgram* recorded = first.build->recorded;
   if (recorded != nullptr && !recorded->has_argument_info) {
-    reject(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-           "the recorded driver had no argument information for this program");
+    leave_unanswered(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+                     "the recorded driver had no argument information for this program");
   }
   if (first.built.code.unit->has_argument_info) return;
   apply_rule(Rule::argument_info_without_option, first.device,

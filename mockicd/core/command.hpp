@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "mockicd/core/memory/memory.hpp"
+#include "mockicd/core/object.hpp"
 
 namespace clpersona::mockicd {
 
@@ -22,7 +22,7 @@ struct Command {
   const char* function = nullptr;
   /// Empty for a command that only orders others. It must not change what it has captured.
   std::function<void()> work;
-  std::vector<Ref<Memory>> memories;
+  std::vector<Ref<Object>> objects;
   /// SVM and unified memory, which the application may free while the command is pending.
   std::vector<std::shared_ptr<const void>> allocations;
   /// The work is a function of the application.

@@ -2,6 +2,7 @@
 
 // Reference-counted OpenCL objects. The runtime's lock guards all of them.
 
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -23,6 +24,10 @@ class Object {
 
   /// A kernel's name. Empty for other objects.
   virtual std::string_view name() const { return {}; }
+
+  /// For a memory object: the failure that may have left its bytes stale. See
+  /// Queue::unmodelled_failure(). Null for other objects.
+  virtual std::weak_ptr<const cl_int>* stale_since() { return nullptr; }
 
   /// Counts only the application's references.
   cl_uint references() const { return references_; }

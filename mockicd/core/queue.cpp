@@ -108,14 +108,16 @@ cl_int Queue::report_failure(const char* function) {
 }
 
 void Queue::share_unmodelled_failure(const Command& command) {
-  for (const Ref<Memory>& memory : command.memories) {
-    const auto failure = memory->root().stale_since.lock();
-    if (failure && !unmodelled_failure_) unmodelled_failure_ = std::make_shared<cl_int>(*failure);
+  for (const Ref<Object>& object : command.objects) {
+    const auto* mark = object->stale_since();
+    if (mark == nullptr || mark->expired() || unmodelled_failure_) continue;
+    unmodelled_failure_ = std::make_shared<cl_int>(*mark->lock());
   }
   if (!unmodelled_failure_) return;
   if (failure_ == CL_SUCCESS) failure_ = *unmodelled_failure_;
-  for (const Ref<Memory>& memory : command.memories) {
-    if (memory->root().stale_since.expired()) memory->root().stale_since = unmodelled_failure_;
+  for (const Ref<Object>& object : command.objects) {
+    auto* mark = object->stale_since();
+    if (mark != nullptr && mark->expired()) *mark = unmodelled_failure_;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "persona/exchange/results.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <unordered_map>
@@ -70,12 +71,15 @@ std::string unpacked_chunk(std::string_view hash, std::string_view frame) {
 class CheckedResults {
  public:
   explicit CheckedResults(std::string_view bytes) {
+    // The first release wrote files of any content up to max_results_bytes. They must still open,
+    // but a small file must not unpack to that much.
+    size_.allowance = std::clamp<std::uint64_t>(bytes.size() >> 17, 1, 8);
     std::string_view body = checked_body(bytes);
     const std::string_view packed_index = take_part(body);
     size_.index_bytes = unpacked_size(packed_index);
     size_.check();
     list_chunks(body);
-    index_ = decompress(packed_index, max_results_index_bytes);
+    index_ = decompress(packed_index, max_results_bytes);
     const std::function<void(std::string_view)> find_chunk = [&](std::string_view hash) {
       if (!frames.contains(hash))
         fail("the results lack the chunk {}", printable(hash.substr(0, 2 * results_hash_bytes)));
@@ -144,7 +148,8 @@ auto from_results_file(const std::string& path, const Read& read) {
 }  // namespace
 
 void ResultsSize::check() const {
-  for (const auto& [measure, limit, subject, is_in_bytes] : results_limits) {
+  for (const auto& [measure, base, subject, is_in_bytes] : results_limits) {
+    const std::uint64_t limit = measure == &ResultsSize::file_bytes ? base : base * allowance;
     if (this->*measure <= limit) continue;
     fail("{} exceeds the limit of {}", subject,
          is_in_bytes ? byte_size(limit) : std::to_string(limit));

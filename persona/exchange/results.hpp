@@ -38,6 +38,8 @@ struct ResultsSize {
   std::uint64_t values = 0;  ///< the launches' arguments, outcomes and writes
   std::uint64_t chunks = 0;
   std::uint64_t unpacked_chunk_bytes = 0;
+  /// Multiplies every limit but that of the file's size.
+  std::uint64_t allowance = 1;
 
   /// These two add at least as much as the file grows.
   void add_launch(const LaunchKey& key, const std::vector<Writes>& outcomes);

@@ -128,7 +128,7 @@ class LaunchLineReader {
     if (skip(']')) return 0;
     std::size_t count = 0;
     do {
-      if (++size_.values > max_results_values) size_.check();
+      if (++size_.values > max_results_values * size_.allowance) size_.check();
       ++count;
       read_item();
     } while (skip(','));
@@ -183,7 +183,7 @@ std::string launch_line(const LaunchKey& key, const std::vector<Writes>& outcome
 }
 
 std::pair<LaunchKey, std::vector<Writes>> read_launch_line(std::string_view line) {
-  ResultsSize size;
+  ResultsSize size{.allowance = UINT32_MAX};  // the caller counts
   LaunchLineReader reader(line, size, nullptr);
   reader.read();
   return {std::move(reader.key), std::move(reader.outcomes)};

@@ -183,7 +183,7 @@ HOSTILE_RESULTS = {
     "the number of launches exceeds": lambda: results_file(launch_line() * 1_000_000),
     "a chunk exceeds": lambda: results_file(b"", chunks_of_zeros(1, 100 << 20)),
     "the size of the unpacked chunks exceeds":
-        lambda: results_file(b"", chunks_of_zeros(140_000, 64 << 10)),
+        lambda: results_file(b"", chunks_of_zeros(1_050_000, 64 << 10)),
     "expected the offset of a later chunk": lambda: results_file(
         launch_line(writes=FIRST_WRITE + b"," + FIRST_WRITE), chunks_of_zeros(1, 4)),
     "the results lack the chunk": lambda: results_file(launch_line(writes=FIRST_WRITE)),
@@ -197,6 +197,12 @@ def test_check_refuses_results_by_what_they_unpack_to(copy, cause):
     results.write_bytes(HOSTILE_RESULTS[cause]())
     refusal = clpersona("check", copy, status=2).stderr
     assert f"{results}: " in refusal and cause in refusal
+
+
+def test_results_of_the_first_release_may_hold_more_launches(copy):
+    index = b"".join(launch_line(b'"%d"' % number) for number in range(600_000))
+    copy.with_suffix(".results").write_bytes(results_file(index))
+    clpersona("check", copy)
 
 
 def test_a_damaged_results_file_stops_a_recording_before_the_command_runs(copy):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, clpersona, only_driver, under
+from harness import PROGRAMS, SAMPLES, clpersona, only_driver, under
 
 GUEST = PROGRAMS / "recorded_guest"
 CALLBACKS = PROGRAMS / "callbacks"
@@ -95,6 +95,19 @@ def test_recording_only_the_machine_keeps_the_application(app):
     assert "is for a profile's results" in record(app.with_suffix(".results"), flags=(),
                                                   status=1).stderr
     assert replays(app, 1)
+
+
+def test_no_other_output_replaces_a_recording(app):
+    report = SAMPLES / "amd-clinfo.txt"
+    for path in (app, app.with_suffix(".results")):
+        for arguments in (["import", report, "-o", path], ["env", "-p", "pocl", "--trace", path],
+                          *(["run", "-p", "pocl", option, path, "--", "true"]
+                            for option in ("--trace", "--report")),
+                          *(["matrix", "-p", "pocl", option, path, "--", "true"]
+                            for option in ("--junit", "--markdown"))):
+            before = path.read_bytes()
+            assert "choose another name" in clpersona(*arguments, status=None).stderr
+            assert path.read_bytes() == before
 
 
 def test_a_symbolic_link_finds_and_extends_what_its_target_refers_to(app):

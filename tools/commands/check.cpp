@@ -26,11 +26,12 @@ bool print_problems(const std::string& name, const persona::Profile& profile, bo
   for (const persona::Problem& problem : problems) {
     const bool is_error = problem.is_error || strict;
     errors += is_error ? 1 : 0;
-    std::cout << printable(format("{}: {}: {}: {}\n", name, is_error ? "error" : "warning",
-                                  problem.place, problem.text));
+    std::cout << printable_line(format("{}: {}: {}: {}", name, is_error ? "error" : "warning",
+                                       problem.place, problem.text))
+              << '\n';
   }
   const std::size_t warnings = problems.size() - errors;
-  std::cout << printable(name) << ": " << (errors == 0 ? "ok" : counted(errors, "error"))
+  std::cout << printable_line(name) << ": " << (errors == 0 ? "ok" : counted(errors, "error"))
             << (warnings == 0 ? "" : ", " + counted(warnings, "warning")) << '\n';
   return errors != 0;
 }
@@ -44,7 +45,7 @@ int check_personas(const CheckRequest& request) {
       persona::check_results(profile, persona::ResultsCheck::whole);
       if (print_problems(name, profile, request.strict)) status = std::max(status, 1);
     } catch (const Error& error) {
-      std::cerr << "clpersona: " << printable(error.what()) << '\n';
+      std::cerr << message_line(error.what());
       status = check_bad_input;
     }
   }

@@ -4,6 +4,7 @@
 #include "support/os/environment.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
+#include "tools/common/output_files.hpp"
 #include "tools/run/launch.hpp"
 #include "tools/run/verdict.hpp"
 
@@ -43,6 +44,7 @@ int print_variables(const EnvRequest& env) {
     if (env.plain && !value && os::environment(name.c_str()).empty()) continue;
     lines += assignment(name, value, env.plain) + "\n";
   }
+  check_report_file(env.settings.trace);
   if (!env.settings.trace.empty()) os::write_file(env.settings.trace, "");
   launcher.keep_files();
   std::cout << lines;

@@ -12,6 +12,7 @@
 #include "support/os/files.hpp"
 #include "support/text.hpp"
 #include "tools/common/command.hpp"
+#include "tools/common/output_files.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -101,6 +102,7 @@ int run_import(const ImportRequest& request) {
   if (request.output.empty() || request.output == "-") {
     std::cout << text;
   } else {
+    check_profile_file(request.output);
     os::write_file(request.output, text);
   }
   std::cerr << import_summary(file, imported);

@@ -13,6 +13,7 @@
 #include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
+#include "tools/common/output_files.hpp"
 #include "tools/report/matrix_results.hpp"
 
 namespace clpersona::tools {
@@ -184,6 +185,7 @@ void check_matrix_request(const MatrixRequest& matrix) {
   }
   if (!matrix.logs.empty()) os::make_directories(matrix.logs);
   for (const std::string& path : {matrix.junit, matrix.markdown}) {
+    check_report_file(path);
     if (!path.empty()) os::check_can_write_file(path);
   }
 }

@@ -75,7 +75,7 @@ std::string recording_summary(const persona::Profile& profile) {
     }
   }
   for (const std::string& note : profile.origin.notes) lines += "note: " + note + '\n';
-  return printable(lines);
+  return printable_lines(lines);
 }
 
 void apply_name_and_description(const RecordArguments& arguments, persona::Profile& profile) {
@@ -87,7 +87,8 @@ bool has_content(const std::string& path) { return os::file_size(path) != 0; }
 
 std::string lines_of(std::string_view label, const std::vector<std::string>& texts) {
   std::string lines;
-  for (const std::string& text : texts) lines += printable(format("{}: {}\n", label, text));
+  for (const std::string& text : texts)
+    lines += printable_line(format("{}: {}", label, text)) + '\n';
   return lines;
 }
 
@@ -164,8 +165,8 @@ int record_application(const RecordArguments& arguments, const std::filesystem::
     saved = save_capture(arguments, output, capture.folder(), capture.end());
   } catch (const std::exception& error) {
     capture.keep();
-    fail("{}\nThe capture is kept. To save it: clpersona record -o FILE --resume {}", error.what(),
-         capture.folder());
+    fail("{}; the capture is kept, and this saves it: clpersona record -o FILE --resume {}",
+         error.what(), capture.folder());
   }
   if (saved == Saved::nothing) {
     fail("nothing was recorded: {} built no OpenCL program, and ended with {}",

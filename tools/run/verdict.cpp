@@ -10,6 +10,7 @@
 #include "support/json_text.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
+#include "tools/common/output_files.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -112,6 +113,7 @@ std::vector<Option> PassCriteria::options() {
 
 void PassCriteria::check() const {
   denied();
+  check_report_file(report);
   if (!report.empty()) os::check_can_write_file(report);
 }
 
@@ -135,6 +137,7 @@ Verdict run_and_check(os::ProcessRequest request, const std::string& trace,
   const RunJournal journal(counts_calls,
                            !criteria.deny.empty() || !criteria.report.empty() || !trace.empty());
   journal.add_variables(request.environment);
+  check_report_file(trace);
   os::FileBackup earlier_trace(trace);
   if (!trace.empty()) os::write_file(trace, "");
   request.is_tool = false;

@@ -67,7 +67,7 @@ bool Submission::can_run_immediately() const {
   return may_run_immediately_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
          !device.strict && !skips_work_ && !deferred && queue.unmodelled_failure() == CL_SUCCESS &&
          std::ranges::all_of(memories_,
-                             [](Memory* memory) { return memory->root().stale_since.expired(); });
+                             [](Memory* memory) { return memory->stale_since()->expired(); });
 }
 
 Command Submission::make_command(cl_command_type type, std::function<void()> work) {
@@ -80,7 +80,7 @@ Command Submission::make_command(cl_command_type type, std::function<void()> wor
     command.work = std::move(work);
   }
   command.calls_application = calls_application_;
-  command.memories.assign(memories_.begin(), memories_.end());
+  command.objects.assign(memories_.begin(), memories_.end());
   for (const void* pointer : pointers_) {
     if (auto allocation = find_shared_allocation(*queue.context, pointer)) {
       command.allocations.push_back(std::move(allocation));

@@ -46,7 +46,7 @@ void report_loss(std::string_view cause) {
   cause.copy(tally.first_loss.data(), tally.first_loss.size());
   std::error_code refused;
   if (!std::filesystem::remove(capture_folder() + "/intact", refused) && shared_tally() == nullptr)
-    os::write_standard_error(format("clpersona: not recorded: {}\n", printable(cause)));
+    os::write_standard_error(message_line(format("not recorded: {}", cause)));
 }
 
 /// The file appears whole or not at all. Unlike os::write_file(), this does not wait for the disk.

@@ -43,6 +43,9 @@ std::string read_file(const std::string& path, std::size_t limit) {
   const Descriptor file = open_file(path, O_RDONLY);
   if (!file.is_open()) fail_on_file(path, "read");
   std::string content;
+  if (struct stat status{}; ::fstat(file.number(), &status) == 0 && status.st_size > 0) {
+    content.reserve(std::min(static_cast<std::size_t>(status.st_size), limit));
+  }
   std::array<char, 16384> block{};
   for (;;) {
     const ssize_t count = TEMP_FAILURE_RETRY(::read(file.number(), block.data(), block.size()));
