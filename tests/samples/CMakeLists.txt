@@ -8,6 +8,8 @@ function(add_sample_program release name)
   target_include_directories(${target} BEFORE PRIVATE ${release}/include)
   # These sources never change, so a later compiler's warnings could not be mended.
   target_compile_options(${target} PRIVATE -w)
+  # The first release's testkit.hpp relies on <string> to include this, as it did before GCC 13.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include cstdint>")
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${release})
   add_dependencies(compiled_tests ${target})

@@ -92,15 +92,15 @@ constexpr ChannelOrder channel_orders[] = {
     {0x4079 /* CL_VYUY_INTEL */, "??", 0},
 };
 
-const ChannelType* type_of(const cl_image_format& format) {
+const ChannelType* type_of(const cl_image_format& image_format) {
   const auto* found =
-      std::ranges::find(channel_types, format.image_channel_data_type, &ChannelType::type);
+      std::ranges::find(channel_types, image_format.image_channel_data_type, &ChannelType::type);
   return found != std::end(channel_types) ? found : nullptr;
 }
 
-const ChannelOrder* order_of(const cl_image_format& format) {
+const ChannelOrder* order_of(const cl_image_format& image_format) {
   const auto* found =
-      std::ranges::find(channel_orders, format.image_channel_order, &ChannelOrder::order);
+      std::ranges::find(channel_orders, image_format.image_channel_order, &ChannelOrder::order);
   return found != std::end(channel_orders) ? found : nullptr;
 }
 
@@ -135,25 +135,27 @@ std::uint64_t encode_channel(const ChannelType& type, std::uint32_t word, bool i
 
 }  // namespace
 
-std::size_t element_size(const cl_image_format& format) {
-  const ChannelType* type = type_of(format);
-  const ChannelOrder* order = order_of(format);
+std::size_t element_size(const cl_image_format& image_format) {
+  const ChannelType* type = type_of(image_format);
+  const ChannelOrder* order = order_of(image_format);
   if (type == nullptr || order == nullptr) return 0;
   return type->encoding == Encoding::packed ? type->size : type->size * order->channels.size();
 }
 
-bool is_legal_format(const cl_image_format& format) {
-  return element_size(format) != 0 && (type_of(format)->sets & order_of(format)->sets) != 0;
+bool is_legal_format(const cl_image_format& image_format) {
+  return element_size(image_format) != 0 &&
+         (type_of(image_format)->sets & order_of(image_format)->sets) != 0;
 }
 
-std::string encode_color(const cl_image_format& format, const void* color) {
-  const ChannelType* type = type_of(format);
-  const ChannelOrder* order = order_of(format);
-  if (element_size(format) == 0 || type->encoding == Encoding::opaque ||
+std::string encode_color(const cl_image_format& image_format, const void* color) {
+  const ChannelType* type = type_of(image_format);
+  const ChannelOrder* order = order_of(image_format);
+  if (element_size(image_format) == 0 || type->encoding == Encoding::opaque ||
       order->channels.starts_with('?')) {
-    cannot_model(
-        CL_IMAGE_FORMAT_NOT_SUPPORTED, "clpersona cannot convert fill_color to the format {}",
-        persona::image_format_text({format.image_channel_order, format.image_channel_data_type}));
+    cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                 "clpersona cannot convert fill_color to the format {}",
+                 persona::image_format_text(
+                     {image_format.image_channel_order, image_format.image_channel_data_type}));
   }
   // A depth image's colour is a single float.
   std::array<std::uint32_t, 4> words{};

@@ -4,6 +4,7 @@
 
 #include <clpersona/testkit.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <functional>
 #include <list>
