@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLPERSONA_BUILD_DIR", SOURCE / "build")).resolve()
 CLPERSONA = BUILD / "bin" / "clpersona"
@@ -39,8 +41,15 @@ def under(persona, *command, flags=(), **options):
     return clpersona("run", "-p", persona, *flags, "--", *command, **options)
 
 
+def require_oclgrind():
+    if not Path(DRIVERS["oclgrind"][0]).exists():
+        pytest.skip("needs Oclgrind, which Debian 13 does not offer")
+
+
 def only_driver(name, folder):
     """The variables under which the loader offers this real driver and no other."""
+    if name == "oclgrind":
+        require_oclgrind()
     library, variables = DRIVERS[name]
     vendors = Path(folder) / f"vendors-{name}"
     vendors.mkdir(exist_ok=True)

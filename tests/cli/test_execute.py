@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, client, clpersona, only_driver, run, under
+from harness import PROGRAMS, client, clpersona, only_driver, require_oclgrind, run, under
 
 GPUS = ["nvidia-h100", "amd-rx7900xtx", "intel-iris-xe"]
 
@@ -81,6 +81,7 @@ def test_strict_shows_as_wrong_numbers():
 
 
 def test_oclgrind_can_be_the_executor():
+    require_oclgrind()
     under("intel-iris-xe", *client("kernels", "local_and_struct", "images"),
           flags=["--execute=oclgrind"])
 
