@@ -42,7 +42,11 @@ bool is_uncacheable_input(const UnitInput& input) {
          std::ranges::any_of(input.headers, is_uncacheable, &EmbeddedHeader::text);
 }
 
-bool is_unchanged(const IncludedFile& file) { return hash_file(file.path).hash == file.hash; }
+/// A file that cannot be read, perhaps for lack of descriptors, does not pass for a missing one.
+bool is_unchanged(const IncludedFile& file) {
+  return file.hash.empty() ? !os::is_regular_file(file.path)
+                           : hash_file(file.path).hash == file.hash;
+}
 
 /// The paths at which a new file could shadow an included one: each included file's name, in
 /// every other directory that is searched.
@@ -95,7 +99,7 @@ IncludedFile hash_file(const std::string& path) {
       return {path, hash_bytes(os::read_file(path, max_included_bytes))};
     }
   } catch (const Error&) {
-    // An unreadable file counts as a missing one.
+    // The empty hash keeps the unit out of the cache.
   }
   return {path, ""};
 }
@@ -143,6 +147,8 @@ void CacheEntry::store(const std::shared_ptr<const Unit>& unit,
     const std::string bytes = encode_binary(entry, key_);
     if (bytes.size() > max_shard_bytes()) return;
     os::make_directories(path_.parent_path());
+    // write_file() would follow a link out of the cache, and wait for a reader of a pipe.
+    if (!fs::is_regular_file(fs::symlink_status(path_))) fs::remove(path_);
     os::write_file(path_, bytes);
     trim_shard(path_.parent_path());
   } catch (const std::exception&) {
