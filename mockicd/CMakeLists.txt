@@ -3,6 +3,7 @@ clpersona_add_module(compiler
   compiler/cache.cpp
   compiler/clang.cpp
   compiler/compile.cpp
+  compiler/diagnostics.cpp
   compiler/ir_signature.cpp
   compiler/ir_text.cpp
   compiler/linker.cpp

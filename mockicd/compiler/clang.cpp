@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "mockicd/compiler/binary.hpp"
+#include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/compiler/ir_text.hpp"
 #include "mockicd/compiler/toolchain.hpp"
@@ -98,9 +99,20 @@ std::string strip_clang_specifics(std::string_view text) {
 
 std::string output_or_throw(os::ProcessResult result, Failure::Cause cause) {
   if (result.succeeded()) return std::move(result.output);
-  if (contains_phrase(result.errors, "error")) throw Failure{cause, std::move(result.errors)};
+  if (result.status == 1 && contains_phrase(result.errors, "error") && !is_host_failure(result)) {
+    throw Failure{cause, std::move(result.errors)};
+  }
   throw Failure{Failure::Cause::unmodelled,
                 format("error: the compiler failed with {}\n{}", result.ending(), result.errors)};
+}
+
+/// An error that an older processor gives says nothing about the persona's.
+Failure processor_failure(std::string_view clang, std::string_view processor,
+                          std::string_view errors) {
+  return {Failure::Cause::unmodelled,
+          format("error: {} does not support the persona's processor, and the source does not "
+                 "build for {}\n{}",
+                 clang, processor, errors)};
 }
 
 }  // namespace
@@ -110,14 +122,18 @@ Clang::Clang(const Target& target, const UnitInput& input, Options options)
   if (target.dialect == Target::Dialect::amdgcn && !input.is_spirv) {
     processor_ = target.facts.text(persona::CompilerFact::processor);
   }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (input.is_spirv) return;
+  source_ = input.text.substr(input.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
 std::string Clang::cache_key_material() const {
   Arguments parts =
       joined(target_arguments(), language_arguments(target_, options_, Declarations::on_demand));
-  parts.insert(parts.end(), {std::string(binary_magic), tool_identity(clang_path_), input_.options,
-                             prelude(target_, options_, Declarations::on_demand, processor_),
-                             input_.is_spirv ? "SPIR-V" : "source", input_.text});
+  parts.insert(parts.end(),
+               {std::string(binary_magic), tool_identity(clang_path_), input_.options,
+                prelude(target_, options_, Declarations::on_demand, processor_),
+                strictness_of(target_), input_.is_spirv ? "SPIR-V" : "source", input_.text});
   for (const EmbeddedHeader& header : input_.headers)
     parts.insert(parts.end(), {header.name, header.text});
   std::string hashes;
@@ -146,12 +162,10 @@ os::ProcessResult Clang::run(const Arguments& arguments, const std::string& inpu
 
 os::ProcessResult Clang::run_on_source(const Arguments& action, Declarations declarations) {
   write_embedded_headers();
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string_view source = input_.text;
-  if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
+  const Arguments arguments = joined(
+      joined(language_arguments(target_, options_, declarations), diagnostic_arguments()), action);
   const auto attempt = [&] {
-    return run(joined(language_arguments(target_, options_, declarations), action),
-               prelude(target_, options_, declarations, processor_).append(source) + '\n');
+    return run(arguments, prelude(target_, options_, declarations, processor_) + source_ + '\n');
   };
   os::ProcessResult result = attempt();
   if (result.errors.starts_with("error: unknown target CPU")) {
@@ -199,21 +213,39 @@ Clang::Translation Clang::translate() {
   return input_.is_spirv ? translate_spirv() : translate_source();
 }
 
-Clang::Translation Clang::translate_source() {
+os::ProcessResult Clang::run_translation(Declarations declarations) {
   // -O1 makes clang emit the bodies of inline functions. The flags after it keep the IR short.
   const Arguments action = joined(split("-emit-llvm -cl-kernel-arg-info -O1 -disable-llvm-passes "
                                         "-relaxed-aliasing -disable-lifetime-markers "
                                         "-discard-value-names -sys-header-deps -dependency-file -"),
                                   {"-MT", std::string(dependency_target)});
-  os::ProcessResult result = run_on_source(action, Declarations::on_demand);
+  for (;;) {
+    os::ProcessResult result = run_on_source(action, declarations);
+    auto completed = with_labels_completed(source_, result.errors, target_, options_);
+    if (!completed) return result;
+    source_ = std::move(*completed);
+  }
+}
+
+bool Clang::has_other_processor() const {
+  return !processor_.empty() && processor_ != target_.facts.text(persona::CompilerFact::processor);
+}
+
+Clang::Translation Clang::translate_source() {
+  os::ProcessResult result = run_translation(Declarations::on_demand);
   const auto is_reported = [&](std::string_view phrase) {
     return contains_phrase(result.errors, phrase);
   };
-  if (!result.succeeded() && std::ranges::any_of(undeclared_phrases, is_reported)) {
-    result = run_on_source(action, Declarations::all);
+  // The second run would let images pass on a device without them.
+  if (!result.succeeded() && std::ranges::any_of(undeclared_phrases, is_reported) &&
+      !is_reported("requires __opencl_c_images")) {
+    result = run_translation(Declarations::all);
   }
-  Translation translation{.log = result.errors};
-  translation.ir = output_or_throw(std::move(result), Failure::Cause::source);
+  if (!result.succeeded() && has_other_processor() && is_reported("needs target feature")) {
+    throw processor_failure(clang_path_, processor_, result.errors);
+  }
+  Translation translation{.log = judged_log(result, target_, options_)};
+  translation.ir = std::move(result.output);
   const std::size_t rule = translation.ir.rfind(format("\n{}:", dependency_target));
   if (rule == std::string::npos) {
     throw Failure{Failure::Cause::unmodelled,
@@ -242,17 +274,15 @@ std::string Clang::preprocess() {
       output_or_throw(run_on_source({"-E"}, Declarations::on_demand), Failure::Cause::unmodelled)));
 }
 
-std::string Clang::optimize(const std::string& ir) const {
-  return output_or_throw(run({"-x", "ir", "-emit-llvm", "-O1"}, ir), Failure::Cause::unmodelled);
+std::string Clang::optimize(const std::string& ir, bool is_thorough) const {
+  return output_or_throw(run({"-x", "ir", "-emit-llvm", is_thorough ? "-O2" : "-O1"}, ir),
+                         Failure::Cause::unmodelled);
 }
 
 void Clang::assemble(const std::string& ir) const {
-  const bool is_fallback = processor_ != target_.facts.text(persona::CompilerFact::processor);
   os::ProcessResult result = run({"-x", "ir", "-emit-obj", "-O1"}, ir);
-  if (is_fallback) {
-    result.errors +=
-        format("note: {} does not support the persona's processor, so it assembled for {}\n",
-               clang_path_, processor_);
+  if (!result.succeeded() && has_other_processor()) {
+    throw processor_failure(clang_path_, processor_, result.errors);
   }
   output_or_throw(std::move(result), Failure::Cause::source);
 }

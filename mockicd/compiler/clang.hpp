@@ -24,7 +24,8 @@ class Clang {
 
   Translation translate();
   std::string preprocess();
-  std::string optimize(const std::string& ir) const;
+  /// Only with `is_thorough` does every version of clang turn recursion into loops.
+  std::string optimize(const std::string& ir, bool is_thorough) const;
 
   /// Generates machine code and discards it. This is the only step that checks inline assembly.
   void assemble(const std::string& ir) const;
@@ -36,6 +37,8 @@ class Clang {
   os::ProcessResult run_on_source(const std::vector<std::string>& action,
                                   Declarations declarations);
   os::ProcessResult run(const std::vector<std::string>& arguments, const std::string& input) const;
+  os::ProcessResult run_translation(Declarations declarations);
+  bool has_other_processor() const;
   void write_embedded_headers();
   std::string strip_header_directory(std::string text) const;
 
@@ -44,6 +47,7 @@ class Clang {
   Options options_;
   const std::string clang_path_;
   std::string processor_;
+  std::string source_;  ///< the input's text as clang gets it
   std::optional<os::ScratchDirectory> scratch_;
 };
 

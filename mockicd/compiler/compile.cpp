@@ -60,8 +60,10 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
     const Executable executable = link_units({unit});
     check_assembly(target, clang, executable, translation.ir);
     if (std::ranges::any_of(executable.kernels, depends_on_optimizer)) {
-      unit->optimized =
-          read_module(clang.optimize(internalize_functions(translation.ir)), target.pointer_size);
+      const bool is_recursive =
+          std::ranges::any_of(executable.kernels, &LinkedKernel::is_recursive);
+      unit->optimized = read_module(
+          clang.optimize(internalize_functions(translation.ir), is_recursive), target.pointer_size);
     }
     if (!translation.included.empty()) unit->preprocessed = clang.preprocess();
     for (const std::string& path : translation.included) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "mockicd/compiler/ir_signature.hpp"
+#include "support/format.hpp"
 
 namespace clpersona::mockicd::compiler {
 namespace {
@@ -18,6 +19,9 @@ constexpr std::pair<std::string_view, Linkage> linkage_keywords[] = {
     {"common", Linkage::weak},      {"appending", Linkage::weak}};
 
 constexpr std::string_view define_keyword = "define ";
+/// From version 21, clang moves a kernel's body to a function whose name has this prefix. The two
+/// are read as one symbol.
+constexpr std::string_view kernel_body_prefix = "__clang_ocl_kern_imp_";
 
 Linkage linkage_of(std::string_view words) {
   for (const auto& [word, linkage] : linkage_keywords) {
@@ -40,7 +44,7 @@ class ModuleReader {
   explicit ModuleReader(std::size_t pointer_size) : types_(pointer_size) {}
 
   Module read(std::string_view ir) {
-    std::vector<std::string_view> kernel_lines;
+    std::map<std::uint32_t, std::string_view> kernel_lines;
     while (!ir.empty()) {
       const std::string_view line = take_line(ir);
       std::string_view rest = line.substr(line.empty() ? 0 : 1);
@@ -50,13 +54,13 @@ class ModuleReader {
       } else if (line.starts_with('@')) {
         read_variable(rest);
       } else if (line.starts_with(define_keyword)) {
-        read_function(line, ir);
-        if (defines_kernel(line)) kernel_lines.push_back(line);
+        const std::uint32_t index = read_function(line, ir);
+        if (defines_kernel(line)) kernel_lines[index] = line;
       } else if (line.starts_with('!') && rest.find_first_of("0123456789") == 0) {
         if (line_contains(line, "{")) metadata_[leading_number(rest)] = line.substr(line.find('{'));
       }
     }
-    for (const std::string_view line : kernel_lines) {
+    for (const auto& [index, line] : kernel_lines) {
       module_.kernels.push_back(read_signature(line, metadata_, types_));
     }
     for (Symbol& symbol : module_.symbols) {
@@ -69,7 +73,9 @@ class ModuleReader {
  private:
   std::uint32_t take_symbol(std::string_view& text) {
     const auto next = static_cast<std::uint32_t>(module_.symbols.size());
-    const auto [entry, is_new] = symbol_indices_.try_emplace(take_ir_name(text), next);
+    std::string name = take_ir_name(text);
+    if (name.starts_with(kernel_body_prefix)) name.erase(0, kernel_body_prefix.size());
+    const auto [entry, is_new] = symbol_indices_.try_emplace(std::move(name), next);
     if (is_new) module_.symbols.push_back({.name = entry->first});
     return entry->second;
   }
@@ -106,16 +112,21 @@ class ModuleReader {
     record_uses(index, text);
   }
 
-  void read_function(std::string_view line, std::string_view& ir) {
+  std::uint32_t read_function(std::string_view line, std::string_view& ir) {
     std::string_view rest = text_after(line, "@");
+    const bool is_kernel_body = rest.starts_with(kernel_body_prefix);
     const std::uint32_t index = take_symbol(rest);
-    module_.symbols[index].linkage = linkage_of(line.substr(define_keyword.size()));
+    const std::string own_body = format("@{}{}(", kernel_body_prefix, module_.symbols[index].name);
+    if (!is_kernel_body) {
+      module_.symbols[index].linkage = linkage_of(line.substr(define_keyword.size()));
+    }
     for (std::string_view body; !ir.empty() && (body = take_line(ir)) != "}";) {
-      record_uses(index, body);
+      if (is_kernel_body || !line_contains(body, own_body)) record_uses(index, body);
       // An empty asm statement is only an optimisation barrier, which every compiler accepts.
       const std::string_view statement = text_after(text_after(body, " asm "), "\"");
       if (!statement.empty() && statement[0] != '"') module_.symbols[index].has_assembly = true;
     }
+    return index;
   }
 
   Module module_;

@@ -31,7 +31,7 @@ struct Module {
   std::vector<KernelSignature> kernels;  ///< in source order
 };
 
-/// Reads textual LLVM IR, as clang 14 to 19 write it for any of our targets. Throws Error.
+/// Reads textual LLVM IR, as clang 14 to 22 write it for any of our targets. Throws Error.
 Module read_module(std::string_view ir, std::size_t pointer_size);
 
 /// Gives internal linkage to all functions except kernels, so that the optimiser drops unused ones.

@@ -113,6 +113,7 @@ class OptionParser {
           target_.log_line(CompilerFact::log_unknown_option, "error: unknown option '{}'", word)};
     }
     if (option->spelling == "-U") options_.definitions.push_back('-' + take_value(word));
+    if (option->spelling == "-Wno" && word != "-Wno") options_.warnings_off.insert(word.substr(5));
     if (!option->for_linker) require_compiler(word);
     options_.flags.push_back(option);
   }

@@ -2,6 +2,8 @@
 
 // Parses an application's build options. They are untrusted, so only known ones reach clang.
 
+#include <set>
+
 #include "mockicd/compiler/target.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -14,6 +16,7 @@ struct Options {
   std::vector<std::string> include_directories;
   const persona::Language* language = nullptr;  ///< null without -cl-std
   std::vector<const persona::BuildOption*> flags;
+  std::set<std::string> warnings_off;           ///< what follows each "-Wno-"
   bool has_space_in_include_directory = false;  ///< an include directory has a space in its name
   bool creates_library = false;
 };

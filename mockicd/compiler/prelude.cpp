@@ -3,6 +3,7 @@
 #include <set>
 
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace clpersona::mockicd::compiler {
 namespace {
@@ -27,6 +28,32 @@ constexpr std::pair<const char*, const char*> implied_names[] = {
     {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"},
 };
 
+/// OpenCL C 2.0 has these features without naming them. From version 22, clang must be told.
+constexpr const char* features_of_2_0[] = {"__opencl_c_atomic_order_acq_rel",
+                                           "__opencl_c_atomic_order_seq_cst",
+                                           "__opencl_c_atomic_scope_all_devices",
+                                           "__opencl_c_atomic_scope_device",
+                                           "__opencl_c_device_enqueue",
+                                           "__opencl_c_generic_address_space",
+                                           "__opencl_c_images",
+                                           "__opencl_c_pipes",
+                                           "__opencl_c_program_scope_global_variables",
+                                           "__opencl_c_read_write_images",
+                                           "__opencl_c_work_group_collective_functions"};
+
+constexpr std::string_view newer_macros =
+#include "mockicd/compiler/tables/newer_macros.def"
+    ;
+
+/// For PTX, clang has the macros __FLT16_DIG__ and so on only from version 19.
+constexpr std::string_view float16_limits =
+    "DECIMAL_DIG DENORM_MIN DIG EPSILON HAS_DENORM HAS_INFINITY HAS_QUIET_NAN MANT_DIG MAX "
+    "MAX_10_EXP MAX_EXP MIN MIN_10_EXP MIN_EXP";
+
+constexpr std::string_view missing_builtins =
+#include "mockicd/compiler/tables/missing_builtins.def"
+    ;
+
 bool is_extension_name(std::string_view name) {
   return name.starts_with("cl_") || name.starts_with("cles_");
 }
@@ -43,6 +70,9 @@ Names capabilities_of(const Target& target, const Options& options) {
     names.insert(macro.first);
   }
   for (const std::string& name : target.facts.list(CompilerFact::unadvertised)) names.insert(name);
+  if (target.effective_language(options.language).version == 200) {
+    names.insert(std::begin(features_of_2_0), std::end(features_of_2_0));
+  }
   names.erase("__opencl_c_fp64");
   names.erase("__opencl_c_3d_image_writes");
   for (const auto& [name, implied] : implied_names) {
@@ -77,6 +107,11 @@ std::string header_macros(const Names& capabilities, int language_version) {
   for (const std::string& name : capabilities) {
     if (is_extension_name(name) || language_version >= 300) text += define_directive(name, "1");
   }
+  // Only newer headers ask for these before they declare some functions on images.
+  if (capabilities.contains("__opencl_c_images")) {
+    text += define_directive("__IMAGE_SUPPORT__", "1");
+    text += define_directive("cl_khr_depth_images", "1");
+  }
   return text;
 }
 
@@ -95,6 +130,8 @@ std::vector<std::string> language_arguments(const Target& target, const Options&
                                             Declarations declarations) {
   std::string extensions = "-cl-ext=-all";
   for (const std::string& name : capabilities_of(target, options)) extensions += ",+" + name;
+  // opencl-c.h does not compile without images. See Clang::translate_source().
+  if (declarations == Declarations::all) extensions += ",+__opencl_c_images";
   std::vector<std::string> arguments{
       "-x", "cl", "-nostdsysteminc", extensions,
       format("-cl-std={}", standard_for_clang(target.effective_language(options.language)))};
@@ -115,9 +152,19 @@ std::string prelude(const Target& target, const Options& options, Declarations d
   const Names capabilities = capabilities_of(target, options);
   std::string text = "#pragma clang diagnostic push\n";
   text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
-  text += header_macros(capabilities, target.effective_language(options.language).version);
-  text += declarations == Declarations::all ? "#include <opencl-c.h>\n"
+  const int language_version = target.effective_language(options.language).version;
+  text += header_macros(capabilities, language_version);
+  text += declarations == Declarations::all ? format("#include <opencl-c.h>\n{}", missing_builtins)
                                             : "#include <opencl-c-base.h>\n";
+  for (const std::string& name : split(newer_macros)) text += undef_directive(name);
+  if (target.dialect == Target::Dialect::ptx) {
+    for (const std::string& limit : split(float16_limits)) {
+      text += undef_directive(format("__FLT16_{}__", limit));
+    }
+  }
+  // Versions of clang disagree about these.
+  text += define_directive("__BOOL_WIDTH__", "8");
+  if (language_version >= 300) text += define_directive("CLK_UNORM_INT_101010_2", "0x10E0");
   for (const std::string& name : capabilities) {
     text += undef_directive(name);
     // This registers the extension with clang, so that enabling it causes no warning.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
@@ -16,6 +17,10 @@ constexpr int newest_llvm = 30;
 constexpr std::uint64_t default_build_seconds = 300;
 constexpr std::uint64_t max_build_seconds = 86400;
 constexpr std::size_t max_tool_output = std::size_t{1} << 30;
+
+/// What llvm-spirv says if it is too old for a module, or for our arguments.
+constexpr std::string_view translator_limits[] = {"unsupported SPIR-V version", "unknown extension",
+                                                  "Unimplemented", "Unknown command line argument"};
 
 [[noreturn]] void fail_in_toolchain(std::string_view message) {
   throw Failure{Failure::Cause::unmodelled, format("error: {}\n", message)};
@@ -79,6 +84,12 @@ std::string spirv_to_bitcode(const std::string& spirv) {
   os::ProcessResult result =
       run_tool({translator, "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", path}, "");
   if (result.succeeded()) return std::move(result.output);
+  const auto is_reported = [&](std::string_view phrase) {
+    return result.errors.find(phrase) != std::string::npos;
+  };
+  if (is_host_failure(result) || std::ranges::any_of(translator_limits, is_reported)) {
+    fail_in_toolchain(format("{} cannot translate the SPIR-V: {}", translator, result.errors));
+  }
   throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + result.errors};
 }
 

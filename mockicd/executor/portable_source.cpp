@@ -8,6 +8,14 @@
 namespace clpersona::mockicd::executor {
 namespace {
 
+/// The persona has accepted the source. The executor's clang must not refuse it, even with -w.
+constexpr std::string_view lenient_diagnostics = R"(
+#pragma clang diagnostic ignored "-Wimplicit-int"
+#pragma clang diagnostic ignored "-Wincompatible-pointer-types"
+#pragma clang diagnostic ignored "-Wint-conversion"
+#pragma clang diagnostic ignored "-Wparentheses"
+)";
+
 /// CLPERSONA_FUNCTION defines a scalar function of three arguments, and its vector overloads.
 constexpr std::string_view function_macros = R"(
 #define CLPERSONA_PORTABLE static inline __attribute__((overloadable))
@@ -119,7 +127,7 @@ enum { clpersona_asm };
 }  // namespace
 
 std::string portable_source(std::string_view preprocessed, const SourceAdaptations& adaptations) {
-  std::string text(function_macros);
+  std::string text = std::string(lenient_diagnostics).append(function_macros);
   if (adaptations.media_operations) text.append(media_operation_renames()).append(media_operations);
   if (adaptations.half_arithmetic) text += half_arithmetic;
   if (adaptations.drops_assembly) text += dropped_assembly;

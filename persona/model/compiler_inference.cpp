@@ -141,6 +141,7 @@ Fact::Value infer_compiler_fact(const Device& device, const CompilerFactInfo& in
       return inferred_multiple(device);
     case kernel_sub_group_size:
       return inferred_sub_group_size(device);
+    case accepts_label_without_statement:
     case callback_hides_failure:
     case kernel_size_follows_required:
       return false;

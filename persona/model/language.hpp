@@ -23,7 +23,7 @@ const Language* find_language(std::string_view name);
 /// A row of spec/tables/options.def.
 struct BuildOption {
   enum class Use : std::uint8_t {
-    ignored,  ///< it changes nothing that we model
+    ignored,  ///< clang does not see it
     clang,    ///< it is passed to clang unchanged
   };
 

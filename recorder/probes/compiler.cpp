@@ -234,6 +234,19 @@ void find_features(ProbeContext& probe) {
   record_fact(probe, CompilerFact::half_needs_pragma, !builds(probe, in_kernel("", half_body)));
 }
 
+constexpr std::pair<CompilerFact, const char*> loose_bodies[] = {
+    {CompilerFact::accepts_pointer_integer_conversion, "size_t address = out; out[0] = address;"},
+    {CompilerFact::accepts_incompatible_pointers, "global float* real = out; real[0] = 1;"},
+    {CompilerFact::accepts_implicit_int, "const one = 1; out[0] = one;"},
+    {CompilerFact::accepts_label_without_statement, "goto next; next: int one = 1; out[0] = one;"},
+};
+
+void find_loose_constructs(ProbeContext& probe) {
+  built_program(probe, trivial_source);
+  for (const auto& [fact, body] : loose_bodies)
+    record_fact(probe, fact, builds(probe, in_kernel("", body)));
+}
+
 /// A compiler may apply the hardware's limit rather than CL_DEVICE_LOCAL_MEM_SIZE.
 void find_local_array_limit(ProbeContext& probe) {
   const std::uint64_t reported = probe.device_value(CL_DEVICE_LOCAL_MEM_SIZE) >> 10;
@@ -362,6 +375,7 @@ std::vector<Probe> compiler_probes() {
       {"macros", find_macros},
       {"options", find_options},
       {"features", find_features},
+      {"loose constructs", find_loose_constructs},
       {"local array limit", find_local_array_limit},
       {"logs", find_logs},
       {"kernel answers", find_kernel_answers},

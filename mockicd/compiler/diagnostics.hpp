@@ -1,0 +1,31 @@
+#pragma once
+
+// Turns clang's diagnostics into the persona's verdict. Each release of clang has more warnings
+// than the last, and makes errors of some. So clang only reports, and severities are decided here.
+
+#include <optional>
+
+#include "mockicd/compiler/options.hpp"
+#include "support/os/processes.hpp"
+
+namespace clpersona::mockicd::compiler {
+
+/// The arguments with which every clang reports, as warnings, what judged_log() decides about.
+std::vector<std::string> diagnostic_arguments();
+
+/// A string that differs between two targets if judged_log() may.
+std::string strictness_of(const Target& target);
+
+/// Returns the build log for a run of clang on source. Throws Failure if the build must fail.
+std::string judged_log(const os::ProcessResult& result, const Target& target,
+                       const Options& options);
+
+/// Whether a tool failed for a reason other than its input, such as a lack of memory.
+bool is_host_failure(const os::ProcessResult& result);
+
+/// Before version 18, clang needs a statement after every label. Returns `source` with an empty one
+/// wherever `errors` miss it, if the persona needs none and there is such a place.
+std::optional<std::string> with_labels_completed(std::string_view source, std::string_view errors,
+                                                 const Target& target, const Options& options);
+
+}  // namespace clpersona::mockicd::compiler
