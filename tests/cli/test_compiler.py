@@ -128,8 +128,9 @@ def test_the_executor_refuses_a_second_kernel_that_shares_program_scope_variable
 @pytest.fixture
 def counted_clang(tmp_path):
     """Returns the environment for a clang that counts its runs, and a function for the count."""
+    clang = shutil.which(os.environ.get("CLPERSONA_CLANG", "clang"))
     wrapper = tmp_path / "clang"
-    wrapper.write_text(f'#!/bin/sh\necho >>"$0.runs"\nexec {shutil.which("clang")} "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\necho >>"$0.runs"\nexec {clang} "$@"\n')
     wrapper.chmod(0o755)
     runs = tmp_path / "clang.runs"
     runs.touch()
@@ -178,7 +179,7 @@ def test_the_cache_stays_within_its_limit(tmp_path):
 
 
 def test_without_clang_the_log_says_what_to_install(tmp_path):
-    code, log = build("nvidia-h100", TRIVIAL, env={"PATH": str(tmp_path)})
+    code, log = build("nvidia-h100", TRIVIAL, env={"PATH": str(tmp_path), "CLPERSONA_CLANG": ""})
     assert code == -11 and "apt install clang" in log
 
 
