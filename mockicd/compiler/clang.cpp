@@ -22,9 +22,9 @@ constexpr std::string_view dependency_target = "clpersona-includes";
 constexpr std::string_view header_subdirectory = "/h/h/h/h/";
 
 /// Diagnostics that may go away when the source is compiled again with Declarations::all.
-constexpr std::string_view undeclared_phrases[] = {"undeclared", "implicit declaration",
-                                                   "no matching function", "is ambiguous",
-                                                   "unknown type name 'intel_"};
+constexpr std::string_view undeclared_phrases[] = {
+    "undeclared",   "implicit declaration",      "no matching function",
+    "is ambiguous", "unknown type name 'intel_", "include the base header"};
 
 bool contains_phrase(std::string_view text, std::string_view phrase) {
   return text.find(phrase) != std::string_view::npos;

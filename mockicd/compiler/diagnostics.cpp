@@ -22,6 +22,8 @@ struct WarningRule {
   std::string_view phrase;
   Severity severity;
   std::optional<CompilerFact> excused_by;
+
+  bool is_newer_syntax() const { return severity == Severity::error && !excused_by; }
 };
 
 constexpr WarningRule warning_rules[] = {
@@ -120,15 +122,21 @@ bool refuses_warnings(const Options& options) {
   return options.has("-Werror") && !options.has("-w");
 }
 
+/// Returns null if every version of clang treats the warning alike.
+const WarningRule* rule_for(const Diagnostic& warning) {
+  const auto* rule = std::ranges::find_if(warning_rules, [&](const WarningRule& row) {
+    return row.group == warning.group() && mentions(warning.message, row.phrase);
+  });
+  return rule != std::end(warning_rules) ? rule : nullptr;
+}
+
 /// What the persona's compiler makes of something that clang warns about.
 Severity severity_of(const Diagnostic& warning, const Target& target, const Options& options) {
   const std::string group(warning.group());
-  const auto* rule = std::ranges::find_if(warning_rules, [&](const WarningRule& row) {
-    return row.group == group && mentions(warning.message, row.phrase);
-  });
-  const bool has_rule = rule != std::end(warning_rules);
+  const WarningRule* rule = rule_for(warning);
+  const bool has_rule = rule != nullptr;
   if (has_rule && rule->severity == Severity::silent) return Severity::silent;
-  if (has_rule && rule->severity == Severity::error && !rule->excused_by) return Severity::error;
+  if (has_rule && rule->is_newer_syntax()) return Severity::error;
   const bool is_refused = has_rule && rule->excused_by && !target.facts.flag(*rule->excused_by);
   // A compiler that refuses such a label cannot parse it, so no option helps.
   if (is_refused && rule->excused_by == CompilerFact::accepts_label_without_statement) {
@@ -166,8 +174,11 @@ bool is_in_source(const Diagnostic& error) {
          !error.includers.starts_with("In file included from <stdin>:");
 }
 
-/// Whether the persona's compiler may well accept what this clang is too old for.
+/// Whether the persona's compiler may well accept what fails only because clang 14 lacks it.
 bool needs_newer_clang(const Diagnostic& error, const Target& target, const Options& options) {
+  if (const WarningRule* rule = rule_for(error); rule != nullptr && rule->is_newer_syntax()) {
+    return target.facts.flag(CompilerFact::accepts_label_without_statement);
+  }
   if (mentions(error.message, "kernel parameters may not contain pointers")) {
     return target.effective_language(options.language).version >= 200;
   }
@@ -209,9 +220,7 @@ std::vector<std::string> diagnostic_arguments() {
   std::set<std::string> enabled;
   std::set<std::string> lowered;
   for (const WarningRule& rule : warning_rules) {
-    if (rule.severity == Severity::error && !rule.excused_by) {
-      enabled.insert(format("-W{}", rule.group));
-    }
+    if (rule.is_newer_syntax()) enabled.insert(format("-W{}", rule.group));
     lowered.insert(format("-Wno-error={}", rule.group));
   }
   std::vector<std::string> arguments{"-Wno-unknown-warning-option"};
@@ -244,9 +253,10 @@ std::string judged_log(const os::ProcessResult& result, const Target& target,
                          result.ending(), result.errors)};
   }
   if (needs_newer_clang(*error, target, options)) {
-    throw Failure{Failure::Cause::unmodelled,
-                  format("error: this machine's clang may be too old for the source: {}\n{}",
-                         error->message, log_of(diagnostics))};
+    throw Failure{
+        Failure::Cause::unmodelled,
+        format("error: the persona's compiler may accept this, but clpersona cannot: {}\n{}",
+               error->message, log_of(diagnostics))};
   }
   throw Failure{Failure::Cause::source, log_of(diagnostics)};
 }

@@ -34,9 +34,11 @@ bool line_contains(std::string_view line, std::string_view part) {
   return line.find(part) != std::string_view::npos;
 }
 
-/// Excludes the kernels that clang generates for blocks passed to enqueue_kernel.
+/// Excludes the kernels that clang generates for blocks passed to enqueue_kernel, and a kernel's
+/// body, which clang 21 marks as a kernel for PTX. The optimiser would drop the call to it.
 bool defines_kernel(std::string_view line) {
-  return line_contains(line, "_kernel void @") && !line_contains(line, "_block_invoke");
+  return line_contains(line, "_kernel void @") && !line_contains(line, "_block_invoke") &&
+         !line_contains(line, kernel_body_prefix);
 }
 
 class ModuleReader {
@@ -51,7 +53,7 @@ class ModuleReader {
       if (line.starts_with('%')) {
         std::string name = take_ir_name(rest);
         types_.define(std::move(name), text_after(rest, " = type "));
-      } else if (line.starts_with('@')) {
+      } else if (line.starts_with('@') && !line.starts_with("@llvm.")) {
         read_variable(rest);
       } else if (line.starts_with(define_keyword)) {
         const std::uint32_t index = read_function(line, ir);
@@ -149,7 +151,7 @@ std::string internalize_functions(std::string_view ir) {
     if (line.starts_with(define_keyword) && !defines_kernel(line)) {
       for (const std::string_view word :
            {"define ", "internal ", "available_externally ", "linkonce_odr ", "weak_odr ", "weak ",
-            "dso_local ", "hidden ", "protected "}) {
+            "dso_local ", "hidden ", "protected ", "ptx_kernel "}) {
         if (line.starts_with(word)) line.remove_prefix(word.size());
       }
       result += "define internal ";

@@ -107,6 +107,11 @@ def test_a_device_without_images_still_has_vendor_functions():
     assert outcome("kernel void k(global int* x) { x[0] = missing; }") == -11
 
 
+def test_a_listed_extension_has_its_functions():
+    source = "kernel void k(global float* x) { x[0] = intel_convert_as_bfloat16_float(1); }"
+    assert [build(name, source)[0] for name in ("intel-arc-b580", "nvidia-h100")] == [0, -11]
+
+
 def assert_cannot_model(code, findings):
     assert code != 0 and "cannot model: clBuildProgram" in findings, findings
     assert "rejected" not in findings
@@ -136,8 +141,12 @@ def test_a_clang_that_fails_is_not_the_persona_refusing(script, tmp_path):
     assert_cannot_model(code, findings)
 
 
-def test_a_source_that_quotes_a_host_problem_is_still_refused():
-    code, _, findings = build("nvidia-h100", "#error out of memory\n")
+@pytest.mark.parametrize("source", [
+    "#error out of memory", '#include "broken.h"', '#include "missing.h"',
+    "kernel void k(global char* x) { *x = as_char(1.0f); }"])
+def test_a_fault_of_the_source_is_still_refused(source, tmp_path):
+    (tmp_path / "broken.h").write_text("broken")
+    code, _, findings = build("nvidia-h100", source, f"-I{tmp_path}")
     assert code == -11 and "rejected" in findings and "cannot model" not in findings
 
 

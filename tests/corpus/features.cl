@@ -93,7 +93,7 @@ KERNEL { x[0] = intel_sub_group_block_read_uc4((global uchar*)x).x + intel_sub_g
 KERNEL { intel_sub_group_block_write_ul2((global ulong*)x, (ulong2)1); }
 //// Intel's blocks in local memory | | cl_intel_subgroup_local_block_io
 KERNEL { local uint a[64]; x[0] = intel_sub_group_block_read2(a).x; }
-//// Intel's bfloat16 | | cl_intel_bfloat16_conversions
+//// Intel's bfloat16 | | unknown
 KERNEL { f[0] = intel_convert_as_bfloat162_float2(intel_convert_bfloat162_as_ushort2((float2)1)).x; }
 //// AMD's media operations | | unknown
 KERNEL { x[0] = amd_bfe((uint)x[1], 1u, 2u) + amd_bitalign(1u, 2u, 3u); }

@@ -118,7 +118,7 @@ KERNEL { const int a; struct s b; x[0] = sizeof a + sizeof b; }
 KERNEL { x[0] = f[0] == 0.1; }
 //// infinity with finite math | -Werror -cl-fast-relaxed-math / -Werror -cl-finite-math-only | unknown
 KERNEL { f[0] = isnan(f[1]) ? INFINITY : NAN; }
-//// misspelt directive in skipped text | -Werror | builds
+//// misspelt directive in skipped text | -Werror | unknown
 #if 0
 #elsif 1
 #endif
@@ -178,7 +178,7 @@ KERNEL { float4 a = 1; a = a * 0.5; char2 c = 1; c = c + 1; f[0] = a.x + c.x; }
 KERNEL { float4 a = 1; f[0] = a.r; }
 //// printf with the wrong types | / -Werror | unknown
 KERNEL { printf("%d %v4f %zu\n", f[0], (float4)1, get_global_id(0)); }
-//// printf of a vector | -Werror | builds
+//// printf of a vector | -Werror | unknown
 KERNEL { printf("%v4hlf %s %f\n", (float4)1, "a", f[0]); }
 //// static and extern | -cl-std=CL1.1 / -cl-std=CL1.2 | unknown
 static int g(void) { return 1; }

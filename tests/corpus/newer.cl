@@ -92,7 +92,7 @@ typedef struct { ushort bits; } __half;
 KERNEL { __half a = {1}; x[0] = a.bits; }
 //// built-in functions of GCC | -Werror | unknown
 KERNEL { x[0] = __builtin_popcount(x[1]) + __builtin_clz(x[1]) + __builtin_expect(x[2], 0); }
-//// the program's own macros with newer names | -Werror | builds
+//// the program's own macros with newer names | -Werror | unknown
 #define __MEMORY_SCOPE_DEVICE 7
 #define __FPCLASS_QNAN 7
 #define __INT64_C(c) 7
