@@ -57,6 +57,11 @@ def only_driver(name, folder):
     return {"OCL_ICD_VENDORS": f"{vendors}/", **variables}
 
 
+def pocl_answer(query, folder):
+    """The last word of what the installed PoCL answers to a device query."""
+    return run("clinfo", "--prop", query, env=only_driver("pocl", folder)).stdout.split()[-1]
+
+
 def client(name, *arguments):
     """The command for a Python program of tests/clients."""
     return [sys.executable, "-W", "ignore", SOURCE / "tests" / "clients" / f"{name}.py", *arguments]

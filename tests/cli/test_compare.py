@@ -14,11 +14,17 @@ def table(text):
     return dict(line.split(": ", 1) for line in text.splitlines())
 
 
+def comparable_answers(text):
+    """PoCL 6 leaves out the size of one empty answer, where a persona gives 0."""
+    return table(re.sub(r"(answer 0x12ac: 0) - x$", r"\1 0 x", text, flags=re.MULTILINE))
+
+
 class Driver:
     def __init__(self, name, folder, *options):
         self.env = only_driver(name, folder)
         self.path = folder / f"{name}.json"
-        clpersona("record", "-o", self.path, "--time-limit", TIME_LIMIT, *options, env=self.env)
+        clpersona("record", "-o", self.path, "--keep-ids", "--time-limit", TIME_LIMIT, *options,
+                  env=self.env)
         self.profile = json.loads(self.path.read_text())
 
     def both(self, *command):
@@ -47,7 +53,7 @@ def device_of(profile):
 def test_every_id_gives_the_same_code_size_and_bytes(drivers, name):
     real, replayed = drivers(name).both(PROGRAMS / "dump_answers")
     assert real.stdout.count(" answer ") > 100
-    assert table(replayed.stdout) == table(real.stdout)
+    assert comparable_answers(replayed.stdout) == comparable_answers(real.stdout)
 
 
 @pytest.mark.parametrize("name", ["pocl", "rusticl", "oclgrind"])

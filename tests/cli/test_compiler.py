@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from harness import CLPERSONA, PROGRAMS, catalogue, client, clpersona, only_driver, run, under
+from harness import (CLPERSONA, PROGRAMS, catalogue, client, clpersona, only_driver, pocl_answer,
+                     run, under)
 
 TRIVIAL = "kernel void k(global int* x) { x[0] = 1; }"
 DOUBLE = "kernel void k(global double* x) { x[0] *= 2; }"
@@ -107,7 +108,7 @@ def test_spirv_builds_only_on_personas_that_support_it():
     assert "IL_VERSION" in under("nvidia-h100", *client("kernels", "spirv"), status=1).stderr
 
 
-def test_the_executor_refuses_a_second_kernel_that_shares_program_scope_variables():
+def test_kernels_share_program_scope_variables_or_the_executor_refuses(tmp_path):
     source = ("global int total;\n"
               "kernel void add(global int* x) { total += 3; x[0] = total; }\n"
               "kernel void get(global int* x) { x[0] = total; }\n")
@@ -120,9 +121,12 @@ def test_the_executor_refuses_a_second_kernel_that_shares_program_scope_variable
               "    cl.enqueue_copy(queue, x, buffer)\n"
               "    print(x[0])")
     result = under("intel-cpu", client("build")[0], "-c", script, input=source,
-                   flags=["--execute"], status=1)
-    assert result.stdout.split() == ["3", "6"]
-    assert "kernels add and get share program-scope variables" in result.stderr
+                   flags=["--execute"], status=None)
+    if pocl_answer("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", tmp_path) != "0":
+        assert (result.returncode, result.stdout.split()) == (0, ["3", "6", "6"])
+    else:
+        assert (result.returncode, result.stdout.split()) == (1, ["3", "6"])
+        assert "kernels add and get share program-scope variables" in result.stderr
 
 
 @pytest.fixture

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, client, clpersona, only_driver, require_oclgrind, run, under
+from harness import (PROGRAMS, client, clpersona, only_driver, pocl_answer, require_oclgrind, run,
+                     under)
 
 GPUS = ["nvidia-h100", "amd-rx7900xtx", "intel-iris-xe"]
 
@@ -65,12 +66,20 @@ def test_amd_builtins_have_portable_definitions():
 
 @pytest.mark.parametrize("persona, case, cause", [
     ("nvidia-h100", "inline_ptx", "inline assembly"),
-    ("intel-iris-xe", "sub_group_width", "sub-groups of 32"),
     ("intel-beignet", "chosen_group", "32 address bits"),
 ])
 def test_what_cannot_run_faithfully_fails_with_its_cause(persona, case, cause):
     errors = executed(persona, *client("kernels", case), status=1).stderr
     assert re.search(f"cannot model: .*{cause}.*record --results", errors)
+
+
+def test_sub_groups_have_the_personas_size_or_cannot_run(tmp_path):
+    result = executed("intel-iris-xe", *client("kernels", "sub_group_width"), status=None)
+    if pocl_answer("CL_DEVICE_MAX_NUM_SUB_GROUPS", tmp_path) != "0":
+        assert (result.returncode, result.stdout) == (0, "sub-groups of 32\n")
+    else:
+        assert result.returncode == 1
+        assert re.search("cannot model: .*sub-groups of 32.*record --results", result.stderr)
 
 
 def test_strict_shows_as_wrong_numbers():

@@ -28,8 +28,11 @@ def write_program(path, text):
 def test_piglit_matches_its_baseline():
     (folder,) = Path("/usr/lib").glob("*/piglit/bin")
     results = (SOURCE / "tests/baselines/piglit.txt").read_text().split()[1::2]
-    assert run(RUN_SUITE, "piglit", folder).stdout == (
-        f"{results.count('pass')} of {len(results)} pass, 0 regressed\n")
+    output = run(RUN_SUITE, "piglit", folder).stdout
+    assert output.endswith(f" of {len(results)} pass, 0 regressed\n")
+    # The baseline is that of Debian 12's piglit. More of a later one's tests pass.
+    if "git20220119" in run("dpkg-query", "-W", "piglit").stdout:
+        assert output == f"{results.count('pass')} of {len(results)} pass, 0 regressed\n"
 
 
 def test_update_writes_each_kind_of_result(tmp_path):

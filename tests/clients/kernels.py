@@ -1,4 +1,5 @@
 """Runs the named cases on the first device. Each checks its kernel against numpy or a constant."""
+import shutil
 import subprocess
 import sys
 
@@ -110,8 +111,10 @@ def printf():
 
 
 def counter():
+    # PoCL 3 has such variables only in OpenCL C 2.0, and PoCL 6 only in 3.0.
+    only_in_3_0 = "PoCL" in device.version and device.max_global_variable_size != 0
     counting = kernel("global int count = 5; kernel void k(global int* x) { x[0] = ++count; }",
-                      "-cl-std=CL2.0")
+                      "-cl-std=CL3.0" if only_in_3_0 else "-cl-std=CL2.0")
     for expected in (6, 7, 8):
         numbers = buffer()
         counting(queue, (1,), None, numbers)
@@ -142,10 +145,11 @@ def after_user_event():
 
 
 def spirv():
-    bitcode = subprocess.run("clang-14 -x cl -target spir64 -emit-llvm -c -o - -".split(),
+    llvm = next(version for version in range(14, 31) if shutil.which(f"llvm-spirv-{version}"))
+    bitcode = subprocess.run(f"clang-{llvm} -x cl -target spir64 -emit-llvm -c -o - -".split(),
                              input=DOUBLING.encode(), capture_output=True, check=True).stdout
-    module = subprocess.run("llvm-spirv-14 --spirv-max-version=1.0 -o - -".split(), input=bitcode,
-                            capture_output=True, check=True).stdout
+    module = subprocess.run(f"llvm-spirv-{llvm} --spirv-max-version=1.0 -o - -".split(),
+                            input=bitcode, capture_output=True, check=True).stdout
     check_doubling(cl.Program(context, module).build().k)
 
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #if __has_include(<catch2/generators/catch_generators_range.hpp>)
+#include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 #else
 #include <catch2/catch.hpp>
