@@ -144,6 +144,7 @@ Module read_module(std::string_view ir, std::size_t pointer_size) {
 }
 
 std::string internalize_functions(std::string_view ir) {
+  constexpr std::string_view ptx_kernel = "ptx_kernel ";
   std::string result;
   result.reserve(ir.size());
   while (!ir.empty()) {
@@ -155,6 +156,11 @@ std::string internalize_functions(std::string_view ir) {
         if (line.starts_with(word)) line.remove_prefix(word.size());
       }
       result += "define internal ";
+    } else if (const std::size_t at = line.substr(0, line.find('@')).find(ptx_kernel);
+               line.starts_with(define_keyword) && at != std::string_view::npos) {
+      // clang 20 calls such a kernel as spir_kernel, and the optimiser drops a call that differs.
+      result.append(line.substr(0, at)) += "spir_kernel ";
+      line.remove_prefix(at + ptx_kernel.size());
     }
     result.append(line) += '\n';
   }

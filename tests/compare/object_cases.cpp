@@ -1,6 +1,8 @@
 // Boundary cases for all objects except programs and kernels. Their sizes, values and functions
 // differ from those of the recorder's probes, to test that a persona generalises from the probes.
 
+#include <unistd.h>
+
 #include <cstring>
 
 #include "fixture.hpp"
@@ -171,7 +173,8 @@ std::vector<Case> object_cases() {
     CASE("size of a host queue", Fixture::only_if(f.version >= 20); return code_text(clGetCommandQueueInfo(f.queue, CL_QUEUE_SIZE, 4, f.host, nullptr))),
 
     CASE("buffer of no bytes", return make_buffer(f, CL_MEM_READ_ONLY, 0)),
-    CASE("buffer at the allocation limit", f.needs_new_process = true; return make_buffer(f, 0, f.limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE))),
+    // Mesa 25 clears the buffer, which takes longer than the time limit and is no hang.
+    CASE("buffer at the allocation limit", f.needs_new_process = true; alarm(60); return make_buffer(f, 0, f.limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE))),
     CASE("buffer over the allocation limit", f.needs_new_process = true; return make_buffer(f, 0, f.limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE) + 4096)),
     CASE("buffer over global memory", f.needs_new_process = true; return make_buffer(f, 0, f.limit(CL_DEVICE_GLOBAL_MEM_SIZE) + 4096)),
     CASE("buffer with a strange flag", return make_buffer(f, unknown_flag, 24)),
