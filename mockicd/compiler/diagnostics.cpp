@@ -130,12 +130,20 @@ const WarningRule* rule_for(const Diagnostic& warning) {
   return rule != std::end(warning_rules) ? rule : nullptr;
 }
 
+/// clang 22 knows more extensions, and warns if one is enabled in too old a language version.
+bool doubts_own_extension(const Diagnostic& warning, const Target& target, const Options& options) {
+  const std::string_view name = text_after(warning.message, "unsupported OpenCL extension '");
+  return !name.empty() && persona::predefined_macros(target.device, target.facts, options.language)
+                              .contains(name.substr(0, name.find('\'')));
+}
+
 /// What the persona's compiler makes of something that clang warns about.
 Severity severity_of(const Diagnostic& warning, const Target& target, const Options& options) {
   const std::string group(warning.group());
   const WarningRule* rule = rule_for(warning);
   const bool has_rule = rule != nullptr;
   if (has_rule && rule->severity == Severity::silent) return Severity::silent;
+  if (doubts_own_extension(warning, target, options)) return Severity::silent;
   if (has_rule && rule->is_newer_syntax()) return Severity::error;
   const bool is_refused = has_rule && rule->excused_by && !target.facts.flag(*rule->excused_by);
   // A compiler that refuses such a label cannot parse it, so no option helps.

@@ -226,7 +226,7 @@ def test_hashcat_builds_md5_on_the_vendors_path(persona, vendor, tmp_path):
     trace, report = tmp_path / "trace", tmp_path / "report"
     result = under(
         persona, "hashcat", "-m0", "-a3", "-O", "--force", "--potfile-disable", "-n1", "-u1",
-        "-T32",
+        "-T32", "--logfile-disable", f"--session=clpersona-{os.getpid()}",  # beside other runs
         "--backend-ignore-cuda", "0cc175b9c0f1b6a831c399e269772661", "?l", status=None,
         flags=["--trace", trace, "--report", report], env={"HOME": str(tmp_path)},
         stdin=subprocess.DEVNULL)

@@ -107,7 +107,7 @@ kernel void b(void) {}
 #if defined __FLT16_MAX__
 kernel void c(void) {}
 #endif
-#if defined __opencl_c_named_address_space_builtins || defined __opencl_subgroup_builtins
+#if defined __opencl_c_named_address_space_builtins
 kernel void d(void) {}
 #endif
 #if __BOOL_WIDTH__ == 8
