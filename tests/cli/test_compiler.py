@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from harness import CLPERSONA, PROGRAMS, catalogue, client, clpersona, only_driver, run, under
+from harness import (CLPERSONA, PROGRAMS, catalogue, client, clpersona, only_driver, pocl_answer,
+                     run, under)
 
 TRIVIAL = "kernel void k(global int* x) { x[0] = 1; }"
 DOUBLE = "kernel void k(global double* x) { x[0] *= 2; }"
@@ -107,7 +108,7 @@ def test_spirv_builds_only_on_personas_that_support_it():
     assert "IL_VERSION" in under("nvidia-h100", *client("kernels", "spirv"), status=1).stderr
 
 
-def test_the_executor_refuses_a_second_kernel_that_shares_program_scope_variables():
+def test_kernels_share_program_scope_variables_or_the_executor_refuses(tmp_path):
     source = ("global int total;\n"
               "kernel void add(global int* x) { total += 3; x[0] = total; }\n"
               "kernel void get(global int* x) { x[0] = total; }\n")
@@ -120,16 +121,20 @@ def test_the_executor_refuses_a_second_kernel_that_shares_program_scope_variable
               "    cl.enqueue_copy(queue, x, buffer)\n"
               "    print(x[0])")
     result = under("intel-cpu", client("build")[0], "-c", script, input=source,
-                   flags=["--execute"], status=1)
-    assert result.stdout.split() == ["3", "6"]
-    assert "kernels add and get share program-scope variables" in result.stderr
+                   flags=["--execute"], status=None)
+    if pocl_answer("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", tmp_path) != "0":
+        assert (result.returncode, result.stdout.split()) == (0, ["3", "6", "6"])
+    else:
+        assert (result.returncode, result.stdout.split()) == (1, ["3", "6"])
+        assert "kernels add and get share program-scope variables" in result.stderr
 
 
 @pytest.fixture
 def counted_clang(tmp_path):
     """Returns the environment for a clang that counts its runs, and a function for the count."""
+    clang = shutil.which(os.environ.get("CLPERSONA_CLANG", "clang"))
     wrapper = tmp_path / "clang"
-    wrapper.write_text(f'#!/bin/sh\necho >>"$0.runs"\nexec {shutil.which("clang")} "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\necho >>"$0.runs"\nexec {clang} "$@"\n')
     wrapper.chmod(0o755)
     runs = tmp_path / "clang.runs"
     runs.touch()
@@ -178,7 +183,7 @@ def test_the_cache_stays_within_its_limit(tmp_path):
 
 
 def test_without_clang_the_log_says_what_to_install(tmp_path):
-    code, log = build("nvidia-h100", TRIVIAL, env={"PATH": str(tmp_path)})
+    code, log = build("nvidia-h100", TRIVIAL, env={"PATH": str(tmp_path), "CLPERSONA_CLANG": ""})
     assert code == -11 and "apt install clang" in log
 
 
@@ -221,7 +226,7 @@ def test_hashcat_builds_md5_on_the_vendors_path(persona, vendor, tmp_path):
     trace, report = tmp_path / "trace", tmp_path / "report"
     result = under(
         persona, "hashcat", "-m0", "-a3", "-O", "--force", "--potfile-disable", "-n1", "-u1",
-        "-T32",
+        "-T32", "--logfile-disable", f"--session=clpersona-{os.getpid()}",  # beside other runs
         "--backend-ignore-cuda", "0cc175b9c0f1b6a831c399e269772661", "?l", status=None,
         flags=["--trace", trace, "--report", report], env={"HOME": str(tmp_path)},
         stdin=subprocess.DEVNULL)
