@@ -235,8 +235,11 @@ def test_every_kind_of_argument_and_program_replays(tmp_path):
     # glibc fills new allocations from this value, so that the driver's are not zero by chance.
     assert "note:" not in record(path, *cases, env={"MALLOC_PERTURB_": "85"}).stderr
     replay(path, *cases)
-    exhausted = replay(path, *client("kernels", "counter", "counter"), status=1)
-    assert "all the recorded ones have been replayed" in exhausted.stderr
+    # Only if the driver reports a program's variables can a second program start over.
+    device = json.loads(path.read_text())["platforms"][0]["devices"][0]
+    starts_over = device["info"]["CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"] != 0
+    again = replay(path, *client("kernels", "counter", "counter"), status=0 if starts_over else 1)
+    assert starts_over or "all the recorded ones have been replayed" in again.stderr
 
 
 def test_an_included_file_is_part_of_the_key_but_its_path_is_not(tmp_path):

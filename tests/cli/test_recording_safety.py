@@ -264,6 +264,14 @@ def test_programs_that_callbacks_drive_finish_and_replay(tmp_path, driver, threa
     assert replay(path, *each, *scenarios).stdout == real.stdout
 
 
+@pytest.mark.parametrize("persona", ["pocl", "nvidia-h100"])
+def test_programs_that_callbacks_drive_finish_on_a_persona(persona):
+    for scenario, output in SCENARIOS.items():
+        if (persona, scenario) != ("nvidia-h100", "native"):
+            assert under(persona, CALLBACKS, *scenario.split(), flags=["--execute"],
+                         timeout=60).stdout == output
+
+
 @pytest.mark.parametrize("driver", ["pocl", "rusticl"])
 def test_a_launch_that_its_user_event_fails_fails_as_without_the_layer(tmp_path, driver):
     result = record(tmp_path / "app.json", CALLBACKS, "abandoned", driver=driver)

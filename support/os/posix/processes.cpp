@@ -20,6 +20,7 @@
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
+#include "support/os/interruption.hpp"
 #include "support/os/posix/descriptor.hpp"
 #include "support/os/posix/spawner.hpp"
 #include "support/os/threads.hpp"
@@ -220,7 +221,10 @@ ProcessResult run_process(const ProcessRequest& request) {
   const pid_t child = spawner.spawn(file, arguments, request.environment);
 
   ProcessResult result;
-  if (request.signal_target) *request.signal_target = request.foreground ? child : -child;
+  if (request.signal_target) {
+    *request.signal_target = request.foreground ? child : -child;
+    repeat_interruption();  // one that arrived while the child was starting
+  }
   const std::optional<int> status = watch_child(child, request, feed, captures, result.end);
   if (request.signal_target) *request.signal_target = 0;
   for (Capture& capture : captures) {
