@@ -18,12 +18,16 @@ class ThreadWitness {
     self.is_other_thread_ = std::this_thread::get_id() == self.caller_ ? 0 : 1;
   }
 
-  /// The probe does not apply if the driver does not call back.
-  bool saw_other_thread() const {
+  void wait() const {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
     while (is_other_thread_ < 0 && std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
+  }
+
+  /// The probe does not apply if the driver does not call back.
+  bool saw_other_thread() const {
+    wait();
     require(is_other_thread_ >= 0);
     return is_other_thread_ == 1;
   }
@@ -59,13 +63,38 @@ void finish_queue(ProbeContext& probe) {
   probe.set_up([&] { return probe.cl.clFinish(probe.queue()); });
 }
 
+/// A simulator completes a command at once, so the calling thread proves nothing there.
+bool unless_simulator_hides_it(const ProbeContext& probe, bool is_on_own_thread) {
+  require(is_on_own_thread || !probe.settings.simulated);
+  return is_on_own_thread;
+}
+
 /// The user event keeps the command from ending before its callback is set.
-bool probe_command_callback(ProbeContext& probe) {
+bool calls_back_on_own_thread(ProbeContext& probe,
+                              const std::function<cl_event(cl_event)>& enqueue) {
   cl_event gate = probe.user_event();
-  const ThreadWitness& witness = watch_event(probe, enqueued_write(probe, probe.queue(), gate));
+  const ThreadWitness& witness = watch_event(probe, enqueue(gate));
   complete_user_event(probe, gate);
+  probe.set_up([&] { return probe.cl.clFlush(probe.queue()); });
+  // A thread that waits in clFinish may do the driver's work itself.
+  witness.wait();
   finish_queue(probe);
   return witness.saw_other_thread();
+}
+
+/// A driver may do a small write on the calling thread, and still run kernels on its own.
+bool probe_command_callback(ProbeContext& probe) {
+  const auto write = [&](cl_event gate) { return enqueued_write(probe, probe.queue(), gate); };
+  const auto launch_task = [&](cl_event gate) {
+    cl_kernel kernel = common_kernel(probe, "plain");
+    return probe.create([&] {
+      cl_event event = nullptr;
+      probe.errcode = probe.cl.clEnqueueTask(probe.queue(), kernel, 1, &gate, &event);
+      return event;
+    });
+  };
+  return unless_simulator_hides_it(probe, calls_back_on_own_thread(probe, write) ||
+                                              calls_back_on_own_thread(probe, launch_task));
 }
 
 bool probe_ended_event_callback(ProbeContext& probe) {
@@ -131,8 +160,10 @@ bool probe_host_function(ProbeContext& probe) {
                                        witness, 0, nullptr, nullptr);
     });
   }
+  probe.set_up([&] { return probe.cl.clFlush(queue); });
+  witness->wait();
   finish_queue(probe);
-  return witness->saw_other_thread();
+  return unless_simulator_hides_it(probe, witness->saw_other_thread());
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CLPERSONA, PROGRAMS, clpersona, only_driver, run, under
+from harness import CLPERSONA, PROGRAMS, SAMPLES, clpersona, only_driver, run, under
 
 STEPS = PROGRAMS / "steps"
 CALLBACKS = PROGRAMS / "callback_threads"
@@ -102,10 +102,8 @@ def test_callbacks_come_on_the_threads_of_the_real_driver(tmp_path, persona, dri
 
 
 def test_callbacks_come_on_the_threads_seen_on_the_h100():
-    threads = dict(line.split(": ") for line in
-                   under("nvidia-h100", CALLBACKS, "threads").stdout.splitlines())
-    assert threads.pop("build") == "caller"
-    assert set(threads.values()) == {"driver"}
+    card = (SAMPLES / "h100" / "callback_threads.txt").read_text()
+    assert under("nvidia-h100", CALLBACKS, "threads").stdout == card
 
 
 @pytest.mark.parametrize("persona,scenario", [

@@ -10,6 +10,7 @@
 #include "recorder/capture/layer/capture.hpp"
 #include "recorder/capture/layer/deferred_callbacks.hpp"
 #include "recorder/capture/layer/hooks.hpp"
+#include "recorder/capture/layer/pending_launches.hpp"
 #include "recorder/capture/layer/stand_ins.hpp"
 
 namespace clpersona::recorder::layer {
@@ -61,6 +62,8 @@ struct HeldBack {
 constinit thread_local HeldBack held_back;
 
 void run_event_callback(cl_event event, cl_int status, void* self) {
+  // NVIDIA's driver may call back for a later command first.
+  finish_completed_launches();
   EventCallback::run_once(event, status, self);
   release_stand_in(event);
 }

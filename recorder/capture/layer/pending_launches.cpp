@@ -87,27 +87,6 @@ void finish_later(const std::shared_ptr<LaunchSnapshots>& snapshots) {
                                          reinterpret_cast<void*>(number));
 }
 
-/// Inside a callback, the driver may hold the locks that a query of an event needs.
-void finish_completed_launches() {
-  if (is_inside_callback()) return;
-  contain_errors([] {
-    decltype(PendingLaunches::by_number) listed;
-    {
-      const Lock lock(Guarded::tables);
-      listed = pending().by_number;
-    }
-    std::set<cl_command_queue> busy_queues;
-    for (const auto& [number, snapshots] : listed) {
-      if (busy_queues.contains(snapshots->in_order_queue())) continue;
-      if (const cl_int status = snapshots->status(); status <= CL_COMPLETE) {
-        finish_pending(number, status);
-      } else if (snapshots->in_order_queue() != nullptr) {
-        busy_queues.insert(snapshots->in_order_queue());
-      }
-    }
-  });
-}
-
 bool may_wait() { return unset_user_events == 0 && !is_any_callback_running(); }
 
 /// On rusticl, clFinish does not wait for commands that were flushed earlier, unless another
@@ -210,6 +189,27 @@ cl_int event_info(cl_event event, cl_event_info id, size_t size, void* value, si
 }
 
 }  // namespace
+
+void finish_completed_launches() {
+  // The driver may hold the locks that a query of an event needs.
+  if (is_inside_callback()) return;
+  contain_errors([] {
+    decltype(PendingLaunches::by_number) listed;
+    {
+      const Lock lock(Guarded::tables);
+      listed = pending().by_number;
+    }
+    std::set<cl_command_queue> busy_queues;
+    for (const auto& [number, snapshots] : listed) {
+      if (busy_queues.contains(snapshots->in_order_queue())) continue;
+      if (const cl_int status = snapshots->status(); status <= CL_COMPLETE) {
+        finish_pending(number, status);
+      } else if (snapshots->in_order_queue() != nullptr) {
+        busy_queues.insert(snapshots->in_order_queue());
+      }
+    }
+  });
+}
 
 cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
                                 const EnqueueLaunch& enqueue) {

@@ -13,4 +13,8 @@ using EnqueueLaunch = std::function<cl_int(cl_uint, const cl_event*, cl_event*)>
 cl_int launch_between_snapshots(const LaunchCall& call, cl_event* event,
                                 const EnqueueLaunch& enqueue);
 
+/// Records the launches that are complete. Call this before the application can learn of that,
+/// because it may then end at once.
+void finish_completed_launches();
+
 }  // namespace clpersona::recorder::layer
