@@ -93,8 +93,13 @@ bool probe_command_callback(ProbeContext& probe) {
       return event;
     });
   };
-  return unless_simulator_hides_it(probe, calls_back_on_own_thread(probe, write) ||
-                                              calls_back_on_own_thread(probe, launch_task));
+  bool is_on_own_thread = calls_back_on_own_thread(probe, write);
+  try {
+    is_on_own_thread = is_on_own_thread || calls_back_on_own_thread(probe, launch_task);
+  } catch (const NotApplicable&) {
+    // The device runs no kernel, so the write decides.
+  }
+  return unless_simulator_hides_it(probe, is_on_own_thread);
 }
 
 bool probe_ended_event_callback(ProbeContext& probe) {
