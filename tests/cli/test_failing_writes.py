@@ -80,8 +80,8 @@ def test_a_faulty_program_never_passes(box, mistake):
 def test_a_run_that_passes_has_its_whole_trace_and_report(box):
     box.add_earlier("trace.jsonl", "report.json")
     whole, statuses = None, set()
-    for result in box.failing_runs("run", "-p", "nvidia-h100", "--without", "cl_khr_fp64", "--trace",
-                                   box.folder / "trace.jsonl", "--report",
+    for result in box.failing_runs("run", "-p", "nvidia-h100", "--without", "cl_khr_fp64",
+                                   "--trace", box.folder / "trace.jsonl", "--report",
                                    box.folder / "report.json", "--", STEPS, "open", "close",
                                    at_least=25):
         statuses.add(result.returncode)

@@ -88,7 +88,8 @@ def test_a_profile_past_a_limit_is_refused_within_1_gb(tmp_path, limit):
 
 def test_borrowed_data_counts_towards_the_limit(tmp_path):
     fact = json.dumps({"value": "accepted", "inferred": "x" * 1_000_000})
-    (tmp_path / "lender.json").write_text(on_one_device(f'"conduct": {{"buffer_zero_size": {fact}}}'))
+    (tmp_path / "lender.json").write_text(
+        on_one_device(f'"conduct": {{"buffer_zero_size": {fact}}}'))
     (tmp_path / "big.json").write_text(
         on_one_device("}, {".join(['"conduct": {"from": "./lender.json"}'] * 1000)))
     assert "once unpacked" in clpersona("check", tmp_path / "big.json", status=2).stderr

@@ -89,7 +89,8 @@ def test_no_compiler_outlives_its_program(tmp_path, command, number, first_step)
             [CLPERSONA, *command, "-p", "pocl", "--", STEPS, first_step, "open", "compute"],
             env={**os.environ, "CLPERSONA_CLANG": str(compiler), "TMPDIR": str(tmp_path)},
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        wait_until(lambda: any(line.startswith("sleep") for line in processes_with(marker).values()))
+        wait_until(lambda: any(line.startswith("sleep")
+                               for line in processes_with(marker).values()))
         process.send_signal(number)
     wait_until(lambda: not processes_with(marker))
 
@@ -113,7 +114,8 @@ def test_a_callback_can_take_a_lock_that_the_caller_holds(persona, scenario):
     assert under(persona, CALLBACKS, scenario, timeout=60).stdout == "done\n"
 
 
-@pytest.mark.parametrize("flags", [[], ["--strict"], ["--set=command_callback_on_own_thread=false"]])
+@pytest.mark.parametrize("flags", [[], ["--strict"],
+                                   ["--set=command_callback_on_own_thread=false"]])
 def test_a_chain_of_callbacks_can_have_any_length(flags):
     assert under("nvidia-h100", CALLBACKS, "chain", flags=flags).stdout == "0 left\n"
 
