@@ -64,8 +64,10 @@ void check_sampler_argument(Submission& command, const Kernel& kernel, const Ker
                             std::size_t index) {
   const KernelArgument& argument = kernel.arguments[index];
   if (!argument.sampler || Object::find(argument.address, Kind::sampler) != nullptr) return;
-  // No driver that we know looks at the sampler before the kernel uses it.
-  if (!command.device.strict && !executor::executors().can_run(on)) return;
+  // Unless the driver was seen to refuse the launch, it matters only once the kernel runs.
+  const std::optional<Outcome>& known = command.device.known_outcome(Rule::launch_released_sampler);
+  const bool is_refused = known && known->kind == Outcome::Kind::rejected;
+  if (!is_refused && !command.device.strict && !executor::executors().can_run(on)) return;
   apply_rule(Rule::launch_released_sampler, command,
              "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),
              index, kernel.signature().parameters[index].name);
@@ -82,6 +84,8 @@ bool use_arguments(Submission& command, const Kernel& kernel, const KernelOnDevi
       apply_rule(Rule::launch_unset_argument, command, "kernel {}: argument {} ({}) is not set",
                  kernel.name(), index, parameter.name);
       are_set = false;
+    } else if (argument.form == KernelArgument::Form::pointer) {
+      command.use_shared_memory();
     } else if (parameter.kind == ParameterKind::sampler) {
       check_sampler_argument(command, kernel, on, index);
     } else if (argument.form == KernelArgument::Form::handle && argument.address != nullptr &&
@@ -89,6 +93,7 @@ bool use_arguments(Submission& command, const Kernel& kernel, const KernelOnDevi
       use_memory_argument(command, kernel, index);
     }
   }
+  if (!kernel.indirect_pointers.empty()) command.use_shared_memory();
   return are_set;
 }
 

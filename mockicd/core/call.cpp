@@ -80,6 +80,10 @@ void Call::finish_callbacks() {
   }
   run_callbacks();
   if (auto* thread = Runtime::get().existing_part<CallbackThread>()) {
+    if (!thread->wait_for_job(awaited_job_)) {
+      report_finding(FindingKind::unmodelled, function(),
+                     "a callback did not return in time; the real driver would still wait for it");
+    }
     if (has_scheduled_job_ || is_blocking_) thread->let_catch_up(is_blocking_);
   }
   // A real driver would have waited here, and a thread that waits can be cancelled.
@@ -100,21 +104,23 @@ void Call::report(const Rejection& rejection, const char* function, Context* con
        text = format("{}: {}", function, message)] { notify(text.c_str(), nullptr, 0, data); });
 }
 
-void Call::schedule_callback(CallbackPlace place, std::function<void()> callback) {
+std::uint64_t Call::schedule_callback(CallbackPlace place, std::function<void()> callback) {
   if (place == CallbackPlace::own_thread) {
     try {
-      return schedule_job([callback] { current().invoke_callback(callback); });
+      return schedule_job(CallbackThread::JobKind::callback,
+                          [callback] { current().invoke_callback(callback); });
     } catch (const Error& error) {
       report_finding(FindingKind::unmodelled, function(),
                      format("a callback runs on the calling thread: {}", error.what()));
     }
   }
   callbacks_.push_back(std::move(callback));
+  return 0;
 }
 
-void Call::schedule_job(std::function<void()> job) {
-  callback_thread().add(std::move(job));
+std::uint64_t Call::schedule_job(CallbackThread::JobKind kind, std::function<void()> job) {
   has_scheduled_job_ = true;
+  return callback_thread().add(kind, std::move(job));
 }
 
 void Call::run_callbacks() {
@@ -157,9 +163,7 @@ void Call::wait_until(const std::function<bool()>& condition) {
     if (!callbacks_.empty()) {
       run_callbacks();
     } else if (!thread.run_next()) {
-      thread.set_waiting(true);
-      Runtime::get().wait();
-      thread.set_waiting(false);
+      thread.wait_for_change();
     }
   }
 }

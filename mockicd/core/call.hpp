@@ -3,6 +3,7 @@
 // One call into the mock. It holds the runtime's lock, turns exceptions into error codes and
 // findings, and runs the application's callbacks once the lock is released.
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <type_traits>
@@ -69,10 +70,10 @@ class Call {
   }
 
   /// Schedules application code, which runs with no lock held. On the calling thread, it runs
-  /// before the call returns or waits.
-  void schedule_callback(CallbackPlace place, std::function<void()> callback);
-  /// Adds a job to the CallbackThread.
-  void schedule_job(std::function<void()> job);
+  /// before the call returns or waits. Otherwise the result is the number of its job.
+  std::uint64_t schedule_callback(CallbackPlace place, std::function<void()> callback);
+  /// Adds a job to the CallbackThread, and returns its number.
+  std::uint64_t schedule_job(CallbackThread::JobKind kind, std::function<void()> job);
   /// Runs those that are scheduled for the calling thread.
   void run_callbacks();
 
@@ -81,8 +82,12 @@ class Call {
   /// The same for the application's code, which may make calls of its own.
   static void call_application(const std::function<void()>& code);
 
-  /// The application has asked to wait for commands, whether or not it has to.
-  void note_blocking() { is_blocking_ = true; }
+  /// The application has asked to wait for commands, whether or not it has to. The driver would
+  /// also wait for the jobs up to this number.
+  void note_blocking(std::uint64_t last_job) {
+    is_blocking_ = true;
+    awaited_job_ = std::max(awaited_job_, last_job);
+  }
 
   /// Releases the lock until the condition holds. See Runtime::notify_waiters().
   void wait_until(const std::function<bool()>& condition);
@@ -100,6 +105,7 @@ class Call {
   const ApiCall& api_call_;
   Ref<Object> context_;
   std::vector<std::function<void()>> callbacks_;
+  std::uint64_t awaited_job_ = 0;
   bool is_blocking_ = false;
   bool has_scheduled_job_ = false;
 };

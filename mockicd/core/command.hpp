@@ -25,6 +25,8 @@ struct Command {
   std::vector<Ref<Object>> objects;
   /// SVM and unified memory, which the application may free while the command is pending.
   std::vector<std::shared_ptr<const void>> allocations;
+  /// It uses an allocation, or is a launch whose kernel has a pointer to one.
+  bool may_use_shared_memory = false;
   /// The work is a function of the application.
   bool calls_application = false;
 };

@@ -14,7 +14,7 @@ constexpr Rule unanswered_query_rules[] = {
     Rule::kernel_global_size_query,    Rule::argument_info_without_option,
     Rule::sub_group_query_unsupported, Rule::program_kernels_query_unbuilt,
     Rule::profiling_not_enabled,       Rule::profiling_incomplete,
-    Rule::profiling_user_event};
+    Rule::profiling_user_event,        Rule::timer_unsupported};
 
 /// How this driver departs from the specification, as the last part of a finding.
 std::string deviation(const Outcome& outcome, cl_int specified, const std::string& persona) {

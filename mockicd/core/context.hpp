@@ -55,6 +55,8 @@ class Context final : public ObjectOf<Kind::context, cl_context> {
 
   /// By address.
   std::map<std::uintptr_t, std::shared_ptr<SharedAllocation>> shared_allocations;
+  /// For all of them, since a kernel can reach any through a pointer.
+  StaleMark shared_memory_mark;
 };
 
 /// An object that belongs to a context.

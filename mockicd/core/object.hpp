@@ -13,6 +13,14 @@ namespace clpersona::mockicd {
 
 class Context;
 
+/// Says that a command which could not be modelled may have left some memory stale. It shares that
+/// command's error code with its queue, which clears the code once clFinish has returned it.
+struct StaleMark {
+  cl_int code() const { return failure ? *failure : CL_SUCCESS; }
+
+  std::shared_ptr<cl_int> failure;
+};
+
 /// An object lives while it has an owner: a Ref, or the application while it holds a reference.
 class Object {
  public:
@@ -25,9 +33,8 @@ class Object {
   /// A kernel's name. Empty for other objects.
   virtual std::string_view name() const { return {}; }
 
-  /// For a memory object: the failure that may have left its bytes stale. See
-  /// Queue::unmodelled_failure(). Null for other objects.
-  virtual std::weak_ptr<const cl_int>* stale_since() { return nullptr; }
+  /// Null unless this is a memory object.
+  virtual StaleMark* stale_mark() { return nullptr; }
 
   /// Counts only the application's references.
   cl_uint references() const { return references_; }

@@ -101,28 +101,38 @@ cl_int Queue::report_failure(const char* function) {
   const Rejection rejection = current_rejection();
   Call::current().report(rejection, function, context.get());
   if (failure_ == CL_SUCCESS) failure_ = rejection.code;
-  if (rejection.kind == FindingKind::unmodelled && !unmodelled_failure_) {
-    unmodelled_failure_ = std::make_shared<cl_int>(rejection.code);
+  if (rejection.kind == FindingKind::unmodelled && unmodelled_failure() == CL_SUCCESS) {
+    unmodelled_failure_.failure = std::make_shared<cl_int>(rejection.code);
   }
   return rejection.code;
 }
 
 void Queue::share_unmodelled_failure(const Command& command) {
-  for (const Ref<Object>& object : command.objects) {
-    const auto* mark = object->stale_since();
-    if (mark == nullptr || mark->expired() || unmodelled_failure_) continue;
-    unmodelled_failure_ = std::make_shared<cl_int>(*mark->lock());
-  }
-  if (!unmodelled_failure_) return;
-  if (failure_ == CL_SUCCESS) failure_ = *unmodelled_failure_;
-  for (const Ref<Object>& object : command.objects) {
-    auto* mark = object->stale_since();
-    if (mark != nullptr && mark->expired()) *mark = unmodelled_failure_;
-  }
+  const auto each_mark = [&](const auto& visit) {
+    for (const Ref<Object>& object : command.objects) {
+      if (StaleMark* mark = object->stale_mark()) visit(*mark);
+    }
+    if (command.may_use_shared_memory) visit(context->shared_memory_mark);
+  };
+  each_mark([&](const StaleMark& mark) {
+    if (mark.code() == CL_SUCCESS || unmodelled_failure() != CL_SUCCESS) return;
+    unmodelled_failure_.failure = std::make_shared<cl_int>(mark.code());
+  });
+  if (unmodelled_failure() == CL_SUCCESS) return;
+  if (failure_ == CL_SUCCESS) failure_ = unmodelled_failure();
+  each_mark([&](StaleMark& mark) {
+    if (mark.code() == CL_SUCCESS) mark = unmodelled_failure_;
+  });
+}
+
+void Queue::note_blocking() const {
+  const bool awaits_callbacks =
+      last_callback_ != 0 && device->has_trait(persona::Trait::finish_waits_for_callbacks);
+  Call::current().note_blocking(awaits_callbacks ? last_callback_ : 0);
 }
 
 void Queue::note_observed() {
-  Call::current().note_blocking();
+  note_blocking();
   observed_at_ = scheduler().clock;
 }
 
@@ -130,7 +140,7 @@ cl_int Queue::finish() {
   const Ref<Queue> alive = this;
   for (const Ref<Event>& command : std::vector(pending_.begin(), pending_.end())) command->wait();
   note_observed();
-  unmodelled_failure_ = nullptr;
+  if (unmodelled_failure_.failure) *unmodelled_failure_.failure = CL_SUCCESS;
   return std::exchange(failure_, CL_SUCCESS);
 }
 
@@ -172,7 +182,7 @@ void Event::start() {
   scheduler().running.push_back({this, is_handed_over ? nullptr : &this_thread});
   if (!is_handed_over) return run();
   try {
-    Call::current().schedule_job([command = Ref(this)] {
+    Call::current().schedule_job(CallbackThread::JobKind::command, [command = Ref(this)] {
       std::ranges::find(scheduler().running, command.get(), &Scheduler::Running::command)->thread =
           &this_thread;
       command->run();
@@ -210,11 +220,12 @@ void Event::advance(cl_int status) {
 
 void Event::schedule_callback(const Listener& listener, persona::Trait on_own_thread) {
   const Device& device = queue ? *queue->device : context->device();
-  Call::current().schedule_callback(
+  const std::uint64_t job = Call::current().schedule_callback(
       device.callback_place(on_own_thread),
       [listener, alive = Ref(this), event = borrowed_handle(), status = status_] {
         listener.function(event, status < 0 ? status : listener.trigger, listener.data);
       });
+  if (queue && job != 0) queue->last_callback_ = job;
 }
 
 void Event::end(cl_int status) {
@@ -259,7 +270,8 @@ void Event::wait() {
   const Ref<Event> alive = this;
   poll();
   if (!has_ended()) Call::current().wait_until([this] { return has_ended(); });
-  Call::current().note_blocking();
+  if (queue) queue->note_blocking();
+  Call::current().note_blocking(0);
   note_observed();
 }
 

@@ -41,9 +41,7 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   /// The code of a command that could not be modelled, until finish() has returned it. Later
   /// commands fail with it too, or the application would take stale bytes for that command's
   /// results.
-  cl_int unmodelled_failure() const {
-    return unmodelled_failure_ ? *unmodelled_failure_ : CL_SUCCESS;
-  }
+  cl_int unmodelled_failure() const { return unmodelled_failure_.code(); }
 
   /// The application now knows that the commands which have ended so far have ended.
   void note_observed();
@@ -58,6 +56,7 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
 
   void on_last_release() override { flush(); }
   void order_after_all(Event& command);
+  void note_blocking() const;
   /// Takes over the failure that has left one of the command's memory objects stale, and marks them
   /// all with this queue's.
   void share_unmodelled_failure(const Command& command);
@@ -66,8 +65,9 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   Event* barrier_ = nullptr;  ///< the last one that is pending
   std::vector<Event*> unflushed_;
   cl_int failure_ = CL_SUCCESS;
-  /// Memory objects refer to it, so that it reaches the commands of other queues too.
-  std::shared_ptr<const cl_int> unmodelled_failure_;
+  StaleMark unmodelled_failure_;
+  /// The last job on the CallbackThread that is a callback of one of its commands.
+  std::uint64_t last_callback_ = 0;
   cl_ulong observed_at_ = 0;
 };
 

@@ -24,7 +24,6 @@ struct ThreadState {
   volatile bool holds_lock = false;
   /// It does slow work of the mock's own, such as a build, with the lock released.
   volatile bool works_unlocked = false;
-  bool is_callback_thread = false;
   /// The innermost call whose callbacks this thread runs, and how many such calls there are.
   Call* calling_back = nullptr;
   unsigned callback_depth = 0;

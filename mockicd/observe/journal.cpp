@@ -30,6 +30,14 @@ std::string finding_line(const Finding& finding, std::size_t count) {
                 finding.function, json_string(finding.message), count);
 }
 
+std::string journal_path() {
+  std::string named = os::environment(persona::journal_variable);
+  if (!named.empty()) return named;
+  const std::string beside =
+      format("{}/{}", os::environment("OCL_ICD_VENDORS"), persona::journal_name);
+  return os::is_regular_file(beside) ? beside : "";
+}
+
 bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool continues_word(char letter) {
@@ -64,7 +72,7 @@ void report_finding(FindingKind kind, std::string_view function, std::string_vie
 void report_loss(std::string_view cause) { journal().add_loss(cause); }
 
 Journal::Journal() : mailbox_(os::environment(persona::mailbox_variable)) {
-  const std::string path = os::environment(persona::journal_variable);
+  const std::string path = journal_path();
   if (path.empty()) return;
   try {
     counters_ = &file_.emplace(path).counters();

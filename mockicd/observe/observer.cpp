@@ -28,6 +28,9 @@ Observer::Observer() : trace_path_(os::environment("CLPERSONA_TRACE")) {
   if (const std::string& cause = journal().unreported_failure(); !cause.empty()) {
     fatal_error_ = "the findings of this process cannot be reported: " + cause;
   }
+  if (journal().counters().is_traced != 0 && trace_path_.empty()) {
+    report_loss("a process is not traced, because it was not given CLPERSONA_TRACE");
+  }
   try {
     add_faults(os::environment("CLPERSONA_FAIL"));
   } catch (const Error& error) {

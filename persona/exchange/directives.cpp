@@ -39,18 +39,27 @@ std::string with_lines_spliced(std::string_view text) {
   return spliced.append(text);
 }
 
+/// Between the angle brackets that follow, nothing starts a comment.
+bool awaits_header_name(std::string_view code) {
+  code = code.substr(0, code.find_last_not_of(" \t(") + 1);
+  return code.ends_with("include") || code.ends_with("include_next") || code.ends_with("import");
+}
+
 std::string without_comments(std::string_view text) {
   std::string code;
   while (!text.empty()) {
     std::size_t length = 0;
-    if (text.starts_with("//")) {
+    if (text[0] == '<' && awaits_header_name(code)) {
+      length = text.find_first_of(">\n");
+      code += text.substr(0, length);
+    } else if (text.starts_with("//")) {
       length = text.find('\n');
     } else if (text.starts_with("/*")) {
       length = std::min(text.find("*/", 2), text.size()) + 2;
       code += ' ';
     } else {
       length =
-          text[0] == '"' || text[0] == '\'' ? literal_length(text) : text.find_first_of("/\"'", 1);
+          text[0] == '"' || text[0] == '\'' ? literal_length(text) : text.find_first_of("/\"'<", 1);
       code += text.substr(0, length);
     }
     text.remove_prefix(std::min(length, text.size()));

@@ -8,6 +8,7 @@
 #include "persona/exchange/directives.hpp"
 #include "persona/spec/split_options.hpp"
 #include "support/os/files.hpp"
+#include "support/os/wildcards.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -31,6 +32,38 @@ bool is_header_name(std::string_view operand) {
 
 std::string path_in(std::string_view header_name) {
   return std::string(header_name.substr(1, header_name.find_first_of("\">", 1) - 1));
+}
+
+/// Only the driver knows what a name such as __OPENCL_VERSION__ stands for, so it becomes "*".
+std::string with_predefined_macros_as_wildcards(std::string path) {
+  constexpr std::string_view macro_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  for (const char* prefix : {"__", "CL_"}) {
+    for (std::size_t at = 0; (at = path.find(prefix, at)) != std::string::npos;) {
+      path.replace(at, path.find_first_not_of(macro_letters, at) - at, "*");
+    }
+  }
+  return path;
+}
+
+/// The paths below `folder` that fit the pattern.
+std::set<std::filesystem::path> matching_paths(const std::filesystem::path& folder,
+                                               const std::filesystem::path& pattern) {
+  std::set<std::filesystem::path> paths{""};
+  for (const std::string part : pattern) {
+    std::set<std::filesystem::path> longer;
+    for (const std::filesystem::path& path : paths) {
+      if (part.find('*') == std::string::npos) {
+        longer.insert(path / part);
+        continue;
+      }
+      for (const std::filesystem::path entry : os::folder_entries(folder / path)) {
+        if (os::matches_wildcards(part, entry.filename().string()))
+          longer.insert(path / entry.filename());
+      }
+    }
+    paths = std::move(longer);
+  }
+  return paths;
 }
 
 class TextFinder {
@@ -97,9 +130,27 @@ class TextFinder {
     }
     for (auto& [name, macros] : macros_.expansions(line.directive.operand)) {
       // Some drivers keep the quotes of -DNAME="file.h", which split_options() removes.
-      if (!macros.empty() && include(line, is_header_name(name) ? name : '"' + name + '"'))
+      const std::string header_name = is_header_name(name) ? name : '"' + name + '"';
+      if (!macros.empty() && (include(line, header_name) || include_similar(line, header_name)))
         found_.locating_macros.merge(macros);
     }
+  }
+
+  /// For a name that the driver's own macros complete.
+  bool include_similar(const Line& line, std::string_view header_name) {
+    const std::string pattern = with_predefined_macros_as_wildcards(path_in(header_name));
+    if (pattern == "*" || pattern == path_in(header_name)) return false;
+    std::set<std::filesystem::path> names = matching_paths(folders_[line.text], pattern);
+    for (const auto* folders : {&options_.folders, &options_.further_folders}) {
+      for (const std::string& folder : *folders) names.merge(matching_paths(folder, pattern));
+    }
+    for (const auto& [name, text] : embedded_) names.insert(name);
+    bool found = false;
+    for (const std::filesystem::path& name : names) {
+      found |=
+          os::matches_wildcards(pattern, name.string()) && include(line, '"' + name.string() + '"');
+    }
+    return found;
   }
 
   bool include(const Line& line, std::string_view header_name) {

@@ -19,6 +19,9 @@ namespace clpersona::persona {
 
 inline constexpr const char* journal_variable = "CLPERSONA_JOURNAL";
 inline constexpr const char* mailbox_variable = "CLPERSONA_MAILBOX";
+/// The journal lies in the folder of OCL_ICD_VENDORS, so that a process which is given only the
+/// variables that it needs to see the persona still finds it.
+inline constexpr std::string_view journal_name = "clpersona-journal";
 inline constexpr std::string_view overflow_suffix = ".more";
 
 inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", "tolerated",
@@ -36,6 +39,7 @@ inline constexpr std::string_view interrupting_call_message =
 /// report when it ends.
 struct RunCounters {
   std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
+  std::uint64_t is_traced;     ///< set by the command
   std::uint64_t processes;
   std::uint64_t builds;
   std::uint64_t failed_builds;

@@ -108,7 +108,7 @@ CaptureEnding Capture::end() const {
   }
   if (const std::int64_t count = tally->unfinished_launches; count > 0) {
     ending.notes.push_back(
-        format("launches that had not finished when the application ended: {}", count));
+        format("launches that were not recorded, because the application ended first: {}", count));
   }
   std::error_code already_removed;
   if (!ending.losses.empty()) std::filesystem::remove(folder_ + "/intact", already_removed);

@@ -109,6 +109,38 @@ bool probe_ended_event_callback(ProbeContext& probe) {
   return watch_event(probe, event).saw_other_thread();
 }
 
+/// A callback that lasts until the probe lets it go, or until it is clear that the probe is waiting
+/// for it. Never destroyed, like a ThreadWitness.
+struct SlowCallback {
+  static void CL_CALLBACK run(cl_event /*event*/, cl_int /*status*/, void* data) {
+    auto& self = *static_cast<SlowCallback*>(data);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1200);
+    while (!self.may_return && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    self.has_returned = true;
+  }
+
+  std::atomic<bool> may_return = false;
+  std::atomic<bool> has_returned = false;
+};
+
+bool probe_finish_after_callback(ProbeContext& probe) {
+  auto* callback = new SlowCallback;
+  probe.on_clean_up([callback] { callback->may_return = true; });
+  cl_event gate = probe.user_event();
+  cl_event event = enqueued_write(probe, probe.queue(), gate);
+  // With a command behind it, the answer does not depend on how soon clFinish is called.
+  enqueued_write(probe, probe.queue());
+  probe.set_up(
+      [&] { return probe.cl.clSetEventCallback(event, CL_COMPLETE, SlowCallback::run, callback); });
+  complete_user_event(probe, gate);
+  finish_queue(probe);
+  const bool has_waited = callback->has_returned;
+  callback->may_return = true;
+  return has_waited;
+}
+
 bool probe_user_event_callback(ProbeContext& probe) {
   cl_event event = probe.user_event();
   const ThreadWitness& witness = watch_event(probe, event);
@@ -176,6 +208,7 @@ bool probe_host_function(ProbeContext& probe) {
 std::vector<Probe> callback_probes() {
   return {
       {Trait::command_callback_on_own_thread, probe_command_callback},
+      {Trait::finish_waits_for_callbacks, probe_finish_after_callback},
       {Trait::ended_event_callback_on_own_thread, probe_ended_event_callback},
       {Trait::user_event_callback_on_own_thread, probe_user_event_callback},
       {Trait::destructor_callback_on_own_thread, probe_destructor_callback},

@@ -83,7 +83,8 @@ queue, other = cl.CommandQueue(context), cl.CommandQueue(context)
 host = numpy.zeros(16, numpy.int32)
 result, spare = (cl.Buffer(context, cl.mem_flags.READ_WRITE, host.nbytes) for _ in range(2))
 source = 'kernel void k(global int* x) { int i; asm("mov.u32 %0, %%laneid;" : "=r"(i)); *x = i; }'
-cl.Program(context, source).build().k(queue, (1,), None, result)
+kernel = cl.Program(context, source).build().k
+kernel(queue, (1,), None, result)
 try:
     exec(sys.argv[1])
     print("succeeded")
@@ -97,8 +98,11 @@ except cl.Error:
     ("cl.enqueue_map_buffer(queue, result, 1, 0, 16, 'i4', is_blocking=False)[1].wait()", "failed"),
     ("cl.enqueue_marker(queue).wait()", "failed"),
     ("cl.enqueue_copy(other, host, result)", "failed"),
+    ("del queue; cl.enqueue_copy(other, host, result)", "failed"),
     ("cl.enqueue_copy(other, host, result.get_sub_region(0, 64))", "failed"),
     ("cl.enqueue_copy(queue, spare, result); cl.enqueue_copy(other, host, spare)", "failed"),
+    ("shared = cl.SVM(cl.csvm_empty(context, 16, 'i4')); kernel(queue, (1,), None, shared); "
+     "cl.enqueue_copy(other, host, shared)", "failed"),
     ("cl.enqueue_copy(other, host, spare, is_blocking=False).wait()", "succeeded")])
 def test_the_output_of_a_launch_that_cannot_run_cannot_be_read(code, outcome):
     result = under("nvidia-h100", sys.executable, "-c", AFTER_A_LAUNCH_THAT_CANNOT_RUN, code,

@@ -109,7 +109,8 @@ def test_callbacks_come_on_the_threads_seen_on_the_h100():
 
 @pytest.mark.parametrize("persona,scenario", [
     ("nvidia-h100", "lock-set"), ("nvidia-h100", "lock-finish"), ("nvidia-h100", "lock-release"),
-    ("pocl", "lock-set"), ("pocl", "lock-native"), ("amd-rx7900xtx", "lock-set")])
+    ("pocl", "lock-set"), ("pocl", "lock-native"), ("amd-rx7900xtx", "lock-set"),
+    ("pocl", "past-callback"), ("pocl", "past-native")])
 def test_a_callback_can_take_a_lock_that_the_caller_holds(persona, scenario):
     assert under(persona, CALLBACKS, scenario, timeout=60).stdout == "done\n"
 
@@ -118,6 +119,16 @@ def test_a_callback_can_take_a_lock_that_the_caller_holds(persona, scenario):
                                    ["--set=command_callback_on_own_thread=false"]])
 def test_a_chain_of_callbacks_can_have_any_length(flags):
     assert under("nvidia-h100", CALLBACKS, "chain", flags=flags).stdout == "0 left\n"
+
+
+def test_finish_waits_for_slow_callbacks_where_the_driver_does(tmp_path):
+    driver = only_driver("pocl", tmp_path)
+    real = run(CALLBACKS, "slow", env=driver).stdout
+    assert real == "3 of 3\n"
+    assert under("pocl", CALLBACKS, "slow", flags=["--deny", "leaks,unmodelled"]).stdout == real
+    assert clpersona("record", "--quick", "--results", "-o", tmp_path / "app.json", "--", CALLBACKS,
+                     "slow", env=driver).stdout == real
+    assert under("nvidia-h100", CALLBACKS, "slow").stdout != real
 
 
 def test_the_caller_can_stop_an_endless_chain():

@@ -40,6 +40,10 @@ PROJECTS = {
         "inc/name.h": '#if 0\n#define HEADER "x.h"\n#else\n#define HEADER "b.h"\n#endif\n'}),
     "pasted": Project(QUOTE + "#define NAME(x, y) x##y.h\n#include QUOTE(NAME(b, 2))\n",
                       second="inc/b2.h"),
+    "a macro of the driver": Project(
+        QUOTE + "#define PASTE(x, y) x##y\n#define NAME(x, y) PASTE(x, y)\n"
+        "#include QUOTE(NAME(b, CL_VERSION_1_2).h)\n", second="inc/b120.h"),
+    "two slashes": Project("#include <sub//b.h>\n", second="inc/sub/b.h"),
     "a folder in a macro": Project(QUOTE + "#include QUOTE(FOLDER/b.h)\n", "-D FOLDER=ROOT/inc"),
     "a file in a macro": Project(QUOTE + "#include QUOTE(FILE)\n", "-DFILE=ROOT/inc/b.h"),
     "an absolute path": Project('#line 1 "ROOT/k.cl"\n#include "ROOT/inc/b.h"\n', "-DUNUSED=ROOT"),

@@ -99,6 +99,7 @@ def test_recording_only_the_machine_keeps_the_application(app):
 
 def test_no_other_output_replaces_a_recording(app):
     report = SAMPLES / "amd-clinfo.txt"
+    app.write_text(json.dumps(json.loads(app.read_text()), separators=(",", ":")))
     for path in (app, app.with_suffix(".results")):
         for arguments in (["import", report, "-o", path], ["env", "-p", "pocl", "--trace", path],
                           *(["run", "-p", "pocl", option, path, "--", "true"]

@@ -23,6 +23,6 @@ def test_the_check_fails_when_kernels_do_not_run():
 
 
 def test_callbacks_beside_the_caller():
-    scenarios = ("lock-set", "lock-finish", "lock-native", "endless")
+    scenarios = ("lock-set", "lock-native", "past-callback", "past-native", "endless")
     result = under("pocl", PROGRAMS / "callback_threads", *scenarios, flags=["--deny", "leaks"])
-    assert result.stdout.split() == ["done", "done", "done", "stopped"]
+    assert result.stdout.split() == ["done"] * 4 + ["stopped"]

@@ -87,6 +87,18 @@ def test_a_process_that_cannot_reach_the_journal_fails_the_run(verdict):
     under("nvidia-h100", *hidden, STEPS, "open", "close")
 
 
+def test_a_process_with_only_the_variables_that_it_needs_counts_too(verdict, tmp_path):
+    scrubbed = ("sh", "-c", 'env -i OCL_ICD_VENDORS="$OCL_ICD_VENDORS" '
+                'CLPERSONA_PROFILE="$CLPERSONA_PROFILE" "$@"', "sh", STEPS, "open")
+    assert rejections(verdict(*scrubbed, "reject", "close")) == 1
+    assert "not traced" in verdict(*scrubbed, flags=["--trace", tmp_path / "trace"])["stderr"]
+
+
+def test_a_command_that_cannot_start_leaves_no_passing_report(verdict):
+    verdict("true", status=0)
+    verdict("./missing", status=127)
+
+
 def test_a_process_that_cannot_load_the_persona_fails_the_run(verdict):
     assert INCOMPLETE in verdict("env", "CLPERSONA_PROFILE=/none.json", "clinfo")["stderr"]
 

@@ -213,14 +213,70 @@ static void fork_during_command(void) {
   printf("parent: %d\n", clFinish(queue));
 }
 
+static atomic_int slow_callbacks;
+
+static void CL_CALLBACK take_time(cl_event event, cl_int status, void* data) {
+  CHECK(status == CL_COMPLETE && data == NULL);
+  usleep(600000);
+  ++slow_callbacks;
+  CL(clReleaseEvent(event));
+}
+
+static void finish_after_slow_callbacks(void) {
+  cl_kernel kernel = make_kernel("kernel void k(global int* x) { *x = 1; }", "k");
+  CL(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+  for (int count = 0; count < 3; ++count) {
+    cl_event event = NULL;
+    CL(clEnqueueTask(queue, kernel, 0, NULL, &event));
+    CL(clSetEventCallback(event, CL_COMPLETE, take_time, NULL));
+  }
+  CL(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof word, &word, 0, NULL, NULL));
+  CL(clFinish(queue));
+  printf("%d of 3\n", slow_callbacks);
+  CL(clReleaseKernel(kernel));
+}
+
+static void CL_CALLBACK do_nothing(void* arguments) { CHECK(arguments == NULL); }
+
+/// While `block` waits for the mutex, another queue runs a native kernel and a callback.
+static void overtake(void (*block)(void), int with_callback) {
+  cl_command_queue other = clCreateCommandQueue(context, device, 0, NULL);
+  cl_event event = NULL;
+  cl_event done = clCreateUserEvent(context, NULL);
+  pthread_mutex_lock(&mutex);
+  block();
+  CL(clEnqueueNativeKernel(other, do_nothing, NULL, 0, 0, NULL, NULL, 0, NULL, &event));
+  if (with_callback) CL(clSetEventCallback(event, CL_COMPLETE, complete, done));
+  CL(clFinish(other));
+  CL(with_callback ? clWaitForEvents(1, &done) : clSetUserEventStatus(done, CL_COMPLETE));
+  pthread_mutex_unlock(&mutex);
+  sem_wait(&called);
+  CL(clFinish(queue));
+  CL(clReleaseEvent(event));
+  CL(clReleaseEvent(done));
+  CL(clReleaseCommandQueue(other));
+  puts("done");
+}
+
+static void overtake_callback(void) { overtake(watch_write, 0); }
+static void overtake_native_kernel(void) { overtake(run_native_kernel, 1); }
+
 int main(int count, char** arguments) {
-  static const struct Scenario scenarios[] = {
-      {"threads", show_threads},           {"lock-set", lock_around_set},
-      {"lock-finish", lock_around_finish}, {"lock-release", lock_around_release},
-      {"lock-native", lock_around_native}, {"chain", run_chain},
-      {"endless", stop_endless_chain},     {"order", show_order},
-      {"wait", wait_for_later_callback},   {"fork", call_back_after_fork},
-      {"fork-busy", fork_during_command},  {NULL, NULL}};
+  static const struct Scenario scenarios[] = {{"threads", show_threads},
+                                              {"lock-set", lock_around_set},
+                                              {"lock-finish", lock_around_finish},
+                                              {"lock-release", lock_around_release},
+                                              {"lock-native", lock_around_native},
+                                              {"chain", run_chain},
+                                              {"endless", stop_endless_chain},
+                                              {"order", show_order},
+                                              {"wait", wait_for_later_callback},
+                                              {"fork", call_back_after_fork},
+                                              {"fork-busy", fork_during_command},
+                                              {"slow", finish_after_slow_callbacks},
+                                              {"past-callback", overtake_callback},
+                                              {"past-native", overtake_native_kernel},
+                                              {NULL, NULL}};
   main_thread = pthread_self();
   sem_init(&called, 0, 0);
   open_device();

@@ -14,6 +14,7 @@
 #include "support/os/interruption.hpp"
 #include "support/text.hpp"
 #include "tools/common/command.hpp"
+#include "tools/common/output_files.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -208,6 +209,7 @@ int run_record(RecordArguments arguments) {
   if (has_command && resumes) fail("--resume saves an earlier run, and takes no command");
   if (arguments.results && !has_command && !resumes) fail("--results needs a command after --");
   if (!to_file && (has_command || resumes)) fail("recording a command needs -o FILE");
+  if (to_file) check_recording_file(arguments.output);
   if (to_file) os::check_can_write_file(arguments.output);
   const auto output = to_file ? recorder::recording_destination(arguments.output) : "";
   if (to_file) recorder::check_destination(output, arguments.results || resumes);

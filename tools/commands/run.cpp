@@ -42,7 +42,9 @@ int run_under_persona(const RunRequest& run) {
         run_and_check(request, run.settings.trace, run.criteria, !run.criteria.report.empty());
   } catch (const os::CannotStart& error) {
     print_message(error.what());
-    return error.is_missing ? not_found_status : cannot_execute_status;
+    // The report is still written, or an earlier one would stand for this run.
+    verdict = {.command = run.command,
+               .ending = {.status = error.is_missing ? not_found_status : cannot_execute_status}};
   }
   if (!verdict.journal.survivors.empty()) launcher.keep_files();
   verdict.persona = machine.profile.name;

@@ -12,4 +12,7 @@ void check_report_file(const std::string& path);
 /// For a new profile. Throws Error if the file holds an application's recording or its results.
 void check_profile_file(const std::string& path);
 
+/// For a profile that `record` extends. Throws Error if the file holds recorded results.
+void check_recording_file(const std::string& path);
+
 }  // namespace clpersona::tools

@@ -1,7 +1,6 @@
 #include "tools/run/launch.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/catalogue/profile_loader.hpp"
@@ -155,19 +154,16 @@ const std::string& Launcher::temporary_folder() {
   return temporary_folder_;
 }
 
-std::string Launcher::provide_file(const std::string& root, const std::string& folder,
-                                   const std::string& name, const std::string& content) {
+std::string Launcher::provide_profile(const std::string& root, const std::string& name,
+                                      const std::string& text) {
   // A command that root starts often continues as another user, who cannot enter root's cache.
-  if (lifetime_ == Lifetime::one_command && os::is_hidden_from_reachable_users(root)) {
-    std::string path = format("{}/{}", temporary_folder(), content_name(content));
-    os::make_directories(path);
-    os::make_public(path);
-    path += "/" + name;
-    if (os::file_size(path) == 0) os::extend_file(path, content);
-    os::make_public(path);
-    return path;
+  if (lifetime_ == Lifetime::indefinite || !os::is_hidden_from_reachable_users(root)) {
+    return ensure_file(root + "/profiles", name, text);
   }
-  return ensure_file(root + "/" + folder, name, content);
+  std::string path = temporary_folder() + "/" + name;
+  if (os::file_size(path) == 0) os::extend_file(path, text);
+  os::make_public(path);
+  return path;
 }
 
 void Launcher::keep_files() {
@@ -177,17 +173,15 @@ void Launcher::keep_files() {
 
 os::EnvironmentChanges Launcher::variables_in(const std::string& root, const Machine& machine) {
   const std::string driver_line = persona::installed_path(CLPERSONA_ICD_PATH) + "\n";
-  const std::string vendors =
-      std::filesystem::path(
-          provide_file(root, "vendors/" + content_name(driver_line), "clpersona.icd", driver_line))
-          .parent_path();
+  const std::string vendors = root + "/vendors/" + content_name(driver_line);
+  ensure_file(vendors, "clpersona.icd", driver_line);
 
   const std::string text = machine.file.empty()
                                ? persona::profile_text(machine.profile, persona::Borrowed::copy)
                                : os::read_file(machine.file, persona::max_profile_bytes);
   const std::string name = content_name(text);
   const std::string file =
-      machine.file.empty() ? provide_file(root, "profiles", name + ".json", text) : machine.file;
+      machine.file.empty() ? provide_profile(root, name + ".json", text) : machine.file;
 
   // Applications key their binaries on device and driver strings, which a persona shares with the
   // real card and with its own edits.

@@ -62,9 +62,9 @@ class Launcher {
  private:
   os::EnvironmentChanges cached_variables(const Machine& machine);
   os::EnvironmentChanges variables_in(const std::string& root, const Machine& machine);
-  /// Returns the path of a file with this name and content, usually in `folder` below `root`.
-  std::string provide_file(const std::string& root, const std::string& folder,
-                           const std::string& name, const std::string& content);
+  /// Returns the path of a file with this name and text, which is usually below `root`.
+  std::string provide_profile(const std::string& root, const std::string& name,
+                              const std::string& text);
   const std::string& temporary_folder();
 
   LaunchSettings settings_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -83,9 +84,9 @@ class JournalReader {
 
 }  // namespace
 
-RunJournal::RunJournal(bool counts_calls, bool must_be_complete)
-    : path_(scratch_.add_unlisted_folder() + "/journal") {
-  const persona::RunCounters start{.counts_calls = counts_calls ? 1U : 0U};
+RunJournal::RunJournal(const persona::RunCounters& start, bool must_be_complete)
+    : folder_(scratch_.add_unlisted_folder() + "/"),
+      path_(folder_ + std::string(persona::journal_name)) {
   os::create_shared_file(path_ + std::string(persona::overflow_suffix), "", 0);
   os::create_shared_file(path_, {reinterpret_cast<const char*>(&start), sizeof start},
                          room_for_records);
@@ -93,19 +94,27 @@ RunJournal::RunJournal(bool counts_calls, bool must_be_complete)
 }
 
 void RunJournal::add_variables(os::EnvironmentChanges& variables) const {
+  for (const std::filesystem::path icd :
+       os::folder_entries(variables["OCL_ICD_VENDORS"].value_or(""))) {
+    if (icd.extension() != ".icd") continue;
+    const std::string copy = folder_ + icd.filename().string();
+    os::append_to_file(copy, os::read_file(icd, max_journal_bytes));
+    os::make_public(copy);
+  }
+  variables["OCL_ICD_VENDORS"] = folder_;
   variables[persona::journal_variable] = path_;
   variables[persona::mailbox_variable] =
       mailbox_ ? std::optional(mailbox_->address()) : std::nullopt;
 }
 
 std::vector<std::string> RunJournal::survivors() const {
-  const auto search = [&] { return os::processes_with_variable(persona::journal_variable, path_); };
+  const auto search = [&] { return os::processes_with_variable("OCL_ICD_VENDORS", folder_); };
   const std::vector<std::string> found = search();
   // A search misses a process whose parent starts it and ends in the meantime, as a daemon's does.
   return found.empty() ? search() : found;
 }
 
-Journal RunJournal::read(bool was_cut_off) const {
+Journal RunJournal::read(bool was_cut_off) {
   Journal journal{.survivors = survivors()};
   const auto deadline = std::chrono::steady_clock::now() + time_for_survivors;
   while (mailbox_ && !was_cut_off && os::interruption() == 0 &&
@@ -117,6 +126,7 @@ Journal RunJournal::read(bool was_cut_off) const {
   if (mailbox_ && !was_cut_off && os::is_shared_file_in_use(path_)) {
     journal.losses.emplace_back("a process that uses OpenCL outlived the command");
   }
+  if (!journal.survivors.empty() && !was_cut_off && os::interruption() == 0) scratch_.keep();
   try {
     JournalReader(journal).read(path_);
   } catch (const std::exception& error) {

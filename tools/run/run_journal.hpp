@@ -35,19 +35,22 @@ struct Journal {
 class RunJournal {
  public:
   /// `must_be_complete` says that the user relies on hearing from every process. Throws Error.
-  RunJournal(bool counts_calls, bool must_be_complete);
+  RunJournal(const persona::RunCounters& start, bool must_be_complete);
 
-  /// Adds the variables that lead a process to this journal.
+  /// Adds the variables that lead a process to this journal. The folder of OCL_ICD_VENDORS is
+  /// replaced by a copy that holds the journal too.
   void add_variables(os::EnvironmentChanges& variables) const;
 
   /// Call this when the command has ended. If the journal must be complete, and the command was not
-  /// cut off, it first waits a little for the processes that the command has left behind.
-  Journal read(bool was_cut_off) const;
+  /// cut off, it first waits a little for the processes that the command has left behind. The
+  /// folder is kept for those that remain.
+  Journal read(bool was_cut_off);
 
  private:
   std::vector<std::string> survivors() const;
 
   os::ScratchDirectory scratch_;
+  std::string folder_;
   std::string path_;
   /// Only if the journal must be complete.
   std::optional<os::Mailbox> mailbox_;

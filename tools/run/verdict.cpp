@@ -1,6 +1,7 @@
 #include "tools/run/verdict.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -134,9 +135,14 @@ std::vector<std::string> PassCriteria::denied() const {
 
 Verdict run_and_check(os::ProcessRequest request, const std::string& trace,
                       const PassCriteria& criteria, bool counts_calls) {
-  const RunJournal journal(counts_calls,
-                           !criteria.deny.empty() || !criteria.report.empty() || !trace.empty());
+  RunJournal journal({.counts_calls = counts_calls ? 1U : 0U, .is_traced = trace.empty() ? 0U : 1U},
+                     !criteria.deny.empty() || !criteria.report.empty() || !trace.empty());
   journal.add_variables(request.environment);
+  if (!trace.empty() && !criteria.report.empty() && !os::is_special_file(trace) &&
+      std::filesystem::weakly_canonical(os::absolute_path(trace)) ==
+          std::filesystem::weakly_canonical(os::absolute_path(criteria.report))) {
+    fail("{}: --trace and --report name the same file", trace);
+  }
   check_report_file(trace);
   os::FileBackup earlier_trace(trace);
   if (!trace.empty()) os::write_file(trace, "");

@@ -66,8 +66,9 @@ void Submission::allocate_memory() {
 bool Submission::can_run_immediately() const {
   return may_run_immediately_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
          !device.strict && !skips_work_ && !deferred && queue.unmodelled_failure() == CL_SUCCESS &&
-         std::ranges::all_of(memories_,
-                             [](Memory* memory) { return memory->stale_since()->expired(); });
+         queue.context->shared_memory_mark.code() == CL_SUCCESS &&
+         std::ranges::all_of(
+             memories_, [](Memory* memory) { return memory->stale_mark()->code() == CL_SUCCESS; });
 }
 
 Command Submission::make_command(cl_command_type type, std::function<void()> work) {
@@ -86,6 +87,7 @@ Command Submission::make_command(cl_command_type type, std::function<void()> wor
       command.allocations.push_back(std::move(allocation));
     }
   }
+  command.may_use_shared_memory = may_use_shared_memory_ || !command.allocations.empty();
   return command;
 }
 

@@ -28,6 +28,9 @@ class Submission {
     pointers_ = {first, second};
   }
 
+  /// For a launch whose kernel has a pointer to SVM or unified memory.
+  void use_shared_memory() { may_use_shared_memory_ = true; }
+
   /// Applies a rule. If the driver carries on, the command completes without doing its work.
   template <class... Arguments>
   void skip_work_if_tolerated(Rule rule, fmt::format_string<const Arguments&...> pattern,
@@ -83,6 +86,7 @@ class Submission {
   bool skips_work_ = false;
   bool may_run_immediately_ = true;
   bool calls_application_ = false;
+  bool may_use_shared_memory_ = false;
 };
 
 }  // namespace clpersona::mockicd

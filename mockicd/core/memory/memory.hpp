@@ -57,7 +57,7 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   /// The object that owns the bytes, and where this one's start among them.
   Memory& root() { return parent ? parent->root() : *this; }
   std::size_t root_offset() const;
-  std::weak_ptr<const cl_int>* stale_since() override { return &root().stale_since_; }
+  StaleMark* stale_mark() override { return &root().stale_mark_; }
 
   /// All of its bytes, up to date, for a kernel. Null if they reach outside its parent's.
   std::byte* bytes();
@@ -96,7 +96,7 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   /// Out-of-range maps that the driver accepts point into these.
   std::list<Storage> scratch_;
   DeviceAllocation allocation_;
-  std::weak_ptr<const cl_int> stale_since_;
+  StaleMark stale_mark_;
   std::unique_ptr<DeferredError> deferred_error_;
 };
 

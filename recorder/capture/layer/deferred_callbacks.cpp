@@ -4,6 +4,7 @@
 #include <chrono>
 #include <deque>
 #include <map>
+#include <optional>
 #include <thread>
 
 #include "recorder/capture/layer/callbacks.hpp"
@@ -18,6 +19,10 @@ struct Deferrals {
   std::map<cl_command_queue, cl_event> early_launches;  ///< the last of each queue
   std::deque<std::function<void()>> callbacks;
   bool has_thread = false;
+  std::uint64_t added = 0;
+  std::uint64_t finished = 0;
+  /// How long to wait for one callback. It shrinks whenever it runs out.
+  std::chrono::microseconds patience = std::chrono::seconds(5);
 };
 
 Deferrals& deferrals() {
@@ -41,18 +46,30 @@ std::function<void()> take_deferred_callback() {
   return callback;
 }
 
-bool has_deferred_callbacks() {
+void note_deferred_callback_finished() {
   const Lock lock(Guarded::tables);
-  return deferrals().has_thread;
+  ++deferrals().finished;
 }
 
-/// The wait is short, because a callback may need a lock that the caller holds.
+/// A driver that calls back inside clSetEventCallback would have run them by now. The wait is
+/// limited, because a callback may need a lock that the caller holds.
 void let_deferred_callbacks_finish() {
-  using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 100ms;
-  while (!is_inside_callback() && has_deferred_callbacks() &&
-         std::chrono::steady_clock::now() < deadline)
-    std::this_thread::sleep_for(100us);
+  using Clock = std::chrono::steady_clock;
+  if (is_inside_callback()) return;
+  std::optional<std::uint64_t> awaited;
+  std::uint64_t finished = 0;
+  for (Clock::time_point progress_at;;
+       std::this_thread::sleep_for(std::chrono::microseconds(100))) {
+    const Lock lock(Guarded::tables);
+    Deferrals& state = deferrals();
+    if (!awaited || state.finished != finished) progress_at = Clock::now();
+    awaited = awaited.value_or(state.added);
+    finished = state.finished;
+    if (finished >= *awaited) return;
+    if (Clock::now() - progress_at < state.patience) continue;
+    state.patience /= 4;
+    return;
+  }
 }
 
 }  // namespace
@@ -84,11 +101,15 @@ void defer_callback(std::function<void()> callback) {
   const Lock lock(Guarded::tables);
   if (!deferrals().has_thread) {
     os::start_background_thread([] {
-      while (const std::function<void()> next = take_deferred_callback()) next();
+      while (const std::function<void()> next = take_deferred_callback()) {
+        next();
+        note_deferred_callback_finished();
+      }
     });
     deferrals().has_thread = true;
   }
   deferrals().callbacks.push_back(std::move(callback));
+  ++deferrals().added;
 }
 
 }  // namespace clpersona::recorder::layer

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <set>
 #include <span>
 #include <thread>
@@ -82,6 +83,8 @@ void finish_later(const std::shared_ptr<LaunchSnapshots>& snapshots) {
     pending().by_number[number] = snapshots;
     pending_bytes += snapshots->bytes();
   }
+  // It is registered this late so that it runs before the driver's own exit handlers.
+  if (number == 1) std::atexit(finish_completed_launches);
   cl_event last = snapshots->last_event();
   next_dispatch(last).clSetEventCallback(last, CL_COMPLETE, on_completion,
                                          reinterpret_cast<void*>(number));
@@ -263,6 +266,9 @@ std::vector<Hook> pending_launch_hooks() {
       HOOK(clEnqueueReadBuffer, revealing_if_blocking<&Table::clEnqueueReadBuffer>, 100),
       HOOK(clEnqueueReadBufferRect, revealing_if_blocking<&Table::clEnqueueReadBufferRect>, 110),
       HOOK(clEnqueueReadImage, revealing_if_blocking<&Table::clEnqueueReadImage>, 100),
+      HOOK(clEnqueueWriteBuffer, revealing_if_blocking<&Table::clEnqueueWriteBuffer>, 100),
+      HOOK(clEnqueueWriteBufferRect, revealing_if_blocking<&Table::clEnqueueWriteBufferRect>, 110),
+      HOOK(clEnqueueWriteImage, revealing_if_blocking<&Table::clEnqueueWriteImage>, 100),
       HOOK(clEnqueueMapBuffer, revealing_if_blocking<&Table::clEnqueueMapBuffer>, 100),
       HOOK(clEnqueueMapImage, revealing_if_blocking<&Table::clEnqueueMapImage>, 100),
       HOOK(clEnqueueSVMMap, revealing_svm_if_blocking<&Table::clEnqueueSVMMap>, 200),
