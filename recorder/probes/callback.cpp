@@ -125,13 +125,12 @@ struct SlowCallback {
   std::atomic<bool> has_returned = false;
 };
 
-bool probe_finish_after_callback(ProbeContext& probe) {
+bool finish_waits(ProbeContext& probe, bool with_later_command) {
   auto* callback = new SlowCallback;
   probe.on_clean_up([callback] { callback->may_return = true; });
   cl_event gate = probe.user_event();
   cl_event event = enqueued_write(probe, probe.queue(), gate);
-  // With a command behind it, the answer does not depend on how soon clFinish is called.
-  enqueued_write(probe, probe.queue());
+  if (with_later_command) enqueued_write(probe, probe.queue());
   probe.set_up(
       [&] { return probe.cl.clSetEventCallback(event, CL_COMPLETE, SlowCallback::run, callback); });
   complete_user_event(probe, gate);
@@ -139,6 +138,12 @@ bool probe_finish_after_callback(ProbeContext& probe) {
   const bool has_waited = callback->has_returned;
   callback->may_return = true;
   return has_waited;
+}
+
+/// PoCL misses the callback of the last command if that has just ended, and rusticl may miss an
+/// earlier command's. A program can rely on either most of the time.
+bool probe_finish_after_callback(ProbeContext& probe) {
+  return finish_waits(probe, true) || finish_waits(probe, false);
 }
 
 bool probe_user_event_callback(ProbeContext& probe) {
