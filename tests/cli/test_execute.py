@@ -49,8 +49,8 @@ def test_a_released_sampler_works_where_the_driver_accepts_it(tmp_path):
 
 
 @pytest.mark.parametrize("persona, flags, is_refused", [
-    ("nvidia-h100", [], False),  # the kernel does not run
-    ("nvidia-h100", ["--execute"], True),  # the real H100 crashes or refuses
+    ("nvidia-h100", [], True),  # the real H100 refuses it, or crashes
+    ("amd-rx7900xtx", [], False),  # the kernel does not run
     ("amd-rx7900xtx", ["--execute"], True),  # its profile lacks the rule
     ("amd-rx7900xtx", ["--strict"], True),
 ])

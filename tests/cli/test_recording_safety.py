@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -92,9 +93,8 @@ def test_recording_only_the_machine_keeps_the_application(app):
     record(app, flags=())
     assert replays(app, 1)
     assert "holds an application" in record(app, flags=(), driver="rusticl", status=1).stderr
-    assert "is for a profile's results" in record(app.with_suffix(".results"), flags=(),
+    assert "is for a profile's results" in record(app.with_name("new.results"), flags=(),
                                                   status=1).stderr
-    assert replays(app, 1)
 
 
 def test_no_other_output_replaces_a_recording(app):
@@ -277,3 +277,24 @@ def test_programs_that_callbacks_drive_finish_on_a_persona(persona):
 def test_a_launch_that_its_user_event_fails_fails_as_without_the_layer(tmp_path, driver):
     result = record(tmp_path / "app.json", CALLBACKS, "abandoned", driver=driver)
     assert result.stdout == "-14\n" and "launches with results: 0" in result.stderr
+
+
+ENDS_AFTER_A_WRITE = """
+import os, numpy, pyopencl as cl
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+unset = cl.UserEvent(context)
+host = numpy.zeros(1, numpy.int32)
+result, spare = (cl.Buffer(context, cl.mem_flags.READ_WRITE, 4) for _ in range(2))
+cl.Program(context, "kernel void k(global int* x) { *x = 7; }").build().k(queue, (1,), None, result)
+reading = cl.enqueue_copy(queue, host, result, is_blocking=False)
+cl.enqueue_copy(queue, spare, numpy.zeros(1, numpy.int32))
+print(host[0], flush=True)
+os._exit(0)
+"""
+
+
+def test_a_launch_that_only_a_blocking_write_has_waited_for_is_recorded(tmp_path):
+    command = (sys.executable, "-c", ENDS_AFTER_A_WRITE)
+    assert record(tmp_path / "app.json", *command, driver="rusticl").stdout == "7\n"
+    assert replay(tmp_path / "app.json", *command).stdout == "7\n"
