@@ -29,7 +29,9 @@ struct ThreadState {
   unsigned callback_depth = 0;
 };
 
-inline constinit thread_local ThreadState this_thread;
+/// The alignment applies to all of the library's thread-local data. Older versions of LeakSanitizer
+/// crash if that data starts 16 bytes into a page, which they take for a layout of glibc 2.19.
+alignas(64) inline constinit thread_local ThreadState this_thread;
 
 class RuntimeLock {
  public:

@@ -17,7 +17,8 @@ namespace clpersona::recorder::layer {
 namespace {
 
 constinit std::atomic<int> running_callbacks = 0;
-constinit thread_local int own_running_callbacks = 0;
+/// Older versions of LeakSanitizer can crash on thread-local data that is less aligned.
+alignas(64) constinit thread_local int own_running_callbacks = 0;
 
 /// The application's function and its user_data, which follows `Arguments`.
 template <class... Arguments>
