@@ -59,7 +59,9 @@ def only_driver(name, folder):
 
 def pocl_answer(query, folder):
     """The last word of what the installed PoCL answers to a device query."""
-    return run("clinfo", "--prop", query, env=only_driver("pocl", folder)).stdout.split()[-1]
+    # A preloaded sanitizer would find that this option of clinfo overruns a buffer of its own.
+    env = {**only_driver("pocl", folder), "LD_PRELOAD": ""}
+    return run("clinfo", "--prop", query, env=env).stdout.split()[-1]
 
 
 def client(name, *arguments):
