@@ -26,10 +26,6 @@ constexpr std::string_view undeclared_phrases[] = {
     "undeclared",   "implicit declaration",      "no matching function",
     "is ambiguous", "unknown type name 'intel_", "include the base header"};
 
-bool contains_phrase(std::string_view text, std::string_view phrase) {
-  return text.find(phrase) != std::string_view::npos;
-}
-
 Arguments joined(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -99,7 +95,7 @@ std::string strip_clang_specifics(std::string_view text) {
 
 std::string output_or_throw(os::ProcessResult result, Failure::Cause cause) {
   if (result.succeeded()) return std::move(result.output);
-  if (result.status == 1 && contains_phrase(result.errors, "error") && !is_host_failure(result)) {
+  if (result.status == 1 && mentions(result.errors, "error") && !is_host_failure(result)) {
     throw Failure{cause, std::move(result.errors)};
   }
   throw Failure{Failure::Cause::unmodelled,
@@ -233,9 +229,7 @@ bool Clang::has_other_processor() const {
 
 Clang::Translation Clang::translate_source() {
   os::ProcessResult result = run_translation(Declarations::on_demand);
-  const auto is_reported = [&](std::string_view phrase) {
-    return contains_phrase(result.errors, phrase);
-  };
+  const auto is_reported = [&](std::string_view phrase) { return mentions(result.errors, phrase); };
   // The second run would let images pass on a device without them.
   if (!result.succeeded() && std::ranges::any_of(undeclared_phrases, is_reported) &&
       !is_reported("requires __opencl_c_images")) {

@@ -53,10 +53,6 @@ constexpr std::string_view host_phrases[] = {
 /// A shell or the dynamic loader exits with this or more if it cannot start a program.
 constexpr int first_start_status = 126;
 
-bool mentions(std::string_view text, std::string_view phrase) {
-  return text.find(phrase) != std::string_view::npos;
-}
-
 bool mentions_any(std::string_view text, std::span<const std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view it) { return mentions(text, it); });
 }

@@ -55,4 +55,8 @@ class IrTypes {
   std::map<std::string, TypeLayout> layouts_;
 };
 
+inline bool mentions(std::string_view text, std::string_view phrase) {
+  return text.find(phrase) != std::string_view::npos;
+}
+
 }  // namespace clpersona::mockicd::compiler

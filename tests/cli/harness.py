@@ -1,6 +1,7 @@
 """Helpers that run the built command, or run a program with a single real driver."""
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -67,6 +68,12 @@ def pocl_answer(query, folder):
 def client(name, *arguments):
     """The command for a Python program of tests/clients."""
     return [sys.executable, "-W", "ignore", SOURCE / "tests" / "clients" / f"{name}.py", *arguments]
+
+
+def copy_recording(profile, folder):
+    """Copies a profile and its results. Returns the path of the copy."""
+    shutil.copy(profile.with_suffix(".results"), folder)
+    return Path(shutil.copy(profile, folder))
 
 
 def catalogue(where=None):

@@ -2,14 +2,14 @@
 import ctypes
 import json
 import shlex
-import shutil
 import struct
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import CLPERSONA, PROGRAMS, SAMPLES, SOURCE, client, clpersona, only_driver, under
+from harness import (CLPERSONA, PROGRAMS, SAMPLES, SOURCE, client, clpersona, copy_recording,
+                     only_driver, under)
 
 EXAMPLE = SOURCE / "examples" / "recorded" / "app.json"
 NO_CLANG = {"CLPERSONA_CLANG": "/none"}
@@ -46,9 +46,7 @@ def summed(tmp_path_factory):
 
 @pytest.fixture
 def copy(summed, tmp_path):
-    for name in ("app.json", "app.results"):
-        shutil.copy(summed.parent / name, tmp_path)
-    return tmp_path / "app.json"
+    return copy_recording(summed, tmp_path)
 
 
 def test_a_sum_replays_with_and_without_the_applications_cache(summed):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, SAMPLES, clpersona, only_driver, under
+from harness import PROGRAMS, SAMPLES, clpersona, copy_recording, only_driver, under
 
 GUEST = PROGRAMS / "recorded_guest"
 CALLBACKS = PROGRAMS / "callbacks"
@@ -48,9 +48,7 @@ def first(tmp_path_factory):
 @pytest.fixture
 def app(first, tmp_path):
     """A recording of `add 1`."""
-    for name in ("app.json", "app.results"):
-        shutil.copy(first.parent / name, tmp_path)
-    return tmp_path / "app.json"
+    return copy_recording(first, tmp_path)
 
 
 def test_a_renamed_profile_keeps_its_results(app):
