@@ -1,3 +1,5 @@
+add_subdirectory(engine)
+
 clpersona_add_module(compiler
   compiler/binary.cpp
   compiler/cache.cpp
@@ -14,7 +16,7 @@ clpersona_add_module(compiler
   compiler/target.cpp
   compiler/toolchain.cpp
 )
-target_link_libraries(clpersona_compiler PUBLIC clpersona_persona)
+target_link_libraries(clpersona_compiler PUBLIC clpersona_persona clpersona_code)
 
 # The runtime is compiled once, for the ICD and for the test kit.
 add_library(clpersona_runtime OBJECT
@@ -90,7 +92,7 @@ add_library(clpersona_runtime OBJECT
   program/range_checks.cpp
 )
 clpersona_configure_target(clpersona_runtime)
-target_link_libraries(clpersona_runtime PUBLIC clpersona_compiler)
+target_link_libraries(clpersona_runtime PUBLIC clpersona_compiler clpersona_engine)
 
 add_library(clpersona_icd MODULE icd.cpp)
 clpersona_configure_guest(clpersona_icd icd.map)

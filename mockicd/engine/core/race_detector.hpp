@@ -1,0 +1,32 @@
+#pragma once
+
+// Finds data races and reads of unwritten local memory. A strict launch has one, and one thread.
+
+#include <memory>
+
+#include "mockicd/engine/core/batch.hpp"
+
+namespace clpersona::mockicd::engine {
+
+class RaceDetector {
+ public:
+  RaceDetector();
+  ~RaceDetector();
+
+  /// Several groups are under way at once only if one spins. Their objects are reused.
+  void start_group(const WorkGroup& group);
+  void finish_group(const WorkGroup& group);
+
+  /// For every access to global or local memory that is within its bounds.
+  void note_access(const Batch& batch, const Step& step, std::uint32_t lane, const Region& region,
+                   std::uint64_t offset, std::uint64_t size, Access kind);
+
+  /// When the group's work-items leave a barrier. `flags` is a cl_mem_fence_flags.
+  void note_barrier(const WorkGroup& group, std::uint32_t flags);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clpersona::mockicd::engine
