@@ -44,7 +44,7 @@ auto with_errors_as_failures(const Step& step) {
 }  // namespace
 
 std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
-                                         const Options& options) {
+                                         const Options& options, bool /*with_code*/) {
   return with_errors_as_failures([&]() -> std::shared_ptr<const Unit> {
     const auto unit = std::make_shared<Unit>(Unit{std::move(input)});
     if (unit->input.is_spirv) SpirvModule(unit->input.text).check_against(target);
@@ -72,6 +72,11 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
     entry.store(unit, options.include_directories);
     return unit;
   });
+}
+
+std::shared_ptr<const engine::code::Module> lowered_code(const Target&, const Unit& unit) {
+  if (!unit.code) throw Failure{Failure::Cause::unmodelled, "error: the code is not lowered\n"};
+  return unit.code;
 }
 
 std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input) {

@@ -7,9 +7,13 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// `options` is the parsed form of `input.options`. Throws Failure.
+/// `options` is the parsed form of `input.options`. `with_code` saves lowered_code() a second run
+/// of clang. Throws Failure.
 std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
-                                         const Options& options);
+                                         const Options& options, bool with_code = false);
+
+/// Returns what the engine runs. A unit that lacks it is compiled again. Throws Failure.
+std::shared_ptr<const engine::code::Module> lowered_code(const Target& target, const Unit& unit);
 
 /// Creates the unit of a program whose answers are recorded, without running clang.
 std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input);

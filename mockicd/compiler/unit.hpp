@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "mockicd/compiler/module.hpp"
+#include "mockicd/engine/code/code.hpp"
 #include "persona/exchange/program_key.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -39,6 +40,8 @@ struct Unit {
   Module module;
   /// The module without dead code and unused arrays. Set only if that could change an answer.
   std::optional<Module> optimized;
+  /// Null unless it was asked for. The cache stores it, but binaries do not.
+  std::shared_ptr<const engine::code::Module> code;
 };
 
 using Units = std::vector<std::shared_ptr<const Unit>>;
