@@ -66,3 +66,9 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES
     LABELS cli TIMEOUT 900 ENVIRONMENT CLPERSONA_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
+
+# The files in engine/ run kernels. They are one test, so that they share their processes.
+add_test(NAME test_engine COMMAND ${CLPERSONA_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+  ${CMAKE_CURRENT_SOURCE_DIR}/engine)
+set_tests_properties(test_engine PROPERTIES
+  LABELS cli TIMEOUT 1800 ENVIRONMENT CLPERSONA_BUILD_DIR=${PROJECT_BINARY_DIR})

@@ -1,4 +1,4 @@
-"""In CI, conftest.py turns a skipped test into a failure."""
+"""In CI, common_fixtures.py turns a skipped test into a failure."""
 import shutil
 import sys
 from pathlib import Path
@@ -9,7 +9,7 @@ from harness import run
 
 
 def run_pytest(folder, source, ci):
-    shutil.copy(Path(__file__).with_name("conftest.py"), folder)
+    shutil.copy(Path(__file__).with_name("common_fixtures.py"), folder / "conftest.py")
     (folder / "test_it.py").write_text(f"import pytest\n{source}\n")
     (folder / "test_other.py").write_text("def test_passes(): pass\n")
     return run(sys.executable, "-B", "-m", "pytest", cwd=folder, env={"CI": ci}, status=None)
