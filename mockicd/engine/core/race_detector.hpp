@@ -8,6 +8,11 @@
 
 namespace clpersona::mockicd::engine {
 
+// The bits of cl_mem_fence_flags.
+inline constexpr std::uint32_t local_fence = 1;
+inline constexpr std::uint32_t global_fence = 2;
+inline constexpr std::uint32_t image_fence = 4;
+
 class RaceDetector {
  public:
   RaceDetector();
@@ -23,6 +28,13 @@ class RaceDetector {
 
   /// When the group's work-items leave a barrier. `flags` is a cl_mem_fence_flags.
   void note_barrier(const WorkGroup& group, std::uint32_t flags);
+  /// The same for the sub-groups of the active lanes.
+  void note_sub_group_barrier(const Batch& batch, std::uint32_t flags);
+
+  /// The group's next atomic write publishes the accesses that were made before now.
+  void note_fence(const WorkGroup& group);
+  /// Follows note_access(). A write publishes, and a read receives what has been published.
+  void note_atomic(const WorkGroup& group, Space space, bool reads, bool writes);
 
  private:
   struct State;
