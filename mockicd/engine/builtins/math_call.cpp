@@ -1,0 +1,53 @@
+#include "mockicd/engine/builtins/math_call.hpp"
+
+namespace clpersona::mockicd::engine {
+namespace {
+
+Value flush_denormals(Emitter& emit, const Value& value) {
+  if (value.scalar() != Scalar::f32 || !emit.settings.open_results.flushes_float_denormals) {
+    return value;
+  }
+  return emit.map([](float x) { return flushed(x); }, value);
+}
+
+}  // namespace
+
+Value repeated(const Value& value, std::size_t count) {
+  require(!value.type.is_pointer() && !value.registers.empty());
+  if (value.count() == count) return value;
+  require(value.count() == 1);
+  return Value::of(std::vector<Value>(count, value));
+}
+
+std::vector<Value> matching_arguments(const Call& call, std::size_t count) {
+  std::size_t components = 1;
+  for (std::size_t index = 0; index < count; ++index) {
+    require(call[index].scalar() == call[0].scalar());
+    components = std::max(components, call[index].count());
+  }
+  std::vector<Value> values(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    values[index] = repeated(call[index], components);
+  }
+  return values;
+}
+
+std::vector<Value> floating_arguments(Emitter& emit, const Call& call, std::size_t count) {
+  require(is_floating(call[0].scalar()));
+  std::vector<Value> values = matching_arguments(call, count);
+  for (Value& value : values) {
+    value = value.scalar() == Scalar::f16 ? emit.cast(value, Scalar::f32)
+                                          : flush_denormals(emit, value);
+  }
+  return values;
+}
+
+Value floating_result(Emitter& emit, const Call& call, const Value& value) {
+  return flush_denormals(emit, emit.cast(value, call[0].scalar()));
+}
+
+Value constant_like(Emitter& emit, const Value& like, std::uint64_t bits) {
+  return repeated(emit.constant_bits(like.scalar(), bits), like.count());
+}
+
+}  // namespace clpersona::mockicd::engine
