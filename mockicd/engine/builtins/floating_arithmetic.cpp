@@ -85,6 +85,10 @@ Value multiply_add(Emitter& emit, const Call& call) {
   return compute<std::plus<>>(emit, compute<std::multiplies<>>(emit, call[0], call[1]), call[2]);
 }
 
+Value fused_multiply_add(Emitter& emit, const Call& call) {
+  return compute<FusedMultiplyAdd>(emit, call[0], call[1], call[2]);
+}
+
 }  // namespace
 
 BuiltinTable floating_arithmetic_builtins() {
@@ -94,6 +98,7 @@ BuiltinTable floating_arithmetic_builtins() {
       {"floating *", arithmetic<std::multiplies<>>},
       {"floating /", arithmetic<std::divides<>>},
       {op::multiply_add, multiply_add<&OpenResults::fuses_multiply_add>},
+      {"fma", fused_multiply_add},
       {"mad", multiply_add<&OpenResults::fuses_mad>},
   };
   return table;

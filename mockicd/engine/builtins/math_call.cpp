@@ -7,7 +7,21 @@ Value flush_denormals(Emitter& emit, const Value& value) {
   if (value.scalar() != Scalar::f32 || !emit.settings.open_results.flushes_float_denormals) {
     return value;
   }
-  return emit.map([](float x) { return flushed(x); }, value);
+  return emit.map(
+      [](float x) {
+        return std::abs(x) < std::numeric_limits<float>::min() ? std::copysign(0.0F, x) : x;
+      },
+      value);
+}
+
+Value unify_nans(Emitter& emit, const Value& value) {
+  if (value.scalar() == Scalar::f64 || !emit.settings.open_results.has_one_nan) return value;
+  const bool is_half = value.scalar() == Scalar::f16;
+  const auto unify = [infinity = is_half ? 0x7C00U : 0x7F800000U,
+                      all_but_sign = is_half ? 0x7FFFU : 0x7FFFFFFFU](std::uint32_t bits) {
+    return (bits & all_but_sign) > infinity ? all_but_sign : bits;
+  };
+  return emit.map(unify, value).as(value.scalar());
 }
 
 }  // namespace
@@ -43,7 +57,7 @@ std::vector<Value> floating_arguments(Emitter& emit, const Call& call, std::size
 }
 
 Value floating_result(Emitter& emit, const Call& call, const Value& value) {
-  return flush_denormals(emit, emit.cast(value, call[0].scalar()));
+  return unify_nans(emit, flush_denormals(emit, emit.cast(value, call[0].scalar())));
 }
 
 Value constant_like(Emitter& emit, const Value& like, std::uint64_t bits) {

@@ -20,7 +20,7 @@ std::vector<Value> matching_arguments(const Call& call, std::size_t count);
 /// becomes a float, and a float is flushed where the device does that.
 std::vector<Value> floating_arguments(Emitter& emit, const Call& call, std::size_t count);
 
-/// Rounds a result to the type of the call's first argument, and flushes it where the device does.
+/// Rounds a result to the type of the call's first argument, with the device's denormals and NaN.
 Value floating_result(Emitter& emit, const Call& call, const Value& value);
 
 /// A constant with the scalar type and the count of `like`.
@@ -28,10 +28,6 @@ Value constant_like(Emitter& emit, const Value& like, std::uint64_t bits);
 
 constexpr std::uint64_t sign_bit(Scalar scalar) {
   return scalar == Scalar::none ? 0 : 1ULL << (8 * size_of(scalar) - 1);
-}
-
-inline float flushed(float x) {
-  return std::abs(x) < std::numeric_limits<float>::min() ? std::copysign(0.0F, x) : x;
 }
 
 /// Expands a cheap function of `count` floating-point numbers. `function` is a generic lambda that

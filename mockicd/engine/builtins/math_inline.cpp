@@ -17,7 +17,6 @@ constexpr auto round_ties_away = []<class T>(T x) {
 constexpr auto square_root = [](auto x) { return std::sqrt(x); };
 constexpr auto reciprocal_root = [](auto x) { return 1 / std::sqrt(static_cast<double>(x)); };
 constexpr auto reciprocal = [](auto x) { return 1 / x; };
-constexpr auto quotient = [](auto x, auto y) { return x / y; };
 constexpr auto positive_difference = []<class T>(T x, T y) { return x <= y ? T{0} : x - y; };
 
 // Equal numbers differ at most in the sign of zero. As C99 recommends, -0 is the smaller one.
@@ -36,22 +35,9 @@ constexpr auto smaller_magnitude = [](auto x, auto y) {
   return std::abs(x) < std::abs(y) ? x : std::abs(y) < std::abs(x) ? y : smaller(x, y);
 };
 
-Value expand_fma(Emitter& emit, const Call& call) {
-  require(call.size() == 3);
-  const std::vector<Value> in = matching_arguments(call, 3);
-  const auto apply = [&](auto function) { return emit.map(function, in[0], in[1], in[2]); };
-  if (in[0].scalar() == Scalar::f16) {
-    // The product is exact, and so is the sum wherever it is near a tie between two halves.
-    return apply([](Half x, Half y, Half z) { return Half(double{x} * double{y} + double{z}); });
-  }
-  if (in[0].scalar() == Scalar::f32 && emit.settings.open_results.flushes_float_denormals) {
-    return apply([](float x, float y, float z) {
-      return flushed(std::fma(flushed(x), flushed(y), flushed(z)));
-    });
-  }
-  return with_type<float, double>(in[0].scalar(), [&]<class T>(T) {
-    return apply([](T x, T y, T z) { return std::fma(x, y, z); });
-  });
+Value expand_divide(Emitter& emit, const Call& call) {
+  require(call.size() == 2 && is_floating(call[0].scalar()));
+  return emit.apply(op::divide, matching_arguments(call, 2));
 }
 
 Value expand_fabs(Emitter& emit, const Call& call) {
@@ -143,10 +129,9 @@ constexpr Builtin builtins[] = {
     {"native_rsqrt", map_floating<1, reciprocal_root>},
     {"half_recip", map_floating<1, reciprocal>},
     {"native_recip", map_floating<1, reciprocal>},
-    {"half_divide", map_floating<2, quotient>},
-    {"native_divide", map_floating<2, quotient>},
+    {"half_divide", expand_divide},
+    {"native_divide", expand_divide},
     {"fdim", map_floating<2, positive_difference>},
-    {"fma", expand_fma},
 
     {"fmax", map_floating<2, larger>},
     {"fmin", map_floating<2, smaller>},
