@@ -71,8 +71,11 @@ add_library(clpersona_runtime OBJECT
   executor/driver.cpp
   executor/driver_executor.cpp
   executor/driver_program.cpp
+  executor/engine_arguments.cpp
+  executor/engine_executor.cpp
   executor/executors.cpp
   executor/host_functions.cpp
+  executor/kernel_findings.cpp
   executor/launch.cpp
   executor/portable_source.cpp
   executor/replay.cpp

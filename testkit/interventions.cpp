@@ -1,4 +1,4 @@
-// Faults, and host functions in place of kernels.
+// Faults, and what runs kernels.
 
 #include <clpersona/testkit.h>
 
@@ -50,6 +50,11 @@ KIT_ENTRY size_t clpersona_unfired_faults() {
     return std::ranges::count(mockicd::observer().faults().rules(), 0U,
                               &mockicd::Faults::ActiveRule::fired);
   });
+}
+
+KIT_ENTRY int clpersona_set_execute(int runs_kernels) {
+  return guarded(
+      [&] { mockicd::executor_choice().name = runs_kernels != 0 ? engine_executor_name : ""; });
 }
 
 KIT_ENTRY int clpersona_stand_in(const char* kernel, clpersona_kernel_function function,

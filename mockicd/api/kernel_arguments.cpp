@@ -217,11 +217,15 @@ CL_ENTRY cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec
     }
     if (param_value == nullptr || param_value_size != sizeof(cl_bool))
       reject(CL_INVALID_VALUE, "param_value is NULL or param_value_size is not sizeof(cl_bool)");
-    if (!is_unified && *static_cast<const cl_bool*>(param_value) != CL_FALSE &&
-        (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) {
+    if (*static_cast<const cl_bool*>(param_value) == CL_FALSE) {
+      it.indirect_access.erase(param_name);
+      return;
+    }
+    if (!is_unified && (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) {
       apply_rule(Rule::exec_info_system_svm_unsupported, device,
                  "CL_DEVICE_SVM_CAPABILITIES lacks CL_DEVICE_SVM_FINE_GRAIN_SYSTEM");
     }
+    it.indirect_access.insert(param_name);
   });
 }
 

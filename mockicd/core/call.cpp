@@ -95,7 +95,7 @@ void Call::note_context_of(Object& object) { context_ = object.owning_context();
 void Call::report(const Rejection& rejection, const char* function, Context* context) {
   const std::string message =
       format("{} [{}]", rejection.message, persona::error_name(rejection.code));
-  report_finding(rejection.kind, function, message);
+  report_finding(rejection.kind, function, message, rejection.place);
   if (context == nullptr || context->notify == nullptr) return;
   if (rejection.kind == FindingKind::unanswered) return;
   schedule_callback(

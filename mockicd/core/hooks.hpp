@@ -12,8 +12,9 @@ namespace clpersona::mockicd {
 const void* dispatch_table();
 
 /// Prints a finding and adds it to the journal. Findings that differ only in their numbers are
-/// printed once, and counted. Defined in observe/journal.cpp.
-void report_finding(FindingKind kind, std::string_view function, std::string_view message);
+/// printed once, and counted, unless `place` tells them apart. Defined in observe/journal.cpp.
+void report_finding(FindingKind kind, std::string_view function, std::string_view message,
+                    std::string_view place = {});
 
 /// Prints why the run cannot show what it should, and fails the run. Defined in
 /// observe/journal.cpp.

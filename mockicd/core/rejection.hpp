@@ -11,7 +11,14 @@ namespace clpersona::mockicd {
 
 /// The last two are never reported as findings: an error that a fault rule injects was requested,
 /// and the error of a query that the driver does not answer is no fault of the application.
-enum class FindingKind : std::uint8_t { rejected, tolerated, unmodelled, injected, unanswered };
+enum class FindingKind : std::uint8_t {
+  rejected,
+  tolerated,
+  unmodelled,
+  kernel,
+  injected,
+  unanswered
+};
 
 /// The exception that ends a call or a command with an error code. The message names the argument,
 /// its value and the limit.
@@ -19,6 +26,7 @@ struct Rejection {
   cl_int code = CL_SUCCESS;
   std::string message;
   FindingKind kind = FindingKind::rejected;
+  std::string place;  ///< see report_finding()
 };
 
 /// An error that the driver returns not from the call that caused it, but at a later stage.

@@ -69,6 +69,7 @@ class RuntimePart {
     scheduler,
     callback_thread,
     unit_cache,
+    executor_choice,
     executors,
     observer,
     journal,

@@ -23,12 +23,6 @@ std::vector<DriverPlatform> executor_platforms(const std::string& executor) {
 
 }  // namespace
 
-void cannot_run(const std::string& cause) {
-  cannot_model(CL_OUT_OF_RESOURCES,
-               "{}; `clpersona record --results` on the real device saves its results for replay",
-               cause);
-}
-
 Driver::Driver(const std::string& executor, bool after_fork) {
   std::uint64_t max_units = 0;
   cl_device_id chosen = nullptr;

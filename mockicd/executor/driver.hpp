@@ -7,12 +7,10 @@
 #include <mutex>
 #include <set>
 
-#include "mockicd/core/rejection.hpp"
+#include "mockicd/executor/launch.hpp"
 #include "support/opencl/icd.hpp"
 
 namespace clpersona::mockicd::executor {
-
-[[noreturn]] void cannot_run(const std::string& cause);
 
 /// An object of the driver, released with its last owner.
 template <class Handle>

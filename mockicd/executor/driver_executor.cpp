@@ -3,8 +3,6 @@
 #include "mockicd/executor/driver_program.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "persona/model/capabilities.hpp"
-#include "support/opencl/executors.hpp"
-#include "support/os/environment.hpp"
 #include "support/os/signals.hpp"
 
 namespace clpersona::mockicd::executor {
@@ -23,8 +21,7 @@ class DriverArguments {
   void set(cl_uint index, const Operand& operand) {
     using ParameterKind = persona::Parameter::Kind;
     const ParameterKind kind = operand.parameter->kind;
-    if (kind == ParameterKind::pipe || kind == ParameterKind::queue)
-      cannot_run("the executor cannot pass a pipe or a device queue to a kernel");
+    operand.check_can_be_passed();
     if (operand.parameter->is_by_value())
       return set_bytes(index, operand.value.size(), operand.value.data());
     if (kind == ParameterKind::local)
@@ -108,10 +105,6 @@ class DriverArguments {
   }
 
   cl_mem image(const Operand& operand) {
-    if (operand.image == nullptr || operand.type != operand.parameter->image_type) {
-      cannot_run(
-          format("the argument {} is not set to an image of its type", operand.parameter->name));
-    }
     const ImageShape& shape = *operand.image;
     std::byte* start = aligned_start(operand) + shape.layout.offset;
     const bool of_buffer = operand.type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
@@ -168,9 +161,6 @@ class DriverArguments {
 };
 
 }  // namespace
-
-DriverExecutor::DriverExecutor()
-    : driver_name_(executor_name(os::environment("CLPERSONA_EXECUTE"))) {}
 
 void DriverExecutor::after_fork_in_child() {
   if (driver_ != nullptr) {

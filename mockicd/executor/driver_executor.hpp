@@ -5,15 +5,16 @@
 
 #include "mockicd/executor/driver.hpp"
 #include "mockicd/executor/executor.hpp"
+#include "mockicd/program/executor_choice.hpp"
 
 namespace clpersona::mockicd::executor {
 
 /// Runs launches on the real driver that CLPERSONA_EXECUTE names, which it loads on first use.
 class DriverExecutor final : public Executor {
  public:
-  DriverExecutor();
-
-  bool handles(const KernelOnDevice& /*kernel*/) const override { return !driver_name_.empty(); }
+  bool handles(const KernelOnDevice& /*kernel*/) const override {
+    return executor_choice().is_driver();
+  }
   bool run(const Launch& launch, std::span<const Operand> operands, bool has_fallback) override;
 
   void before_fork() override { loading_mutex_.lock(); }
@@ -24,7 +25,7 @@ class DriverExecutor final : public Executor {
   /// Called without the runtime's lock, and must not take it: a fork takes that lock first.
   Driver& loaded_driver();
 
-  const std::string driver_name_;
+  const std::string driver_name_ = executor_choice().of_environment;
   std::mutex loading_mutex_;
   Driver* driver_ = nullptr;  ///< never destroyed, because drivers do not survive that
   bool forked_since_loading_ = false;

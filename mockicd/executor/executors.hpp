@@ -3,6 +3,7 @@
 #include <array>
 
 #include "mockicd/executor/driver_executor.hpp"
+#include "mockicd/executor/engine_executor.hpp"
 #include "mockicd/executor/host_functions.hpp"
 #include "mockicd/executor/replay.hpp"
 
@@ -30,8 +31,9 @@ class Executors final : public RuntimePart {
   void call_on_all(void (Executor::*hook)());
 
   Replay replay_;
+  EngineExecutor engine_;
   DriverExecutor driver_;
-  const std::array<Executor*, 3> in_order_{&host_functions, &replay_, &driver_};
+  const std::array<Executor*, 4> in_order_{&host_functions, &replay_, &engine_, &driver_};
 };
 
 inline Executors& executors() { return Runtime::get().part<Executors>(); }

@@ -2,8 +2,26 @@
 
 namespace clpersona::mockicd::executor {
 
+void cannot_run(const std::string& cause) {
+  cannot_model(CL_OUT_OF_RESOURCES,
+               "{}; `clpersona record --results` on the real device saves its results for replay",
+               cause);
+}
+
+void Operand::check_can_be_passed() const {
+  using ParameterKind = persona::Parameter::Kind;
+  if (parameter->kind == ParameterKind::pipe || parameter->kind == ParameterKind::queue)
+    cannot_run("the executor cannot pass a pipe or a device queue to a kernel");
+  if (parameter->kind == ParameterKind::image &&
+      (image == nullptr || type != parameter->image_type))
+    cannot_run(format("the argument {} is not set to an image of its type", parameter->name));
+}
+
 Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range)
-    : kernel(on), range(initial_range), program_(kernel_object.program) {
+    : kernel(on),
+      range(initial_range),
+      indirect_access(kernel_object.indirect_access),
+      program_(kernel_object.program) {
   for (std::size_t index = 0; index < kernel_object.arguments.size(); ++index) {
     const KernelArgument& argument = kernel_object.arguments[index];
     const persona::Parameter& parameter = on.built.code.signature.parameters[index];
@@ -45,6 +63,8 @@ std::vector<Operand> Launch::operands() const {
                    "a kernel argument extends past the end of its parent buffer");
     operand.bytes = {start, memory.size};
     operand.whole = {start - memory.root_offset(), memory.root().size};
+    operand.is_read_only = ((memory.flags | memory.root().flags) & CL_MEM_READ_ONLY) != 0;
+    operand.is_host_pointer = operand.whole.data() == memory.root().host_pointer;
     operand.image = memory.image.get();
     operand.type = memory.type;
   }

@@ -9,8 +9,14 @@
 
 namespace clpersona::mockicd::executor {
 
+/// Fails a launch that the real device would run, and no executor can.
+[[noreturn]] void cannot_run(const std::string& cause);
+
 /// A kernel argument as plain data. It is valid while its launch lives, and needs no lock.
 struct Operand {
+  /// Fails for a pipe, a device queue, or an image that is not of the parameter's type.
+  void check_can_be_passed() const;
+
   const persona::Parameter* parameter = nullptr;  ///< null for memory reached through pointers
   std::string value;
   std::size_t local_bytes = 0;
@@ -20,6 +26,8 @@ struct Operand {
   /// The parent buffer or the allocation. Empty for a pointer to the application's own memory.
   std::span<std::byte> whole;
   bool is_pointer = false;
+  bool is_read_only = false;     ///< it has CL_MEM_READ_ONLY
+  bool is_host_pointer = false;  ///< `bytes` are the application's own, from CL_MEM_USE_HOST_PTR
   const ImageShape* image = nullptr;
   cl_mem_object_type type = 0;
 };
@@ -33,8 +41,12 @@ class Launch {
   /// clSetKernelExecInfo.
   std::vector<Operand> operands() const;
 
+  const Context& context() const { return *program_->context; }
+
   const KernelOnDevice kernel;
   const NDRange range;
+  const char* const function = Call::current().function();  ///< that enqueued it
+  const std::set<cl_kernel_exec_info> indirect_access;
 
  private:
   struct Bound {

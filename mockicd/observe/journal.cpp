@@ -15,7 +15,8 @@ namespace clpersona::mockicd {
 namespace {
 
 /// In the order of FindingKind.
-constexpr std::array<std::string_view, 3> finding_labels{"rejected", "tolerated", "cannot model"};
+constexpr std::array<std::string_view, 4> finding_labels{"rejected", "tolerated", "cannot model",
+                                                         "kernel"};
 
 void print_to_user(std::string_view text) { os::write_standard_error(message_line(text)); }
 
@@ -65,8 +66,9 @@ std::string without_numbers(std::string_view text) {
 
 }  // namespace
 
-void report_finding(FindingKind kind, std::string_view function, std::string_view message) {
-  journal().add_finding(kind, function, message);
+void report_finding(FindingKind kind, std::string_view function, std::string_view message,
+                    std::string_view place) {
+  journal().add_finding(kind, function, message, place);
 }
 
 void report_loss(std::string_view cause) { journal().add_loss(cause); }
@@ -85,10 +87,11 @@ Journal::Journal() : mailbox_(os::environment(persona::mailbox_variable)) {
   }
 }
 
-void Journal::add_finding(FindingKind kind, std::string_view function, std::string_view message) {
+void Journal::add_finding(FindingKind kind, std::string_view function, std::string_view message,
+                          std::string_view place) {
   if (kind == FindingKind::injected || kind == FindingKind::unanswered) return;
   const auto [entry, is_new] = finding_indexes_.try_emplace(
-      format("{} {}: {}", static_cast<int>(kind), function, without_numbers(message)),
+      format("{} {} {}: {}", static_cast<int>(kind), function, place, without_numbers(message)),
       findings_.size());
   if (is_new) {
     Finding& finding =

@@ -30,7 +30,8 @@ class Journal final : public RuntimePart {
 
   Journal();
 
-  void add_finding(FindingKind kind, std::string_view function, std::string_view message);
+  void add_finding(FindingKind kind, std::string_view function, std::string_view message,
+                   std::string_view place);
   /// Those since the last reset, in the order of their first occurrence.
   std::span<const Finding> findings() const { return findings_; }
 
@@ -58,6 +59,11 @@ class Journal final : public RuntimePart {
   void count_query(std::uint64_t query);
   /// Returns the number of this process among those of the run, from 1.
   std::uint64_t count_process() { return increment(counters_->processes); }
+
+  /// How often the command that started the run has been interrupted. It needs no lock.
+  std::uint64_t interruptions() const {
+    return std::atomic_ref(counters_->interruptions).load(std::memory_order_relaxed);
+  }
 
   /// The counts of the whole run if there is a journal file, or else of this process.
   const persona::RunCounters& counters() const { return *counters_; }

@@ -7,6 +7,7 @@
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/hooks.hpp"
 #include "mockicd/observe/journal.hpp"
+#include "mockicd/program/executor_choice.hpp"
 #include "mockicd/program/kernel_limits.hpp"
 #include "mockicd/program/unit_cache.hpp"
 #include "support/error.hpp"
@@ -169,7 +170,9 @@ class Builder {
     UnitCache::Key key{&target_, hash_bytes(input.text), input.options};
     UnitPointer unit = input.headers.empty() ? cache.find(key) : nullptr;
     if (unit) return unit;
-    run_compiler([&] { unit = compiler::compile_unit(target_, std::move(input), parsed); });
+    const bool with_code = executor_choice().is_engine();
+    run_compiler(
+        [&] { unit = compiler::compile_unit(target_, std::move(input), parsed, with_code); });
     cache.add(std::move(key), unit);
     return unit;
   }

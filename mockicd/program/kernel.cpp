@@ -22,7 +22,8 @@ Kernel::Kernel(const Kernel& source)
       program(source.program),
       devices(source.devices),
       arguments(source.arguments),
-      indirect_pointers(source.indirect_pointers) {
+      indirect_pointers(source.indirect_pointers),
+      indirect_access(source.indirect_access) {
   ++program->kernel_count;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "mockicd/core/sampler.hpp"
 #include "mockicd/program/program.hpp"
@@ -52,6 +53,8 @@ class Kernel final : public ContextObject<Kind::kernel, cl_kernel> {
   std::vector<KernelOnDevice> devices;
   std::vector<KernelArgument> arguments;
   std::vector<void*> indirect_pointers;  ///< from clSetKernelExecInfo
+  /// The flags that clSetKernelExecInfo has set to CL_TRUE.
+  std::set<cl_kernel_exec_info> indirect_access;
 };
 
 }  // namespace clpersona::mockicd

@@ -82,8 +82,13 @@ std::size_t kernel_sub_group_size(const BuiltKernel& kernel, const Device& devic
     if (const auto known = number_of(answer)) return *known;
   }
   const std::size_t required = kernel.code.signature.required_sub_group_size;
-  return required != 0 ? required
-                       : device.target().facts.number(CompilerFact::kernel_sub_group_size);
+  if (required != 0) return required;
+  const persona::CompilerFacts& facts = device.target().facts;
+  const std::size_t size = facts.number(CompilerFact::kernel_sub_group_size);
+  if (size != 0 || (device.number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0) return size;
+  // A GPU that does not state its width shows it in the multiple that it prefers.
+  const std::size_t multiple = facts.number(CompilerFact::kernel_work_group_multiple);
+  return multiple > 1 ? multiple : 0;
 }
 
 }  // namespace clpersona::mockicd

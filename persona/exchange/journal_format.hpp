@@ -24,8 +24,8 @@ inline constexpr const char* mailbox_variable = "CLPERSONA_MAILBOX";
 inline constexpr std::string_view journal_name = "clpersona-journal";
 inline constexpr std::string_view overflow_suffix = ".more";
 
-inline constexpr std::array<std::string_view, 3> finding_kind_names{"rejected", "tolerated",
-                                                                    "unmodelled"};
+inline constexpr std::array<std::string_view, 4> finding_kind_names{"rejected", "tolerated",
+                                                                    "unmodelled", "kernel"};
 
 /// What an application can fail to release.
 inline constexpr std::array<std::string_view, 10> resource_names{
@@ -38,8 +38,9 @@ inline constexpr std::string_view interrupting_call_message =
 /// Counters for events that are too frequent for a line each, or that a process has no chance to
 /// report when it ends.
 struct RunCounters {
-  std::uint64_t counts_calls;  ///< set by the command: `calls` and `asked` cost a little time
-  std::uint64_t is_traced;     ///< set by the command
+  std::uint64_t counts_calls;   ///< set by the command: `calls` and `asked` cost a little time
+  std::uint64_t is_traced;      ///< set by the command
+  std::uint64_t interruptions;  ///< counted by the command, for Ctrl-C and similar signals
   std::uint64_t processes;
   std::uint64_t builds;
   std::uint64_t failed_builds;

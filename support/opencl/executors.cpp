@@ -21,8 +21,9 @@ constexpr KnownExecutor known_executors[] = {
 }  // namespace
 
 std::string executor_name(const std::string& setting) {
+  if (equal_ignoring_case(setting, engine_executor_name)) return engine_executor_name;
   const std::optional<bool> is_on = parse_switch(setting);
-  return !is_on ? setting : *is_on ? default_executor : "";
+  return !is_on ? setting : *is_on ? engine_executor_name : "";
 }
 
 std::vector<DriverPlatform> load_executor(const std::string& name) {

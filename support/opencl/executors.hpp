@@ -13,10 +13,11 @@ namespace clpersona {
 inline constexpr std::pair<const char*, const char*> executor_variables[] = {
     {"POCL_SIGFPE_HANDLER", "0"}, {"POCL_DEVICES", "pthread basic"}};
 
-inline constexpr const char* default_executor = "pocl";
+/// Our own, which needs no driver.
+inline constexpr const char* engine_executor_name = "engine";
 
-/// What a value of --execute or CLPERSONA_EXECUTE stands for. A word such as 1 means the default
-/// executor. For a word such as 0, the result is empty.
+/// What a value of --execute or CLPERSONA_EXECUTE stands for. A word such as 1 means the engine.
+/// For a word such as 0, the result is empty.
 std::string executor_name(const std::string& setting);
 
 /// Loads what --execute names: a library, an .icd file, or the short name of an installed driver.

@@ -29,6 +29,9 @@ std::uint64_t file_size(const std::string& path);
 /// Writes nothing if the application has closed the stream, even if a file now has its number.
 void write_standard_error(std::string_view text);
 
+/// The same for standard output. The text follows what the application has printed through stdio.
+void write_standard_output(std::string_view text);
+
 /// Keeps later files from taking the numbers of standard streams that are closed. Reading or
 /// writing such a stream still fails. Only for the clpersona command.
 void reserve_standard_streams();

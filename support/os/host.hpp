@@ -10,6 +10,9 @@ namespace clpersona::os {
 /// For example "Linux x86_64".
 std::string system_name();
 
+/// How many processors this thread may run on. At least 1.
+unsigned available_processors();
+
 /// The date in UTC, for example "2026-12-25".
 std::string today();
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <string>
 
 namespace clpersona::os {
 
@@ -15,6 +16,11 @@ void relay_interruptions();
 
 /// For ProcessRequest::signal_target. Children that run at the same time need different slots.
 std::atomic<int>& relay_slot(std::size_t index);
+
+/// From now on, the 64-bit number at this offset of the file counts such signals, so that a child
+/// which has mapped the file learns of them without a handler. Nothing happens if it cannot be
+/// opened.
+void count_interruptions_in(const std::string& path, std::size_t offset);
 
 /// The signal that was received, or 0.
 int interruption();

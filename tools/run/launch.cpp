@@ -43,7 +43,7 @@ std::optional<std::string> unless_empty(const std::string& value) {
 /// directory.
 std::string executor_setting(const std::string& typed) {
   std::string name = executor_name(typed);
-  if (name.empty()) return name;
+  if (name.empty() || name == engine_executor_name) return name;
   if (os::is_regular_file(name)) name = os::absolute_path(name);
   check_executor(name);
   return name;
@@ -83,9 +83,9 @@ std::vector<Option> LaunchSettings::options() {
             "Follow the specification exactly, with the least convenient timing that it allows"},
            {.names = "--execute",
             .target = &executor,
-            .help = "Run kernels on PoCL, or on another driver with --execute=ICD",
+            .help = "Run kernels as the device would, or on a real driver such as pocl",
             .value_name = "ICD",
-            .bare_value = default_executor},
+            .bare_value = engine_executor_name},
            {"--trace", &trace, "Write each call as a line of JSON", "FILE"},
        }});
 }
@@ -129,8 +129,10 @@ os::EnvironmentChanges Launcher::variables(const Machine& machine, const std::st
   if (const std::string path = absolute_persona_path(); !path.empty())
     changes["CLPERSONA_PATH"] = path;
   // The driver would set them itself, but that is not safe once the application has threads.
+  const bool uses_driver =
+      !settings_.executor.empty() && settings_.executor != engine_executor_name;
   for (const auto& [name, value] : executor_variables) {
-    if (!settings_.executor.empty() && os::environment(name).empty()) changes[name] = value;
+    if (uses_driver && os::environment(name).empty()) changes[name] = value;
   }
   changes["CLPERSONA_TRACE"] = unless_empty(trace.empty() ? "" : os::absolute_path(trace));
   return changes;

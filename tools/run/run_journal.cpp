@@ -1,6 +1,7 @@
 #include "tools/run/run_journal.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -105,6 +106,10 @@ void RunJournal::add_variables(os::EnvironmentChanges& variables) const {
   variables[persona::journal_variable] = path_;
   variables[persona::mailbox_variable] =
       mailbox_ ? std::optional(mailbox_->address()) : std::nullopt;
+}
+
+void RunJournal::count_interruptions() const {
+  os::count_interruptions_in(path_, offsetof(persona::RunCounters, interruptions));
 }
 
 std::vector<std::string> RunJournal::survivors() const {

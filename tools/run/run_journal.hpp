@@ -41,6 +41,9 @@ class RunJournal {
   /// replaced by a copy that holds the journal too.
   void add_variables(os::EnvironmentChanges& variables) const;
 
+  /// Lets the run's processes see Ctrl-C, so that the engine can end an endless kernel.
+  void count_interruptions() const;
+
   /// Call this when the command has ended. If the journal must be complete, and the command was not
   /// cut off, it first waits a little for the processes that the command has left behind. The
   /// folder is kept for those that remain.

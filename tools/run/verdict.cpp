@@ -104,7 +104,8 @@ OrderedJson findings_json(const Journal& journal) {
 std::vector<Option> PassCriteria::options() {
   return {
       {"--deny", &deny,
-       "Fail the run on any of these, separated by commas: rejected, tolerated, unmodelled, leaks",
+       "Fail the run on any of these, separated by commas: rejected, tolerated, unmodelled, "
+       "kernel, leaks",
        "KINDS"},
       {"--expect-launches", &expected_launches, "Fail the run if it launches fewer than N kernels",
        "N"},
@@ -138,6 +139,7 @@ Verdict run_and_check(os::ProcessRequest request, const std::string& trace,
   RunJournal journal({.counts_calls = counts_calls ? 1U : 0U, .is_traced = trace.empty() ? 0U : 1U},
                      !criteria.deny.empty() || !criteria.report.empty() || !trace.empty());
   journal.add_variables(request.environment);
+  if (request.foreground) journal.count_interruptions();
   if (!trace.empty() && !criteria.report.empty() && !os::is_special_file(trace) &&
       std::filesystem::weakly_canonical(os::absolute_path(trace)) ==
           std::filesystem::weakly_canonical(os::absolute_path(criteria.report))) {

@@ -3,6 +3,7 @@
 // What a launch gives the engine, and what it gets back.
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -65,6 +66,8 @@ struct Launch {
   unsigned threads = 1;
   /// If it is not 0, the launch is abandoned after about this many steps on one thread.
   std::uint64_t step_limit = 0;
+  /// If it is set, any thread may ask it now and then whether to abandon the launch.
+  std::function<bool()> should_stop;
 };
 
 /// Something undefined that a kernel did.

@@ -1,11 +1,14 @@
 #include "support/os/host.hpp"
 
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <ctime>
+#include <thread>
 
 namespace clpersona::os {
 
@@ -13,6 +16,12 @@ std::string system_name() {
   utsname names{};
   ::uname(&names);
   return std::string(names.sysname) + ' ' + names.machine;
+}
+
+unsigned available_processors() {
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 std::string today() {

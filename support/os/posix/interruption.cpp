@@ -1,16 +1,23 @@
 #include "support/os/interruption.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
+#include <tuple>
 
 namespace clpersona::os {
 namespace {
 
 std::array<std::atomic<int>, max_relayed_children> relay_slots;
 std::atomic<int> received_signal;
+std::atomic<std::uint64_t> received_count;
+std::atomic<int> count_file = -1;
+std::atomic<off_t> count_offset;
 
 void relay(int number, bool foreground_was_signalled) {
   for (const std::atomic<int>& slot : relay_slots) {
@@ -23,6 +30,8 @@ void relay(int number, bool foreground_was_signalled) {
 void on_interruption(int number, siginfo_t* sender, void* /*context*/) {
   const int saved = errno;
   received_signal = number;
+  const std::uint64_t count = ++received_count;
+  if (count_file >= 0) std::ignore = ::pwrite(count_file, &count, sizeof count, count_offset);
   // A signal from the keyboard has already reached the whole foreground process group.
   relay(number, sender->si_code == SI_KERNEL && number != SIGHUP);
   errno = saved;
@@ -42,6 +51,12 @@ void relay_interruptions() {
 }
 
 std::atomic<int>& relay_slot(std::size_t index) { return relay_slots.at(index); }
+
+void count_interruptions_in(const std::string& path, std::size_t offset) {
+  count_offset = static_cast<off_t>(offset);
+  const int earlier = count_file.exchange(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (earlier >= 0) ::close(earlier);
+}
 
 int interruption() { return received_signal; }
 

@@ -4,12 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <new>
 
 #include "support/error.hpp"
+#include "support/os/files.hpp"
 #include "support/os/threads.hpp"
+#include "support/text.hpp"
 
 namespace clpersona::os {
 
@@ -39,6 +42,27 @@ void make_writable(void** pointer) {
   auto* page = reinterpret_cast<void*>(address - address % ::sysconf(_SC_PAGESIZE));
   if (::mprotect(page, 1, PROT_READ | PROT_WRITE) != 0)
     fail("a driver's dispatch table cannot be made writable");
+}
+
+std::vector<MappedRange> readable_ranges() {
+  std::vector<MappedRange> ranges;
+  // Each line starts with "START-END rwxp".
+  for (const std::string& line : split(read_file("/proc/self/maps", SIZE_MAX), "\n")) {
+    const std::vector<std::string> words = split(line, " -");
+    const std::string_view access = std::string_view(line).substr(line.find(' ') + 1);
+    // The system's own pages, such as [vvar], may fault although they are listed as readable.
+    if (words.size() < 3 || !access.starts_with('r') || words.back().starts_with("[v")) continue;
+    MappedRange range{.is_writable = access.starts_with("rw")};
+    std::from_chars(words[0].data(), words[0].data() + words[0].size(), range.start, 16);
+    std::from_chars(words[1].data(), words[1].data() + words[1].size(), range.end, 16);
+    if (!ranges.empty() && ranges.back().end == range.start &&
+        ranges.back().is_writable == range.is_writable) {
+      ranges.back().end = range.end;
+    } else {
+      ranges.push_back(range);
+    }
+  }
+  return ranges;
 }
 
 bool is_mapped_address(std::uint64_t number) {

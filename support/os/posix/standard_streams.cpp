@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <tuple>
 
 #include "support/os/files.hpp"
@@ -9,6 +10,7 @@
 namespace clpersona::os {
 namespace {
 
+const bool started_without_standard_output = ::fcntl(STDOUT_FILENO, F_GETFD) < 0;
 const bool started_without_standard_error = ::fcntl(STDERR_FILENO, F_GETFD) < 0;
 
 }  // namespace
@@ -17,6 +19,12 @@ void write_standard_error(std::string_view text) {
   // A stream that was inherited or redirected on purpose has no FD_CLOEXEC.
   if (started_without_standard_error || ::fcntl(STDERR_FILENO, F_GETFD) != 0) return;
   write_all(STDERR_FILENO, text);
+}
+
+void write_standard_output(std::string_view text) {
+  if (started_without_standard_output || ::fcntl(STDOUT_FILENO, F_GETFD) != 0) return;
+  const WriteSignalGuard signals;
+  if (std::fflush(stdout) == 0) write_all(STDOUT_FILENO, text);
 }
 
 void reserve_standard_streams() {

@@ -68,7 +68,7 @@ size_t clpersona_call_count(const char* function);
 const char* clpersona_call(size_t index);
 
 typedef struct clpersona_finding {
-  const char* kind;  ///< "rejected", "tolerated" or "unmodelled"
+  const char* kind;  ///< "rejected", "tolerated", "unmodelled" or "kernel"
   const char* function;
   const char* message;
   size_t count;  ///< how often this finding occurred
@@ -80,6 +80,12 @@ int clpersona_get_finding(size_t index, clpersona_finding* finding);
 /// Counts the objects of one type, such as "cl_mem", or of all types if it is NULL. Returns
 /// SIZE_MAX for an unknown type.
 size_t clpersona_live_objects(const char* type);
+
+// Running kernels.
+
+/// Whether kernels run, as under --execute, until a persona is entered or left. A stand-in or a
+/// recorded result still comes first.
+int clpersona_set_execute(int runs_kernels);
 
 // Stand-ins: host functions that run instead of kernels.
 

@@ -136,6 +136,10 @@ class ScopedPersona {
     return checked(clpersona_live_objects(type));
   }
 
+  ScopedPersona& execute(bool runs_kernels = true) {
+    return check(clpersona_set_execute(runs_kernels ? 1 : 0));
+  }
+
   /// An exception from the function fails the launch.
   ScopedPersona& stand_in(const std::string& kernel,
                           std::function<void(const clpersona_launch&)> function) {

@@ -1,0 +1,140 @@
+#include "mockicd/executor/engine_executor.hpp"
+
+#include <atomic>
+#include <cfenv>
+#include <chrono>
+
+#include "mockicd/compiler/compile.hpp"
+#include "mockicd/compiler/failure.hpp"
+#include "mockicd/engine/engine.hpp"
+#include "mockicd/executor/engine_arguments.hpp"
+#include "mockicd/executor/kernel_findings.hpp"
+#include "mockicd/observe/journal.hpp"
+#include "mockicd/program/kernel_answers.hpp"
+#include "support/os/files.hpp"
+#include "support/os/host.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+constexpr std::uint64_t max_engine_threads = 1024;
+
+/// The application may have chosen another rounding mode, traps, or the flushing of denormals.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
+  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
+  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+/// Ends a launch after Ctrl-C. A program such as Python acts on a signal only once our call has
+/// returned. One that winds down by itself gets a moment in which its launch can finish.
+class InterruptionWatch {
+ public:
+  /// Any thread may call it.
+  bool should_stop() {
+    if (journal_.interruptions() == earlier_interruptions_) return false;
+    Clock::time_point deadline = Clock::time_point::max();
+    deadline_.compare_exchange_strong(deadline, Clock::now() + std::chrono::seconds(1));
+    return Clock::now() >= deadline;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Journal& journal_ = journal();
+  const std::uint64_t earlier_interruptions_ = journal_.interruptions();
+  std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
+};
+
+std::unique_ptr<engine::Program> new_program(const KernelOnDevice& kernel) {
+  const compiler::Target& target = kernel.device.target();
+  const compiler::Units& units = kernel.build->binary.units;
+  const engine::Settings settings{.pointer_size = static_cast<std::uint32_t>(target.pointer_size),
+                                  .is_strict = kernel.device.strict};
+  std::unique_ptr<engine::Program> program;
+  try {
+    Call::unlocked([&] {
+      std::vector<std::shared_ptr<const engine::code::Module>> modules;
+      for (const auto& unit : units) modules.push_back(compiler::lowered_code(target, *unit));
+      const DefaultFloatingPoint environment;
+      program = std::make_unique<engine::Program>(std::move(modules), settings);
+    });
+  } catch (const compiler::Failure& failure) {
+    cannot_run(format("kernel {} cannot be prepared: {}", kernel.built.name(),
+                      trim(failure.log.substr(0, failure.log.find('\n')))));
+  }
+  return program;
+}
+
+engine::Launch without_arguments(const Launch& launch) {
+  const KernelOnDevice& kernel = launch.kernel;
+  engine::Launch result{.dimensions = launch.range.dimensions,
+                        .sub_group_size = static_cast<std::uint32_t>(
+                            kernel_sub_group_size(kernel.built, kernel.device))};
+  std::ranges::copy(launch.range.offset, result.offset.begin());
+  std::ranges::copy(launch.range.global, result.global_size.begin());
+  std::ranges::copy(local_size_of(launch.range, kernel), result.local_size.begin());
+  if (const std::uint64_t size = kernel.device.number(CL_DEVICE_PRINTF_BUFFER_SIZE); size != 0) {
+    result.printf_buffer_size = size;
+  }
+  return result;
+}
+
+}  // namespace
+
+EngineExecutor::EngineExecutor() : threads_setting_(os::environment("CLPERSONA_THREADS")) {}
+
+unsigned EngineExecutor::thread_count() const {
+  if (threads_setting_.empty()) return os::available_processors();
+  const std::uint64_t count = parse_unsigned(threads_setting_).value_or(0);
+  if (count == 0 || count > max_engine_threads) {
+    cannot_model(CL_OUT_OF_RESOURCES, "CLPERSONA_THREADS (\"{}\") is not a number from 1 to {}",
+                 threads_setting_, max_engine_threads);
+  }
+  return static_cast<unsigned>(count);
+}
+
+engine::Program& EngineExecutor::program_of(const KernelOnDevice& kernel) {
+  auto& program = state_of<std::unique_ptr<engine::Program>>(*kernel.build);
+  if (program) return *program;
+  std::unique_ptr<engine::Program> made = new_program(kernel);
+  if (!program) program = std::move(made);  // another thread may have been faster
+  return *program;
+}
+
+bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands,
+                         bool /*has_fallback*/) {
+  const std::string& name = launch.kernel.built.name();
+  if (launch.kernel.built.is_built_in)
+    cannot_run(format("the built-in kernel {} has no source to run", name));
+  InterruptionWatch watch;
+  engine::Program& program = program_of(launch.kernel);
+  engine::Launch work = without_arguments(launch);
+  const SharedAllocations kept_alive = add_arguments(work, launch, operands);
+  work.threads = thread_count();
+  work.should_stop = [&watch] { return watch.should_stop(); };
+
+  engine::Outcome outcome;
+  Call::unlocked([&] {
+    const DefaultFloatingPoint environment;
+    outcome = program.run(name, work);
+    if (!outcome.output.empty()) os::write_standard_output(outcome.output);
+  });
+  report_kernel_findings(launch, outcome.findings);
+  if (outcome.unmodelled.empty()) return true;
+  if (watch.should_stop())
+    cannot_model(CL_OUT_OF_RESOURCES, "kernel {} was stopped, because the run was interrupted",
+                 name);
+  cannot_run(format("kernel {}: {}", name, outcome.unmodelled));
+}
+
+}  // namespace clpersona::mockicd::executor

@@ -1,0 +1,48 @@
+#include "mockicd/executor/kernel_findings.hpp"
+
+#include "mockicd/core/hooks.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+std::string work_item_text(const engine::Extent& id, cl_uint dimensions) {
+  if (dimensions == 1) return format("{}", id[0]);
+  return dimensions == 2 ? format("({}, {})", id[0], id[1])
+                         : format("({}, {}, {})", id[0], id[1], id[2]);
+}
+
+std::string finding_text(const Launch& launch, const engine::Finding& finding) {
+  return format("kernel {}: {}work-item {} {}", launch.kernel.built.name(),
+                finding.line != 0 ? format("{}:{}: ", finding.file, finding.line) : "",
+                work_item_text(finding.global_id, launch.range.dimensions), finding.message);
+}
+
+/// The options are left out, so that a tuner's variants of one source count as one.
+std::string source_identity(const Build& build) {
+  std::string identity;
+  for (const auto& unit : build.binary.units) identity += to_hex(hash_bytes(unit->input.text));
+  return identity;
+}
+
+}  // namespace
+
+void report_kernel_findings(const Launch& launch, std::span<const engine::Finding> findings) {
+  if (findings.empty()) return;
+  const std::string source = source_identity(*launch.kernel.build);
+  std::optional<Rejection> failure;
+  for (const engine::Finding& finding : findings) {
+    Rejection told{CL_OUT_OF_RESOURCES, finding_text(launch, finding), FindingKind::kernel,
+                   format("{}:{}", source, finding.line)};
+    if (!failure && launch.kernel.device.strict &&
+        finding.problem == engine::Problem::out_of_bounds) {
+      failure = std::move(told);
+    } else {
+      report_finding(told.kind, launch.function, told.message, told.place);
+    }
+  }
+  if (failure) throw Rejection(*failure);
+}
+
+}  // namespace clpersona::mockicd::executor
