@@ -18,6 +18,7 @@ class RaceDetector;
 /// Thrown for what the engine cannot model. The text names the construct.
 struct Unmodelled {
   std::string what;
+  code::Location location{};  ///< the engine fills it in
 };
 
 struct WorkGroup {
@@ -56,6 +57,11 @@ struct Batch {
   Word<T>* lanes(Slot slot) const {
     return reinterpret_cast<Word<T>*>(registers + std::size_t{slot} * width);
   }
+  /// The same, from the start of the window.
+  template <class T>
+  Word<T>* window(Slot slot) const {
+    return lanes<T>(slot) + window_start;
+  }
   template <class T>
   T get(Slot slot, std::uint32_t lane) const {
     return from_word<T>(lanes<T>(slot)[lane]);
@@ -93,6 +99,11 @@ struct Batch {
   std::uint32_t* registers = nullptr;
   std::uint32_t width = 0;  ///< the lanes in a register
   Mask active;
+  /// `active` again, for vectorised loops: all bits of an active lane are set.
+  alignas(64) std::array<std::uint32_t, max_lanes> enabled{};
+  /// The whole chunks that hold the active lanes.
+  std::uint32_t window_start = 0;
+  std::uint32_t window_size = 0;
   WorkGroup* group = nullptr;
   std::uint32_t first_item = 0;  ///< the linear local id of lane 0
   std::uint32_t item_count = 0;

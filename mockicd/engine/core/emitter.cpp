@@ -39,7 +39,7 @@ Value Emitter::each_component(Handler handler, Step::Data data, Scalar result,
   for (std::size_t component = 0; component < all.count(); ++component) {
     for (std::size_t index = 0; const Value* value : values)
       operands[index++] = (*value)[component];
-    all.registers.push_back(step(handler, {result}, operands, data).registers.front());
+    all.registers.push_back(pure_step(handler, {result}, operands, data).registers.front());
   }
   return all;
 }

@@ -10,6 +10,14 @@
 
 namespace clpersona::mockicd::engine {
 
+/// The pointer `base` + `index` * `scale` + `displacement`, which a load can compute itself.
+struct AddressForm {
+  Value base;
+  Value index;  ///< an int, a uint, or void. With an index, `base` is a launch constant.
+  std::uint32_t scale = 0;
+  std::uint64_t displacement = 0;
+};
+
 class Emitter {
  public:
   Emitter(const Emitter&) = delete;
@@ -22,6 +30,19 @@ class Emitter {
   /// A step whose operands are the registers of `operands`, in order. Returns its results.
   virtual Value step(Handler handler, Type result, const std::vector<Value>& operands,
                      Step::Data data = {}) = 0;
+
+  /// A step with no other effect than its results, which is left out if nothing uses them.
+  virtual Value pure_step(Handler handler, Type result, const std::vector<Value>& operands,
+                          Step::Data data = {}) = 0;
+
+  /// The operands of the floating-point `*` that gave this scalar, if one did.
+  virtual std::optional<std::array<Value, 2>> factors_of(const Value& scalar) const = 0;
+
+  /// How a pointer was computed, as far as note_address() has said.
+  virtual AddressForm address_form(const Value& pointer) const = 0;
+  virtual void note_address(const Value& pointer, AddressForm form) = 0;
+  /// Whether all work-items of a launch have the same value.
+  virtual bool is_launch_constant(const Value& value) const = 0;
 
   /// `bits` are zero-extended.
   virtual Value constant_bits(Scalar scalar, std::uint64_t bits) = 0;
@@ -37,7 +58,7 @@ class Emitter {
   virtual void barrier(const Value& flags) = 0;
 
   /// Precedes the steps that read other lanes of the sub-group, or its set of active lanes. Those
-  /// lanes are then together in the rest of this call, even in a strict launch.
+  /// lanes are then together, even in a strict launch, or if some of them have been spinning.
   virtual void gather_sub_group() = 0;
 
   /// Keeps data that is too large for a step for as long as the steps live.

@@ -15,8 +15,8 @@ struct LaneFunctionOf {
 
   static void on_all(const Step& step, Batch& batch) {
     [&]<std::size_t... index>(std::index_sequence<index...>) {
-      loop(step.unpack<Function>(), batch.width, batch.lanes<Result>(step.slots[0]),
-           batch.lanes<Parameters>(step.slots[1 + index])...);
+      loop(step.unpack<Function>(), batch.window_size, batch.window<Result>(step.slots[0]),
+           batch.window<Parameters>(step.slots[1 + index])...);
     }
     (std::index_sequence_for<Parameters...>());
   }

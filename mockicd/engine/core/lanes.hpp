@@ -73,6 +73,10 @@ struct Mask {
   std::uint32_t lowest() const {
     return words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1]);
   }
+  /// It must not be empty.
+  std::uint32_t highest() const {
+    return words[1] != 0 ? 127 - std::countl_zero(words[1]) : 63 - std::countl_zero(words[0]);
+  }
   /// The bits of the chunk that starts at this lane.
   std::uint32_t chunk(std::uint32_t start) const {
     return words[start / 64] >> start % 64 & 0xFFFF;

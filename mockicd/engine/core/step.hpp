@@ -47,7 +47,6 @@ struct Step {
   code::Location location;
   std::uint16_t result_count = 0;
   std::uint16_t operand_count = 0;
-  bool has_lasting_result = false;  ///< another block reads it, so inactive lanes must keep theirs
 };
 
 }  // namespace clpersona::mockicd::engine

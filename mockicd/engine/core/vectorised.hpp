@@ -1,6 +1,6 @@
 #pragma once
 
-// Compiles a handler for each of the processor's vector extensions, and chooses one at run time.
+// Compiles a function for each of the processor's vector extensions, and chooses one at run time.
 
 #include "mockicd/engine/core/step.hpp"
 
@@ -17,24 +17,27 @@ enum class VectorLevel : std::uint8_t { portable, avx2, avx512 };
 /// The processor's best, unless CLPERSONA_VECTORS names a lower one.
 VectorLevel vector_level();
 
-template <Handler body>
-[[CLPERSONA_AVX2, gnu::flatten]] void with_avx2(const Step& step, Batch& batch) {
-  body(step, batch);
-}
+template <auto body>
+struct Variants;
 
-template <Handler body>
-[[CLPERSONA_AVX512, gnu::flatten]] void with_avx512(const Step& step, Batch& batch) {
-  body(step, batch);
-}
+template <class Result, class... Parameters, Result (*body)(Parameters...)>
+struct Variants<body> {
+  [[CLPERSONA_AVX2, gnu::flatten]] static Result avx2(Parameters... arguments) {
+    return body(arguments...);
+  }
+  [[CLPERSONA_AVX512, gnu::flatten]] static Result avx512(Parameters... arguments) {
+    return body(arguments...);
+  }
+};
 
-template <Handler body>
-Handler vectorised() {
-  const Handler handlers[] = {body, with_avx2<body>, with_avx512<body>};
-  return handlers[static_cast<std::size_t>(vector_level())];
+template <auto body>
+auto vectorised() {
+  const decltype(body) variants[] = {body, Variants<body>::avx2, Variants<body>::avx512};
+  return variants[static_cast<std::size_t>(vector_level())];
 }
 #else
-template <Handler body>
-Handler vectorised() {
+template <auto body>
+auto vectorised() {
   return body;
 }
 #endif

@@ -1,0 +1,154 @@
+#include "mockicd/engine/workers.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <cfenv>
+#include <mutex>
+#include <thread>
+
+#include "mockicd/engine/core/race_detector.hpp"
+#include "mockicd/engine/core/report.hpp"
+#include "mockicd/engine/group_run.hpp"
+#include "support/os/shields.hpp"
+
+namespace clpersona::mockicd::engine {
+namespace {
+
+/// How much one thread keeps under way while work-groups wait for others that have not started.
+constexpr std::size_t max_resident_groups = 4096;
+constexpr std::uint64_t max_resident_bytes = 256 << 20;
+
+/// The application may have changed the rounding mode, or made denormals zero.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
+  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
+  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+/// Ends a thread's work after another thread has failed.
+struct Stopped {};
+
+class Workers {
+ public:
+  explicit Workers(const LaunchPlan& plan) : plan_(plan) {}
+
+  Outcome run(const std::vector<std::string>& files) {
+    work(reports_.emplace_back(printed_bytes_), true);
+    for (std::thread& thread : threads_) thread.join();
+    std::vector<Report*> reports;
+    for (Report& report : reports_) reports.push_back(&report);
+    Outcome outcome = Report::merge(reports, files);
+    try {
+      if (failure_) std::rethrow_exception(failure_);
+    } catch (const Unmodelled& unmodelled) {
+      outcome.unmodelled = with_location(unmodelled, files);
+    }
+    return outcome;
+  }
+
+ private:
+  void work(Report& report, bool is_first) {
+    const DefaultFloatingPoint environment;
+    ++busy_threads_;
+    try {
+      std::uint64_t steps = 0;
+      Pulse pulse{[&] {
+        if (has_failed_) throw Stopped{};
+        if (plan_.launch.should_stop && plan_.launch.should_stop()) {
+          throw Unmodelled{"an interrupted launch"};
+        }
+        if (is_first && steps == 0) start_threads();
+        steps += Pulse::interval;
+        if (plan_.launch.step_limit != 0 && steps > plan_.launch.step_limit) {
+          throw Unmodelled{"a launch of this length"};
+        }
+      }};
+      run_groups(report, pulse);
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+    }
+    --busy_threads_;
+  }
+
+  void start_threads() {
+    if (plan_.settings.is_strict) return;
+    const std::uint64_t waiting =
+        plan_.group_count - std::min(plan_.group_count, next_group_.load());
+    // New threads inherit the mask, so the application's own threads get its signals.
+    const os::SignalShield shield;
+    try {
+      while (threads_.size() + 1 < plan_.launch.threads && threads_.size() < waiting) {
+        Report& report = reports_.emplace_back(printed_bytes_);
+        threads_.emplace_back([this, &report] { work(report, false); });
+      }
+    } catch (const std::system_error&) {
+      // The threads that exist do the work.
+    }
+  }
+
+  void run_groups(Report& report, Pulse& pulse) {
+    std::optional<RaceDetector> races;
+    if (plan_.settings.is_strict) races.emplace();
+    std::vector<std::unique_ptr<GroupRun>> spinning;
+    std::unique_ptr<GroupRun> group;
+    const auto run_next_group = [&] {
+      const std::uint64_t linear_id = next_group_++;
+      if (linear_id >= plan_.group_count) return false;
+      if (!group)
+        group = std::make_unique<GroupRun>(plan_, report, races ? &*races : nullptr, pulse);
+      group->start(linear_id);
+      if (!group->run(false)) spinning.push_back(std::exchange(group, nullptr));
+      return true;
+    };
+    while (run_next_group()) {
+      if (spinning.empty()) continue;
+      --busy_threads_;
+      wait_for(spinning, run_next_group);
+      ++busy_threads_;
+    }
+  }
+
+  /// Lanes may spin for other lanes of their sub-group, or for a group that has not started. Both
+  /// get their turn only when no thread has other work, so lanes keep step as long as they can.
+  template <class RunNextGroup>
+  void wait_for(std::vector<std::unique_ptr<GroupRun>>& spinning,
+                const RunNextGroup& run_next_group) {
+    const bool may_split = plan_.settings.open_results.lanes_progress_independently;
+    for (std::size_t rounds = 0; !spinning.empty();) {
+      const bool is_stuck = rounds != 0 && busy_threads_ == 0;
+      const std::size_t ended = std::erase_if(
+          spinning, [&](const auto& group) { return group->run(is_stuck && may_split); });
+      rounds = ended != 0 ? 0 : rounds + 1;
+      if (!is_stuck) std::this_thread::yield();
+      if (is_stuck && ended == 0 && spinning.size() < max_resident_groups &&
+          spinning.size() * spinning.front()->memory_bytes() < max_resident_bytes) {
+        run_next_group();
+      }
+    }
+  }
+
+  const LaunchPlan& plan_;
+  std::atomic<std::uint64_t> next_group_ = 0;
+  std::atomic<std::uint64_t> printed_bytes_ = 0;
+  std::atomic<int> busy_threads_ = 0;  ///< those that are not waiting for spinning lanes
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+  std::deque<Report> reports_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace
+
+Outcome run_work_groups(const LaunchPlan& plan, const std::vector<std::string>& files) {
+  return Workers(plan).run(files);
+}
+
+}  // namespace clpersona::mockicd::engine
