@@ -1,10 +1,10 @@
 #include "mockicd/engine/draft.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <numeric>
 #include <ranges>
 #include <span>
+#include <utility>
 
 #include "mockicd/engine/core/batch.hpp"
 #include "mockicd/engine/core/vectorised.hpp"

@@ -1,10 +1,10 @@
 #include "mockicd/engine/workers.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <cfenv>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "mockicd/engine/core/race_detector.hpp"
 #include "mockicd/engine/core/report.hpp"
