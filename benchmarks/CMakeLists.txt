@@ -8,5 +8,6 @@ function(clpersona_add_benchmark name)
 endfunction()
 
 clpersona_add_benchmark(api_calls benchmark::benchmark_main ${OpenCL_LIBRARY})
+clpersona_add_benchmark(long_kernels ${OpenCL_LIBRARY})
 clpersona_add_benchmark(start_up ${OpenCL_LIBRARY})
 clpersona_add_benchmark(switching benchmark::benchmark_main clpersona::testkit)
