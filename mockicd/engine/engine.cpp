@@ -1,5 +1,6 @@
 #include "mockicd/engine/engine.hpp"
 
+#include <cfenv>
 #include <map>
 #include <mutex>
 
@@ -8,6 +9,25 @@
 #include "mockicd/engine/workers.hpp"
 
 namespace clpersona::mockicd::engine {
+namespace {
+
+/// The application may have chosen another rounding mode, traps, or the flushing of denormals.
+/// The threads of a launch inherit what is set here.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
+  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
+  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+}  // namespace
 
 struct Program::State {
   /// Throws Unmodelled.
@@ -33,6 +53,7 @@ Program::Program(std::vector<std::shared_ptr<const code::Module>> modules, const
 Program::~Program() = default;
 
 Outcome Program::run(std::string_view kernel, const Launch& launch) {
+  const DefaultFloatingPoint environment;
   try {
     const Kernel& translated = state_->kernel_named(kernel);
     const LaunchPlan plan(*state_->code, translated, launch, state_->settings);

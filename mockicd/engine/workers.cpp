@@ -1,7 +1,6 @@
 #include "mockicd/engine/workers.hpp"
 
 #include <algorithm>
-#include <cfenv>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -17,21 +16,6 @@ namespace {
 /// How much one thread keeps under way while work-groups wait for others that have not started.
 constexpr std::size_t max_resident_groups = 4096;
 constexpr std::uint64_t max_resident_bytes = 256 << 20;
-
-/// The application may have changed the rounding mode, or made denormals zero.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 /// Ends a thread's work after another thread has failed.
 struct Stopped {};
@@ -56,7 +40,6 @@ class Workers {
 
  private:
   void work(Report& report, bool is_first) {
-    const DefaultFloatingPoint environment;
     ++busy_threads_;
     try {
       std::uint64_t steps = 0;

@@ -1,7 +1,6 @@
 #include "mockicd/executor/engine_executor.hpp"
 
 #include <atomic>
-#include <cfenv>
 #include <chrono>
 
 #include "mockicd/compiler/compile.hpp"
@@ -19,21 +18,6 @@ namespace clpersona::mockicd::executor {
 namespace {
 
 constexpr std::uint64_t max_engine_threads = 1024;
-
-/// The application may have chosen another rounding mode, traps, or the flushing of denormals.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 /// Ends a launch after Ctrl-C. A program such as Python acts on a signal only once our call has
 /// returned. One that winds down by itself gets a moment in which its launch can finish.
@@ -65,7 +49,6 @@ std::unique_ptr<engine::Program> new_program(const KernelOnDevice& kernel) {
     Call::unlocked([&] {
       std::vector<std::shared_ptr<const engine::code::Module>> modules;
       for (const auto& unit : units) modules.push_back(compiler::lowered_code(target, *unit));
-      const DefaultFloatingPoint environment;
       program = std::make_unique<engine::Program>(std::move(modules), settings);
     });
   } catch (const compiler::Failure& failure) {
@@ -125,7 +108,6 @@ bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands
 
   engine::Outcome outcome;
   Call::unlocked([&] {
-    const DefaultFloatingPoint environment;
     outcome = program.run(name, work);
     if (!outcome.output.empty()) os::write_standard_output(outcome.output);
   });
