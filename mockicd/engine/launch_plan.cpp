@@ -133,9 +133,9 @@ std::uint64_t LaunchPlan::value_of(const code::Field& field,
   if (field.kind == address) return pointers[field.argument].address;
   if (field.kind == region) return pointers[field.argument].region;
   const Argument& argument = launch.arguments[field.argument];
-  // SPIR-V and old languages pass a sampler as an integer.
-  if (argument.kind == Argument::Kind::address)
-    return field.kind == bytes ? argument.number : no_region;
+  if (argument.kind != Argument::Kind::value) {
+    return field.kind == bytes ? pointers[field.argument].address : pointers[field.argument].region;
+  }
   // Some drivers accept an argument that is too short.
   std::uint64_t value = 0;
   if (field.offset < argument.bytes.size()) {

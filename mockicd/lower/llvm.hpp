@@ -12,6 +12,7 @@ namespace clpersona::mockicd::llvm {
 
 using Attribute = struct OpaqueAttribute*;
 using BasicBlock = struct OpaqueBasicBlock*;
+using Builder = struct OpaqueBuilder*;
 using Context = struct OpaqueContext*;
 using ErrorRef = struct OpaqueError*;
 using Metadata = struct OpaqueMetadata*;
@@ -48,6 +49,65 @@ enum class Linkage : int {
   internal = 8,
   private_linkage = 9,
   common = 14,
+};
+
+enum class Opcode : int {
+  none = 0,
+  ret = 1,
+  br = 2,
+  switch_on = 3,
+  unreachable = 7,
+  add = 8,
+  fadd = 9,
+  sub = 10,
+  fsub = 11,
+  mul = 12,
+  fmul = 13,
+  udiv = 14,
+  sdiv = 15,
+  fdiv = 16,
+  urem = 17,
+  srem = 18,
+  frem = 19,
+  shl = 20,
+  lshr = 21,
+  ashr = 22,
+  bit_and = 23,
+  bit_or = 24,
+  bit_xor = 25,
+  allocate = 26,
+  load = 27,
+  store = 28,
+  get_element_ptr = 29,
+  trunc = 30,
+  zext = 31,
+  sext = 32,
+  fp_to_ui = 33,
+  fp_to_si = 34,
+  ui_to_fp = 35,
+  si_to_fp = 36,
+  fp_trunc = 37,
+  fp_ext = 38,
+  ptr_to_int = 39,
+  int_to_ptr = 40,
+  bit_cast = 41,
+  icmp = 42,
+  fcmp = 43,
+  phi = 44,
+  call = 45,
+  select = 46,
+  extract_element = 50,
+  insert_element = 51,
+  shuffle_vector = 52,
+  extract_value = 53,
+  insert_value = 54,
+  fence = 55,
+  atomic_cmp_xchg = 56,
+  atomic_rmw = 57,
+  addr_space_cast = 60,
+  fneg = 66,
+  freeze = 68,
+  ptr_to_addr = 69,
 };
 
 inline constexpr unsigned function_index = ~0U;  ///< of attributes. The result is 0.

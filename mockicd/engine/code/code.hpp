@@ -106,10 +106,10 @@ struct Variable {
 /// Where one of a kernel function's parameter registers comes from.
 struct Field {
   enum class Kind : std::uint8_t {
-    bytes,    ///< `size` bytes at `offset` in the argument's value
-    address,  ///< of the argument. For one that is passed by value, of a read-only copy.
+    bytes,    ///< `size` bytes at `offset` in the argument's value. Of a pointer, its address.
+    address,  ///< of a read-only copy of the argument's value
     region,   ///< of that address
-    /// The region that holds the address of `size` bytes at `offset`, for a pointer in a struct.
+    /// The region that holds the address in those bytes, or that of a pointer.
     region_of_bytes,
   };
 

@@ -1,0 +1,99 @@
+#include "mockicd/lower/code/simplify.hpp"
+
+#include "mockicd/lower/code/ir.hpp"
+#include "support/error.hpp"
+
+namespace clpersona::mockicd::lower {
+namespace {
+
+// instcombine and the passes that unroll or delete loops are left out. They would decide what the
+// specification leaves open, and remove accesses that are out of bounds.
+constexpr const char* inlining_passes =
+    "function(mem2reg,early-cse,simplifycfg),cgscc(inline,function(mem2reg,early-cse,simplifycfg))";
+constexpr const char* register_passes =
+    "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),instsimplify,"
+    "simplifycfg,adce),globaldce";
+
+void run_pipeline(llvm::Module module, const char* passes) {
+  const llvm::PassOptions options = llvm::CreatePassBuilderOptions();
+  const llvm::ErrorRef error = llvm::RunPasses(module, passes, nullptr, options);
+  llvm::DisposePassBuilderOptions(options);
+  if (error != nullptr) fail("LLVM cannot run its passes: {}", llvm::GetErrorMessage(error));
+}
+
+/// Removes the promises that a wrong kernel breaks, and what would keep the passes away.
+void remove_assumptions(llvm::Module module, llvm::Value function) {
+  const unsigned noundef = llvm::attribute_kind("noundef");
+  for (unsigned index = 0; index <= llvm::CountParams(function); ++index) {
+    llvm::RemoveEnumAttributeAtIndex(function, index, noundef);
+    llvm::RemoveEnumAttributeAtIndex(function, index, llvm::attribute_kind("noalias"));
+  }
+  if (llvm::IsDeclaration(function) != 0) return;
+  for (const char* name : {"optnone", "noinline", "mustprogress"}) {
+    llvm::RemoveEnumAttributeAtIndex(function, llvm::function_index, llvm::attribute_kind(name));
+  }
+  llvm::AddAttributeAtIndex(
+      function, llvm::function_index,
+      llvm::CreateEnumAttribute(llvm::GetModuleContext(module),
+                                llvm::attribute_kind("null_pointer_is_valid"), 0));
+  llvm::AddTargetDependentFunctionAttr(function, "no-builtins", "");
+  for (llvm::Value instruction : instructions_of_function(function)) {
+    if (opcode_of(instruction) != Opcode::call) continue;
+    for (unsigned index = 0; index <= llvm::GetNumArgOperands(instruction); ++index) {
+      llvm::RemoveCallSiteEnumAttribute(instruction, index, noundef);
+    }
+  }
+}
+
+/// Whether a load or a store at a constant offset from `variable` leaves it.
+bool is_overrun(llvm::TargetData layout, llvm::Value variable) {
+  const std::uint64_t size = llvm::ABISizeOfType(layout, llvm::GetAllocatedType(variable));
+  std::vector<std::pair<llvm::Value, std::uint64_t>> pointers{{variable, 0}};
+  while (!pointers.empty()) {
+    const auto [pointer, offset] = pointers.back();
+    pointers.pop_back();
+    for (llvm::Value user : users_of(pointer)) {
+      const Opcode opcode = opcode_of(user);
+      if (opcode == Opcode::bit_cast || opcode == Opcode::addr_space_cast) {
+        pointers.emplace_back(user, offset);
+      } else if (opcode == Opcode::get_element_ptr) {
+        const Offset added = offset_of(layout, user);
+        if (added.terms.empty()) pointers.emplace_back(user, offset + added.constant);
+      } else if (opcode == Opcode::load || opcode == Opcode::store) {
+        llvm::Value moved = opcode == Opcode::load ? user : llvm::GetOperand(user, 0);
+        if (offset > size || llvm::StoreSizeOfType(layout, llvm::TypeOf(moved)) > size - offset) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
+/// sroa would drop such accesses, but it leaves a variable alone whose address is taken.
+void keep_overrun_variables(llvm::Module module) {
+  const llvm::Context context = llvm::GetModuleContext(module);
+  const llvm::Builder builder = llvm::CreateBuilderInContext(context);
+  for (llvm::Value function : functions_of(module)) {
+    for (llvm::Value variable : instructions_of_function(function)) {
+      if (opcode_of(variable) != Opcode::allocate ||
+          !is_overrun(llvm::GetModuleDataLayout(module), variable)) {
+        continue;
+      }
+      llvm::PositionBuilderBefore(builder, llvm::GetNextInstruction(variable));
+      llvm::BuildCast(builder, Opcode::ptr_to_int, variable, llvm::IntTypeInContext(context, 64),
+                      "");
+    }
+  }
+}
+
+}  // namespace
+
+void simplify(llvm::Module module) {
+  for (llvm::Value function : functions_of(module)) remove_assumptions(module, function);
+  run_pipeline(module, inlining_passes);
+  keep_overrun_variables(module);
+  run_pipeline(module, register_passes);
+}
+
+}  // namespace clpersona::mockicd::lower
