@@ -17,6 +17,10 @@ clpersona_add_module(compiler
   compiler/toolchain.cpp
 )
 target_link_libraries(clpersona_compiler PUBLIC clpersona_persona clpersona_code)
+target_compile_definitions(clpersona_compiler PRIVATE
+  CLPERSONA_HELPER_PATH="${CLPERSONA_PRIVATE_LIBDIR}/clpersona-lower")
+
+add_subdirectory(lower)
 
 # The runtime is compiled once, for the ICD and for the test kit.
 add_library(clpersona_runtime OBJECT
@@ -100,3 +104,4 @@ target_link_libraries(clpersona_runtime PUBLIC clpersona_compiler clpersona_engi
 add_library(clpersona_icd MODULE icd.cpp)
 clpersona_configure_guest(clpersona_icd icd.map)
 target_link_libraries(clpersona_icd PRIVATE clpersona_runtime)
+add_dependencies(clpersona_icd clpersona_lower)

@@ -9,6 +9,7 @@ add_library(clpersona_testkit SHARED
 add_library(clpersona::testkit ALIAS clpersona_testkit)
 clpersona_configure_library(clpersona_testkit testkit.map ${CMAKE_INSTALL_LIBDIR})
 target_link_libraries(clpersona_testkit PRIVATE clpersona_runtime)
+add_dependencies(clpersona_testkit clpersona_lower)
 target_include_directories(clpersona_testkit PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

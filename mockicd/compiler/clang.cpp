@@ -113,8 +113,8 @@ Failure processor_failure(std::string_view clang, std::string_view processor,
 
 }  // namespace
 
-Clang::Clang(const Target& target, const UnitInput& input, Options options)
-    : target_(target), input_(input), options_(std::move(options)), clang_path_(find_clang()) {
+Clang::Clang(const Target& target, const UnitInput& input, Options options, bool with_code)
+    : target_(target), input_(input), options_(std::move(options)), with_code_(with_code), clang_path_(find_clang()) {
   if (target.dialect == Target::Dialect::amdgcn && !input.is_spirv) {
     processor_ = target.facts.text(persona::CompilerFact::processor);
   }
@@ -211,10 +211,11 @@ Clang::Translation Clang::translate() {
 
 os::ProcessResult Clang::run_translation(Declarations declarations) {
   // -O1 makes clang emit the bodies of inline functions. The flags after it keep the IR short.
-  const Arguments action = joined(split("-emit-llvm -cl-kernel-arg-info -O1 -disable-llvm-passes "
+  Arguments action = joined(split("-emit-llvm -cl-kernel-arg-info -O1 -disable-llvm-passes "
                                         "-relaxed-aliasing -disable-lifetime-markers "
-                                        "-discard-value-names -sys-header-deps -dependency-file -"),
+                                        "-sys-header-deps -dependency-file -"),
                                   {"-MT", std::string(dependency_target)});
+  action = joined(action, split(with_code_ ? "-debug-info-kind=line-tables-only -gno-column-info -fdebug-compilation-dir=." : "-discard-value-names"));
   for (;;) {
     os::ProcessResult result = run_on_source(action, declarations);
     auto completed = with_labels_completed(source_, result.errors, target_, options_);
@@ -271,6 +272,14 @@ std::string Clang::preprocess() {
 std::string Clang::optimize(const std::string& ir, bool is_thorough) const {
   return output_or_throw(run({"-x", "ir", "-emit-llvm", is_thorough ? "-O2" : "-O1"}, ir),
                          Failure::Cause::unmodelled);
+}
+
+std::shared_ptr<const engine::code::Module> Clang::lower(const std::string& ir) const {
+  const os::ProcessResult result = run_tool({helper_path(), clang_path_}, ir);
+  if (!result.succeeded()) throw Failure{Failure::Cause::unmodelled, "error: " + result.errors};
+  auto code = std::make_shared<engine::code::Module>(engine::code::decode(result.output));
+  for (std::string& file : code->files) file = strip_header_directory(std::move(file));
+  return code;
 }
 
 void Clang::assemble(const std::string& ir) const {

@@ -17,7 +17,7 @@ class Clang {
     std::vector<std::string> included;
   };
 
-  Clang(const Target& target, const UnitInput& input, Options options);
+  Clang(const Target& target, const UnitInput& input, Options options, bool with_code = false);
 
   /// Hashes everything that determines the result, except included files. Starts no process.
   std::string cache_key_material() const;
@@ -26,6 +26,8 @@ class Clang {
   std::string preprocess();
   /// Only with `is_thorough` does every version of clang turn recursion into loops.
   std::string optimize(const std::string& ir, bool is_thorough) const;
+
+  std::shared_ptr<const engine::code::Module> lower(const std::string& ir) const;
 
   /// Generates machine code and discards it. This is the only step that checks inline assembly.
   void assemble(const std::string& ir) const;
@@ -45,6 +47,7 @@ class Clang {
   const Target& target_;
   const UnitInput& input_;
   Options options_;
+  const bool with_code_;
   const std::string clang_path_;
   std::string processor_;
   std::string source_;  ///< the input's text as clang gets it

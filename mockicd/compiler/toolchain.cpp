@@ -5,6 +5,7 @@
 
 #include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
+#include "persona/catalogue/catalogue.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
@@ -12,8 +13,6 @@
 namespace clpersona::mockicd::compiler {
 namespace {
 
-constexpr int oldest_llvm = 14;
-constexpr int newest_llvm = 30;
 constexpr std::uint64_t default_build_seconds = 300;
 constexpr std::uint64_t max_build_seconds = 86400;
 constexpr std::size_t max_tool_output = std::size_t{1} << 30;
@@ -72,6 +71,8 @@ std::string find_clang() {
   std::ranges::reverse(names);
   return find_tool("CLPERSONA_CLANG", names, "clang", "build programs", "clang");
 }
+
+std::string helper_path() { return persona::installed_path(CLPERSONA_HELPER_PATH); }
 
 std::string spirv_to_bitcode(const std::string& spirv) {
   const std::string translator =

@@ -6,8 +6,14 @@
 
 namespace clpersona::mockicd::compiler {
 
+inline constexpr int oldest_llvm = 14;
+inline constexpr int newest_llvm = 30;
+
 /// Returns the path of CLPERSONA_CLANG, or else of the newest clang on the PATH.
 std::string find_clang();
+
+/// Returns the path of clpersona-lower.
+std::string helper_path();
 
 /// Translates SPIR-V to LLVM bitcode with CLPERSONA_LLVM_SPIRV, or else the oldest llvm-spirv on
 /// the PATH, because clang cannot read bitcode from a newer LLVM than its own.

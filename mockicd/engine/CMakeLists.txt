@@ -1,4 +1,5 @@
 clpersona_add_module(code
+  code/encoding.cpp
   code/type.cpp
 )
 target_link_libraries(clpersona_code PUBLIC clpersona_support)

@@ -15,6 +15,7 @@ using BasicBlock = struct OpaqueBasicBlock*;
 using Builder = struct OpaqueBuilder*;
 using Context = struct OpaqueContext*;
 using ErrorRef = struct OpaqueError*;
+using MemoryBuffer = struct OpaqueMemoryBuffer*;
 using Metadata = struct OpaqueMetadata*;
 using Module = struct OpaqueModule*;
 using PassOptions = struct OpaquePassOptions*;
