@@ -114,7 +114,11 @@ Failure processor_failure(std::string_view clang, std::string_view processor,
 }  // namespace
 
 Clang::Clang(const Target& target, const UnitInput& input, Options options, bool with_code)
-    : target_(target), input_(input), options_(std::move(options)), with_code_(with_code), clang_path_(find_clang()) {
+    : target_(target),
+      input_(input),
+      options_(std::move(options)),
+      with_code_(with_code),
+      clang_path_(find_clang()) {
   if (target.dialect == Target::Dialect::amdgcn && !input.is_spirv) {
     processor_ = target.facts.text(persona::CompilerFact::processor);
   }
@@ -212,10 +216,14 @@ Clang::Translation Clang::translate() {
 os::ProcessResult Clang::run_translation(Declarations declarations) {
   // -O1 makes clang emit the bodies of inline functions. The flags after it keep the IR short.
   Arguments action = joined(split("-emit-llvm -cl-kernel-arg-info -O1 -disable-llvm-passes "
-                                        "-relaxed-aliasing -disable-lifetime-markers "
-                                        "-sys-header-deps -dependency-file -"),
-                                  {"-MT", std::string(dependency_target)});
-  action = joined(action, split(with_code_ ? "-debug-info-kind=line-tables-only -gno-column-info -fdebug-compilation-dir=." : "-discard-value-names"));
+                                  "-relaxed-aliasing -disable-lifetime-markers "
+                                  "-sys-header-deps -dependency-file -"),
+                            {"-MT", std::string(dependency_target)});
+  action = joined(
+      action,
+      split(with_code_
+                ? "-debug-info-kind=line-tables-only -gno-column-info -fdebug-compilation-dir=."
+                : "-discard-value-names"));
   for (;;) {
     os::ProcessResult result = run_on_source(action, declarations);
     auto completed = with_labels_completed(source_, result.errors, target_, options_);

@@ -77,7 +77,8 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
 std::shared_ptr<const engine::code::Module> lowered_code(const Target& target, const Unit& unit) {
   if (unit.code) return unit.code;
   return with_errors_as_failures([&] {
-    Clang clang(target, unit.input, parse_options(unit.input.options, target, Tool::compiler, true), true);
+    Clang clang(target, unit.input, parse_options(unit.input.options, target, Tool::compiler, true),
+                true);
     return clang.lower(clang.translate().ir);
   });
 }

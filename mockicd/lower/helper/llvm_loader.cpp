@@ -35,8 +35,10 @@ void bind_or_fail(void* library, const std::string& path) {
 
 /// Asks the dynamic loader, as ldd does. Its lines are "name => path (address)".
 std::string linked_llvm(const std::string& program) {
-  const os::ProcessResult listing = os::run_process(
-      {.arguments = {program}, .environment = {{"LD_TRACE_LOADED_OBJECTS", "1"}}, .is_tool = false});
+  const os::ProcessResult listing =
+      os::run_process({.arguments = {program},
+                       .environment = {{"LD_TRACE_LOADED_OBJECTS", "1"}},
+                       .is_tool = false});
   for (const std::string& line : split(listing.output, "\n")) {
     const std::size_t start = line.find('/');
     if (!trim(line).starts_with("libLLVM") || start == std::string::npos) continue;
@@ -86,7 +88,8 @@ void load_llvm_near(const std::string& header_directory, const std::string& clan
     if (load_version(newer, "")) return;
   }
   fail(
-      "clpersona needs the shared library of LLVM {0} or later to read what {1} compiles, but found "
+      "clpersona needs the shared library of LLVM {0} or later to read what {1} compiles, but "
+      "found "
       "none: install it (apt install libllvm{0}), or set CLPERSONA_LIBLLVM to its path",
       version, clang);
 }
