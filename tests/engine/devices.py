@@ -158,6 +158,7 @@ class Device:
             file.seek(0)
             texts.append(file.read().decode(errors="replace"))
             file.truncate(0)
+            file.seek(0)  # The process shares this offset.
         return texts
 
     def request(self, *message):
