@@ -145,6 +145,18 @@ void DraftWriter::gather_sub_group() {
   draft.blocks[current_block].gathers_sub_groups = true;
 }
 
+Value DraftWriter::only_where(const Value& condition, const std::function<Value()>& expand) {
+  const std::uint32_t before = current_block;
+  draft.blocks[before].selector = condition[0].as(Scalar::boolean).registers.front();
+  current_block = add_following_block();
+  // If `expand` throws, this stays the only edge, so all lanes reach the step that abandons.
+  add_edge(before, current_block, {}, 1);
+  Value result = expand();
+  continue_in_new_block();
+  add_edge(before, current_block, {});
+  return result;
+}
+
 void DraftWriter::keep(std::shared_ptr<const void> data) {
   kernel_.step_data.push_back(std::move(data));
 }

@@ -33,6 +33,7 @@ class DraftWriter final : public Emitter {
   void write_state(std::string_view name, const Value& value) override;
   void barrier(const Value& flags) override;
   void gather_sub_group() override;
+  Value only_where(const Value& condition, const std::function<Value()>& expand) override;
   void keep(std::shared_ptr<const void> data) override;
 
   Value expand(const Call& call);

@@ -61,6 +61,10 @@ class Emitter {
   /// lanes are then together, even in a strict launch, or if some of them have been spinning.
   virtual void gather_sub_group() = 0;
 
+  /// The steps that `expand` emits run only in the lanes where a boolean is true. Its result has
+  /// arbitrary bits in the others.
+  virtual Value only_where(const Value& condition, const std::function<Value()>& expand) = 0;
+
   /// Keeps data that is too large for a step for as long as the steps live.
   virtual void keep(std::shared_ptr<const void> data) = 0;
 
