@@ -98,6 +98,28 @@ std::string define_directive(std::string_view name, std::string_view value) {
   return format("#undef {0}\n#define {0} {1}\n", name, value);
 }
 
+/// The header declares the functions of cl_ext_float_atomics by feature macros, which not every
+/// compiler shows to a kernel. The device's answers say which functions it has.
+Names float_atomic_features(const persona::Device& device, const Names& capabilities) {
+  constexpr std::pair<cl_uint, const char*> queries[] = {
+      {0x4231, "fp32"}, {0x4232, "fp64"}, {0x4233, "fp16"}};
+  constexpr std::pair<std::uint64_t, const char*> abilities[] = {
+      {0x1, "global_atomic_load_store"}, {0x2, "global_atomic_add"},
+      {0x4, "global_atomic_min_max"},    {0x10000, "local_atomic_load_store"},
+      {0x20000, "local_atomic_add"},     {0x40000, "local_atomic_min_max"}};
+  Names names;
+  if (!capabilities.contains("cl_ext_float_atomics")) return names;
+  for (const auto& [query, type] : queries) {
+    if (type != std::string_view("fp32") && !capabilities.contains(format("cl_khr_{}", type)))
+      continue;
+    for (const auto& [bit, ability] : abilities) {
+      if ((device.info.number(query) & bit) == 0) continue;
+      names.insert(format("__opencl_c_ext_{}_{}", type, ability));
+    }
+  }
+  return names;
+}
+
 /// The macros in effect for clang's header, which would otherwise enable every extension for SPIR.
 std::string header_macros(const Names& capabilities, int language_version) {
   std::string text;
@@ -154,8 +176,11 @@ std::string prelude(const Target& target, const Options& options, Declarations d
   text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
   const int language_version = target.effective_language(options.language).version;
   text += header_macros(capabilities, language_version);
+  const Names atomics = float_atomic_features(target.device, capabilities);
+  for (const std::string& name : atomics) text += define_directive(name, "1");
   text += declarations == Declarations::all ? format("#include <opencl-c.h>\n{}", missing_builtins)
                                             : "#include <opencl-c-base.h>\n";
+  for (const std::string& name : atomics) text += undef_directive(name);
   for (const std::string& name : split(newer_macros)) text += undef_directive(name);
   if (target.dialect == Target::Dialect::ptx) {
     for (const std::string& limit : split(float16_limits)) {
