@@ -3,9 +3,22 @@
 #include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/core/conduct.hpp"
+#include "mockicd/core/memory/shared_memory.hpp"
 
 namespace clpersona::mockicd {
 namespace {
+
+/// A buffer uses such memory in place, so it must not reach beyond it.
+void check_shared_memory_size(const Context& context, const void* host_data, std::size_t size) {
+  const auto allocation = find_shared_allocation(context, host_data);
+  if (!allocation) return;
+  const std::size_t available =
+      allocation->start + allocation->size - static_cast<const std::byte*>(host_data);
+  if (size > available) {
+    reject(CL_INVALID_BUFFER_SIZE,
+           "size ({}) exceeds the {} bytes of shared memory that follow host_ptr", size, available);
+  }
+}
 
 cl_mem make_buffer(DeferredErrorSlot& deferred, Context& context,
                    std::vector<cl_mem_properties> properties, cl_mem_flags flags, std::size_t size,
@@ -15,6 +28,7 @@ cl_mem make_buffer(DeferredErrorSlot& deferred, Context& context,
   if (size == 0) apply_rule(Rule::buffer_zero_size, rules, "size is 0");
   check_allocation_size(rules, context, size);
   void* host_data = check_host_pointer(rules, flags, host_ptr);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) check_shared_memory_size(context, host_data, size);
   const Ref<Memory> buffer = create<Memory>(context, CL_MEM_OBJECT_BUFFER, flags, size);
   buffer->properties = std::move(properties);
   buffer->finish_creation(deferred, host_data, {});

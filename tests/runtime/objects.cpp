@@ -62,6 +62,15 @@ TEST_CASE_METHOD(Session, "SVM holds data, and can back a buffer", "[both]") {
   OK(clFinish(queue));
 }
 
+TEST_CASE_METHOD(Session, "A buffer must fit the SVM allocation that backs it", "[both]") {
+  auto* bytes = static_cast<char*>(clSVMAlloc(context, CL_MEM_READ_WRITE, 4096, 0));
+  REQUIRE(bytes != nullptr);
+  CHECK(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 3073, bytes + 1024, &code) == nullptr);
+  CHECK(code == CL_INVALID_BUFFER_SIZE);
+  OK(clReleaseMemObject(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 3072, bytes + 1024, &code)));
+  clSVMFree(context, bytes);
+}
+
 TEST_CASE_METHOD(Session, "Unified shared memory holds data", "[both]") {
   auto* bytes = static_cast<char*>(
       EXTENSION_FUNCTION(clDeviceMemAllocINTEL)(context, device, nullptr, 256, 0, &code));
