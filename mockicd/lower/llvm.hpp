@@ -49,6 +49,7 @@ enum class Linkage : int {
   weak_odr = 6,
   internal = 8,
   private_linkage = 9,
+  external_weak = 12,
   common = 14,
 };
 

@@ -26,6 +26,7 @@ struct FenceTimes {
 
 struct GroupHistory {
   ShadowMemory local_memory;
+  FenceTimes fences;  ///< which the next barrier passes on, whatever its own flags are
   FenceTimes barrier;
   std::vector<FenceTimes> sub_group_barriers;
   Time fenced = 0;
@@ -221,22 +222,25 @@ void RaceDetector::note_access(const Batch& batch, const Step& step, std::uint32
 }
 
 void RaceDetector::note_barrier(const WorkGroup& group, std::uint32_t flags) {
-  note_fence(group);
-  state_->history_of(group).barrier.advance(flags, state_->now);
+  note_fence(group, flags);
+  GroupHistory& history = state_->history_of(group);
+  history.barrier = history.fences;
 }
 
 void RaceDetector::note_sub_group_barrier(const Batch& batch, std::uint32_t flags) {
   const WorkGroup& group = *batch.group;
-  note_fence(group);
-  std::vector<FenceTimes>& barriers = state_->history_of(group).sub_group_barriers;
-  barriers.resize(group.item_count / group.sub_group_size + 1);
+  note_fence(group, flags);
+  GroupHistory& history = state_->history_of(group);
+  history.sub_group_barriers.resize(group.item_count / group.sub_group_size + 1);
   for (const std::uint32_t lane : batch.active) {
-    barriers[(batch.first_item + lane) / group.sub_group_size].advance(flags, state_->now);
+    history.sub_group_barriers[(batch.first_item + lane) / group.sub_group_size] = history.fences;
   }
 }
 
-void RaceDetector::note_fence(const WorkGroup& group) {
-  state_->history_of(group).fenced = ++state_->now;
+void RaceDetector::note_fence(const WorkGroup& group, std::uint32_t flags) {
+  GroupHistory& history = state_->history_of(group);
+  history.fenced = ++state_->now;
+  history.fences.advance(flags, state_->now);
 }
 
 void RaceDetector::note_atomic(const WorkGroup& group, Space space, bool reads, bool writes) {

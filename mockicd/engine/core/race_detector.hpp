@@ -31,8 +31,9 @@ class RaceDetector {
   /// The same for the sub-groups of the active lanes.
   void note_sub_group_barrier(const Batch& batch, std::uint32_t flags);
 
-  /// The group's next atomic write publishes the accesses that were made before now.
-  void note_fence(const WorkGroup& group);
+  /// The group's next atomic write publishes the accesses that were made before now. Its next
+  /// barrier does so for the memory that `flags` names.
+  void note_fence(const WorkGroup& group, std::uint32_t flags);
   /// Follows note_access(). A write publishes, and a read receives what has been published.
   void note_atomic(const WorkGroup& group, Space space, bool reads, bool writes);
 

@@ -111,7 +111,9 @@ std::byte* access_strictly(const Step& step, const Batch& batch, std::uint32_t l
     host = batch.access(step, lane, region, address, size, Access::atomic_write);
   }
   RaceDetector& races = *batch.group->races;
-  if (atomic.releases) races.note_fence(*batch.group);
+  if (atomic.releases) {
+    races.note_fence(*batch.group, region.space == Space::local ? local_fence : global_fence);
+  }
   races.note_atomic(*batch.group, region.space, atomic.kind != Kind::store, writes);
   return host;
 }

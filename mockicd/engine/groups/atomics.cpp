@@ -128,17 +128,20 @@ Value wrapping(Emitter& emit, const Call& call) {
   return emit_atomic(emit, {Kind::combine, false, combine}, call[1].scalar(), {call[0], call[1]});
 }
 
-void run_fence(const Step& /*step*/, Batch& batch) {
+void run_fence(const Step& step, Batch& batch) {
   // This is a full fence, and one that ThreadSanitizer understands.
   static std::atomic<std::uint32_t> fences;
   ++fences;
-  if (batch.group->races != nullptr) batch.group->races->note_fence(*batch.group);
+  if (batch.group->races != nullptr)
+    batch.group->races->note_fence(*batch.group, step.unpack<std::uint32_t>());
 }
 
 Value fence(Emitter& emit, const Call& call) {
+  const auto known = call.size() != 0 ? emit.literal(call[0]) : std::nullopt;
+  const auto flags = static_cast<std::uint32_t>(known.value_or(local_fence | global_fence));
   // One thread runs all the work-items that share local memory.
-  const bool is_local = call.size() != 0 && emit.literal(call[0]) == local_fence;
-  if (emit.settings.is_strict || !is_local) emit.step(run_fence, {}, {});
+  if (emit.settings.is_strict || flags != local_fence)
+    emit.step(run_fence, {}, {}, Step::pack(flags));
   return {};
 }
 

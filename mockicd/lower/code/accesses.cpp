@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "mockicd/lower/code/components.hpp"
 #include "mockicd/lower/code/integers.hpp"
 #include "mockicd/lower/code/values.hpp"
 
@@ -57,14 +58,21 @@ Parts from_stored(Values& out, Parts stored, const Parts& shape) {
   return stored;
 }
 
-/// Calls `access(pointer, scalars)` for as few runs of a member's scalars as possible.
+/// Calls `access(pointer, scalars)` for as few runs of a member's wanted scalars as possible.
 template <class Access>
 void in_runs(Values& out, const Part& pointer, std::uint64_t offset, Parts& stored,
-             const Access& access) {
-  for (std::size_t first = 0; first < stored.size(); first += max_access_components) {
-    access(
-        out.advance(pointer, offset + first * stored.front().bits / 8),
-        std::span(stored).subspan(first, std::min(max_access_components, stored.size() - first)));
+             Components wanted, const Access& access) {
+  const auto is_wanted = [&](std::size_t index) {
+    return index < stored.size() && (wanted == all_components || (wanted >> index & 1) != 0);
+  };
+  for (std::size_t first = 0; first < stored.size();) {
+    std::size_t count = 0;
+    while (count < max_access_components && is_wanted(first + count)) ++count;
+    if (count != 0) {
+      access(out.advance(pointer, offset + first * stored.front().bits / 8),
+             std::span(stored).subspan(first, count));
+    }
+    first += std::max<std::size_t>(count, 1);
   }
 }
 
@@ -109,11 +117,13 @@ Parts lower_load(Values& out, llvm::Value instruction) {
                                 : llvm::GetVolatile(instruction) != 0 ? op::volatile_load
                                                                       : op::load;
   const Part pointer = out.operand(instruction, 0).front();
+  const Components wanted = loaded_components(instruction);
   Parts all;
   all.reserve(out.shape(instruction).size());
   for (const auto& [type, offset] : out.layout.members(llvm::TypeOf(instruction))) {
     Parts stored = stored_shape(out, type);
-    in_runs(out, pointer, offset, stored, [&](const Part& place, std::span<Part> run) {
+    if (wanted != all_components) stored = out.zeros(stored);
+    in_runs(out, pointer, offset, stored, wanted, [&](const Part& place, std::span<Part> run) {
       std::ranges::copy(out.call(name, {run.begin(), run.end()}, {place}), run.begin());
     });
     std::ranges::copy(from_stored(out, stored, out.layout.shape(type)), std::back_inserter(all));
@@ -127,13 +137,14 @@ Parts lower_store(Values& out, llvm::Value instruction) {
                                                                       : op::store;
   const Parts value = out.operand(instruction, 0);
   const Part pointer = out.operand(instruction, 1).front();
+  const Components wanted = stored_components(instruction);
   auto next = value.begin();
   for (const auto& [type, offset] :
        out.layout.members(llvm::TypeOf(llvm::GetOperand(instruction, 0)))) {
     const auto first = next;
     next += std::ssize(out.layout.shape(type));
     Parts stored = to_stored(out, {first, next}, stored_shape(out, type));
-    in_runs(out, pointer, offset, stored, [&](const Part& place, std::span<Part> run) {
+    in_runs(out, pointer, offset, stored, wanted, [&](const Part& place, std::span<Part> run) {
       out.call(name, {}, {place, Argument(run)});
     });
   }

@@ -12,7 +12,7 @@ constexpr const char* inlining_passes =
     "function(mem2reg,early-cse,simplifycfg),cgscc(inline,function(mem2reg,early-cse,simplifycfg))";
 constexpr const char* register_passes =
     "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),instsimplify,"
-    "simplifycfg,adce),globaldce";
+    "simplifycfg,adce)";
 
 void run_pipeline(llvm::Module module, const char* passes) {
   const llvm::PassOptions options = llvm::CreatePassBuilderOptions();
@@ -87,13 +87,38 @@ void keep_overrun_variables(llvm::Module module) {
   }
 }
 
+/// The passes would load a variable ahead of the condition that guards the load, and so invent a
+/// data race. They do not if it is a weak reference, whose address may be null.
+class WeakVariables {
+ public:
+  explicit WeakVariables(llvm::Module module) {
+    for (auto* global = llvm::GetFirstGlobal(module); global != nullptr;
+         global = llvm::GetNextGlobal(global)) {
+      if (llvm::IsGlobalConstant(global) != 0 || llvm::name_of(global).starts_with("llvm."))
+        continue;
+      linkages_.emplace_back(global, llvm::GetLinkage(global));
+      llvm::SetLinkage(global, llvm::Linkage::external_weak);
+    }
+  }
+
+  void restore() const {
+    for (const auto& [global, linkage] : linkages_) llvm::SetLinkage(global, linkage);
+  }
+
+ private:
+  std::vector<std::pair<llvm::Value, llvm::Linkage>> linkages_;
+};
+
 }  // namespace
 
 void simplify(llvm::Module module) {
   for (llvm::Value function : functions_of(module)) remove_assumptions(module, function);
+  const WeakVariables variables(module);
   run_pipeline(module, inlining_passes);
   keep_overrun_variables(module);
   run_pipeline(module, register_passes);
+  variables.restore();
+  run_pipeline(module, "globaldce");
 }
 
 }  // namespace clpersona::mockicd::lower
