@@ -194,7 +194,7 @@ EDGE_CASES = {
     "rootn(x, n)": [(-0.0, -3, -INF), (-0.0, -2, INF), (-0.0, 2, 0.0), (-0.0, 3, -0.0),
                     (-4, 2, NAN), (1, 0, NAN), (-27, 3, -3), (-1, 2 ** 31 - 1, -1)],
     "hypot(x, y)": [(NAN, -INF, INF), (3, 4, 5)],
-    "lgamma_r(x, &i)": [(1, 0, 0.0), (-2, 0, INF), (-INF, 0, INF)],
+    "lgamma_r(x, &i)": [(1, 0, 0.0), (0, 0, INF), (-2, 0, INF), (-INF, 0, INF)],
     "lgamma_r(x, &i), to_T(i)": [(0, 0, 0), (-2, 0, 0), (-0.5, 0, -1), (-1.5, 0, 1), (3, 0, 1)],
     "remquo(x, y, &i)": [(INF, 1, NAN), (1, 0, NAN), (3, INF, 3), (-4, 2, -0.0), (5, 2, 1)],
     "remquo(x, y, &i), to_T(i)": [(INF, 1, 0), (1, 0, 0), (NAN, 1, 0), (3, INF, 0), (7, -2, -4)],
@@ -318,6 +318,17 @@ def test_lengths_neither_overflow_nor_underflow(device, scalar, width):
     expected = {"length(x)": length(a), "distance(x, y)": length(a - b),
                 "normalize(x)": a / length(a)}
     assert_close(evaluate(device(PERSONA), scalar, expected, width, x=x, y=y), expected, ulps=3)
+
+
+@each_floating_type
+def test_directions_of_components_that_are_far_apart(device, scalar):
+    info = np.finfo(FLOATING[scalar])
+    sizes = np.ldexp(1.37, np.linspace(info.minexp - info.nmant, info.maxexp - 1, 48).astype(int))
+    x = np.array([*itertools.product(sizes, -sizes)], info.dtype)
+    a, = wide(x)
+    length = np.hypot(*a.T).repeat(2)
+    expected = {"normalize(x)": a.ravel() / length, "length(x)": length}
+    assert_close(evaluate(device(PERSONA), scalar, expected, 2, x=x.ravel()), expected, ulps=3)
 
 
 @each_floating_type

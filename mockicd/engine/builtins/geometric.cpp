@@ -1,5 +1,7 @@
 // The specification's geometric functions.
 
+#include <algorithm>
+
 #include "mockicd/engine/builtins/math_call.hpp"
 
 namespace clpersona::mockicd::engine {
@@ -55,9 +57,11 @@ Value largest_magnitude(Emitter& emit, const Value& vector) {
   return largest;
 }
 
-/// A power of two that keeps the squares of doubles up to this one from overflow and underflow.
+/// The power of two that brings a normal magnitude between 2 and 4. Its square is then in range,
+/// and a smaller component underflows only if its share of the length does too.
 double safe_factor(double largest) {
-  return largest > 0x1p500 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1.0;
+  const std::uint64_t exponent = std::clamp<std::uint64_t>(to_word(largest) >> 52, 1, 2046);
+  return from_word<double>((2047 - exponent) << 52);
 }
 
 template <std::size_t points>
