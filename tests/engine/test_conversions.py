@@ -116,8 +116,8 @@ def assert_same(actual, expected, inputs, what):
 def test_every_conversion_rounds_and_saturates_as_asked(program, name):
     numbers = samples(name)
     pairs = len(numbers) // 2
-    out = program.run(f"from_{name}", pairs, None, np.zeros((len(CONVERSIONS), pairs, 16), np.uint8),
-                      numbers)[0]
+    out = program.run(f"from_{name}", pairs, None,
+                      np.zeros((len(CONVERSIONS), pairs, 16), np.uint8), numbers)[0]
     for results, conversion in zip(out, CONVERSIONS):
         assert_same(results.view(TYPES[conversion[0]])[:, :2].flatten(),
                     [converted(number, *conversion) for number in numbers.tolist()],

@@ -23,7 +23,8 @@ COLORS = {"f": ("float", np.float32), "i": ("int", np.int32), "ui": ("uint", np.
 # OpenCL C's type, the part of a vector that is a coordinate, and the size that the tests use.
 SHAPES = {"1D": ("image1d_t", "x", (5,)), "1D_BUFFER": ("image1d_buffer_t", "x", (5,)),
           "1D_ARRAY": ("image1d_array_t", "xy", (5, 3)), "2D": ("image2d_t", "xy", (5, 3)),
-          "2D_ARRAY": ("image2d_array_t", "xyzw", (5, 3, 2)), "3D": ("image3d_t", "xyzw", (5, 3, 2))}
+          "2D_ARRAY": ("image2d_array_t", "xyzw", (5, 3, 2)),
+          "3D": ("image3d_t", "xyzw", (5, 3, 2))}
 SAMPLED_SHAPES = [shape for shape in SHAPES if shape != "1D_BUFFER"]
 
 FORMAT_SOURCE = "".join(f"""
@@ -52,12 +53,14 @@ kernel void deepen(image2d_depth_t from, write_only image2d_array_depth_t to) {
     write_imagef(to, (int4)(I, 0, 1, 0), read_imagef(from, border, (float2)(I, 0.5f))); }
 float4 left_of(image2d_t image, sampler_t sampler) {
     return read_imagef(image, sampler, (int2)((int)I - 1, 0)); }
-kernel void diverge(global float4* out, image2d_t a, sampler_t edge, image2d_t b, sampler_t border) {
+kernel void diverge(global float4* out, image2d_t a, sampler_t edge,
+                    image2d_t b, sampler_t border) {
     out[I] = I % 2 ? left_of(a, edge) : left_of(b, border); }
 kernel void mipmap(global float4* out, image2d_t image, sampler_t sampler) {
     out[0] = read_imagef(image, sampler, (float2)(0), 1.0f); }
 """ + "".join(f"""
-kernel void sample_{shape}(global float4* out, {name} image, sampler_t sampler, global float4* at) {{
+kernel void sample_{shape}(global float4* out, {name} image, sampler_t sampler,
+                           global float4* at) {{
     out[I] = read_imagef(image, sampler, at[I].{part}); }}
 kernel void pick_{shape}(global float4* out, {name} image, sampler_t sampler, global int4* at) {{
     out[I] = read_imagef(image, sampler, at[I].{part}); }}

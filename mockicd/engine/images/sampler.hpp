@@ -31,9 +31,7 @@ class SampledAxis {
  public:
   void sample_integers(Addressing addressing, std::int32_t size, std::size_t width,
                        const std::uint32_t* __restrict coordinates) {
-    for (std::size_t lane = 0; lane < width; ++lane) {
-      first[lane] = from_word<std::int32_t>(coordinates[lane]);
-    }
+    std::memcpy(first.data(), coordinates, width * sizeof *coordinates);
     apply_addressing(addressing, size, width, first);
   }
 
@@ -49,12 +47,10 @@ class SampledAxis {
                      const std::uint32_t* __restrict coordinates) {
     const float scale = sampler.is_normalized ? static_cast<float>(size) : 1;
     const float shift = sampler.is_linear ? 0.5F : 0;
+    LaneArray<float> positions;
     const auto each = [&](auto fold) {
       for (std::size_t lane = 0; lane < width; ++lane) {
-        const float position = fold(from_word<float>(coordinates[lane])) * scale - shift;
-        first[lane] = to_index(std::floor(position));
-        second[lane] = first[lane] + 1;
-        fraction[lane] = position - std::floor(position);
+        positions[lane] = fold(from_word<float>(coordinates[lane])) * scale - shift;
       }
     };
     if (sampler.addressing == Addressing::repeat) {
@@ -63,6 +59,13 @@ class SampledAxis {
       each([](float s) { return std::fabs(s - 2 * std::rint(0.5F * s)); });
     } else {
       each([](float s) { return s; });
+    }
+    for (std::size_t lane = 0; lane < width; ++lane) {
+      const float whole = std::floor(positions[lane]);
+      const std::int32_t index = to_index(whole);
+      first[lane] = index;
+      second[lane] = index + 1;
+      fraction[lane] = positions[lane] - whole;
     }
     apply_addressing(sampler.addressing, size, width, first);
     if (!sampler.is_linear) return;

@@ -85,8 +85,8 @@ class Surface {
     std::uint64_t all_offsets = 0;
     for (std::size_t lane = 0; lane < width; ++lane) {
       offsets[lane] = layout.offset_of(x[lane], y[lane], z[lane]);
-      all_offsets |= offsets[lane];
     }
+    for (std::size_t lane = 0; lane < width; ++lane) all_offsets |= offsets[lane];
     if (needs_checks_) {
       check_each(offsets, elements);
     } else {
@@ -117,9 +117,8 @@ class Surface {
     std::uint64_t offset_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) const {
       const std::uint64_t offset =
           std::uint64_t{x & x_mask} * element_size + y * row_pitch + z * slice_pitch;
-      const int outside_axes =
-          (x >= size[0] ? 1 : 0) + (y >= size[1] ? 1 : 0) + (z >= size[2] ? 1 : 0);
-      return outside_axes == 0 ? offset : outside;
+      const int is_outside = int{x >= size[0]} | int{y >= size[1]} | int{z >= size[2]};
+      return offset | -static_cast<std::uint64_t>(is_outside);
     }
 
     std::array<std::uint32_t, 3> size;
