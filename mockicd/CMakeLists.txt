@@ -40,6 +40,7 @@ add_library(clpersona_runtime OBJECT
   api/image.cpp
   api/image_commands.cpp
   api/image_formats.cpp
+  api/image_planes.cpp
   api/kernel.cpp
   api/kernel_arguments.cpp
   api/kernel_groups.cpp

@@ -3,6 +3,7 @@
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/memory_flags.hpp"
 #include "mockicd/api/image_formats.hpp"
+#include "mockicd/api/image_planes.hpp"
 #include "mockicd/core/hooks.hpp"
 #include "mockicd/core/memory/pixels.hpp"
 
@@ -148,6 +149,19 @@ void fit_into_source(RuleContext rules, ImageShape& shape, const Memory& source)
   }
 }
 
+/// Sets the size and the layout. Returns the layout of the host's data.
+Layout lay_out(RuleContext rules, const Context& context, ImageShape& shape, cl_mem_flags flags,
+               const void* host_ptr, const Memory* source) {
+  const ImageType& type = *find_image_type(shape.description.image_type);
+  shape.size = check_image_size(rules, context, type, shape.description);
+  const Layout external_layout =
+      check_pitches(rules, type, shape, host_ptr != nullptr || source != nullptr);
+  const bool keeps_pitches = source != nullptr || (flags & CL_MEM_USE_HOST_PTR) != 0;
+  shape.layout = keeps_pitches ? external_layout : Layout::of(shape.extent());
+  if (source != nullptr) fit_into_source(rules, shape, *source);
+  return external_layout;
+}
+
 cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
                   std::vector<cl_mem_properties> properties, cl_mem_flags flags,
                   const cl_image_format* image_format, const cl_image_desc* given, void* host_ptr) {
@@ -168,20 +182,20 @@ cl_mem make_image(DeferredErrorSlot& deferred, Context& context,
   void* host_data = check_host_pointer(rules, flags, host_ptr);
   shape->format = check_image_format(rules, context, image_format, type.type, all_flags);
   shape->element_size = element_size(shape->format);
-  shape->size = check_image_size(rules, context, type, shape->description);
+  shape->has_chroma_plane = is_planar_format(shape->format);
+  if (shape->has_chroma_plane) check_planar_image(context, shape->description, flags);
 
+  const bool is_plane = source != nullptr && source->image && source->image->has_chroma_plane;
+  const std::size_t origin = is_plane ? select_plane(*shape, *source->image) : 0;
   const Layout external_layout =
-      check_pitches(rules, type, *shape, host_ptr != nullptr || source != nullptr);
-  const bool keeps_pitches = source != nullptr || (flags & CL_MEM_USE_HOST_PTR) != 0;
-  shape->layout = keeps_pitches ? external_layout : Layout::of(shape->extent());
-  if (source != nullptr) fit_into_source(rules, *shape, *source);
+      is_plane ? Layout() : lay_out(rules, context, *shape, flags, host_ptr, source);
 
   const Ref<Memory> image =
       create<Memory>(context, type.type, all_flags,
                      saturating_multiply(shape->layout.slice_pitch, shape->size[2]));
   image->image = std::move(shape);
   image->properties = std::move(properties);
-  if (source != nullptr) image->make_view_of(*source, 0);
+  if (source != nullptr) image->make_view_of(*source, origin);
   if (source == nullptr && image->size > context.max_allocation()) {
     report_finding(FindingKind::unmodelled, Call::current().function(),
                    exceeds_limit("the image's size", image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE",

@@ -19,6 +19,9 @@ ImageBox image_box(Submission& command, cl_mem handle, std::string_view origin_n
   if (origin == nullptr) reject(CL_INVALID_VALUE, "{} is NULL", origin_name);
   if (region == nullptr) reject(CL_INVALID_VALUE, "region is NULL");
   const ImageShape& shape = *image.image;
+  if (shape.has_chroma_plane) {
+    cannot_model(CL_INVALID_OPERATION, "a command on a whole planar image, and not on one plane");
+  }
   const ImageType& type = *find_image_type(image.type);
   std::array start{origin[0], origin[1], origin[2]};
   std::array size{region[0], region[1], region[2]};

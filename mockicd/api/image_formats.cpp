@@ -59,7 +59,12 @@ cl_image_format check_image_format(RuleContext rules, const Context& context,
       (flags & access_flags) != 0 ? flags & access_flags : CL_MEM_READ_WRITE;
   const bool is_listed =
       std::ranges::count(formats_of_context(context, type, access).formats, wanted) != 0;
-  if (element_size(*image_format) == 0) {
+  // cl_intel_planar_yuv requires this of every device that has it.
+  if (is_planar_format(*image_format) && type == CL_MEM_OBJECT_IMAGE2D &&
+      (flags & CL_MEM_NO_ACCESS_INTEL) != 0 && rules.device.has_extension("cl_intel_planar_yuv")) {
+    return *image_format;
+  }
+  if (element_size(*image_format) == 0 || (is_planar_format(*image_format) && !is_listed)) {
     if (is_listed)
       cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "clpersona does not know how {} is stored", name);
     apply_rule(Rule::image_unknown_format, rules, "image_format ({}) is not a valid format", name);

@@ -30,7 +30,7 @@ constexpr ObjectQuery<Memory> memory_queries[] = {
     {CL_MEM_REFERENCE_COUNT, 100, [](Memory& it) { return bytes_of(it.references()); }},
     {CL_MEM_CONTEXT, 100, [](Memory& it) { return handle_bytes(it.context.get()); }},
     {CL_MEM_ASSOCIATED_MEMOBJECT, 110, [](Memory& it) { return handle_bytes(it.parent.get()); }},
-    {CL_MEM_OFFSET, 110, [](Memory& it) { return bytes_of(it.origin); }},
+    {CL_MEM_OFFSET, 110, [](Memory& it) { return bytes_of(it.image ? 0 : it.origin); }},
     {CL_MEM_USES_SVM_POINTER, 200, uses_svm_bytes},
     {CL_MEM_PROPERTIES, 300, [](Memory& it) { return bytes_of(it.properties); }},
 };

@@ -63,7 +63,8 @@ std::vector<Operand> Launch::operands() const {
                    "a kernel argument extends past the end of its parent buffer");
     operand.bytes = {start, memory.size};
     operand.whole = {start - memory.root_offset(), memory.root().size};
-    operand.is_read_only = ((memory.flags | memory.root().flags) & CL_MEM_READ_ONLY) != 0;
+    const cl_mem_flags root_flags = memory.root().is_unrestricted() ? 0 : memory.root().flags;
+    operand.is_read_only = ((memory.flags | root_flags) & CL_MEM_READ_ONLY) != 0;
     operand.is_host_pointer = operand.whole.data() == memory.root().host_pointer;
     operand.image = memory.image.get();
     operand.type = memory.type;

@@ -146,3 +146,18 @@ def test_vload_half_is_exact(program):
     for results, (aligned, width) in zip(out, HALF_LOADS):
         expected = numbers[:ITEMS * stride(aligned, width)].reshape(ITEMS, -1)[:, :width].flatten()
         assert_same(results[:, :width].flatten(), expected.tolist(), expected, (aligned, width))
+
+
+def test_bfloat16_is_the_rounded_upper_half_of_a_float(device):
+    program = device("intel-arc-a770").build("""
+        kernel void bfloat(global ushort* narrow, global float* wide, global float* in) {
+            size_t i = get_global_id(0);
+            vstore3(intel_convert_bfloat163_as_ushort3(vload3(i, in)), i, narrow);
+            for (int k = 3 * i; k < 3 * i + 3; ++k)
+                wide[k] = intel_convert_as_bfloat16_float(narrow[k]); }""")
+    # Two ties, a number just above one, an overflow, and a NaN whose upper half is an infinity.
+    words = np.uint32([0x3F808000, 0x3F818000, 0xBF808001, 0x7F7FFFFF, 0x80000000, 0x7F800001])
+    narrow, wide, _ = program.run("bfloat", 2, None, np.zeros(6, np.uint16),
+                                  np.zeros(6, np.float32), words).arrays
+    assert narrow[:5].tolist() == [0x3F80, 0x3F82, 0xBF81, 0x7F80, 0x8000]
+    assert_same(wide, [1.0, 1 + 2**-6, -1 - 2**-7, math.inf, -0.0, math.nan], words, "widened")

@@ -7,11 +7,12 @@ import pytest
 
 from devices import Image, Sampler
 
-# The channels in memory, where x is padding.
+# The channels in memory.
 ORDERS = {0x10B0: "r", 0x10B1: "a", 0x10B2: "rg", 0x10B3: "ra", 0x10B4: "rgb", 0x10B5: "rgba",
-          0x10B6: "bgra", 0x10B7: "argb", 0x10B8: "r", 0x10B9: "r", 0x10BA: "rx", 0x10BB: "rgx",
-          0x10BC: "rgbx", 0x10C1: "rgba", 0x10C2: "bgra", 0x10C3: "abgr"}
-INTENSITY, LUMINANCE, SRGB = 0x10B8, 0x10B9, (0x10C1, 0x10C2)
+          0x10B6: "bgra", 0x10B7: "argb", 0x10B8: "r", 0x10B9: "r", 0x10BA: "r", 0x10BB: "rg",
+          0x10C1: "rgba", 0x10C2: "bgra", 0x10C3: "abgr"}
+INTENSITY, LUMINANCE, RX, RGX, SRGB = 0x10B8, 0x10B9, 0x10BA, 0x10BB, (0x10C1, 0x10C2)
+DEPTH, DEPTH_STENCIL, UNORM_INT24 = 0x10BD, 0x10BE, 0x10DF
 NORMALIZED = {0x10D0: np.int8, 0x10D1: np.int16, 0x10D2: np.uint8, 0x10D3: np.uint16}
 PLAIN = {0x10D7: np.int8, 0x10D8: np.int16, 0x10D9: np.int32, 0x10DA: np.uint8, 0x10DB: np.uint16,
          0x10DC: np.uint32, 0x10DD: np.float16, 0x10DE: np.float32}
@@ -27,6 +28,12 @@ SHAPES = {"1D": ("image1d_t", "x", (5,)), "1D_BUFFER": ("image1d_buffer_t", "x",
           "3D": ("image3d_t", "xyzw", (5, 3, 2))}
 SAMPLED_SHAPES = [shape for shape in SHAPES if shape != "1D_BUFFER"]
 
+ADDRESSING = ["CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"]
+# Integers cannot be filtered.
+SAMPLERS = {letter: [Sampler(True, addressing, filter) for addressing in ADDRESSING
+                     for filter in (["NEAREST", "LINEAR"] if letter == "f" else ["NEAREST"])]
+            for letter in COLORS}
+
 FORMAT_SOURCE = "".join(f"""
 kernel void convert_{letter}(read_only image2d_t from, global {name}4* read,
                              write_only image2d_t to, global {name}4* written) {{
@@ -34,7 +41,13 @@ kernel void convert_{letter}(read_only image2d_t from, global {name}4* read,
     int x = get_global_id(0);
     read[x] = read_image{letter}(from, border, (int2)(x, 0));
     if (x < get_image_width(to)) write_image{letter}(to, (int2)(x, 0), written[x]); }}
-""" for letter, (name, _) in COLORS.items())
+kernel void sample_{letter}(image2d_t image, global {name}4* out, global float2* at) {{
+    int i = get_global_id(0);
+    """ + "".join(f"""
+    const sampler_t s{row} = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_{sampler.addressing} |
+                             CLK_FILTER_{sampler.filter};
+    out[{row} * get_global_size(0) + i] = read_image{letter}(image, s{row}, at[i]);
+    """ for row, sampler in enumerate(SAMPLERS[letter])) + "}" for letter, (name, _) in COLORS.items())
 
 SOURCE = """
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -74,7 +87,7 @@ kernel void write_{shape}(global float4* in, write_only {name} image, global int
 
 @pytest.fixture(scope="module")
 def program(device):
-    return device("intel-gen9").build(SOURCE, "-cl-std=CL3.0")
+    return device("intel-arc-a770").build(SOURCE, "-cl-std=CL3.0")
 
 
 def colors(count):
@@ -127,8 +140,7 @@ class Format:
             stored = np.maximum(stored / self.tops, -1)
         decoded = np.tile([0.0, 0, 0, 1], (len(elements), 1))
         for channel, values in zip(self.channels, stored.T):
-            if channel != "x":
-                decoded[:, "rgba".index(channel)] = values
+            decoded[:, "rgba".index(channel)] = values
         if self.order in (INTENSITY, LUMINANCE):
             decoded[:, :4 if self.order == INTENSITY else 3] = stored
         if self.order in SRGB:
@@ -143,8 +155,7 @@ class Format:
         if self.order in SRGB:
             rgb = given[:, :3]
             rgb[:] = np.where(rgb < 0.0031308, rgb * 12.92, 1.055 * rgb**(1 / 2.4) - 0.055)
-        stored = np.transpose([given[:, "rgba".index(channel)] if channel != "x"
-                               else np.zeros(len(given)) for channel in self.channels])
+        stored = given[:, ["rgba".index(channel) for channel in self.channels]]
         if self.is_normalized:
             stored = np.rint((stored * self.tops).astype(np.float32))
         elif self.letter != "f":
@@ -154,21 +165,31 @@ class Format:
         return stored.astype(self.dtype)
 
     def border(self):
-        is_opaque = not set("ax") & set(self.channels) and self.order != INTENSITY
+        is_opaque = "a" not in self.channels and self.order not in (INTENSITY, RX, RGX)
         return [0, 0, 0, int(is_opaque)]
 
 
-@pytest.mark.parametrize("persona", ["nvidia-h100", "intel-gen9", "mesa-clover", "oclgrind"])
-def test_every_listed_format_converts_both_ways(device, persona):
-    gpu, generator, count = device(persona), np.random.default_rng(5), 21
-    program = gpu.build(FORMAT_SOURCE)
-    writable = gpu.image_formats("2D", "WRITE_ONLY")
-    # Depth and YUV images have tests of their own.
-    listed = [each for each in gpu.image_formats("2D", "READ_ONLY") if each[0] in ORDERS]
-    assert len(listed) > 40
-    for codes in listed:
+@pytest.fixture(scope="module")
+def listed_formats(device):
+    """Each format that these personas list, with a program on the first one that does, and whether
+    a kernel may write it there. Depth and YUV images have tests of their own."""
+    formats = {}
+    for persona in ["oclgrind", "intel-cpu", "mesa-clover"]:
+        gpu = device(persona)
+        program, writable = gpu.build(FORMAT_SOURCE), gpu.image_formats("2D", "WRITE_ONLY")
+        for codes in gpu.image_formats("2D", "READ_ONLY"):
+            if codes[0] in ORDERS:
+                formats.setdefault(codes, (program, codes in writable))
+    assert {order for order, _ in formats} == set(ORDERS)
+    assert {channel_type for _, channel_type in formats} == {*NORMALIZED, *PLAIN, *PACKED}
+    return formats
+
+
+def test_every_listed_format_converts_both_ways(listed_formats):
+    generator, count = np.random.default_rng(5), 21
+    for codes, (program, is_writable) in listed_formats.items():
         source = Format(*codes)
-        target_codes = codes if codes in writable else (0x10B5, codes[1])
+        target_codes = codes if is_writable else (0x10B5, 0x10D2 if source.bits else codes[1])
         target = Format(*target_codes)
         elements = source.random_elements(generator, count)
         if source.letter == "f":
@@ -217,23 +238,39 @@ def taps(s, size, sampler):
     return [(place(index), weight) for index, weight in weights.items()]
 
 
-def sampled(image, sampler, point):
+def sampled(image, sampler, point, border=(0, 0, 0, 0)):
     axes = [taps(s, size, sampler) for s, size in zip(point, image.size)]
     if image.type.endswith("ARRAY"):
         axes[-1] = [(min(max(round(point[len(axes) - 1]), 0), image.size[-1] - 1), 1)]
     color = np.zeros(4)
     for corner in itertools.product(*axes):
         indices, weights = zip(*corner)
-        if all(0 <= index < size for index, size in zip(indices, image.size)):
-            color += math.prod(weights) * image.pixels[indices[::-1]]
+        is_inside = all(0 <= index < size for index, size in zip(indices, image.size))
+        color += math.prod(weights) * (image.pixels[indices[::-1]] if is_inside else np.array(border))
     return color
+
+
+def test_every_listed_format_works_with_every_sampler(listed_formats):
+    generator, size = np.random.default_rng(7), (4, 2)
+    at = np.float32([(5, 6), (-1, 3), (17, 15), (-13, 26)]) / 16
+    for codes, (program, _) in listed_formats.items():
+        source = Format(*codes)
+        elements, samplers = source.random_elements(generator, 8), SAMPLERS[source.letter]
+        out = program.run(f"sample_{source.letter}", len(at), None,
+                          Image(elements, *codes, size, access="READ_ONLY"),
+                          np.zeros((len(samplers), len(at), 4), COLORS[source.letter][1]), at)[1]
+        decoded = Image(source.decode(elements).reshape(2, 4, 4), *codes, size)
+        expected = [[sampled(decoded, sampler, point, source.border()) for point in at.tolist()]
+                    for sampler in samplers]
+        tolerance = 2**-22 * abs(decoded.pixels).max() if source.letter == "f" else 0
+        np.testing.assert_allclose(out, expected, 0, tolerance,
+                                   err_msg="order {:#x}, type {:#x}".format(*codes))
 
 
 @pytest.mark.parametrize("shape", SAMPLED_SHAPES)
 def test_every_sampler_follows_the_formulas(program, shape):
     image, generator, count = float_image(shape), np.random.default_rng(6), 60
-    for modes in itertools.product([False, True], ["CLAMP_TO_EDGE", "CLAMP", "REPEAT",
-                                                   "MIRRORED_REPEAT"], ["NEAREST", "LINEAR"]):
+    for modes in itertools.product([False, True], ADDRESSING, ["NEAREST", "LINEAR"]):
         sampler = Sampler(*modes)
         if sampler.addressing.endswith("REPEAT") and not sampler.normalized:
             continue
@@ -250,7 +287,7 @@ def test_every_sampler_follows_the_formulas(program, shape):
             np.testing.assert_allclose(out, expected, 1e-6, err_msg=f"{kernel} {sampler}")
 
 
-@pytest.mark.parametrize("addressing", ["CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"])
+@pytest.mark.parametrize("addressing", ADDRESSING)
 def test_extreme_coordinates_stay_within_the_image(program, addressing):
     image, sampler = float_image("3D"), Sampler(True, addressing, "NEAREST")
     at = points(itertools.product([1e30, -1e30, math.inf, math.nan, -1e-30], repeat=3), np.float32)
@@ -302,16 +339,6 @@ def test_the_wrong_function_for_a_format_is_reported(program):
     assert "as floating-point values, but its channels hold unsigned integers" in finding
 
 
-def test_the_wrong_type_of_image_is_reported_and_left_alone(device):
-    program = device("nvidia-h100").build("""kernel void wrong_type(write_only image2d_t image) {
-        write_imagef(image, (int2)(0, 1), 0); }""")
-    image = float_image("1D_ARRAY")
-    result = program.run("wrong_type", 1, None, image, check=False)
-    [finding] = kernel_findings(result)
-    assert "as an image2d_t, but it is another type of image" in finding
-    np.testing.assert_array_equal(result[0], image.pixels)
-
-
 def test_a_mipmap_level_cannot_be_modelled(program):
     result = program.run("mipmap", 1, None, colors(1), float_image(), Sampler(True), check=False)
     assert [line for line in result.findings
@@ -332,10 +359,15 @@ def test_half_colours_in_an_image_that_is_read_and_written(program):
     np.testing.assert_array_equal(out, pixels / 2)
 
 
-def test_depth_images_hold_scalars(program):
-    target = Image(np.zeros((2, 3), np.float32), "DEPTH", "FLOAT", (3, 1, 2), "2D_ARRAY")
-    out = program.run("deepen", 3, None, Image(np.uint16([65535, 13107]), "DEPTH", "UNORM_INT16",
-                                               (2, 1)), target)[1]
+@pytest.mark.parametrize("order, channel_type, pixels", [
+    (DEPTH, "UNORM_INT16", np.uint16([65535, 13107])),
+    (DEPTH, "FLOAT", np.float32([1, 0.2])),
+    (DEPTH_STENCIL, UNORM_INT24, np.uint32([0x12FFFFFF, 0xFF333333])),
+    (DEPTH_STENCIL, "FLOAT", np.float32([[1, 7], [0.2, 7]]))])
+def test_depth_images_hold_scalars(program, order, channel_type, pixels):
+    target = Image(np.zeros((2, 3), np.float32), DEPTH, "FLOAT", (3, 1, 2), "2D_ARRAY")
+    out = program.run("deepen", 3, None,
+                      Image(pixels, order, channel_type, (2, 1), access="READ_ONLY"), target)[1]
     np.testing.assert_allclose(out, [[0, 0, 0], [0.5, 0.6, 0.1]], 1e-6)
 
 

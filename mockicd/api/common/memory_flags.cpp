@@ -13,8 +13,8 @@ struct VendorFlag {
 constexpr VendorFlag placement_hints[] = {
     {1U << 6, "cl_amd_device_attribute_query"},  // CL_MEM_USE_PERSISTENT_MEM_AMD
     {1U << 20, "cl_intel_mem_force_host_memory"},
-    {1U << 24, "cl_intel_planar_yuv"},
-    {1U << 25, "cl_intel_planar_yuv"},
+    {CL_MEM_NO_ACCESS_INTEL, "cl_intel_planar_yuv"},
+    {CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL, "cl_intel_planar_yuv"},
 };
 
 /// File descriptors, Windows handles and the list of devices that share them.
@@ -70,6 +70,9 @@ cl_mem_flags inherited_flags(RuleContext rules, const Memory& parent, cl_mem_fla
     apply_rule(Rule::sub_buffer_host_ptr_flag, rules,
                "flags contains {}, which can only be inherited from the parent",
                mem_flags_text(flags & host_pointer_flags));
+  }
+  if (parent.is_unrestricted()) {
+    return (flags & ~host_pointer_flags) | (parent.flags & host_pointer_flags);
   }
   const cl_mem_flags access = flags & access_flags;
   const cl_mem_flags parent_access = parent.flags & access_flags;

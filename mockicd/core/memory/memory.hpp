@@ -19,8 +19,13 @@ struct ImageShape {
   /// In elements. An array's images are slices, and a dimension that is not used is 1.
   std::array<std::size_t, 3> size{};
   Layout layout;
+  /// As in NV12: half as many rows again, of U and V, follow the rows of Y.
+  bool has_chroma_plane = false;
 
-  Extent extent() const { return {saturating_multiply(size[0], element_size), size[1], size[2]}; }
+  Extent extent() const {
+    return {saturating_multiply(size[0], element_size),
+            saturating_add(size[1], has_chroma_plane ? size[1] / 2 : 0), size[2]};
+  }
 };
 
 struct PipeShape {
@@ -57,6 +62,8 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   /// The object that owns the bytes, and where this one's start among them.
   Memory& root() { return parent ? parent->root() : *this; }
   std::size_t root_offset() const;
+  /// Whether the objects that are created from it may allow more access than it does.
+  bool is_unrestricted() const { return (flags & CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL) != 0; }
   StaleMark* stale_mark() override { return &root().stale_mark_; }
 
   /// All of its bytes, up to date, for a kernel. Null if they reach outside its parent's.

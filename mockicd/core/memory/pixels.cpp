@@ -25,9 +25,13 @@ bool is_legal_format(const cl_image_format& image_format) {
   return pixels_of(image_format).is_legal;
 }
 
+bool is_planar_format(const cl_image_format& image_format) {
+  return pixels_of(image_format).chroma == engine::Chroma::planar;
+}
+
 std::string encode_color(const cl_image_format& image_format, const void* color) {
   const engine::PixelFormat& pixels = pixels_of(image_format);
-  if (pixels.color == engine::Scalar::none || pixels.is_packed_yuv) {
+  if (pixels.color == engine::Scalar::none || pixels.chroma != engine::Chroma::none) {
     cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED,
                  "clpersona cannot convert fill_color to the format {}",
                  persona::image_format_text(

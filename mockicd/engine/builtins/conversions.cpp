@@ -50,7 +50,8 @@ Value narrow(Emitter& emit, const Value& value, Rounding rounding) {
   const auto round = [rounding](From exact) {
     const auto nearest = static_cast<To>(exact);
     const From magnitude = std::fabs(static_cast<From>(nearest));
-    return redirect(nearest, rounding, magnitude<std::fabs(exact), magnitude> std::fabs(exact));
+    const bool is_too_small = magnitude < std::fabs(exact);
+    return redirect(nearest, rounding, is_too_small, magnitude > std::fabs(exact));
   };
   return emit.map(round, value);
 }
@@ -131,6 +132,23 @@ Value convert(Emitter& emit, const Call& call) {
   return saturates ? saturate_floating(emit, value, to) : emit.cast(value, to);
 }
 
+// A bfloat16 is the upper half of a float.
+
+Value float_to_bfloat(Emitter& emit, const Call& call) {
+  const auto round = [](float value) {
+    const std::uint32_t word = to_word(value);
+    const std::uint32_t nearest_even = word + 0x7FFF + (word >> 16 & 1);
+    return static_cast<std::uint16_t>((std::isnan(value) ? word | 0x400000 : nearest_even) >> 16);
+  };
+  return emit.map(round, call[0]);
+}
+
+Value convert_bfloat(Emitter& emit, const Call& call) {
+  if (call.name.starts_with("intel_convert_bfloat16")) return float_to_bfloat(emit, call);
+  require(call.name.starts_with("intel_convert_as_bfloat16"));
+  return emit.map([](std::uint32_t bits) { return bits << 16; }, call[0]).as(Scalar::f32);
+}
+
 }  // namespace
 
 std::optional<Rounding> take_rounding(std::string_view& name) {
@@ -157,7 +175,7 @@ Value round_to_floating(Emitter& emit, const Value& value, Scalar to, Rounding r
 }
 
 BuiltinTable conversion_builtins() {
-  static constexpr Builtin table[] = {{"convert_*", convert}};
+  static constexpr Builtin table[] = {{"convert_*", convert}, {"intel_convert_*", convert_bfloat}};
   return table;
 }
 

@@ -24,9 +24,12 @@ Sampler usable_sampler(Sampler sampler, const ImageAccess& access, const Surface
     surface.report_misuse("with CLK_FILTER_LINEAR, but its channels hold integers");
     sampler.is_linear = false;
   }
+  if (sampler.is_linear && surface.pixels.chroma == Chroma::planar) {
+    throw Unmodelled{"CLK_FILTER_LINEAR on a planar YUV image"};
+  }
   // These matter only outside the image, where they are undefined.
   if ((sampler.repeats() && !sampler.is_normalized) ||
-      (sampler.addressing == Addressing::clamp && surface.pixels.is_packed_yuv)) {
+      (sampler.addressing == Addressing::clamp && surface.pixels.chroma != Chroma::none)) {
     sampler.addressing = Addressing::none;
   }
   return sampler;
@@ -64,8 +67,9 @@ void fetch(const Surface& surface, const Indices& indices, bool has_border, std:
   LaneArray<std::byte*> elements;
   if (surface.locate(indices, elements) && !has_border) surface.report_outside(indices);
   LaneWords words;
-  gather(pixels.is_packed_yuv ? 4 : pixels.size, width, elements, words);
-  if (pixels.is_packed_yuv) choose_luma(pixels.channels[1], width, indices[0], words[0]);
+  gather(pixels.chroma == Chroma::packed ? 4 : pixels.size, width, elements, words);
+  if (pixels.chroma == Chroma::packed) choose_luma(pixels.channels[1], width, indices[0], words[0]);
+  if (pixels.chroma == Chroma::planar) surface.add_planar_chroma(indices, words[0]);
   for (std::size_t component = 0; component < color.size(); ++component) {
     const Channel channel = pixels.channels[component];
     if (channel.encoding == Encoding::absent) {

@@ -28,7 +28,7 @@ void scatter(std::size_t element_size, std::size_t width, const LaneWords& words
 
 void write_to(const Step& step, const Batch& batch, const Surface& surface) {
   const PixelFormat& pixels = surface.pixels;
-  if (pixels.is_packed_yuv) throw Unmodelled{"a write to a packed YUV image"};
+  if (pixels.chroma != Chroma::none) throw Unmodelled{"a write to a YUV image"};
   const ImageType& type = *step.unpack<ImageAccess>().type;
   const std::size_t width = in_whole_chunks(batch.width);
 

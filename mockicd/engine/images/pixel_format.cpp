@@ -53,11 +53,11 @@ constexpr ChannelType channel_types[] = {
     {0x10DF /* CL_UNORM_INT24 */, Encoding::unorm, 4, 0, {24}},
 };
 
-enum class Layout : std::uint8_t { plain, srgb, luminance, intensity, packed_yuv };
+enum class Layout : std::uint8_t { plain, srgb, luminance, intensity, packed_yuv, planar_yuv };
 
 struct ChannelOrder {
   cl_channel_order order;
-  std::string_view channels;  ///< x is padding
+  std::string_view channels;  ///< x is padding, and - only makes the border transparent
   unsigned sets;
   Layout layout = Layout::plain;
 };
@@ -74,8 +74,9 @@ constexpr ChannelOrder channel_orders[] = {
     {CL_ABGR, "abgr", byte_types},
     {CL_INTENSITY, "r", intensity_types, Layout::intensity},
     {CL_LUMINANCE, "r", intensity_types, Layout::luminance},
-    {CL_Rx, "rx", plain_types},
-    {CL_RGx, "rgx", plain_types},
+    // Oclgrind and the conformance suite give the x of these two no room.
+    {CL_Rx, "r-", plain_types},
+    {CL_RGx, "rg-", plain_types},
     {CL_RGBx, "rgbx", packed_rgb_types},
     {CL_DEPTH, "r", depth_types},
     {CL_sRGB, "rgb", srgb_types, Layout::srgb},
@@ -83,7 +84,8 @@ constexpr ChannelOrder channel_orders[] = {
     {CL_sRGBA, "rgba", srgb_types, Layout::srgb},
     {CL_sBGRA, "bgra", srgb_types, Layout::srgb},
     {0x10BE /* CL_DEPTH_STENCIL */, "rx", 0},
-    // A kernel sees V as red, Y as green and U as blue. The x is the second element's Y.
+    {0x410E /* CL_NV12_INTEL */, "gbr", 0, Layout::planar_yuv},
+    // Here the x is the second element's Y.
     {0x4076 /* CL_YUYV_INTEL */, "gbxr", 0, Layout::packed_yuv},
     {0x4077 /* CL_UYVY_INTEL */, "bgrx", 0, Layout::packed_yuv},
     {0x4078 /* CL_YVYU_INTEL */, "grxb", 0, Layout::packed_yuv},
@@ -115,18 +117,26 @@ constexpr Scalar color_of(const ChannelOrder& order, const ChannelType& type) {
   return type.encoding == Encoding::unsigned_int ? Scalar::u32 : Scalar::f32;
 }
 
+constexpr std::size_t channel_count(const ChannelOrder& order) {
+  if (order.layout == Layout::planar_yuv) return 1;
+  if (order.layout == Layout::packed_yuv) return 2;
+  return std::min(order.channels.find('-'), order.channels.size());
+}
+
 constexpr PixelFormat format_of(const ChannelOrder& order, const ChannelType& type) {
   PixelFormat format;
+  if (order.layout == Layout::planar_yuv && type.type != CL_UNORM_INT8) return format;
   for (std::size_t component = 0; component < format.channels.size(); ++component) {
     format.channels[component] = channel_of(order, type, component);
   }
-  format.is_packed_yuv = order.layout == Layout::packed_yuv;
-  const std::size_t count = format.is_packed_yuv ? 2 : order.channels.size();
-  format.size = static_cast<std::uint8_t>(type.is_packed() ? type.size : type.size * count);
+  if (order.layout == Layout::packed_yuv) format.chroma = Chroma::packed;
+  if (order.layout == Layout::planar_yuv) format.chroma = Chroma::planar;
+  format.size =
+      static_cast<std::uint8_t>(type.size * (type.is_packed() ? 1 : channel_count(order)));
   format.color = color_of(order, type);
   format.is_legal = (order.sets & type.sets) != 0;
-  format.has_opaque_border =
-      format.channels[3].encoding == Encoding::absent && !order.channels.ends_with('x');
+  format.has_opaque_border = format.channels[3].encoding == Encoding::absent &&
+                             order.channels.find_first_of("x-") == std::string_view::npos;
   return format;
 }
 

@@ -28,6 +28,13 @@ struct Channel {
   bool repeats_red = false;  ///< as in a luminance or an intensity; a write ignores it
 };
 
+/// How the elements of a YUV image share their U and V, which a kernel sees as blue and red.
+enum class Chroma : std::uint8_t {
+  none,
+  packed,  ///< in pairs; the channels describe the first of the two
+  planar,  ///< in squares; the channels describe an element's Y, followed by its U and V
+};
+
 struct PixelFormat {
   std::array<Channel, 4> channels;  ///< red, green, blue and alpha
   std::uint8_t size = 0;            ///< of an element, in bytes; 0 if the format is unknown
@@ -35,8 +42,7 @@ struct PixelFormat {
   Scalar color = Scalar::none;
   bool is_legal = false;  ///< the specification allows this combination of order and data type
   bool has_opaque_border = false;
-  /// Two elements share their U and V. `channels` describes the first of the two.
-  bool is_packed_yuv = false;
+  Chroma chroma = Chroma::none;
 };
 
 /// The arguments are a cl_channel_order and a cl_channel_type, or any other numbers.

@@ -94,13 +94,13 @@ Surface::Surface(const Step& step, const Batch& batch, const Mask& lanes, Access
       region_(region),
       lanes_(lanes),
       kind_(kind),
-      access_size_(pixels.is_packed_yuv ? 2U * pixels.size : pixels.size) {
+      access_size_(pixels.chroma == Chroma::packed ? 2U * pixels.size : pixels.size) {
   const Image& image = *region.image;
   for (std::size_t axis = 0; axis < image.size.size(); ++axis) {
     layout_.size[axis] =
         static_cast<std::uint32_t>(std::min<std::uint64_t>(image.size[axis], INT32_MAX));
   }
-  layout_.x_mask = pixels.is_packed_yuv ? ~1U : ~0U;
+  layout_.x_mask = pixels.chroma == Chroma::packed ? ~1U : ~0U;
   layout_.element_size = pixels.size;
   layout_.row_pitch = image.row_pitch;
   layout_.slice_pitch = image.slice_pitch;
@@ -121,6 +121,21 @@ void Surface::check_each(const LaneArray<std::uint64_t>& offsets,
                          ? nullptr
                          : batch_.access(step_, lane, region_, region_.address + offsets[lane],
                                          access_size_, kind_);
+  }
+}
+
+void Surface::add_planar_chroma(const Indices& indices, LaneArray<std::uint32_t>& lumas) const {
+  for (const std::uint32_t lane : lanes_) {
+    const std::uint32_t x = indices[0][lane];
+    const std::uint32_t y = indices[1][lane];
+    if (layout_.offset_of(x, y, 0) == Layout::outside) continue;
+    const std::uint64_t offset = (layout_.size[1] + y / 2) * layout_.row_pitch + (x & ~1U);
+    std::uint16_t chroma = 0;
+    if (const std::byte* place = batch_.access(step_, lane, region_, region_.address + offset,
+                                               sizeof chroma, Access::read)) {
+      std::memcpy(&chroma, place, sizeof chroma);
+    }
+    lumas[lane] |= std::uint32_t{chroma} << 8;
   }
 }
 

@@ -99,6 +99,9 @@ class Surface {
     return all_offsets == Layout::outside;
   }
 
+  /// Puts each element's U and V into the two bytes above its Y.
+  void add_planar_chroma(const Indices& indices, LaneArray<std::uint32_t>& lumas) const;
+
   /// Reports the first lane whose indices are outside the image, if there is one.
   void report_outside(const Indices& indices) const;
   /// Reports something else that is undefined. `how` follows "reads" and the name of the image.
