@@ -22,9 +22,13 @@ constexpr std::string_view dependency_target = "clpersona-includes";
 constexpr std::string_view header_subdirectory = "/h/h/h/h/";
 
 /// Diagnostics that may go away when the source is compiled again with Declarations::all.
-constexpr std::string_view undeclared_phrases[] = {
-    "undeclared",   "implicit declaration",      "no matching function",
-    "is ambiguous", "unknown type name 'intel_", "include the base header"};
+constexpr std::string_view undeclared_phrases[] = {"undeclared",
+                                                   "implicit declaration",
+                                                   "no matching function",
+                                                   "is ambiguous",
+                                                   "unknown type name 'intel_",
+                                                   "include the base header",
+                                                   "changes address space of pointer"};
 
 Arguments joined(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());

@@ -204,6 +204,11 @@ std::string prelude(const Target& target, const Options& options, Declarations d
        persona::predefined_macros(target.device, target.facts, options.language)) {
     text += define_directive(name, value);
   }
+  // On demand, clang declares the generic overloads of vload and others only under this macro.
+  if (language_version >= 300 && declarations == Declarations::on_demand) {
+    text += format("#ifndef __opencl_c_generic_address_space\n{}#endif\n",
+                   define_directive("__opencl_c_named_address_space_builtins", "1"));
+  }
   text += format("#pragma clang diagnostic pop\n#line 1 \"{}\"\n", prelude_end_name);
   if (capabilities.contains("cl_khr_fp16") && !target.facts.flag(CompilerFact::half_needs_pragma)) {
     text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";

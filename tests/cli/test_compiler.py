@@ -79,6 +79,12 @@ def test_a_dialect_builds_on_its_vendor_and_nowhere_else(body, vendor_persona):
     assert [name for name in personas if build(name, in_kernel(body))[0] == 0] == [vendor_persona]
 
 
+@pytest.mark.parametrize("pointer", ["global float*", "float*"])
+def test_functions_take_pointers_where_generic_ones_are_not_advertised(pointer):
+    body = f"{pointer} p = (global float*)x; vstore2(vload2(1, p), 0, p); x[4] = fract(p[5], p);"
+    assert build("nvidia-h100", in_kernel(body), "-cl-std=CL3.0")[0] == 0
+
+
 def test_clangs_own_macros_do_not_leak():
     source = "".join(f"#ifdef {name}\n#error {name}\n#endif\n" for name in
                      ["__SPIR__", "__clang__", "cl_khr_fp16", "cl_khr_subgroups",
