@@ -201,7 +201,11 @@ def run(program, name, global_size, local_size, offset, values):
     error = launch(arguments.kernel, global_size, local_size, offset)
     if error:
         queue = cl.CommandQueue(context)  # commands behind a failed one may fail too
-    after = [read() for read in readers]
+    try:
+        after = [read() for read in readers]
+    except Exception:
+        queue = cl.CommandQueue(context)  # memory that a launch left stale fails its queue
+        raise
     arguments.free()
     return after, error
 

@@ -20,6 +20,7 @@ PLAIN = {0x10D7: np.int8, 0x10D8: np.int16, 0x10D9: np.int32, 0x10DA: np.uint8, 
 PACKED = {0x10D4: (np.uint16, [5, 6, 5]), 0x10D5: (np.uint16, [5, 5, 5]),
           0x10D6: (np.uint32, [10, 10, 10]), 0x10E0: (np.uint32, [10, 10, 10, 2])}
 COLORS = {"f": ("float", np.float32), "i": ("int", np.int32), "ui": ("uint", np.uint32)}
+WRITABLE = {"f": (0x10B5, 0x10DE), "i": (0x10B5, 0x10D9), "ui": (0x10B5, 0x10DC)}
 
 # OpenCL C's type, the part of a vector that is a coordinate, and the size that the tests use.
 SHAPES = {"1D": ("image1d_t", "x", (5,)), "1D_BUFFER": ("image1d_buffer_t", "x", (5,)),
@@ -47,7 +48,8 @@ kernel void sample_{letter}(image2d_t image, global {name}4* out, global float2*
     const sampler_t s{row} = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_{sampler.addressing} |
                              CLK_FILTER_{sampler.filter};
     out[{row} * get_global_size(0) + i] = read_image{letter}(image, s{row}, at[i]);
-    """ for row, sampler in enumerate(SAMPLERS[letter])) + "}" for letter, (name, _) in COLORS.items())
+    """ for row, sampler in enumerate(SAMPLERS[letter])) + "}"
+    for letter, (name, _) in COLORS.items())
 
 SOURCE = """
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -189,7 +191,7 @@ def test_every_listed_format_converts_both_ways(listed_formats):
     generator, count = np.random.default_rng(5), 21
     for codes, (program, is_writable) in listed_formats.items():
         source = Format(*codes)
-        target_codes = codes if is_writable else (0x10B5, 0x10D2 if source.bits else codes[1])
+        target_codes = codes if is_writable else WRITABLE[source.letter]
         target = Format(*target_codes)
         elements = source.random_elements(generator, count)
         if source.letter == "f":
@@ -246,7 +248,8 @@ def sampled(image, sampler, point, border=(0, 0, 0, 0)):
     for corner in itertools.product(*axes):
         indices, weights = zip(*corner)
         is_inside = all(0 <= index < size for index, size in zip(indices, image.size))
-        color += math.prod(weights) * (image.pixels[indices[::-1]] if is_inside else np.array(border))
+        element = image.pixels[indices[::-1]] if is_inside else np.array(border)
+        color += math.prod(weights) * element
     return color
 
 
@@ -340,9 +343,8 @@ def test_the_wrong_function_for_a_format_is_reported(program):
 
 
 def test_a_mipmap_level_cannot_be_modelled(program):
-    result = program.run("mipmap", 1, None, colors(1), float_image(), Sampler(True), check=False)
-    assert [line for line in result.findings
-            if line.startswith("cannot model:") and "read_imagef" in line]
+    with pytest.raises(AssertionError, match="cannot model: .*read_imagef with a mip level"):
+        program.run("mipmap", 1, None, colors(1), float_image(), Sampler(True))
 
 
 def test_work_items_may_use_different_images_and_samplers(program):

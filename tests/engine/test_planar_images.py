@@ -1,12 +1,10 @@
 """NV12 images and their planes, against the text of cl_intel_planar_yuv."""
 import json
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from harness import under
+from harness import client, under
 
 ROWS = np.arange(72).reshape(6, 12)[:, :8]
 LUMA, CHROMA = ROWS[:4], ROWS[4:].reshape(2, 4, 2)
@@ -14,8 +12,7 @@ LUMA, CHROMA = ROWS[:4], ROWS[4:].reshape(2, 4, 2)
 
 @pytest.fixture(scope="module")
 def seen(private_environment):
-    result = under("intel-arc-a770", sys.executable, "-B", "-W", "ignore",
-                   Path(__file__).with_name("planar_client.py"), flags=["--execute"],
+    result = under("intel-arc-a770", *client("planar_images"), flags=["--execute"],
                    env={"PYOPENCL_NO_CACHE": "1", "OPENBLAS_NUM_THREADS": "1"})
     assert "clpersona: kernel:" not in result.stderr and "cannot model" not in result.stderr
     return json.loads(result.stdout)

@@ -171,7 +171,10 @@ void read_lanes(const Step& step, Batch& batch) {
 Value read_image(Emitter& emit, const Call& call) {
   ImageAccess access = ImageAccess::of(call, call.result);
   access.has_sampler = call[1].type.is_pointer();
-  // The forms with more arguments are for mipmaps and for multi-sample images.
+  if (call.size() > (access.has_sampler ? 3 : 2)) {
+    throw Unmodelled{std::string(call.name) +
+                     (access.has_sampler ? " with a mip level" : " on a multi-sample image")};
+  }
   require(call.size() == (access.has_sampler ? 3 : 2));
   const Value coordinates = used_coordinates(*access.type, call.arguments.back());
   access.has_float_coordinates = is_floating(coordinates.scalar());

@@ -64,7 +64,7 @@ void write_lanes(const Step& step, Batch& batch) {
 }
 
 Value write_image(Emitter& emit, const Call& call) {
-  // The forms with a fourth argument are for mipmaps.
+  if (call.size() == 4) throw Unmodelled{std::string(call.name) + " with a mip level"};
   require(call.size() == 3 && is_integer(call[1].scalar()));
   const ImageAccess access = ImageAccess::of(call, call[2].type);
   const Value color = call[2].scalar() == Scalar::f16 ? emit.cast(call[2], Scalar::f32) : call[2];

@@ -15,7 +15,8 @@ queue = cl.CommandQueue(context)
 program = cl.Program(context, """
     #define AT (int2)(get_global_id(0), get_global_id(1))
     kernel void colors(image2d_t image, global uchar4* out) {
-        out[AT.y * get_image_width(image) + AT.x] = convert_uchar4_rte(read_imagef(image, AT) * 255);
+        float4 color = read_imagef(image, AT);
+        out[AT.y * get_image_width(image) + AT.x] = convert_uchar4_rte(color * 255);
     }
     kernel void number(write_only image2d_t chroma) {
         write_imageui(chroma, AT, (uint4)(200 + AT.x, 100 + AT.y, 0, 0));
@@ -24,14 +25,16 @@ api = ctypes.CDLL("libOpenCL.so.1")
 api.clCreateImage.restype = handle = ctypes.c_void_p
 
 
-def create(flags, order, channel_type=UNORM_INT8, size=(WIDTH, HEIGHT), rows=None, plane=0, of=None):
+def create(flags, order, channel_type=UNORM_INT8, size=(WIDTH, HEIGHT), rows=None, plane=0,
+           of=None):
     """Returns the image, or the error code."""
     code = ctypes.c_int()
     description = (ctypes.c_size_t * 9)(0x10F1, *size, plane, 0, 0 if rows is None else PITCH, 0, 0,
                                         of.int_ptr if of else 0)
     image = api.clCreateImage(handle(context.int_ptr), ctypes.c_uint64(flags),
                               (ctypes.c_uint * 2)(order, channel_type), description,
-                              None if rows is None else handle(rows.ctypes.data), ctypes.byref(code))
+                              None if rows is None else handle(rows.ctypes.data),
+                              ctypes.byref(code))
     return code.value or cl.Image.from_int_ptr(image, retain=False)
 
 
