@@ -26,7 +26,7 @@ constexpr std::string_view undeclared_phrases[] = {"undeclared",
                                                    "implicit declaration",
                                                    "no matching function",
                                                    "is ambiguous",
-                                                   "unknown type name 'intel_",
+                                                   "unknown type name",
                                                    "include the base header",
                                                    "changes address space of pointer"};
 

@@ -7,6 +7,7 @@
 
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/compiler/ir_text.hpp"
+#include "persona/model/capabilities.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -178,6 +179,26 @@ bool is_in_source(const Diagnostic& error) {
          !error.includers.starts_with("In file included from <stdin>:");
 }
 
+/// Parts of the names that these extensions add, and that neither clang nor we declare.
+constexpr std::pair<std::string_view, const char*> undeclared_names[] = {
+    {"'counter32_t", "cl_ext_atomic_counters_32"},
+    {"'intel_sub_group_2d_block_", "cl_intel_subgroup_2d_block_io"},
+    {"'intel_subgroup_block_", "cl_intel_subgroup_extended_block_read"},
+    {"_matrix_mad_k", "cl_intel_subgroup_matrix_multiply_accumulate"},
+    {"named_barrier", "cl_khr_subgroup_named_barrier"},
+    {"'NamedBarrier_t", "cl_khr_subgroup_named_barrier"},
+};
+
+bool uses_undeclared_extension(const Diagnostic& error, const Target& target) {
+  constexpr std::string_view unknown[] = {"undeclared", "implicit declaration",
+                                          "unknown type name"};
+  return mentions_any(error.message, unknown) &&
+         std::ranges::any_of(undeclared_names, [&](const auto& row) {
+           return mentions(error.message, row.first) &&
+                  persona::has_extension(target.device, row.second);
+         });
+}
+
 /// Whether the persona's compiler may well accept what fails only because clang 14 lacks it.
 bool needs_newer_clang(const Diagnostic& error, const Target& target, const Options& options) {
   if (const WarningRule* rule = rule_for(error); rule != nullptr && rule->is_newer_syntax()) {
@@ -256,7 +277,7 @@ std::string judged_log(const os::ProcessResult& result, const Target& target,
                   format("error: clang failed with {}, through no fault of the source: {}",
                          result.ending(), result.errors)};
   }
-  if (needs_newer_clang(*error, target, options)) {
+  if (needs_newer_clang(*error, target, options) || uses_undeclared_extension(*error, target)) {
     throw Failure{
         Failure::Cause::unmodelled,
         format("error: the persona's compiler may accept this, but clpersona cannot: {}\n{}",

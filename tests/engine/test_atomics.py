@@ -171,3 +171,9 @@ def test_an_atomic_out_of_bounds_gives_0(program):
     result = program.run("beyond", 4, 4, np.int32([5, 6]), np.full(4, -1, np.int32), check=False)
     assert [each.tolist() for each in result.arrays] == [[6, 7], [5, 6, 0, 0]]
     assert "out of bounds" in result.errors
+
+
+def test_a_function_that_clang_mistakes_for_a_misspelt_type(device):
+    program = device("nvidia-h100").build(
+        "kernel void k(global atomic_int* cells) { atomic_init(&cells[1], 5); }", "-cl-std=CL3.0")
+    assert program.run("k", 1, 1, np.zeros(2, np.int32))[0].tolist() == [0, 5]

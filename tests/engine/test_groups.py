@@ -10,8 +10,9 @@ UFUNCS = {"add": np.add, "min": np.minimum, "max": np.maximum, "mul": np.multipl
           "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor,
           "logical_and": np.logical_and, "logical_or": np.logical_or, "logical_xor": np.logical_xor}
 KINDS = "reduce", "scan_inclusive", "scan_exclusive"
-# No persona has the extensions that declare some of these functions.
-DECLARE = "__attribute__((overloadable, convergent))"
+EXTENSIONS = [f"CL_DEVICE_EXTENSIONS+={name}" for name in (
+    "cl_khr_work_group_uniform_arithmetic", "cl_khr_extended_async_copies",
+    "cl_khr_async_work_group_copy_fence", "cl_intel_split_work_group_barrier")]
 
 
 def operations_on(name):
@@ -46,25 +47,18 @@ def collective(kind, operation, values):
 def test_reductions_and_scans(device, name, strict):
     functions = [(kind, operation) for kind in KINDS for operation in operations_on(name)]
     source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-    source += "".join(f"{DECLARE} {name} work_group_{kind}_{operation}({name});\n"
-                      for kind, operation in functions if operation not in ("add", "min", "max"))
     source += f"kernel void k(global {name}* in, global {name}* out) {{ int i = get_global_id(0);"
     for row, (kind, operation) in enumerate(functions):
         source += f"out[{row} * get_global_size(0) + i] = work_group_{kind}_{operation}(in[i]);\n"
     values = operands(TYPES[name], 607)
-    out = device(PERSONA, strict).build(source + "}", "-cl-std=CL3.0").run(
+    out = device(PERSONA, strict, sets=EXTENSIONS).build(source + "}", "-cl-std=CL3.0").run(
         "k", 607, 300, values, np.zeros((len(functions), 607), values.dtype))[1]
     for row, function in zip(out, functions):
         expected = [collective(*function, group) for group in np.split(values, [300, 600])]
         assert (row == np.concatenate(expected)).all(), function
 
 
-SOURCE = f"""
-{DECLARE} event_t async_work_group_copy_2D2D(global void*, size_t, const local void*, size_t,
-    size_t, size_t, size_t, size_t, size_t, event_t);
-{DECLARE} event_t async_work_group_copy_3D3D(local void*, size_t, const global void*, size_t,
-    size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, event_t);
-""" + """
+SOURCE = """
 kernel void votes(global long* out) {
   long i = get_global_linear_id();
   out += 6 * i;
@@ -97,9 +91,19 @@ kernel void strided(global const short* in, global short* out, int stride) {
 kernel void blocks(global const uchar* in, global uchar* out) {
   local uchar tile[3 * 25];
   event_t event = async_work_group_copy_3D3D(tile, 1, in, 7, 3, 4, 3, 2, 6, 30, 4, 12, 0);
+  async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE);
+  event = async_work_group_copy_2D2D(out, 1, tile, 1, 3, 4, 6, 4, 5, event);
   wait_group_events(1, &event);
-  event = async_work_group_copy_2D2D(out, 1, tile, 1, 3, 4, 6, 4, 5, 0);
-  wait_group_events(1, &event);
+}
+
+kernel void split(global int* x) {
+  local int tile[300];
+  int i = get_local_id(0);
+  tile[i] = x[i];
+  intel_work_group_barrier_arrive(CLK_LOCAL_MEM_FENCE);
+  x[i] *= 1000;
+  intel_work_group_barrier_wait(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
+  x[i] += tile[299 - i];
 }
 
 kernel void overrun(global const int* in, global int* out, ulong count) {
@@ -113,13 +117,18 @@ kernel void overrun(global const int* in, global int* out, ulong count) {
 
 @pytest.fixture(scope="module", params=[False, True], ids=["plain", "strict"])
 def program(device, request):
-    return device(PERSONA, request.param).build(SOURCE, "-cl-std=CL3.0")
+    return device(PERSONA, request.param, sets=EXTENSIONS).build(SOURCE, "-cl-std=CL3.0")
 
 
 def test_broadcasts_and_votes(program):
     out = program.run("votes", (7, 5, 12), (7, 5, 6), np.zeros((2, 210, 6), np.int64))[0]
     assert (out[0] == [-163, 41, 0, 1, 1, 0]).all()
     assert (out[1] == [-373, 251, 1, 1, 0, 0]).all()
+
+
+def test_a_split_barrier(program):
+    values = np.arange(300, dtype=np.int32)
+    assert (program.run("split", 300, 300, values)[0] == 1000 * values + values[::-1]).all()
 
 
 def test_async_copies_of_3_component_vectors(program):
@@ -144,7 +153,7 @@ def test_copies_of_blocks(program):
 
 
 def test_a_copy_out_of_bounds_is_told_and_ends(device):
-    result = device(PERSONA).build(SOURCE, "-cl-std=CL3.0").run(
+    result = device(PERSONA, sets=EXTENSIONS).build(SOURCE, "-cl-std=CL3.0").run(
         "overrun", 8, 8, np.int32([1, 2, 3, 4]), np.ones(8, np.int32), np.uint64(1 << 62),
         check=False)
     assert result[1].tolist() == [0, 0, 1, 2, 3, 4, 0, 0]

@@ -198,3 +198,28 @@ def test_blocks_of_images_are_clamped(device):
 def test_a_strict_launch_tells_misuse(device, kernel, message):
     program = device(PERSONA, True).build(BLOCKS, "-cl-std=CL3.0")
     assert message in program.run(kernel, 8, 8, np.zeros(9, np.uint32), check=False).errors
+
+
+def test_qualcomms_shuffles(device):
+    source = """kernel void k(global float3* out) {
+      float x = get_local_id(0);
+      out[get_local_id(0)] = (float3)(
+        qcom_sub_group_shuffle_xor(x, 5, CLK_SUB_GROUP_SHUFFLE_WIDTH_WAVE_SIZE_QCOM, 0.0f),
+        qcom_sub_group_shuffle_up(x, 1, CLK_SUB_GROUP_SHUFFLE_WIDTH_W4_QCOM, -1.0f),
+        qcom_sub_group_shuffle_down(x, 3, CLK_SUB_GROUP_SHUFFLE_WIDTH_W8_QCOM, -2.0f));
+    }"""
+    out = device("qualcomm-adreno650").build(source, "-cl-std=CL2.0").run(
+        "k", 16, 16, np.zeros((16, 4), np.float32))[0]
+    assert out[:, :3].tolist() == [[i ^ 5, i - 1 if i % 4 else -1, i + 3 if i % 8 < 5 else -2]
+                                   for i in range(16)]
+
+
+def test_functions_that_are_not_modelled_are_named(device):
+    gpu = device("intel-arc-a770")
+    program = gpu.build("""kernel void k(read_only image2d_t in, global uint* out) {
+        *out = intel_sub_group_media_block_read_ui((int2)(0), 4, 2, in); }""")
+    with pytest.raises(AssertionError, match="cannot model: .* intel_sub_group_media_block_read"):
+        program.run("k", 8, 8, Image(np.zeros(8, np.uint32), "RGBA", "UNORM_INT8", (4, 2)), None)
+    with pytest.raises(AssertionError, match="cannot model: .*_matrix_mad_k32"):
+        gpu.build("""kernel void k(global int* x) {
+            *x = intel_sub_group_i8_i8_matrix_mad_k32(1, (int8)(2), 3); }""")

@@ -109,6 +109,7 @@ void transfer_image(const Step& step, Batch& batch) {
 template <bool is_write>
 Value block_access(Emitter& emit, const Call& call) {
   const bool is_image = call.size() == (is_write ? 3 : 2);
+  require(is_image || call.size() == (is_write ? 2 : 1));
   std::vector<Value> operands{call.pointer(0)};
   if (is_image) {
     require(call[1].count() == 2);

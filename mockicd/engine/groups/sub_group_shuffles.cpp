@@ -66,6 +66,24 @@ Value shuffle_two(Emitter& emit, const Call& call) {
                     read_from(emit, call[0], id), read_from(emit, call[1], id)});
 }
 
+/// Qualcomm's stay within a cluster, and give their last argument for a lane beyond it.
+template <const std::string_view& operation>
+Value shuffle_or_default(Emitter& emit, const Call& call) {
+  emit.gather_sub_group();
+  require(call[0].type == call[3].type);
+  const Value width = uint_argument(emit, call, 2);
+  const Value size =
+      emit.map([](std::uint32_t some, std::uint32_t all) { return some != 0 ? some : all; }, width,
+               max_sub_group_size(emit));
+  const Value id = sub_group_local_id(emit);
+  const Value position = emit.apply(op::remainder, {id, size});
+  const Value source = emit.apply(operation, {position, uint_argument(emit, call, 1)});
+  const Value start = emit.apply(op::subtract, {id, position});
+  return emit.call(op::choose, call[0].type,
+                   {emit.call(op::less, {Scalar::boolean}, {source, size}),
+                    read_from(emit, call[0], emit.apply(op::add, {start, source})), call[3]});
+}
+
 std::uint32_t rotated(std::uint32_t id, std::int32_t delta, std::uint32_t cluster_size) {
   const std::int64_t size = std::max(cluster_size, 1U);
   return static_cast<std::uint32_t>(id - id % size + (id + delta % size + size) % size);
@@ -127,6 +145,9 @@ BuiltinTable sub_group_shuffle_builtins() {
       {"intel_sub_group_shuffle_xor", shuffle_relative<op::bit_xor>},
       {"intel_sub_group_shuffle_up", shuffle_two<true>},
       {"intel_sub_group_shuffle_down", shuffle_two<false>},
+      {"qcom_sub_group_shuffle_xor", shuffle_or_default<op::bit_xor>},
+      {"qcom_sub_group_shuffle_up", shuffle_or_default<op::subtract>},
+      {"qcom_sub_group_shuffle_down", shuffle_or_default<op::add>},
   };
   return table;
 }

@@ -89,6 +89,10 @@ Value broadcast(Emitter& emit, const Call& call) {
                            local_fence | global_fence);
 }
 
+/// A split barrier may hold its work-items at either half, so they all meet at the second.
+Value arrive(Emitter& emit, const Call& call) { return emit.call("mem_fence", {}, {call[0]}); }
+Value wait(Emitter& emit, const Call& call) { return emit.call("barrier", {}, {call[0]}); }
+
 }  // namespace
 
 Value across_work_group(Emitter& emit, const Collective& collective, std::uint32_t flags) {
@@ -103,9 +107,10 @@ Value across_work_group(Emitter& emit, const Collective& collective, std::uint32
 
 BuiltinTable work_group_builtins() {
   static constexpr Builtin table[] = {
-      {"work_group_all", reduce_or_scan},    {"work_group_any", reduce_or_scan},
-      {"work_group_broadcast", broadcast},   {"work_group_reduce_*", reduce_or_scan},
-      {"work_group_scan_*", reduce_or_scan},
+      {"work_group_all", reduce_or_scan},      {"work_group_any", reduce_or_scan},
+      {"work_group_broadcast", broadcast},     {"work_group_reduce_*", reduce_or_scan},
+      {"work_group_scan_*", reduce_or_scan},   {"intel_work_group_barrier_arrive", arrive},
+      {"intel_work_group_barrier_wait", wait},
   };
   return table;
 }
