@@ -113,16 +113,43 @@ CLPERSONA_WIDTHS(CLPERSONA_HALF_2, fmin) CLPERSONA_WIDTHS(CLPERSONA_HALF_2, fmax
 CLPERSONA_WIDTHS(CLPERSONA_HALF_MAD, mad)
 )";
 
-/// `asm(...)` and `asm volatile(...)` both become a statement that does nothing.
-constexpr std::string_view dropped_assembly = R"(
-enum { clpersona_asm };
-#define clpersona_asm(...) 0
-#define asm clpersona_asm
-#define __asm clpersona_asm
-#define __asm__ clpersona_asm
-#define volatile(...)
-#define __volatile__(...)
-)";
+constexpr std::string_view assembly_keywords[] = {"asm", "__asm", "__asm__"};
+constexpr std::string_view assembly_qualifiers[] = {"volatile", "__volatile", "__volatile__",
+                                                    "inline",   "__inline",   "__inline__"};
+
+bool is_word_letter(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') ||
+         (lower_letter(letter) >= 'a' && lower_letter(letter) <= 'z');
+}
+
+/// The word, literal or single character at the start of preprocessed text, which is not empty.
+std::string_view first_token(std::string_view text) {
+  std::size_t end = 1;
+  if (text[0] == '"' || text[0] == '\'') {
+    while (end < text.size() && text[end] != text[0] && text[end] != '\n') {
+      end += text[end] == '\\' ? 2 : 1;
+    }
+    return text.substr(0, end + 1);
+  }
+  while (is_word_letter(text[0]) && end < text.size() && is_word_letter(text[end])) ++end;
+  return text.substr(0, end);
+}
+
+/// Each assembly statement becomes one that does nothing. Macros cannot remove its qualifiers,
+/// because those words have other uses.
+std::string without_assembly(std::string_view text) {
+  std::string result;
+  bool follows_keyword = false;
+  while (!text.empty()) {
+    const std::string_view token = first_token(text);
+    text.remove_prefix(token.size());
+    if (follows_keyword && std::ranges::count(assembly_qualifiers, token) != 0) continue;
+    const bool is_keyword = std::ranges::count(assembly_keywords, token) != 0;
+    if (!trim(token).empty()) follows_keyword = is_keyword;
+    result += is_keyword ? "clpersona_asm" : token;
+  }
+  return result;
+}
 
 }  // namespace
 
@@ -130,14 +157,16 @@ std::string portable_source(std::string_view preprocessed, const SourceAdaptatio
   std::string text = std::string(lenient_diagnostics).append(function_macros);
   if (adaptations.media_operations) text.append(media_operation_renames()).append(media_operations);
   if (adaptations.half_arithmetic) text += half_arithmetic;
-  if (adaptations.drops_assembly) text += dropped_assembly;
+  if (adaptations.drops_assembly) text += "#define clpersona_asm(...) 0\n";
   if (adaptations.sub_group_size != 0) {
     text += format(
         "#define __kernel __kernel __attribute__((intel_reqd_sub_group_size({})))\n"
         "#define kernel __kernel\n",
         adaptations.sub_group_size);
   }
-  return text.append("#line 1\n").append(preprocessed);
+  text += "#line 1\n";
+  return adaptations.drops_assembly ? text + without_assembly(preprocessed)
+                                    : text.append(preprocessed);
 }
 
 }  // namespace clpersona::mockicd::executor
