@@ -82,6 +82,7 @@ add_library(clpersona_runtime OBJECT
   executor/host_functions.cpp
   executor/kernel_findings.cpp
   executor/launch.cpp
+  executor/oclgrind_log.cpp
   executor/portable_source.cpp
   executor/replay.cpp
   observe/arguments.cpp

@@ -127,6 +127,7 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments
   if (executor::executors().can_run(on)) {
     command.always_queue();
     code = command.submit(type, CL_FALSE, [launch = executor::Launch(kernel, on, *range)] {
+      journal().count_launch_tried();
       if (executor::executors().run(launch)) journal().count_launch_run();
     });
   } else {

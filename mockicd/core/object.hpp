@@ -13,8 +13,8 @@ namespace clpersona::mockicd {
 
 class Context;
 
-/// Says that a command which could not be modelled may have left some memory stale. It shares that
-/// command's error code with its queue, which clears the code once clFinish has returned it.
+/// Says that a command may have left some memory stale: see Queue::lasting_failure(). It shares
+/// that command's error code with its queue, which clears the code once clFinish has returned it.
 struct StaleMark {
   cl_int code() const { return failure ? *failure : CL_SUCCESS; }
 

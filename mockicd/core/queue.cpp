@@ -101,13 +101,15 @@ cl_int Queue::report_failure(const char* function) {
   const Rejection rejection = current_rejection();
   Call::current().report(rejection, function, context.get());
   if (failure_ == CL_SUCCESS) failure_ = rejection.code;
-  if (rejection.kind == FindingKind::unmodelled && unmodelled_failure() == CL_SUCCESS) {
-    unmodelled_failure_.failure = std::make_shared<cl_int>(rejection.code);
+  const bool lasts =
+      rejection.kind == FindingKind::unmodelled || rejection.kind == FindingKind::kernel;
+  if (lasts && lasting_failure() == CL_SUCCESS) {
+    lasting_failure_.failure = std::make_shared<cl_int>(rejection.code);
   }
   return rejection.code;
 }
 
-void Queue::share_unmodelled_failure(const Command& command) {
+void Queue::share_lasting_failure(const Command& command) {
   const auto each_mark = [&](const auto& visit) {
     for (const Ref<Object>& object : command.objects) {
       if (StaleMark* mark = object->stale_mark()) visit(*mark);
@@ -115,13 +117,13 @@ void Queue::share_unmodelled_failure(const Command& command) {
     if (command.may_use_shared_memory) visit(context->shared_memory_mark);
   };
   each_mark([&](const StaleMark& mark) {
-    if (mark.code() == CL_SUCCESS || unmodelled_failure() != CL_SUCCESS) return;
-    unmodelled_failure_.failure = std::make_shared<cl_int>(mark.code());
+    if (mark.code() == CL_SUCCESS || lasting_failure() != CL_SUCCESS) return;
+    lasting_failure_.failure = std::make_shared<cl_int>(mark.code());
   });
-  if (unmodelled_failure() == CL_SUCCESS) return;
-  if (failure_ == CL_SUCCESS) failure_ = unmodelled_failure();
+  if (lasting_failure() == CL_SUCCESS) return;
+  if (failure_ == CL_SUCCESS) failure_ = lasting_failure();
   each_mark([&](StaleMark& mark) {
-    if (mark.code() == CL_SUCCESS) mark = unmodelled_failure_;
+    if (mark.code() == CL_SUCCESS) mark = lasting_failure_;
   });
 }
 
@@ -140,7 +142,7 @@ cl_int Queue::finish() {
   const Ref<Queue> alive = this;
   for (const Ref<Event>& command : std::vector(pending_.begin(), pending_.end())) command->wait();
   note_observed();
-  if (unmodelled_failure_.failure) *unmodelled_failure_.failure = CL_SUCCESS;
+  if (lasting_failure_.failure) *lasting_failure_.failure = CL_SUCCESS;
   return std::exchange(failure_, CL_SUCCESS);
 }
 
@@ -204,8 +206,8 @@ void Event::run() {
   } catch (...) {
     result = queue->report_failure(command_.function);
   }
-  queue->share_unmodelled_failure(command_);
-  end(result != CL_COMPLETE ? result : queue->unmodelled_failure());
+  queue->share_lasting_failure(command_);
+  end(result != CL_COMPLETE ? result : queue->lasting_failure());
 }
 
 void Event::advance(cl_int status) {

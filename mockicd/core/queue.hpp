@@ -38,10 +38,10 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   /// Waits for all pending commands. Returns the code of the first failure since the last call.
   cl_int finish();
 
-  /// The code of a command that could not be modelled, until finish() has returned it. Later
-  /// commands fail with it too, or the application would take stale bytes for that command's
-  /// results.
-  cl_int unmodelled_failure() const { return unmodelled_failure_.code(); }
+  /// The code of a command that could not be modelled or of a kernel that faulted, until finish()
+  /// has returned it. Later commands fail with it too, or the application would take stale bytes
+  /// for that command's results.
+  cl_int lasting_failure() const { return lasting_failure_.code(); }
 
   /// The application now knows that the commands which have ended so far have ended.
   void note_observed();
@@ -59,13 +59,13 @@ class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
   void note_blocking() const;
   /// Takes over the failure that has left one of the command's memory objects stale, and marks them
   /// all with this queue's.
-  void share_unmodelled_failure(const Command& command);
+  void share_lasting_failure(const Command& command);
 
   std::list<Ref<Event>> pending_;
   Event* barrier_ = nullptr;  ///< the last one that is pending
   std::vector<Event*> unflushed_;
   cl_int failure_ = CL_SUCCESS;
-  StaleMark unmodelled_failure_;
+  StaleMark lasting_failure_;
   /// The last job on the CallbackThread that is a callback of one of its commands.
   std::uint64_t last_callback_ = 0;
   cl_ulong observed_at_ = 0;

@@ -2,7 +2,6 @@
 
 #include <cfenv>
 #include <map>
-#include <mutex>
 
 #include "mockicd/engine/core/report.hpp"
 #include "mockicd/engine/translate.hpp"
@@ -29,10 +28,15 @@ class DefaultFloatingPoint {
 
 }  // namespace
 
+std::mutex& translation_mutex() {
+  static constinit std::mutex mutex;
+  return mutex;
+}
+
 struct Program::State {
   /// Throws Unmodelled.
   const Kernel& kernel_named(std::string_view name) {
-    const std::scoped_lock lock(mutex);
+    const std::scoped_lock lock(translation_mutex());
     if (!code) code.emplace(modules, settings.pointer_size);
     auto found = kernels.find(name);
     if (found == kernels.end())
@@ -42,7 +46,6 @@ struct Program::State {
 
   const LinkedCode::Modules modules;
   const Settings settings;
-  std::mutex mutex;
   std::optional<LinkedCode> code;
   std::map<std::string, std::unique_ptr<const Kernel>, std::less<>> kernels;
 };

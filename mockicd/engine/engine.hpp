@@ -3,6 +3,7 @@
 // Runs lowered kernels. The engine knows no OpenCL object. See docs/engine.md.
 
 #include <memory>
+#include <mutex>
 
 #include "mockicd/engine/code/code.hpp"
 #include "mockicd/engine/core/launch.hpp"
@@ -24,5 +25,9 @@ class Program {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Held while any program translates a kernel. Holding it across a fork keeps programs usable in
+/// the child.
+std::mutex& translation_mutex();
 
 }  // namespace clpersona::mockicd::engine

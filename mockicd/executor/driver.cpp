@@ -53,7 +53,14 @@ Driver::Driver(const std::string& executor, bool after_fork) {
   const auto listed = split(text_answer(cl.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
   extensions_ = {listed.begin(), listed.end()};
   cl_int code = CL_SUCCESS;
-  context = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
+  const auto create_context = [&] {
+    context = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
+  };
+  if (name == "Oclgrind") {
+    oclgrind_log.emplace(create_context);
+  } else {
+    create_context();
+  }
   check(code, "create a context");
   queue = cl.clCreateCommandQueue(context, device, 0, &code);
   check(code, "create a command-queue");

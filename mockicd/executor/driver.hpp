@@ -1,13 +1,14 @@
 #pragma once
 
-// The real driver that runs kernels under --execute. It is used without the runtime's lock, and its
-// failures are "cannot model" rejections.
+// The real driver that runs kernels under --execute=ICD. It is used without the runtime's lock, and
+// its failures are "cannot model" rejections.
 
 #include <memory>
 #include <mutex>
 #include <set>
 
 #include "mockicd/executor/launch.hpp"
+#include "mockicd/executor/oclgrind_log.hpp"
 #include "support/opencl/icd.hpp"
 
 namespace clpersona::mockicd::executor {
@@ -48,6 +49,7 @@ class Driver {
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   std::string name;  ///< the platform's
+  std::optional<OclgrindLog> oclgrind_log;
   /// Launches run one at a time, because each uses every core anyway.
   std::mutex launch_mutex;
 

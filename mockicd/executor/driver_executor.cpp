@@ -186,6 +186,7 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
   const NDRange& range = launch.range;
   const Sizes group = local_size_of(range, kernel);
   const std::size_t sub_group_size = kernel_sub_group_size(kernel.built, kernel.device);
+  std::vector<KernelFinding> findings;
   Call::unlocked([&] {
     const os::LlvmHandlerGuard signals;
     Driver& driver = loaded_driver();
@@ -211,7 +212,9 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
                group[2]));
     driver.check(driver.cl.clFinish(driver.queue), "finish the launch");
     arguments.read_back();
+    if (driver.oclgrind_log) findings = driver.oclgrind_log->take_findings();
   });
+  report_kernel_findings(launch, findings);
   return true;
 }
 

@@ -72,9 +72,23 @@ engine::Launch without_arguments(const Launch& launch) {
   return result;
 }
 
+std::vector<KernelFinding> findings_of(const engine::Outcome& outcome) {
+  std::vector<KernelFinding> findings;
+  findings.reserve(outcome.findings.size());
+  for (const engine::Finding& each : outcome.findings) {
+    findings.push_back({each.problem == engine::Problem::out_of_bounds, each.file, each.line,
+                        each.global_id, each.message});
+  }
+  return findings;
+}
+
 }  // namespace
 
 EngineExecutor::EngineExecutor() : threads_setting_(os::environment("CLPERSONA_THREADS")) {}
+
+void EngineExecutor::before_fork() { engine::translation_mutex().lock(); }
+void EngineExecutor::after_fork_in_parent() { engine::translation_mutex().unlock(); }
+void EngineExecutor::after_fork_in_child() { engine::translation_mutex().unlock(); }
 
 unsigned EngineExecutor::thread_count() const {
   if (threads_setting_.empty()) return os::available_processors();
@@ -111,7 +125,7 @@ bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands
     outcome = program.run(name, work);
     if (!outcome.output.empty()) os::write_standard_output(outcome.output);
   });
-  report_kernel_findings(launch, outcome.findings);
+  report_kernel_findings(launch, findings_of(outcome));
   if (outcome.unmodelled.empty()) return true;
   if (watch.should_stop())
     cannot_model(CL_OUT_OF_RESOURCES, "kernel {} was stopped, because the run was interrupted",

@@ -19,6 +19,10 @@ class EngineExecutor final : public Executor {
   }
   bool run(const Launch& launch, std::span<const Operand> operands, bool has_fallback) override;
 
+  void before_fork() override;
+  void after_fork_in_parent() override;
+  void after_fork_in_child() override;
+
  private:
   /// The first use may release the lock while clang runs.
   engine::Program& program_of(const KernelOnDevice& kernel);

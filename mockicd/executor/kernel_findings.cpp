@@ -13,10 +13,13 @@ std::string work_item_text(const engine::Extent& id, cl_uint dimensions) {
                          : format("({}, {}, {})", id[0], id[1], id[2]);
 }
 
-std::string finding_text(const Launch& launch, const engine::Finding& finding) {
-  return format("kernel {}: {}work-item {} {}", launch.kernel.built.name(),
+std::string finding_text(const Launch& launch, const KernelFinding& finding) {
+  return format("kernel {}: {}{} {}", launch.kernel.built.name(),
                 finding.line != 0 ? format("{}:{}: ", finding.file, finding.line) : "",
-                work_item_text(finding.global_id, launch.range.dimensions), finding.message);
+                finding.work_item
+                    ? "work-item " + work_item_text(*finding.work_item, launch.range.dimensions)
+                    : "the launch",
+                finding.message);
 }
 
 /// The options are left out, so that a tuner's variants of one source count as one.
@@ -28,15 +31,14 @@ std::string source_identity(const Build& build) {
 
 }  // namespace
 
-void report_kernel_findings(const Launch& launch, std::span<const engine::Finding> findings) {
+void report_kernel_findings(const Launch& launch, std::span<const KernelFinding> findings) {
   if (findings.empty()) return;
   const std::string source = source_identity(*launch.kernel.build);
   std::optional<Rejection> failure;
-  for (const engine::Finding& finding : findings) {
+  for (const KernelFinding& finding : findings) {
     Rejection told{CL_OUT_OF_RESOURCES, finding_text(launch, finding), FindingKind::kernel,
                    format("{}:{}", source, finding.line)};
-    if (!failure && launch.kernel.device.strict &&
-        finding.problem == engine::Problem::out_of_bounds) {
+    if (!failure && launch.kernel.device.strict && finding.is_out_of_bounds) {
       failure = std::move(told);
     } else {
       report_finding(told.kind, launch.function, told.message, told.place);

@@ -7,8 +7,17 @@
 
 namespace clpersona::mockicd::executor {
 
+/// Something undefined that a kernel did, as the engine or Oclgrind tells it.
+struct KernelFinding {
+  bool is_out_of_bounds = false;
+  std::string file;
+  std::uint32_t line = 0;                   ///< 0 if it is unknown
+  std::optional<engine::Extent> work_item;  ///< its global id
+  std::string message;                      ///< continues "work-item N ..."
+};
+
 /// Reports what a kernel did that is undefined. In a strict run, an access out of bounds then fails
 /// the launch.
-void report_kernel_findings(const Launch& launch, std::span<const engine::Finding> findings);
+void report_kernel_findings(const Launch& launch, std::span<const KernelFinding> findings);
 
 }  // namespace clpersona::mockicd::executor

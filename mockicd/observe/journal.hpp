@@ -51,6 +51,8 @@ class Journal final : public RuntimePart {
   void count_build(bool succeeded);
   /// A kernel launch was accepted.
   void count_launch() { increment(counters_->launches); }
+  /// An executor was given a launch.
+  void count_launch_tried() { increment(counters_->launches_tried); }
   /// An executor has done the work of a launch.
   void count_launch_run() { increment(counters_->launches_run); }
   /// `function_index` is an index into all_functions().

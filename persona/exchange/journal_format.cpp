@@ -8,7 +8,7 @@ std::string unrun_launches_note(const RunCounters& counters) {
   if (counters.launches_run >= counters.launches) return {};
   return format("{} of {} kernel launches did not run, so their output is not real{}",
                 counters.launches - counters.launches_run, counters.launches,
-                counters.launches_run == 0 ? "; --execute runs kernels on a CPU driver" : "");
+                counters.launches_tried == 0 ? "; --execute runs kernels" : "");
 }
 
 }  // namespace clpersona::persona

@@ -45,6 +45,7 @@ struct RunCounters {
   std::uint64_t builds;
   std::uint64_t failed_builds;
   std::uint64_t launches;
+  std::uint64_t launches_tried;
   std::uint64_t launches_run;
   std::uint64_t interrupting_calls;
   std::uint64_t lines;         ///< counted before they are written, so that a lost one shows

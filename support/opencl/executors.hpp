@@ -8,10 +8,13 @@
 
 namespace clpersona {
 
-/// Defaults for PoCL's environment variables. The first stops it from installing a signal handler
-/// in the application. The second adds the "basic" device, which has no threads to lose in a fork.
+inline constexpr const char* oclgrind_log_variable = "OCLGRIND_LOG";
+
+/// Defaults for the drivers' environment variables. The first stops PoCL from installing a signal
+/// handler in the application. The second adds its "basic" device, which has no threads to lose in
+/// a fork. The third only has to exist, so that changing it is safe beside other threads.
 inline constexpr std::pair<const char*, const char*> executor_variables[] = {
-    {"POCL_SIGFPE_HANDLER", "0"}, {"POCL_DEVICES", "pthread basic"}};
+    {"POCL_SIGFPE_HANDLER", "0"}, {"POCL_DEVICES", "pthread basic"}, {oclgrind_log_variable, ""}};
 
 /// Our own, which needs no driver.
 inline constexpr const char* engine_executor_name = "engine";

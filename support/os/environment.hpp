@@ -7,6 +7,8 @@ namespace clpersona::os {
 /// The value of an environment variable; empty if it is not set.
 std::string environment(const char* name);
 
+void set_environment(const char* name, const char* value);
+
 /// Sets a variable unless it is already set.
 void set_default_environment(const char* name, const char* value);
 

@@ -65,7 +65,7 @@ void Submission::allocate_memory() {
 
 bool Submission::can_run_immediately() const {
   return may_run_immediately_ && event_ == nullptr && wait_list_.empty() && queue.is_idle() &&
-         !device.strict && !skips_work_ && !deferred && queue.unmodelled_failure() == CL_SUCCESS &&
+         !device.strict && !skips_work_ && !deferred && queue.lasting_failure() == CL_SUCCESS &&
          queue.context->shared_memory_mark.code() == CL_SUCCESS &&
          std::ranges::all_of(
              memories_, [](Memory* memory) { return memory->stale_mark()->code() == CL_SUCCESS; });
@@ -98,7 +98,7 @@ cl_int Submission::enqueue(cl_command_type type, bool blocking, std::function<vo
   if (blocking) {
     event->wait();
     // The error lasts until clFinish, because pyopencl retries.
-    if (const cl_int code = queue.unmodelled_failure(); code != CL_SUCCESS) return code;
+    if (const cl_int code = queue.lasting_failure(); code != CL_SUCCESS) return code;
     if (event->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
       apply_rule(Rule::blocking_after_failed_event, *this,
                  "an event in event_wait_list has failed");

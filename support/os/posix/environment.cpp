@@ -10,6 +10,8 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+void set_environment(const char* name, const char* value) { ::setenv(name, value, 1); }
+
 void set_default_environment(const char* name, const char* value) { ::setenv(name, value, 0); }
 
 void remove_environment(const char* name) { ::unsetenv(name); }

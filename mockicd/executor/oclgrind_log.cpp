@@ -1,0 +1,85 @@
+#include "mockicd/executor/oclgrind_log.hpp"
+
+#include <cinttypes>
+#include <cstdio>
+#include <iterator>
+
+#include "support/error.hpp"
+#include "support/opencl/executors.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/files.hpp"
+#include "support/text.hpp"
+
+namespace clpersona::mockicd::executor {
+namespace {
+
+constexpr std::string_view fatal_title = "OCLGRIND FATAL ERROR";
+constexpr std::string_view out_of_bounds_titles[] = {"Invalid read of size",
+                                                     "Invalid write of size"};
+
+/// A race has two work-items and two places, of which the first are kept.
+void add_oclgrind_detail(KernelFinding& finding, const std::string& line) {
+  if (const std::size_t at = line.find("Global("); at != std::string::npos && !finding.work_item) {
+    engine::Extent id{};
+    if (std::sscanf(&line[at], "Global(%" SCNu64 ",%" SCNu64 ",%" SCNu64, id.data(), &id[1],
+                    &id[2]) == 3) {
+      finding.work_item = id;
+    }
+  }
+  // "At line 3 (column 30) of file.cl:"
+  const std::vector<std::string> words = split(line);
+  if (finding.line != 0 || !trim(line).starts_with("At line ") || words.size() < 7) return;
+  finding.line = static_cast<std::uint32_t>(parse_unsigned(words[2]).value_or(0));
+  finding.file = join({words.begin() + 6, words.end()}, " ");
+  finding.file.pop_back();
+}
+
+/// A report is a title, followed by lines that start with a tab.
+std::vector<KernelFinding> parse_oclgrind_reports(std::string_view text) {
+  std::vector<KernelFinding> findings;
+  const std::vector<std::string> lines = split(text, "\n");
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (line->starts_with(fatal_title)) {
+      cannot_run(format("the executor, Oclgrind, gave up: {}",
+                        trim(line + 1 != lines.end() ? line[1] : *line)));
+    }
+    if (!line->starts_with('\t')) {
+      const auto is_title = [&](std::string_view title) { return line->starts_with(title); };
+      findings.push_back({.is_out_of_bounds = std::ranges::any_of(out_of_bounds_titles, is_title),
+                          .message = format("makes Oclgrind report: {}", trim(*line))});
+    } else if (!findings.empty()) {
+      add_oclgrind_detail(findings.back(), *line);
+    }
+  }
+  return findings;
+}
+
+}  // namespace
+
+OclgrindLog::OclgrindLog(const std::function<void()>& create_context) try
+    : users_log_(os::environment(oclgrind_log_variable)) {
+  const os::ScratchDirectory folder;  // both ends stay open after it is removed
+  const std::string path = folder.path() + "/oclgrind.log";
+  os::write_file(path, "");
+  file_.open(path);
+  if (!file_) fail("{}: cannot be read", path);
+  if (!users_log_.empty()) os::write_file(users_log_, "");
+  os::set_environment(oclgrind_log_variable, path.c_str());
+  create_context();
+  os::set_environment(oclgrind_log_variable, users_log_.c_str());
+} catch (const Error& error) {
+  cannot_model(CL_OUT_OF_RESOURCES, "Oclgrind's reports cannot be collected: {}", error.what());
+}
+
+std::vector<KernelFinding> OclgrindLog::take_findings() {
+  const std::string text{std::istreambuf_iterator<char>(file_), {}};
+  if (text.empty()) return {};
+  try {
+    users_log_.empty() ? os::write_standard_error(text) : os::append_to_file(users_log_, text);
+  } catch (const Error&) {
+    os::write_standard_error(text);
+  }
+  return parse_oclgrind_reports(text);
+}
+
+}  // namespace clpersona::mockicd::executor
