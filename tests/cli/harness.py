@@ -42,6 +42,11 @@ def under(persona, *command, flags=(), **options):
     return clpersona("run", "-p", persona, *flags, "--", *command, **options)
 
 
+def run_kernel(persona, source, *arguments, flags=("--execute",), **options):
+    """See tests/clients/run_kernel.c."""
+    return under(persona, PROGRAMS / "run_kernel", source, *arguments, flags=flags, **options)
+
+
 def require_oclgrind():
     if not Path(DRIVERS["oclgrind"][0]).exists():
         pytest.skip("needs Oclgrind, which Debian 13 does not offer")

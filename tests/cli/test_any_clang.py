@@ -80,7 +80,8 @@ def test_the_cache_keeps_the_verdicts_of_two_compilers_apart(tmp_path):
             for facts in (OLD_COMPILER, NEW_COMPILER)] == [0, -11]
 
 
-def test_the_executor_runs_what_the_persona_accepts(tmp_path):
+@pytest.mark.parametrize("executor", ["engine", "pocl"])
+def test_the_executor_runs_what_the_persona_accepts(executor, tmp_path):
     script = ("import numpy, pyopencl as cl, sys\n"
               "c = cl.create_some_context(False)\n"
               "queue, buffer, x = cl.CommandQueue(c), cl.Buffer(c, 0, 8), numpy.zeros(2, 'i')\n"
@@ -90,7 +91,7 @@ def test_the_executor_runs_what_the_persona_accepts(tmp_path):
     source = ("kernel void k(global int* x) { const two = 2; long first = x, second = x + 1;\n"
               "global float* real = x; real[0] = two; x[1] = second - first; }")
     result = under(with_facts("nvidia-h100", OLD_COMPILER, tmp_path), sys.executable, "-c", script,
-                   input=source, flags=["--execute"])
+                   input=source, flags=[f"--execute={executor}"])
     assert result.stdout.split() == [str(0x40000000), "4"]
 
 

@@ -60,8 +60,9 @@ def test_another_input_is_refused_with_the_difference(summed):
     assert "argument 0 is buffer of 392 bytes" in result.stderr and result.stdout == ""
 
 
-def test_another_input_runs_on_the_executor_if_there_is_one(summed):
-    assert under(summed, *client("array_sum", 98), flags=["--execute"]).stdout == "4753\n"
+@pytest.mark.parametrize("option", ["--execute", "--execute=pocl"])
+def test_another_input_runs_on_the_executor_if_there_is_one(summed, option):
+    assert under(summed, *client("array_sum", 98), flags=[option]).stdout == "4753\n"
 
 
 def test_further_runs_add_to_the_recording(copy):
@@ -312,7 +313,7 @@ def test_boosts_lock_step_reduction_returns_the_h100s_sum():
     if "BOOST_VERSION 107400" not in open("/usr/include/boost/version.hpp").read():
         pytest.skip("recorded with Boost 1.74")
     assert replay(EXAMPLE, PROGRAMS / "boost_reduce").stdout == "500500\n"
-    on_a_cpu = under("nvidia-h100", PROGRAMS / "boost_reduce", flags=["--execute"])
+    on_a_cpu = under("nvidia-h100", PROGRAMS / "boost_reduce", flags=["--execute=pocl"])
     assert on_a_cpu.stdout != "500500\n"
 
 

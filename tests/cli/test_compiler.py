@@ -126,8 +126,9 @@ def test_kernels_share_program_scope_variables_or_the_executor_refuses(tmp_path)
               "    cl.Kernel(program, name)(queue, (1,), None, buffer)\n"
               "    cl.enqueue_copy(queue, x, buffer)\n"
               "    print(x[0])")
-    result = under("intel-cpu", client("build")[0], "-c", script, input=source,
-                   flags=["--execute"], status=None)
+    command = (client("build")[0], "-c", script)
+    assert under("intel-cpu", *command, input=source, flags=["--execute"]).stdout == "3\n6\n6\n"
+    result = under("intel-cpu", *command, input=source, flags=["--execute=pocl"], status=None)
     if pocl_answer("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", tmp_path) != "0":
         assert (result.returncode, result.stdout.split()) == (0, ["3", "6", "6"])
     else:

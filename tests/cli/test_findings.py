@@ -82,7 +82,7 @@ context = cl.create_some_context(False)
 queue, other = cl.CommandQueue(context), cl.CommandQueue(context)
 host = numpy.zeros(16, numpy.int32)
 result, spare = (cl.Buffer(context, cl.mem_flags.READ_WRITE, host.nbytes) for _ in range(2))
-source = 'kernel void k(global int* x) { int i; asm("mov.u32 %0, %%laneid;" : "=r"(i)); *x = i; }'
+source = 'kernel void k(global int* x) { asm volatile("pmevent 1;"); *x = 1; }'
 kernel = cl.Program(context, source).build().k
 kernel(queue, (1,), None, result)
 try:

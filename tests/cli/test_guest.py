@@ -21,8 +21,17 @@ def test_a_signal_handler_exits_and_cleans_up(step, tmp_path):
               timeout=60)
 
 
-def test_a_signal_handler_exits_while_a_kernel_runs():
-    under("nvidia-h100", STEPS, "open", "exit-while-computing", flags=["--execute"], timeout=60)
+@pytest.mark.parametrize("option", ["--execute", "--execute=pocl"])
+def test_a_signal_handler_exits_while_a_kernel_runs(option):
+    under("nvidia-h100", STEPS, "open", "exit-while-computing", flags=[option], timeout=60)
+
+
+@pytest.mark.parametrize("steps, output", [([], ""), (["compute"], "1\n"),
+                                           (["fork-beside-spinning", "compute"], "1\n1\n")])
+def test_a_process_goes_on_and_exits_while_another_thread_runs_a_kernel(steps, output):
+    result = under("pocl", STEPS, "open", "spin", *steps, flags=["--execute"], timeout=60,
+                   env={"CLPERSONA_THREADS": "2"})
+    assert result.stdout == output
 
 
 def test_threads_can_be_cancelled(tmp_path):

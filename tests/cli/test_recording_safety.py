@@ -263,11 +263,12 @@ def test_programs_that_callbacks_drive_finish_and_replay(tmp_path, driver, threa
     assert replay(path, *each, *scenarios).stdout == real.stdout
 
 
+@pytest.mark.parametrize("option", ["--execute", "--execute=pocl"])
 @pytest.mark.parametrize("persona", ["pocl", "nvidia-h100"])
-def test_programs_that_callbacks_drive_finish_on_a_persona(persona):
+def test_programs_that_callbacks_drive_finish_on_a_persona(persona, option):
     for scenario, output in SCENARIOS.items():
         if (persona, scenario) != ("nvidia-h100", "native"):
-            assert under(persona, CALLBACKS, *scenario.split(), flags=["--execute"],
+            assert under(persona, CALLBACKS, *scenario.split(), flags=[option],
                          timeout=60).stdout == output
 
 

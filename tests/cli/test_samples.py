@@ -93,9 +93,10 @@ def test_the_recording_depends_on_its_included_files(release, tmp_path):
     assert result.stdout == "" and "error -11" in result.stderr
 
 
-def test_the_binaries_build_link_and_run(release):
+@pytest.mark.parametrize("option", ["--execute", "--execute=pocl"])
+def test_the_binaries_build_link_and_run(release, option):
     assert under(release / "shown.json", program(release, "application"), "load", release,
-                 flags=["--execute"]).stdout == true_numbers()
+                 flags=[option]).stdout == true_numbers()
 
 
 def test_the_trace_opens(release):

@@ -7,8 +7,9 @@ COMMAND = (PROGRAMS / "thread_test", "--check-results")
 
 
 @pytest.mark.parametrize("flags", [[], ["--strict"]])
-def test_executed(flags):
-    under("intel-cpu", *COMMAND, flags=["--execute", "--deny", "unmodelled,leaks", *flags])
+@pytest.mark.parametrize("option", ["--execute", "--execute=pocl"])
+def test_executed(option, flags):
+    under("intel-cpu", *COMMAND, flags=[option, "--deny", "unmodelled,kernel,leaks", *flags])
 
 
 def test_recorded_and_replayed(tmp_path):

@@ -2,6 +2,7 @@
 find_library(CLBlast_LIBRARY clblast REQUIRED)
 clpersona_add_test_program(sgemm_answers SOURCES sgemm_answers.cpp
   LIBRARIES ${CLBlast_LIBRARY} ${OpenCL_LIBRARY} ${CMAKE_DL_LIBS})
+clpersona_add_test_program(run_kernel SOURCES run_kernel.c LIBRARIES ${OpenCL_LIBRARY})
 clpersona_add_test_program(build_all SOURCES build_all.c LIBRARIES ${OpenCL_LIBRARY})
 foreach(source warp_sum.c boost_reduce.cpp)
   cmake_path(GET source STEM name)

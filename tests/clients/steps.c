@@ -139,6 +139,39 @@ static void exit_while_computing(void) {
   for (;;) clEnqueueTask(queue, kernel, 0, NULL, NULL);
 }
 
+static volatile cl_int spin_count;
+static cl_command_queue spinning_queue;
+
+static void* spin(void* kernel) {
+  const size_t items = 256;
+  const size_t group = 64;
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 4, (void*)&spin_count, NULL);
+  CL(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+  CL(clEnqueueNDRangeKernel(spinning_queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
+  CL(clFinish(spinning_queue));
+  return NULL;
+}
+
+/// Returns once another thread is well into an endless kernel. The host pointer must be coherent.
+static void start_spinning(void) {
+  const char* source = "kernel void k(volatile global int* x) { for (;;) atomic_inc(x); }";
+  pthread_t thread;
+  spinning_queue = clCreateCommandQueue(context, device, 0, NULL);
+  CHECK(pthread_create(&thread, NULL, spin, make_kernel(source, "k")) == 0);
+  while (spin_count < 1 << 20) usleep(1000);
+}
+
+/// The child has no thread that runs the endless kernel, so it must not wait for it.
+static void fork_beside_spinning(void) {
+  int status = -1;
+  if (fork() == 0) {
+    CHECK(clFinish(spinning_queue) == CL_OUT_OF_RESOURCES);
+    compute();
+    exit(0);
+  }
+  CHECK(wait(&status) > 0 && status == 0);
+}
+
 static void* wait_forever(void* event) {
   clWaitForEvents(1, (cl_event*)event);
   return NULL;
@@ -209,6 +242,8 @@ int main(int count, char** arguments) {
                                           {"exit-while-copying", exit_while_copying},
                                           {"fork-while-copying", fork_while_copying},
                                           {"exit-while-computing", exit_while_computing},
+                                          {"spin", start_spinning},
+                                          {"fork-beside-spinning", fork_beside_spinning},
                                           {"cancel", cancel_threads},
                                           {"ignore-children", ignore_children},
                                           {"default-platform", count_default_devices},

@@ -20,7 +20,7 @@ const char* clpersona_error(void);
 // Personas. A persona cannot be entered or edited while OpenCL objects are alive.
 
 /// Switches to a persona, given as a catalogue name, a path or JSON text. Fault rules, stand-ins,
-/// recorded calls and findings are cleared.
+/// clpersona_set_execute(), recorded calls and findings are cleared.
 int clpersona_enter(const char* persona);
 /// Returns to the previous persona. If OpenCL objects are still alive, it does so but fails.
 int clpersona_leave(void);
