@@ -3,6 +3,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <iterator>
+#include <set>
 
 #include "support/error.hpp"
 #include "support/opencl/executors.hpp"
@@ -54,6 +55,19 @@ std::vector<KernelFinding> parse_oclgrind_reports(std::string_view text) {
   return findings;
 }
 
+/// Oclgrind reports each work-item. Like the engine, we keep the first for each line and fault.
+std::vector<KernelFinding> first_of_each_fault(std::vector<KernelFinding> all) {
+  std::vector<KernelFinding> first;
+  std::set<std::string> seen;
+  for (KernelFinding& each : all) {
+    const std::string before_address = each.message.substr(0, each.message.find("0x"));
+    if (seen.insert(format("{}:{} {}", each.file, each.line, before_address)).second) {
+      first.push_back(std::move(each));
+    }
+  }
+  return first;
+}
+
 }  // namespace
 
 OclgrindLog::OclgrindLog(const std::function<void()>& create_context) try
@@ -79,7 +93,7 @@ std::vector<KernelFinding> OclgrindLog::take_findings() {
   } catch (const Error&) {
     os::write_standard_error(text);
   }
-  return parse_oclgrind_reports(text);
+  return first_of_each_fault(parse_oclgrind_reports(text));
 }
 
 }  // namespace clpersona::mockicd::executor
