@@ -2,23 +2,26 @@ add_subdirectory(engine)
 
 clpersona_add_module(compiler
   compiler/binary.cpp
+  compiler/builtin_names.cpp
   compiler/cache.cpp
   compiler/clang.cpp
   compiler/compile.cpp
   compiler/diagnostics.cpp
-  compiler/ir_signature.cpp
-  compiler/ir_text.cpp
+  compiler/helper.cpp
+  compiler/helper_messages.cpp
   compiler/linker.cpp
-  compiler/module.cpp
   compiler/options.cpp
   compiler/prelude.cpp
+  compiler/preprocessed.cpp
   compiler/spirv.cpp
+  compiler/sub_group_attributes.cpp
   compiler/target.cpp
   compiler/toolchain.cpp
 )
 target_link_libraries(clpersona_compiler PUBLIC clpersona_persona clpersona_code)
 target_compile_definitions(clpersona_compiler PRIVATE
-  CLPERSONA_HELPER_PATH="${CLPERSONA_PRIVATE_LIBDIR}/clpersona-lower")
+  CLPERSONA_HELPER_PATH="${CLPERSONA_PRIVATE_LIBDIR}/clpersona-lower"
+  CLPERSONA_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(lower)
 

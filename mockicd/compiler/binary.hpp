@@ -6,7 +6,7 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// Must change whenever the layout of a binary, or the unit compiled from a source, changes.
+/// Must change if the layout of a binary does. Applications keep binaries, so avoid that.
 inline constexpr std::string_view binary_magic = "clpersona binary 1\n";
 
 struct Binary {
@@ -15,6 +15,8 @@ struct Binary {
   Units units;
   /// Only in cache entries: the paths at which a new file could shadow an included one.
   std::vector<IncludedFile> shadowing_paths;
+  /// Only in cache entries: the unit's lowered code, whose encoding may change with any build.
+  std::string code;
 };
 
 /// `owner` says who may load the binary: a device's fingerprint, or a cache entry's key.

@@ -120,9 +120,14 @@ std::shared_ptr<const Unit> CacheEntry::load() const {
   if (!os::is_regular_file(path_)) return nullptr;
   try {
     const Binary entry = decode_binary(os::read_file(path_, max_shard_bytes()), key_);
-    const std::shared_ptr<const Unit>& unit = entry.units.at(0);
+    std::shared_ptr<const Unit> unit = entry.units.at(0);
     if (!std::ranges::all_of(unit->included, is_unchanged)) return nullptr;
     if (!std::ranges::all_of(entry.shadowing_paths, is_unchanged)) return nullptr;
+    if (!entry.code.empty()) {
+      Unit with_code = *unit;
+      with_code.code = std::make_shared<engine::code::Module>(engine::code::decode(entry.code));
+      unit = std::make_shared<Unit>(std::move(with_code));
+    }
     std::error_code ignored;
     fs::last_write_time(path_, opened_at_, ignored);
     return unit;
@@ -141,6 +146,7 @@ void CacheEntry::store(const std::shared_ptr<const Unit>& unit,
       if (is_uncacheable(os::read_file(file.path, max_included_bytes))) return;
     }
     Binary entry{.units = {unit}};
+    if (unit->code) entry.code = engine::code::encode(*unit->code);
     for (const std::string& path : find_shadowing_paths(*unit, std::move(include_directories))) {
       entry.shadowing_paths.push_back(hash_file(path));
     }

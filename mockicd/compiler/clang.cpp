@@ -6,7 +6,7 @@
 #include "mockicd/compiler/binary.hpp"
 #include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
-#include "mockicd/compiler/ir_text.hpp"
+#include "mockicd/compiler/text_scanning.hpp"
 #include "mockicd/compiler/toolchain.hpp"
 #include "support/hash.hpp"
 #include "support/os/files.hpp"
@@ -65,14 +65,14 @@ std::vector<std::string> parse_prerequisites(std::string_view rule) {
   return files;
 }
 
-/// Removes clang's OpenCL headers from `files`. Including any of its other headers, such as
-/// stdint.h, is an error, because no driver has them.
-void remove_clang_headers(std::vector<std::string>& files) {
+/// Removes clang's OpenCL headers from `files`, and returns their directory. Including any of its
+/// other headers, such as stdint.h, is an error, because no driver has them.
+std::string remove_clang_headers(std::vector<std::string>& files) {
   const auto is_opencl_header = [](const std::string& file) {
     return file.ends_with("/opencl-c-base.h") || file.ends_with("/opencl-c.h");
   };
   const auto header = std::ranges::find_if(files, is_opencl_header);
-  if (header == files.end()) return;
+  if (header == files.end()) return "";
   const std::string directory = header->substr(0, header->rfind('/') + 1);
   std::erase_if(files, is_opencl_header);
   for (const std::string& file : files) {
@@ -80,6 +80,7 @@ void remove_clang_headers(std::vector<std::string>& files) {
     throw Failure{Failure::Cause::source,
                   format("error: '{}' file not found\n", file.substr(directory.size()))};
   }
+  return directory.substr(0, directory.size() - 1);
 }
 
 /// Removes clang's header from preprocessed text, and turns its line markers into #line directives.
@@ -135,11 +136,12 @@ std::string Clang::cache_key_material() const {
   Arguments parts =
       joined(target_arguments(), language_arguments(target_, options_, Declarations::on_demand));
   parts.insert(parts.end(),
-               {std::string(binary_magic), tool_identity(clang_path_), input_.options,
+               {std::string(binary_magic), with_code_ ? "code" : "", input_.options,
                 prelude(target_, options_, Declarations::on_demand, processor_),
                 strictness_of(target_), input_.is_spirv ? "SPIR-V" : "source", input_.text});
   for (const EmbeddedHeader& header : input_.headers)
     parts.insert(parts.end(), {header.name, header.text});
+  for (const std::string& tool : producers()) parts.push_back(tool_identity(tool));
   std::string hashes;
   for (const std::string& part : parts) hashes += hash_bytes(part);
   return hashes;
@@ -147,7 +149,7 @@ std::string Clang::cache_key_material() const {
 
 Arguments Clang::target_arguments() const {
   const bool is_64_bit = target_.pointer_size == 8;
-  if (input_.is_spirv || target_.dialect == Target::Dialect::generic) {
+  if (target_.dialect == Target::Dialect::generic) {
     return {"-triple", is_64_bit ? "spir64-unknown-unknown" : "spir-unknown-unknown"};
   }
   if (target_.dialect == Target::Dialect::ptx) {
@@ -166,14 +168,20 @@ os::ProcessResult Clang::run(const Arguments& arguments, const std::string& inpu
 
 os::ProcessResult Clang::run_on_source(const Arguments& action, Declarations declarations) {
   write_embedded_headers();
-  const Arguments arguments = joined(
+  Arguments arguments = joined(
       joined(language_arguments(target_, options_, declarations), diagnostic_arguments()), action);
   const auto attempt = [&] {
-    return run(arguments, prelude(target_, options_, declarations, processor_) + source_ + '\n');
+    return run(arguments, diagnostic_pragmas() +
+                              prelude(target_, options_, declarations, processor_) + source_ +
+                              '\n');
   };
   os::ProcessResult result = attempt();
   if (result.errors.starts_with("error: unknown target CPU")) {
     processor_ = fallback_processor(processor_, result.errors);
+    result = attempt();
+  }
+  if (const Arguments more = further_diagnostic_arguments(result.errors); !more.empty()) {
+    arguments = joined(arguments, more);
     result = attempt();
   }
   result.errors = strip_header_directory(std::move(result.errors));
@@ -213,13 +221,18 @@ std::string Clang::strip_header_directory(std::string text) const {
   return result.append(text, copied);
 }
 
+std::vector<std::string> Clang::producers() const {
+  if (input_.is_spirv) return {find_translator(), clang_path_};
+  return {clang_path_};
+}
+
 Clang::Translation Clang::translate() {
-  return input_.is_spirv ? translate_spirv() : translate_source();
+  return input_.is_spirv ? Translation{spirv_to_bitcode(input_.text)} : translate_source();
 }
 
 os::ProcessResult Clang::run_translation(Declarations declarations) {
   // -O1 makes clang emit the bodies of inline functions. The flags after it keep the IR short.
-  Arguments action = joined(split("-emit-llvm -cl-kernel-arg-info -O1 -disable-llvm-passes "
+  Arguments action = joined(split("-emit-llvm-bc -cl-kernel-arg-info -O1 -disable-llvm-passes "
                                   "-relaxed-aliasing -disable-lifetime-markers "
                                   "-sys-header-deps -dependency-file -"),
                             {"-MT", std::string(dependency_target)});
@@ -252,16 +265,16 @@ Clang::Translation Clang::translate_source() {
     throw processor_failure(clang_path_, processor_, result.errors);
   }
   Translation translation{.log = judged_log(result, target_, options_)};
-  translation.ir = std::move(result.output);
-  const std::size_t rule = translation.ir.rfind(format("\n{}:", dependency_target));
+  translation.bitcode = std::move(result.output);
+  const std::size_t rule = translation.bitcode.rfind(format("{}:", dependency_target));
   if (rule == std::string::npos) {
     throw Failure{Failure::Cause::unmodelled,
                   format("error: {} does not behave like clang\n", clang_path_)};
   }
   translation.included =
-      parse_prerequisites(text_after(std::string_view(translation.ir).substr(rule), ":"));
-  translation.ir.resize(rule + 1);
-  remove_clang_headers(translation.included);
+      parse_prerequisites(text_after(std::string_view(translation.bitcode).substr(rule), ":"));
+  translation.bitcode.resize(rule);
+  translation.header_directory = remove_clang_headers(translation.included);
   if (scratch_) {
     std::erase_if(translation.included, [&](const std::string& file) {
       return file.starts_with(options_.include_directories.front());
@@ -270,36 +283,20 @@ Clang::Translation Clang::translate_source() {
   return translation;
 }
 
-Clang::Translation Clang::translate_spirv() {
-  return {output_or_throw(
-      run({"-x", "ir", "-emit-llvm", "-disable-llvm-passes"}, spirv_to_bitcode(input_.text)),
-      Failure::Cause::unmodelled)};
-}
-
 std::string Clang::preprocess() {
   return strip_header_directory(strip_clang_specifics(
       output_or_throw(run_on_source({"-E"}, Declarations::on_demand), Failure::Cause::unmodelled)));
 }
 
-std::string Clang::optimize(const std::string& ir, bool is_thorough) const {
-  return output_or_throw(run({"-x", "ir", "-emit-llvm", is_thorough ? "-O2" : "-O1"}, ir),
-                         Failure::Cause::unmodelled);
-}
-
-std::shared_ptr<const engine::code::Module> Clang::lower(const std::string& ir) const {
-  const os::ProcessResult result = run_tool({helper_path(), clang_path_}, ir);
-  if (!result.succeeded()) throw Failure{Failure::Cause::unmodelled, "error: " + result.errors};
-  auto code = std::make_shared<engine::code::Module>(engine::code::decode(result.output));
-  for (std::string& file : code->files) file = strip_header_directory(std::move(file));
-  return code;
-}
-
-void Clang::assemble(const std::string& ir) const {
-  os::ProcessResult result = run({"-x", "ir", "-emit-obj", "-O1"}, ir);
+void Clang::assemble(const std::string& bitcode) const {
+  os::ProcessResult result = run({"-x", "ir", "-emit-obj", "-O1"}, bitcode);
   if (!result.succeeded() && has_other_processor()) {
     throw processor_failure(clang_path_, processor_, result.errors);
   }
-  output_or_throw(std::move(result), Failure::Cause::source);
+  // The helper may have had to use a newer LLVM than clang's.
+  const bool is_unreadable = mentions(result.errors, "(Producer: '");
+  output_or_throw(std::move(result),
+                  is_unreadable ? Failure::Cause::unmodelled : Failure::Cause::source);
 }
 
 }  // namespace clpersona::mockicd::compiler

@@ -12,29 +12,32 @@ namespace clpersona::mockicd::compiler {
 class Clang {
  public:
   struct Translation {
-    std::string ir;  ///< unoptimised
+    std::string bitcode;  ///< unoptimised
     std::string log;
     std::vector<std::string> included;
+    std::string header_directory;  ///< where clang found its own headers
   };
 
+  /// `with_code` keeps the lines and the names that the engine's findings give.
   Clang(const Target& target, const UnitInput& input, Options options, bool with_code = false);
 
   /// Hashes everything that determines the result, except included files. Starts no process.
   std::string cache_key_material() const;
 
+  /// The programs that translate() runs, starting with the one that writes the bitcode.
+  std::vector<std::string> producers() const;
+
   Translation translate();
   std::string preprocess();
-  /// Only with `is_thorough` does every version of clang turn recursion into loops.
-  std::string optimize(const std::string& ir, bool is_thorough) const;
-
-  std::shared_ptr<const engine::code::Module> lower(const std::string& ir) const;
 
   /// Generates machine code and discards it. This is the only step that checks inline assembly.
-  void assemble(const std::string& ir) const;
+  void assemble(const std::string& bitcode) const;
+
+  /// Makes the paths of embedded headers in `text` into the names that the application gave.
+  std::string strip_header_directory(std::string text) const;
 
  private:
   Translation translate_source();
-  Translation translate_spirv();
   std::vector<std::string> target_arguments() const;
   os::ProcessResult run_on_source(const std::vector<std::string>& action,
                                   Declarations declarations);
@@ -42,7 +45,6 @@ class Clang {
   os::ProcessResult run_translation(Declarations declarations);
   bool has_other_processor() const;
   void write_embedded_headers();
-  std::string strip_header_directory(std::string text) const;
 
   const Target& target_;
   const UnitInput& input_;

@@ -1,34 +1,41 @@
 #include "mockicd/compiler/compile.hpp"
 
-#include <algorithm>
-
 #include "mockicd/compiler/cache.hpp"
 #include "mockicd/compiler/clang.hpp"
 #include "mockicd/compiler/failure.hpp"
-#include "mockicd/compiler/linker.hpp"
+#include "mockicd/compiler/helper.hpp"
+#include "mockicd/compiler/preprocessed.hpp"
 #include "mockicd/compiler/spirv.hpp"
+#include "mockicd/compiler/sub_group_attributes.hpp"
 
 namespace clpersona::mockicd::compiler {
 namespace {
-
-/// Whether removing dead code could change an answer, or let a failing build succeed.
-bool depends_on_optimizer(const LinkedKernel& kernel) {
-  return kernel.local_bytes != 0 || kernel.is_recursive || !kernel.undefined.empty();
-}
-
-void check_assembly(const Target& target, const Clang& clang, const Executable& executable,
-                    const std::string& ir) {
-  if (target.dialect == Target::Dialect::amdgcn &&
-      std::ranges::any_of(executable.kernels, &LinkedKernel::uses_assembly)) {
-    clang.assemble(internalize_functions(ir));
-  }
-}
 
 void store_options(const Target& target, const Options& options, Unit& unit) {
   unit.language_version = target.effective_language(options.language).version;
   unit.has_cl_std_option = options.language != nullptr;
   unit.requires_uniform_work_groups = options.has("-cl-uniform-work-group-size");
   unit.has_argument_info = options.has("-cl-kernel-arg-info");
+}
+
+void store_reply(const Target& target, const Clang& clang, HelperReply reply, Unit& unit) {
+  unit.module = std::move(reply.module);
+  unit.optimized = std::move(reply.optimized);
+  if (!unit.input.is_spirv) {
+    for (KernelSignature& kernel : unit.module.kernels) apply_sub_group_attribute(target, kernel);
+  }
+  unit.lowering_error = std::move(reply.lowering_error);
+  if (reply.code.empty()) return;
+  engine::code::Module code = engine::code::decode(reply.code);
+  for (std::string& file : code.files) file = clang.strip_header_directory(std::move(file));
+  unit.code = std::make_shared<engine::code::Module>(std::move(code));
+}
+
+/// The files that a unit included may have changed or gone since it was compiled.
+UnitInput lasting_input(const Unit& unit) {
+  if (unit.included.empty()) return unit.input;
+  // Expanded macros draw warnings that the source did not.
+  return {.text = as_source_again(unit.preprocessed), .options = "-w " + unit.input.options};
 }
 
 /// Runs `step`, and turns an Error into a Failure that does not blame the application's program.
@@ -44,27 +51,28 @@ auto with_errors_as_failures(const Step& step) {
 }  // namespace
 
 std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
-                                         const Options& options, bool /*with_code*/) {
+                                         const Options& options, bool with_code) {
   return with_errors_as_failures([&]() -> std::shared_ptr<const Unit> {
     const auto unit = std::make_shared<Unit>(Unit{std::move(input)});
     if (unit->input.is_spirv) SpirvModule(unit->input.text).check_against(target);
-    Clang clang(target, unit->input, options);
-    const CacheEntry entry(clang.cache_key_material());
-    if (auto cached = entry.load()) return cached;
+    Clang clang(target, unit->input, options, with_code);
+    const CacheEntry entry(clang.cache_key_material() + Helper::identity() +
+                           sub_group_attribute_rules(target));
+    if (auto cached = entry.load(); cached && (cached->code || !with_code)) return cached;
 
+    Helper helper(clang.producers());
     Clang::Translation translation = clang.translate();
+    HelperReply reply = helper.ask(
+        {.bitcode = std::move(translation.bitcode),
+         .header_directory = std::move(translation.header_directory),
+         .pointer_size = target.pointer_size,
+         .wants_code = with_code,
+         .wants_assembly = target.dialect == Target::Dialect::amdgcn && !unit->input.is_spirv});
+    if (!reply.with_assembly.empty()) clang.assemble(reply.with_assembly);
     store_options(target, options, *unit);
+    store_reply(target, clang, std::move(reply), *unit);
     unit->is_compiled = true;
     unit->log = std::move(translation.log);
-    unit->module = read_module(translation.ir, target.pointer_size);
-    const Executable executable = link_units({unit});
-    check_assembly(target, clang, executable, translation.ir);
-    if (std::ranges::any_of(executable.kernels, depends_on_optimizer)) {
-      const bool is_recursive =
-          std::ranges::any_of(executable.kernels, &LinkedKernel::is_recursive);
-      unit->optimized = read_module(
-          clang.optimize(internalize_functions(translation.ir), is_recursive), target.pointer_size);
-    }
     if (!translation.included.empty()) unit->preprocessed = clang.preprocess();
     for (const std::string& path : translation.included) {
       unit->included.push_back(hash_file(path));
@@ -76,11 +84,15 @@ std::shared_ptr<const Unit> compile_unit(const Target& target, UnitInput input,
 
 std::shared_ptr<const engine::code::Module> lowered_code(const Target& target, const Unit& unit) {
   if (unit.code) return unit.code;
-  return with_errors_as_failures([&] {
-    Clang clang(target, unit.input, parse_options(unit.input.options, target, Tool::compiler, true),
-                true);
-    return clang.lower(clang.translate().ir);
-  });
+  std::string error = unit.lowering_error;
+  if (error.empty()) {
+    UnitInput input = lasting_input(unit);
+    const Options options = parse_options(input.options, target, Tool::compiler, true);
+    const auto again = compile_unit(target, std::move(input), options, true);
+    if (again->code) return again->code;
+    error = again->lowering_error;
+  }
+  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", error)};
 }
 
 std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "mockicd/compiler/failure.hpp"
-#include "mockicd/compiler/ir_text.hpp"
+#include "mockicd/compiler/text_scanning.hpp"
 #include "persona/model/capabilities.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -242,16 +242,32 @@ char last_code_character(std::string_view code) {
 }  // namespace
 
 std::vector<std::string> diagnostic_arguments() {
-  std::set<std::string> enabled;
-  std::set<std::string> lowered;
+  return {"-Wno-unknown-warning-option", "-Wno-error=implicit-int",
+          "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"};
+}
+
+std::string diagnostic_pragmas() {
+  std::set<std::string_view> groups;
   for (const WarningRule& rule : warning_rules) {
-    if (rule.is_newer_syntax()) enabled.insert(format("-W{}", rule.group));
-    lowered.insert(format("-Wno-error={}", rule.group));
+    if (rule.is_newer_syntax()) groups.insert(rule.group);
   }
-  std::vector<std::string> arguments{"-Wno-unknown-warning-option"};
-  arguments.insert(arguments.end(), enabled.begin(), enabled.end());
-  arguments.insert(arguments.end(), lowered.begin(), lowered.end());
-  return arguments;
+  std::string text;
+  for (const std::string_view group : groups) {
+    text += format("#pragma clang diagnostic warning \"-W{}\"\n", group);
+  }
+  return text;
+}
+
+std::vector<std::string> further_diagnostic_arguments(std::string_view errors) {
+  if (std::ranges::none_of(parse_diagnostics(errors), [](const Diagnostic& each) {
+        return each.severity == Severity::error && mentions(each.message, " [-W");
+      })) {
+    return {};
+  }
+  std::set<std::string> arguments;
+  for (const WarningRule& rule : warning_rules)
+    arguments.insert(format("-Wno-error={}", rule.group));
+  return {arguments.begin(), arguments.end()};
 }
 
 std::string strictness_of(const Target& target) {

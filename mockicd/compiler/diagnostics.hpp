@@ -10,8 +10,14 @@
 
 namespace clpersona::mockicd::compiler {
 
-/// The arguments with which every clang reports, as warnings, what judged_log() decides about.
+// With these three, every clang reports as warnings what judged_log() decides about. clang spends
+// 0.4 ms on each argument that it does not know, so most are given only when a run shows the need.
+
 std::vector<std::string> diagnostic_arguments();
+/// Lines that go before the prelude.
+std::string diagnostic_pragmas();
+/// What to add for a second run, after one that printed `errors`. Empty if none is needed.
+std::vector<std::string> further_diagnostic_arguments(std::string_view errors);
 
 /// A string that differs between two targets if judged_log() may.
 std::string strictness_of(const Target& target);

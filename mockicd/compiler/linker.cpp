@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "mockicd/compiler/builtin_names.hpp"
 #include "mockicd/compiler/failure.hpp"
-#include "mockicd/compiler/ir_text.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -17,19 +17,8 @@ struct SymbolRef {
 
 using SymbolsByName = std::unordered_map<std::string_view, SymbolRef>;
 
-/// Returns the unmangled name if an undefined symbol is a built-in function. These have reserved
-/// names, or mangled ones because they are overloaded. Every mangled name counts: a program may
-/// declare a function of the driver's library that clang's headers lack, and we cannot list those.
-std::optional<std::string> builtin_name(std::string_view symbol) {
-  if (symbol.starts_with("_Z")) {
-    const std::size_t start = std::min(symbol.find_first_not_of("0123456789", 2), symbol.size());
-    const std::uint64_t length = leading_number(symbol.substr(2));
-    return std::string(length != 0 ? symbol.substr(start, length) : symbol);
-  }
-  if (symbol.starts_with("__") || symbol.starts_with("llvm.") || symbol == "printf") {
-    return std::string(symbol);
-  }
-  return std::nullopt;
+std::uint64_t align_offset(std::uint64_t offset, std::uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
 }
 
 SymbolsByName exported_symbols(const Units& units) {
@@ -51,8 +40,8 @@ SymbolsByName exported_symbols(const Units& units) {
 
 void add_to_kernel(const Symbol& symbol, LinkedKernel& kernel) {
   if (symbol.linkage == Symbol::Linkage::declared) {
-    const std::optional<std::string> builtin = builtin_name(symbol.name);
-    (builtin ? kernel.builtins : kernel.undefined).insert(builtin.value_or(symbol.name));
+    (is_builtin_symbol(symbol.name) ? kernel.builtins : kernel.undefined)
+        .emplace(unmangled_name(symbol.name));
   } else if (symbol.storage == Symbol::Storage::local) {
     kernel.local_bytes = align_offset(kernel.local_bytes, symbol.alignment) + symbol.size;
   } else if (symbol.storage == Symbol::Storage::constant) {

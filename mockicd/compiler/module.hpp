@@ -2,8 +2,6 @@
 
 // What is kept of clang's output for one translation unit: its kernels and its symbol references.
 
-#include <string_view>
-
 #include "persona/model/signature.hpp"
 
 namespace clpersona::mockicd::compiler {
@@ -30,11 +28,5 @@ struct Module {
   std::vector<Symbol> symbols;
   std::vector<KernelSignature> kernels;  ///< in source order
 };
-
-/// Reads textual LLVM IR, as clang 14 to 22 write it for any of our targets. Throws Error.
-Module read_module(std::string_view ir, std::size_t pointer_size);
-
-/// Gives internal linkage to all functions except kernels, so that the optimiser drops unused ones.
-std::string internalize_functions(std::string_view ir);
 
 }  // namespace clpersona::mockicd::compiler

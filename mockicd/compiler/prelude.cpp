@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "mockicd/compiler/sub_group_attributes.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -209,6 +210,7 @@ std::string prelude(const Target& target, const Options& options, Declarations d
     text += format("#ifndef __opencl_c_generic_address_space\n{}#endif\n",
                    define_directive("__opencl_c_named_address_space_builtins", "1"));
   }
+  text += sub_group_attribute_macros(target);
   text += format("#pragma clang diagnostic pop\n#line 1 \"{}\"\n", prelude_end_name);
   if (capabilities.contains("cl_khr_fp16") && !target.facts.flag(CompilerFact::half_needs_pragma)) {
     text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";

@@ -5,7 +5,6 @@
 
 #include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
-#include "persona/catalogue/catalogue.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
@@ -64,6 +63,30 @@ std::chrono::seconds build_time_limit() {
   return std::chrono::seconds(seconds);
 }
 
+os::ProcessRequest tool_request(std::vector<std::string> arguments) {
+  return {.arguments = std::move(arguments),
+          .environment = {{"LD_PRELOAD", std::nullopt}},
+          .time_limit = build_time_limit(),
+          .capture_limit = max_tool_output};
+}
+
+template <class Wait>
+os::ProcessResult result_of_tool(const os::ProcessRequest& request, const Wait& wait) {
+  const std::string& tool = request.arguments.front();
+  try {
+    os::ProcessResult result = wait();
+    if (result.end == os::ProcessResult::End::exited) return result;
+    if (result.end == os::ProcessResult::End::timed_out) {
+      fail_in_toolchain(
+          format("{} was stopped after {} s; set CLPERSONA_BUILD_TIME_LIMIT to allow longer", tool,
+                 request.time_limit / std::chrono::seconds(1)));
+    }
+    fail_in_toolchain(format("{}: {}\n{}", tool, result.ending(), result.errors.substr(0, 4096)));
+  } catch (const Error& error) {
+    fail_in_toolchain(error.what());
+  }
+}
+
 }  // namespace
 
 std::string find_clang() {
@@ -72,12 +95,13 @@ std::string find_clang() {
   return find_tool("CLPERSONA_CLANG", names, "clang", "build programs", "clang");
 }
 
-std::string helper_path() { return persona::installed_path(CLPERSONA_HELPER_PATH); }
+std::string find_translator() {
+  return find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv",
+                   "build SPIR-V", "llvm-spirv-N, with clang's version for N");
+}
 
 std::string spirv_to_bitcode(const std::string& spirv) {
-  const std::string translator =
-      find_tool("CLPERSONA_LLVM_SPIRV", versioned_names("llvm-spirv"), "llvm-spirv", "build SPIR-V",
-                "llvm-spirv-N, with N no newer than clang");
+  const std::string translator = find_translator();
   // llvm-spirv cannot read SPIR-V from a pipe.
   const os::ScratchDirectory scratch;
   const std::string path = os::absolute_path(scratch.path()) + "/module.spv";
@@ -102,25 +126,22 @@ std::string tool_identity(const std::string& path) {
 }
 
 os::ProcessResult run_tool(std::vector<std::string> arguments, std::string input) {
-  const std::chrono::seconds limit = build_time_limit();
-  const os::ProcessRequest request{.arguments = std::move(arguments),
-                                   .environment = {{"LD_PRELOAD", std::nullopt}},
-                                   .input = std::move(input),
-                                   .time_limit = limit,
-                                   .capture_limit = max_tool_output};
-  const std::string& tool = request.arguments.front();
+  os::ProcessRequest request = tool_request(std::move(arguments));
+  request.input = std::move(input);
+  return result_of_tool(request, [&] { return os::run_process(request); });
+}
+
+WaitingTool::WaitingTool(std::vector<std::string> arguments)
+    : request_(tool_request(std::move(arguments))) {
   try {
-    os::ProcessResult result = os::run_process(request);
-    if (result.end == os::ProcessResult::End::exited) return result;
-    if (result.end == os::ProcessResult::End::timed_out) {
-      fail_in_toolchain(
-          format("{} was stopped after {} s; set CLPERSONA_BUILD_TIME_LIMIT to allow longer", tool,
-                 limit.count()));
-    }
-    fail_in_toolchain(format("{}: {}\n{}", tool, result.ending(), result.errors.substr(0, 4096)));
+    process_.emplace(request_);
   } catch (const Error& error) {
     fail_in_toolchain(error.what());
   }
+}
+
+os::ProcessResult WaitingTool::finish(std::string_view input) {
+  return result_of_tool(request_, [&] { return process_.value().finish(input); });
 }
 
 }  // namespace clpersona::mockicd::compiler

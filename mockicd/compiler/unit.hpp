@@ -42,6 +42,7 @@ struct Unit {
   std::optional<Module> optimized;
   /// Null unless it was asked for. The cache stores it, but binaries do not.
   std::shared_ptr<const engine::code::Module> code;
+  std::string lowering_error;  ///< why there is no code although it was asked for
 };
 
 using Units = std::vector<std::shared_ptr<const Unit>>;

@@ -1,10 +1,28 @@
-file(GLOB lowering_sources CONFIGURE_DEPENDS code/*.cpp)
-clpersona_add_module(lowering ${lowering_sources})
+clpersona_add_module(lowering
+  code/accesses.cpp
+  code/block_order.cpp
+  code/calls.cpp
+  code/function_writer.cpp
+  code/instructions.cpp
+  code/integers.cpp
+  code/intrinsics.cpp
+  code/ir.cpp
+  code/layout.cpp
+  code/lower_function.cpp
+  code/lower_module.cpp
+  code/mangling.cpp
+  code/module_writer.cpp
+  code/simplify.cpp
+  code/values.cpp
+)
 target_link_libraries(clpersona_lowering PUBLIC clpersona_code)
 
 add_executable(clpersona_lower
   helper/llvm_loader.cpp
   helper/main.cpp
+  helper/optimizer.cpp
+  helper/signatures.cpp
+  helper/symbols.cpp
 )
 clpersona_configure_target(clpersona_lower)
 # LLVM must get the C++ library that it was built with, which may be newer than ours.

@@ -17,6 +17,7 @@ using Context = struct OpaqueContext*;
 using ErrorRef = struct OpaqueError*;
 using MemoryBuffer = struct OpaqueMemoryBuffer*;
 using Metadata = struct OpaqueMetadata*;
+using MetadataEntries = struct OpaqueMetadataEntries*;
 using Module = struct OpaqueModule*;
 using PassOptions = struct OpaquePassOptions*;
 using TargetData = struct OpaqueTargetData*;

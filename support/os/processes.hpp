@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,22 @@ std::string find_program(const std::string& name);
 
 /// Runs a program and waits for it. Throws CannotStart or Error.
 ProcessResult run_process(const ProcessRequest& request);
+
+/// A program that gets ready while its caller still makes its input. One thread must do both.
+class WaitingProcess {
+ public:
+  /// Starts the program, which must not be in the foreground. Throws CannotStart or Error.
+  explicit WaitingProcess(ProcessRequest request);
+  /// If finish() was not called, the program gets no input, and is waited for.
+  ~WaitingProcess();
+
+  /// Sends `input` in place of the request's, and waits. The time limit starts now. Throws Error.
+  ProcessResult finish(std::string_view input);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 /// Replaces this process with the program. Returns only on failure, with the value of errno.
 int replace_process(const std::vector<std::string>& arguments, const EnvironmentChanges& changes);

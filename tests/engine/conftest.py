@@ -13,7 +13,8 @@ long-lived pyopencl process under `clpersona run --execute`. `executor` may also
 "oclgrind", `sets` holds the NAME=VALUE of each --set, and `env` adds variables.
 
   .build(source, options="")     A Program. `source` may be SPIR-V, as bytes.
-  .link(sources, options="")     Compiles each source, and links them.
+  .link(sources, options="")     Compiles each source, and links them. `library=` has the sources
+                                 of a library to link them with.
   .load(program.binary())        A Program from its binary.
   .info("EXTENSIONS")            clGetDeviceInfo.
   .image_formats(type, access)   The (order, channel type) pairs that the device lists, as numbers.

@@ -42,9 +42,12 @@ def build(source, options):
     return keep(cl.Program(context, source).build(options))
 
 
-def link(sources, options):
-    return keep(cl.link_program(context, [cl.Program(context, source).compile(options)
-                                          for source in sources]))
+def link(sources, options, library):
+    parts, members = ([cl.Program(context, source).compile(options) for source in group]
+                      for group in (sources, library))
+    if members:
+        parts.append(cl.link_program(context, members, ["-create-library"]))
+    return keep(cl.link_program(context, parts))
 
 
 def load(binary):

@@ -183,8 +183,8 @@ class Device:
     def build(self, source, options=""):
         return Program(self, "build", source, options)
 
-    def link(self, sources, options=""):
-        return Program(self, "link", sources, options)
+    def link(self, sources, options="", library=()):
+        return Program(self, "link", sources, options, library)
 
     def load(self, binary):
         return Program(self, "load", binary)

@@ -89,8 +89,7 @@ void load_llvm_near(const std::string& header_directory, const std::string& clan
   }
   fail(
       "clpersona needs the shared library of LLVM {0} or later to read what {1} compiles, but "
-      "found "
-      "none: install it (apt install libllvm{0}), or set CLPERSONA_LIBLLVM to its path",
+      "found none: install it (apt install libllvm{0}), or set CLPERSONA_LIBLLVM to its path",
       version, clang);
 }
 

@@ -39,6 +39,8 @@ constexpr const char* tool_script =
     R"(trap 'kill -KILL 0' TERM; exec 4<&0; "$@" <&4 3>&- 4<&- & wait $!; echo $? >&3)";
 constexpr const char* shell = "/bin/sh";
 
+}  // namespace
+
 /// A pipe from the child, and the text read from it so far.
 struct Capture {
   Descriptor source;
@@ -72,6 +74,8 @@ struct Feed {
   }
 };
 
+namespace {
+
 Descriptor opened_for_child(int number, std::string_view what) {
   if (number < 0) fail("{}: cannot open: {}", what, error_text());
   return above_child_descriptors(number);
@@ -79,8 +83,8 @@ Descriptor opened_for_child(int number, std::string_view what) {
 
 /// Uses a socket. A file is subject to the limit of file sizes, and a pipe would never end if the
 /// application forked while it was open.
-Feed redirect_input(Spawner& spawner, const std::string& text) {
-  if (text.empty()) {
+Feed redirect_input(Spawner& spawner, bool has_input) {
+  if (!has_input) {
     spawner.hand_over(opened_for_child(::open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null"),
                       STDIN_FILENO);
     return {};
@@ -89,7 +93,7 @@ Feed redirect_input(Spawner& spawner, const std::string& text) {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail_to_start("a program", errno);
   }
-  Feed feed{above_child_descriptors(ends[0]), text};
+  Feed feed{above_child_descriptors(ends[0])};
   spawner.hand_over(above_child_descriptors(ends[1]), STDIN_FILENO);
   if (!feed.sink.is_open()) fail_to_start("a program", EMFILE);
   return feed;
@@ -171,6 +175,83 @@ std::string environment_of(const std::string& process) {
 
 }  // namespace
 
+/// A child that has been started.
+class Child {
+ public:
+  Child(const ProcessRequest& request, bool has_input);
+  ProcessResult finish(std::string_view input);
+
+ private:
+  const CancellationGuard guard_;
+  const ProcessRequest& request_;
+  Feed feed_;
+  std::array<Capture, 3> captures_;  ///< output, errors, and the status that the shell reports
+  pid_t child_ = 0;
+};
+
+Child::Child(const ProcessRequest& request, bool has_input) : request_(request) {
+  std::vector<std::string> arguments = request.arguments;
+  std::string file = find_program(arguments.at(0));
+  if (file.empty()) {
+    const bool exists =
+        arguments[0].find('/') != std::string::npos && ::access(arguments[0].c_str(), F_OK) == 0;
+    if (exists) fail_to_start(arguments[0], EACCES);
+    throw CannotStart(format("cannot start {}: no such program", arguments[0]), true);
+  }
+
+  const bool uses_shell = request.is_tool && !request.foreground && can_execute(shell);
+  Spawner spawner;
+  if (!request.foreground) {
+    spawner.lead_new_process_group();
+    spawner.reset_signals();
+    spawner.signal_when_orphaned(uses_shell ? SIGTERM : SIGKILL);
+    spawner.close_other_descriptors();
+    feed_ = redirect_input(spawner, has_input);
+  }
+  captures_ = {redirect_output(spawner, STDOUT_FILENO, request.output),
+               redirect_output(spawner, STDERR_FILENO, request.errors)};
+  if (uses_shell) {
+    captures_[2] = redirect_output(spawner, status_descriptor, {});
+    arguments[0] = std::exchange(file, shell);
+    arguments.insert(arguments.begin(), {"sh", "-c", tool_script, "sh"});
+  }
+  child_ = spawner.spawn(file, arguments, request.environment);
+}
+
+ProcessResult Child::finish(std::string_view input) {
+  feed_.text = input;
+  auto& [output, errors, reported_status] = captures_;
+  ProcessResult result;
+  if (request_.signal_target) {
+    *request_.signal_target = request_.foreground ? child_ : -child_;
+    repeat_interruption();  // one that arrived while the child was starting
+  }
+  const std::optional<int> status = watch_child(child_, request_, feed_, captures_, result.end);
+  if (request_.signal_target) *request_.signal_target = 0;
+  for (Capture& capture : captures_) {
+    while (capture.text.size() <= request_.capture_limit && capture.read_some()) {
+    }
+  }
+
+  bool signalled = false;
+  if (result.end != ProcessResult::End::exited) {
+    result.status = signal_status_base + SIGKILL;
+  } else if (const auto reported = parse_unsigned(trim(reported_status.text))) {
+    result.status = static_cast<int>(*reported);
+    signalled = result.status > signal_status_base && result.status < signal_status_base + NSIG;
+  } else if (status) {
+    signalled = WIFSIGNALED(*status);
+    result.status = signalled ? signal_status_base + WTERMSIG(*status) : WEXITSTATUS(*status);
+  } else {
+    fail("the exit status of {} was collected by another part of this program",
+         request_.arguments[0]);
+  }
+  if (signalled) result.end = ProcessResult::End::signalled;
+  result.output = std::move(output.text);
+  result.errors = std::move(errors.text);
+  return result;
+}
+
 std::string ProcessResult::ending() const {
   if (end == End::timed_out) return "timed out";
   if (end == End::flooded) return "too much output";
@@ -190,65 +271,26 @@ std::string find_program(const std::string& name) {
 }
 
 ProcessResult run_process(const ProcessRequest& request) {
-  const CancellationGuard guard;
-  std::vector<std::string> arguments = request.arguments;
-  std::string file = find_program(arguments.at(0));
-  if (file.empty()) {
-    const bool exists =
-        arguments[0].find('/') != std::string::npos && ::access(arguments[0].c_str(), F_OK) == 0;
-    if (exists) fail_to_start(arguments[0], EACCES);
-    throw CannotStart(format("cannot start {}: no such program", arguments[0]), true);
-  }
+  return Child(request, !request.input.empty()).finish(request.input);
+}
 
-  const bool uses_shell = request.is_tool && !request.foreground && can_execute(shell);
-  Spawner spawner;
-  Feed feed;
-  if (!request.foreground) {
-    spawner.lead_new_process_group();
-    spawner.reset_signals();
-    spawner.signal_when_orphaned(uses_shell ? SIGTERM : SIGKILL);
-    spawner.close_other_descriptors();
-    feed = redirect_input(spawner, request.input);
-  }
-  std::array<Capture, 3> captures{redirect_output(spawner, STDOUT_FILENO, request.output),
-                                  redirect_output(spawner, STDERR_FILENO, request.errors)};
-  auto& [output, errors, reported_status] = captures;
-  if (uses_shell) {
-    reported_status = redirect_output(spawner, status_descriptor, {});
-    arguments[0] = std::exchange(file, shell);
-    arguments.insert(arguments.begin(), {"sh", "-c", tool_script, "sh"});
-  }
-  const pid_t child = spawner.spawn(file, arguments, request.environment);
+struct WaitingProcess::State {
+  const ProcessRequest request;
+  Child child{request, true};
+};
 
-  ProcessResult result;
-  if (request.signal_target) {
-    *request.signal_target = request.foreground ? child : -child;
-    repeat_interruption();  // one that arrived while the child was starting
-  }
-  const std::optional<int> status = watch_child(child, request, feed, captures, result.end);
-  if (request.signal_target) *request.signal_target = 0;
-  for (Capture& capture : captures) {
-    while (capture.text.size() <= request.capture_limit && capture.read_some()) {
-    }
-  }
+WaitingProcess::WaitingProcess(ProcessRequest request) : state_(new State{std::move(request)}) {}
 
-  bool signalled = false;
-  if (result.end != ProcessResult::End::exited) {
-    result.status = signal_status_base + SIGKILL;
-  } else if (const auto reported = parse_unsigned(trim(reported_status.text))) {
-    result.status = static_cast<int>(*reported);
-    signalled = result.status > signal_status_base && result.status < signal_status_base + NSIG;
-  } else if (status) {
-    signalled = WIFSIGNALED(*status);
-    result.status = signalled ? signal_status_base + WTERMSIG(*status) : WEXITSTATUS(*status);
-  } else {
-    fail("the exit status of {} was collected by another part of this program",
-         request.arguments[0]);
+WaitingProcess::~WaitingProcess() {
+  try {
+    if (state_) finish("");
+  } catch (const std::exception&) {
+    // Nobody wants its result.
   }
-  if (signalled) result.end = ProcessResult::End::signalled;
-  result.output = std::move(output.text);
-  result.errors = std::move(errors.text);
-  return result;
+}
+
+ProcessResult WaitingProcess::finish(std::string_view input) {
+  return std::exchange(state_, nullptr)->child.finish(input);
 }
 
 int replace_process(const std::vector<std::string>& arguments, const EnvironmentChanges& changes) {

@@ -1,0 +1,36 @@
+#pragma once
+
+// What the mock and clpersona-lower tell each other. The helper reads one request from its standard
+// input, and writes one reply. If it fails, it says why on standard error, and its status is 1.
+
+#include <optional>
+
+#include "mockicd/compiler/module.hpp"
+
+namespace clpersona::mockicd::compiler {
+
+struct HelperRequest {
+  std::string bitcode;           ///< unoptimised
+  std::string header_directory;  ///< where clang found its own headers; empty for SPIR-V
+  std::size_t pointer_size = 0;
+  bool wants_code = false;
+  bool wants_assembly = false;
+};
+
+struct HelperReply {
+  Module module;
+  std::optional<Module> optimized;  ///< see Unit::optimized
+  /// If it is wanted and a kernel has inline assembly: bitcode without the unused functions.
+  std::string with_assembly;
+  std::string code;  ///< as engine::code::encode() gives it
+  std::string lowering_error;
+};
+
+std::string encode_message(const HelperRequest& request);
+std::string encode_message(const HelperReply& reply);
+
+// These throw Error.
+HelperRequest decode_request(std::string_view bytes);
+HelperReply decode_reply(std::string_view bytes);
+
+}  // namespace clpersona::mockicd::compiler
