@@ -2,6 +2,7 @@ clpersona_add_module(lowering
   code/accesses.cpp
   code/block_order.cpp
   code/calls.cpp
+  code/components.cpp
   code/function_writer.cpp
   code/instructions.cpp
   code/integers.cpp
