@@ -41,6 +41,7 @@ RACES = {
         y[n] = i + 1; if (n == 3) x[1] = y[2]; }""",
     "race_after_counter": """tile[l] = i; barrier(L); atomic_inc(x);
         tile[l] += tile[(l + 1) % 64];""",
+    "between_groups_after_counter": "barrier(L); atomic_inc(x); barrier(L); y[l] = i + 1;",
     "race_before_counter": """tile[l] = i; barrier(L); y[l] = i + 1; barrier(L); atomic_inc(x);""",
     "copy_read_early": """event_t e = async_work_group_copy(tile, x, 64, 0);
         y[i] = tile[l]; wait_group_events(1, &e);""",

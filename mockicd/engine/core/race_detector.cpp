@@ -35,10 +35,32 @@ struct GroupHistory {
   Time acquired_from_launch = 0;
 };
 
+/// What each group has published through global memory. Groups far apart share an entry.
+class Releases {
+ public:
+  void add(std::uint64_t group, Time time) {
+    if (time == 0) return;
+    by_group_.resize(max_entries);
+    by_group_[group % max_entries] = std::max(of(group), time);
+    latest_ = std::max(latest_, time);
+  }
+  Time of(std::uint64_t group) const {
+    return by_group_.empty() ? 0 : by_group_[group % max_entries];
+  }
+  Time latest() const { return latest_; }
+
+ private:
+  static constexpr std::size_t max_entries = 1 << 12;
+
+  std::vector<Time> by_group_;
+  Time latest_ = 0;
+};
+
 /// An access that is being checked.
 struct Accessor {
   bool follows(const PastAccess& past) const {
-    if (past.time < history.acquired_from_launch) return true;
+    if (past.time < history.acquired_from_launch && past.time < releases.of(past.group))
+      return true;
     if (past.group != access.group) return false;
     if (past.item == access.item || past.time < history.barrier.of(space) ||
         past.time < history.acquired_from_group) {
@@ -77,6 +99,7 @@ struct Accessor {
   }
 
   const GroupHistory& history;
+  const Releases& releases;
   std::uint32_t sub_group_size;
   Space space;
   PastAccess access;
@@ -152,7 +175,7 @@ struct RaceDetector::State {
   }
 
   Time now = 1;
-  Time released = 0;
+  Releases releases;
   ShadowMemory global_memory;
   std::unordered_map<const WorkGroup*, GroupHistory> groups;
   const WorkGroup* current_group = nullptr;
@@ -186,7 +209,7 @@ void RaceDetector::note_access(const Batch& batch, const Step& step, std::uint32
 
   const WorkGroup& group = *batch.group;
   GroupHistory& history = state_->history_of(group);
-  Accessor accessor{history, group.sub_group_size, region.space, {}};
+  Accessor accessor{history, state_->releases, group.sub_group_size, region.space, {}};
   accessor.access.group = static_cast<std::uint32_t>(group.linear_id);
   accessor.access.item = batch.first_item + lane;
   accessor.access.time = state_->now;
@@ -245,10 +268,13 @@ void RaceDetector::note_fence(const WorkGroup& group, std::uint32_t flags) {
 
 void RaceDetector::note_atomic(const WorkGroup& group, Space space, bool reads, bool writes) {
   GroupHistory& history = state_->history_of(group);
-  const bool is_local = space == Space::local;
-  Time& released = is_local ? history.released_locally : state_->released;
-  if (reads) (is_local ? history.acquired_from_group : history.acquired_from_launch) = released;
-  if (writes) released = std::max(released, history.fenced);
+  if (space == Space::local) {
+    if (reads) history.acquired_from_group = history.released_locally;
+    if (writes) history.released_locally = history.fenced;
+  } else {
+    if (reads) history.acquired_from_launch = state_->releases.latest();
+    if (writes) state_->releases.add(group.linear_id, history.fenced);
+  }
 }
 
 }  // namespace clpersona::mockicd::engine
