@@ -28,6 +28,8 @@ RACES = {
     "fence_without_barrier": "tile[l] = i; mem_fence(L); y[i] = tile[l ^ 1];",
     "in_lock_step": """volatile local int* v = tile; v[l] = i; barrier(L);
         if (l < 8) { v[l] += v[l + 8]; v[l] += v[l + 4]; } barrier(L); x[i] = v[0];""",
+    "after_adding_zero": """volatile local int* v = tile; v[l] = l < 2; barrier(L);
+        if (l < 2) { v[l] += v[l + 2]; v[l] += l == 0 ? v[1] : 5; } barrier(L); x[i] = v[0];""",
     "other_sub_group": "tile[l] = i; sub_group_barrier(L); x[i] = tile[l ^ 16];",
     "byte_within_word": "if (l == 0) x[group] = 1; if (l == 1) ((global char*)x)[4 * group] = 2;",
     "counter_reset": "if (i == 0) x[0] = 5; barrier(G); if (l == 0) atomic_inc(x);",

@@ -90,7 +90,11 @@ struct Accessor {
     }
     if (access.kind() == Access::write) {
       const bool is_repeated = races_with(cell.write);
-      cell = {access, {}};
+      // This write may change nothing and go untold, so the next one must still meet these reads.
+      for (PastAccess& past : cell.shared) {
+        if (!races_with(past)) past = {};
+      }
+      cell.write = access;
       cell.write.is_unanimous = is_repeated ? 1 : 0;  // If the values differ, that is told anyway.
     } else {
       cell.shared[cell.shared[0].exists() && !follows(cell.shared[0]) ? 1 : 0] = access;
