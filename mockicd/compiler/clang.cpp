@@ -227,7 +227,7 @@ std::vector<std::string> Clang::producers() const {
 }
 
 Clang::Translation Clang::translate() {
-  return input_.is_spirv ? Translation{spirv_to_bitcode(input_.text)} : translate_source();
+  return input_.is_spirv ? Translation{spirv_to_bitcode(input_.text, "CL2.0")} : translate_source();
 }
 
 os::ProcessResult Clang::run_translation(Declarations declarations) {

@@ -100,14 +100,15 @@ std::string find_translator() {
                    "build SPIR-V", "llvm-spirv-N, with clang's version for N");
 }
 
-std::string spirv_to_bitcode(const std::string& spirv) {
+std::string spirv_to_bitcode(const std::string& spirv, std::string_view language) {
   const std::string translator = find_translator();
   // llvm-spirv cannot read SPIR-V from a pipe.
   const os::ScratchDirectory scratch;
   const std::string path = os::absolute_path(scratch.path()) + "/module.spv";
   os::write_file(path, spirv);
-  os::ProcessResult result =
-      run_tool({translator, "-r", "--spirv-gen-kernel-arg-name-md", "-o", "-", path}, "");
+  os::ProcessResult result = run_tool({translator, "-r", format("--spirv-target-env={}", language),
+                                       "--spirv-gen-kernel-arg-name-md", "-o", "-", path},
+                                      "");
   if (result.succeeded()) return std::move(result.output);
   const auto is_reported = [&](std::string_view phrase) {
     return result.errors.find(phrase) != std::string::npos;

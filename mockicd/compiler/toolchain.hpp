@@ -16,7 +16,9 @@ std::string find_clang();
 /// an executor cannot read bitcode from a newer LLVM than its own.
 std::string find_translator();
 
-std::string spirv_to_bitcode(const std::string& spirv);
+/// The bitcode calls the built-in functions of `language`, "CL1.2" or "CL2.0". The first has no
+/// memory orders, and turns a sub-group's barrier into the work-group's.
+std::string spirv_to_bitcode(const std::string& spirv, std::string_view language);
 
 /// Returns a string that changes when the tool at `path` is replaced. Starts no process.
 std::string tool_identity(const std::string& path);

@@ -96,7 +96,7 @@ Owned<cl_program> create_spirv_program(const Driver& driver, const std::string& 
         },
         cl.clReleaseProgram, "load SPIR-V");
   }
-  const std::string bitcode = compiler::spirv_to_bitcode(spirv);
+  const std::string bitcode = compiler::spirv_to_bitcode(spirv, "CL1.2");
   const std::size_t size = bitcode.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(bitcode.data());
   options = "-x spir -spir-std=1.2";

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from devices import Buffer
+from test_programs import spirv_of
 
 HEADER = """
 #define L CLK_LOCAL_MEM_FENCE
@@ -162,6 +163,19 @@ def test_unwritten_local_memory_is_told(program, name):
 @pytest.mark.parametrize("name", CORRECT)
 def test_a_correct_kernel_has_no_finding(program, name):
     assert run(program, name, True).findings == []
+
+
+def test_spirv_keeps_scopes_and_orders(device, tmp_path):
+    source = HEADER + f"KERNEL(other_sub_group) {RACES['other_sub_group']} }}" + """
+        KERNEL(in_turn) global atomic_int* turn = (global atomic_int*)x;
+          if (l != 0) return;
+          while (atomic_load(turn) != group) {}
+          y[0] += i;
+          atomic_fetch_add_explicit(turn, 1, memory_order_release);
+        }"""
+    program = device("intel-cpu", strict=True).build(spirv_of(source, tmp_path))
+    assert "in a data race with" in run(program, "other_sub_group", False).errors
+    assert run(program, "in_turn", True)[1][0] == 64 + 128 + 192
 
 
 def test_a_finding_names_both_accesses(program):
