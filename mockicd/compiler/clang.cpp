@@ -48,6 +48,19 @@ std::string fallback_processor(const std::string& wanted, std::string_view diagn
   return best;
 }
 
+/// Cuts the Makefile rule out of clang's output. It follows the bitcode, except that from version
+/// 22 it comes before the bitcode's last block. Returns an empty string if there is none.
+std::string take_dependency_rule(std::string& output) {
+  const std::size_t start = output.rfind(format("{}:", dependency_target));
+  if (start == std::string::npos) return "";
+  std::size_t end = output.find('\n', start);
+  while (end != std::string::npos && output[end - 1] == '\\') end = output.find('\n', end + 1);
+  if (end == std::string::npos) return "";
+  std::string rule = output.substr(start, end + 1 - start);
+  output.erase(start, rule.size());
+  return rule;
+}
+
 /// Splits the prerequisites of a Makefile rule and undoes clang's escapes.
 std::vector<std::string> parse_prerequisites(std::string_view rule) {
   std::vector<std::string> files(1);
@@ -266,14 +279,12 @@ Clang::Translation Clang::translate_source() {
   }
   Translation translation{.log = judged_log(result, target_, options_)};
   translation.bitcode = std::move(result.output);
-  const std::size_t rule = translation.bitcode.rfind(format("{}:", dependency_target));
-  if (rule == std::string::npos) {
+  const std::string rule = take_dependency_rule(translation.bitcode);
+  if (rule.empty() || !translation.bitcode.starts_with("BC")) {
     throw Failure{Failure::Cause::unmodelled,
                   format("error: {} does not behave like clang\n", clang_path_)};
   }
-  translation.included =
-      parse_prerequisites(text_after(std::string_view(translation.bitcode).substr(rule), ":"));
-  translation.bitcode.resize(rule);
+  translation.included = parse_prerequisites(text_after(rule, ":"));
   translation.header_directory = remove_clang_headers(translation.included);
   if (scratch_) {
     std::erase_if(translation.included, [&](const std::string& file) {
