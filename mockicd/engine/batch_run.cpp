@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "mockicd/engine/core/vectorised.hpp"
-
 namespace clpersona::mockicd::engine {
 namespace {
 
@@ -13,56 +11,6 @@ constexpr std::uint32_t first_idle_polls = 1024;
 constexpr std::uint32_t later_idle_polls = 4;
 constexpr std::uint32_t first_polls = 1 << 15;
 constexpr std::uint32_t later_polls = 256;
-
-constexpr auto lane_bits = [] {
-  std::array<std::uint32_t, chunk_lanes> bits{};
-  for (std::uint32_t lane = 0; lane < chunk_lanes; ++lane) bits[lane] = 1U << lane;
-  return bits;
-}();
-
-void expand_mask(Batch& batch) {
-  const Mask active = batch.active;
-  const std::uint32_t width = batch.width;
-  for (std::uint32_t start = 0; start < width; start += chunk_lanes) {
-    const std::uint32_t bits = active.chunk(start);
-    std::uint32_t* enabled = batch.enabled.data() + start;
-#pragma GCC unroll 1
-    for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
-      enabled[lane] = (bits & lane_bits[lane]) != 0 ? UINT32_MAX : 0;
-    }
-  }
-}
-
-template <class T>
-Mask lanes_equal_to(const Batch& batch, Slot slot, std::uint64_t value) {
-  const auto wanted = static_cast<T>(value);
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-  const std::uint32_t end = batch.window_start + batch.window_size;
-  for (std::uint32_t start = batch.window_start; start < end; start += chunk_lanes) {
-    const T* values = batch.lanes<T>(slot) + start;
-    std::uint32_t bits = 0;
-#pragma GCC unroll 1
-    for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
-      bits |= lane_bits[lane] & (values[lane] == wanted ? UINT32_MAX : 0);
-    }
-    (start < 64 ? low : high) |= std::uint64_t{bits} << start % 64;
-  }
-  return {{low, high}};
-}
-
-struct MaskFunctions {
-  void (*expand)(Batch&) = vectorised<expand_mask>();
-  Mask (*narrow_equal)(const Batch&, Slot,
-                       std::uint64_t) = vectorised<lanes_equal_to<std::uint32_t>>();
-  Mask (*wide_equal)(const Batch&, Slot,
-                     std::uint64_t) = vectorised<lanes_equal_to<std::uint64_t>>();
-};
-
-const MaskFunctions& mask_functions() {
-  static const MaskFunctions functions;
-  return functions;
-}
 
 }  // namespace
 
@@ -93,7 +41,7 @@ void BatchRun::start() {
   idle_polls = polls = 0;
 }
 
-void BatchRun::run(bool may_split_sub_groups) {
+[[gnu::flatten]] void BatchRun::run(bool may_split_sub_groups) {
   may_split_sub_groups_ = may_split_sub_groups;
   for (const Lanes& lanes : parked_) make_ready(lanes);
   parked_.clear();
@@ -147,9 +95,30 @@ bool BatchRun::run_block(Lanes& lanes) {
 
 /// Leaves in `lanes` those that go to the earliest block.
 void BatchRun::branch(const Kernel::Block& block, Lanes& lanes) {
+  const Kernel::Edge* const first = &kernel_.edges[block.edges.start];
+  const std::uint32_t count = block.edges.end - block.edges.start;
+  if (count > 2) return branch_many_ways(block, lanes);
+  const Mask chosen = count == 1 ? lanes.mask : lanes.mask & selected(block, *first);
+  if (chosen == lanes.mask || chosen.empty()) {
+    const Kernel::Edge& edge = chosen.empty() ? first[1] : first[0];
+    lanes.block = edge.block;
+    return take_edge(edge, lanes.mask);
+  }
+  const std::size_t earlier = first[0].block <= first[1].block ? 0 : 1;
+  const Mask later = earlier == 0 ? lanes.mask - chosen : chosen;
+  take_edge(first[1 - earlier], later);
+  make_ready({first[1 - earlier].block, later});
+  lanes = {first[earlier].block, lanes.mask - later};
+  take_edge(first[earlier], lanes.mask);
+}
+
+Mask BatchRun::selected(const Kernel::Block& block, const Kernel::Edge& edge) const {
+  const auto equal = block.selector.is_wide ? masking_.wide_equal : masking_.narrow_equal;
+  return equal(*this, block.selector.slot, edge.selected_by);
+}
+
+[[gnu::noinline]] void BatchRun::branch_many_ways(const Kernel::Block& block, Lanes& lanes) {
   const Kernel::Edge* const last = &kernel_.edges[block.edges.end - 1];
-  const auto equal =
-      block.selector.is_wide ? mask_functions().wide_equal : mask_functions().narrow_equal;
   // All edges are chosen before any is taken, because their moves may assign the selector.
   struct Choice {
     const Kernel::Edge* edge;
@@ -159,8 +128,7 @@ void BatchRun::branch(const Kernel::Block& block, Lanes& lanes) {
   std::size_t count = 0;
   Mask rest = lanes.mask;
   for (const Kernel::Edge* edge = &kernel_.edges[block.edges.start]; !rest.empty(); ++edge) {
-    const Mask chosen =
-        edge == last ? rest : rest & equal(*this, block.selector.slot, edge->selected_by);
+    const Mask chosen = edge == last ? rest : rest & selected(block, *edge);
     if (!chosen.empty()) choices[count++] = {edge, chosen.words};
     rest = rest - chosen;
   }
@@ -175,7 +143,7 @@ void BatchRun::branch(const Kernel::Block& block, Lanes& lanes) {
 void BatchRun::take_edge(const Kernel::Edge& edge, const Mask& mask) {
   if (edge.moves.start == edge.moves.end) return;
   activate(mask);
-  run_steps(edge.moves);
+  masking_.move_all(*this, &kernel_.steps[edge.moves.start], edge.moves.end - edge.moves.start);
 }
 
 void BatchRun::run_steps(Range steps) {
@@ -195,7 +163,7 @@ void BatchRun::activate(const Mask& mask) {
   window_start = static_cast<std::uint32_t>(in_whole_chunks(mask.lowest()));
   window_size =
       static_cast<std::uint32_t>(in_whole_chunks(mask.highest())) + chunk_lanes - window_start;
-  mask_functions().expand(*this);
+  masking_.expand(*this);
 }
 
 void BatchRun::make_ready(const Lanes& lanes) {
@@ -208,7 +176,7 @@ void BatchRun::make_ready(const Lanes& lanes) {
   }
 }
 
-bool BatchRun::park_if_spinning(const Lanes& lanes) {
+[[gnu::noinline]] bool BatchRun::park_if_spinning(const Lanes& lanes) {
   const bool has_spun = spinning_block_ == lanes.block;
   if (idle_polls < (has_spun ? later_idle_polls : first_idle_polls) &&
       polls < (has_spun ? later_polls : first_polls)) {

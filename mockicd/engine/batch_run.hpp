@@ -5,6 +5,7 @@
 #include "mockicd/engine/core/batch.hpp"
 #include "mockicd/engine/core/pages.hpp"
 #include "mockicd/engine/kernel.hpp"
+#include "mockicd/engine/masking.hpp"
 
 namespace clpersona::mockicd::engine {
 
@@ -50,6 +51,8 @@ class BatchRun : public Batch {
   /// Returns whether `lanes` now holds the earliest lanes, which should run next.
   bool run_block(Lanes& lanes);
   void branch(const Kernel::Block& block, Lanes& lanes);
+  void branch_many_ways(const Kernel::Block& block, Lanes& lanes);
+  Mask selected(const Kernel::Block& block, const Kernel::Edge& edge) const;
   void take_edge(const Kernel::Edge& edge, const Mask& mask);
   void run_steps(Range steps);
   void activate(const Mask& mask);
@@ -60,6 +63,7 @@ class BatchRun : public Batch {
 
   const Kernel& kernel_;
   Pulse& pulse_;
+  const Masking masking_ = masking();
   const Pages memory_;
   Mask live_;
   std::vector<Lanes> ready_;  ///< the earliest block is last

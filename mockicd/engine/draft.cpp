@@ -6,30 +6,12 @@
 #include <span>
 #include <utility>
 
-#include "mockicd/engine/core/batch.hpp"
-#include "mockicd/engine/core/vectorised.hpp"
+#include "mockicd/engine/masking.hpp"
 
 namespace clpersona::mockicd::engine {
 namespace {
 
 using RegisterKind = Draft::Register::Kind;
-
-template <class T>
-void blend(std::size_t count, T* __restrict to, const T* __restrict from,
-           const std::uint32_t* __restrict enabled) {
-  const std::size_t end = in_whole_chunks(count);
-  for (std::size_t lane = 0; lane < end; ++lane) {
-    const T moved = from[lane];
-    const T kept = to[lane];
-    to[lane] = enabled[lane] != 0 ? moved : kept;
-  }
-}
-
-template <class T>
-void move_active(const Step& step, Batch& batch) {
-  blend(batch.window_size, batch.window<T>(step.slots[0]), batch.window<T>(step.slots[1]),
-        batch.enabled.data() + batch.window_start);
-}
 
 /// A register that only its own block reads shares its slot with others, and all of its lanes may
 /// be overwritten. Any other has a slot to itself.
@@ -171,9 +153,7 @@ class Layout {
     for (std::size_t at = masked.back().second; const std::uint32_t id : results(operation)) {
       if (must_be_masked(id)) {
         const Slot spare = spares.emplace_back(Place{borrow_slot(is_wide(id)), is_wide(id)}).slot;
-        masked.emplace_back(
-            Step{.handler = move_handler(is_wide(id)), .result_count = 1, .operand_count = 1},
-            kernel_.slots.size());
+        masked.emplace_back(move_step(is_wide(id)), kernel_.slots.size());
         kernel_.slots.insert(kernel_.slots.end(), {std::exchange(kernel_.slots[at], spare), spare});
       }
       ++at;
@@ -230,10 +210,5 @@ class Layout {
 }  // namespace
 
 void lay_out(Draft draft, Kernel& kernel) { Layout(draft, kernel).run(); }
-
-Handler move_handler(bool is_wide) {
-  return is_wide ? vectorised<move_active<std::uint64_t>>()
-                 : vectorised<move_active<std::uint32_t>>();
-}
 
 }  // namespace clpersona::mockicd::engine

@@ -52,7 +52,4 @@ struct Draft {
 /// Orders the blocks, leaves out unused steps and gives the registers their slots.
 void lay_out(Draft draft, Kernel& kernel);
 
-/// Copies the active lanes of its operand, and leaves the other lanes of its result alone.
-Handler move_handler(bool is_wide);
-
 }  // namespace clpersona::mockicd::engine

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mockicd/engine/builtin_lookup.hpp"
+#include "mockicd/engine/masking.hpp"
 
 namespace clpersona::mockicd::engine {
 namespace {
@@ -195,8 +196,7 @@ Draft::Operation DraftWriter::move(std::uint32_t to, std::uint32_t from) {
   require(is_wide == draft.registers[from].is_wide);
   const auto first_register = static_cast<std::uint32_t>(draft.step_registers.size());
   draft.step_registers.insert(draft.step_registers.end(), {to, from});
-  return {{.handler = move_handler(is_wide), .result_count = 1, .operand_count = 1},
-          first_register};
+  return {move_step(is_wide), first_register};
 }
 
 void DraftWriter::add_edge(std::uint32_t from, std::uint32_t to, const Moves& moves,

@@ -104,8 +104,20 @@ Value shift(Emitter& emit, const Call& call) {
   return emit.cast(Value::of(parts), call[0].scalar());
 }
 
+Value rotate_left(Emitter& emit, const Value& value, unsigned count) {
+  return with_word(value.scalar(), [&]<class T>(T) {
+    const unsigned left = count % bit_count<T>;
+    const unsigned right = (0 - count) % bit_count<T>;
+    return emit.map([left, right](T x) { return x << left | x >> right; }, value);
+  });
+}
+
 template <bool is_left>
 Value funnel_shift(Emitter& emit, const Call& call) {
+  const auto known = emit.literal(call[2]);
+  if (known && size_of(call[0].scalar()) >= 4 && call[0].registers == call[1].registers) {
+    return rotate_left(emit, call[0], is_left ? *known : 0 - *known).as(call[0].scalar());
+  }
   return with_bits(call[0].scalar(),
                    [&]<class T>(T) {
                      return emit.map(

@@ -44,7 +44,7 @@ Value advance(Emitter& emit, const Call& call) {
     form.displacement += *known * *scale;
     emit.note_address(result, std::move(form));
   } else if (form.index.registers.empty() && emit.is_launch_constant(form.base) &&
-             size_of(index.scalar()) == 4 && *scale - 1 < INT32_MAX) {
+             *scale - 1 < INT32_MAX) {
     emit.note_address(result,
                       {form.base, index, static_cast<std::uint32_t>(*scale), form.displacement});
   }

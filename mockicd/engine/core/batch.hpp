@@ -99,7 +99,7 @@ struct Batch {
   std::uint32_t* registers = nullptr;
   std::uint32_t width = 0;  ///< the lanes in a register
   Mask active;
-  /// `active` again, for vectorised loops: all bits of an active lane are set.
+  /// `active` again, for vectorised loops within the window: all bits of an active lane are set.
   alignas(64) std::array<std::uint32_t, max_lanes> enabled{};
   /// The whole chunks that hold the active lanes.
   std::uint32_t window_start = 0;

@@ -13,7 +13,7 @@ namespace clpersona::mockicd::engine {
 /// The pointer `base` + `index` * `scale` + `displacement`, which a load can compute itself.
 struct AddressForm {
   Value base;
-  Value index;  ///< an int, a uint, or void. With an index, `base` is a launch constant.
+  Value index;  ///< an int, a uint, a long or void. With an index, `base` is a launch constant.
   std::uint32_t scale = 0;
   std::uint64_t displacement = 0;
 };

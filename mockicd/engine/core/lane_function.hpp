@@ -35,9 +35,11 @@ struct LaneFunctionOf {
  private:
   static void loop(const Function function, std::size_t width, Word<Result>* __restrict output,
                    const Word<Parameters>* __restrict... inputs) {
-    const std::size_t end = in_whole_chunks(width);
-    for (std::size_t lane = 0; lane < end; ++lane) {
-      output[lane] = to_word(function(from_word<Parameters>(inputs[lane])...));
+    for (std::size_t start = 0; start < width; start += chunk_lanes) {
+#pragma GCC unroll 2
+      for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
+        output[start + lane] = to_word(function(from_word<Parameters>(inputs[start + lane])...));
+      }
     }
   }
 };
