@@ -29,6 +29,12 @@ kernel void local_array(global int* a, global int* b) {
     local int tile[16]; tile[get_local_id(0)] = 1; }
 constant int table[2] = {1, 2};
 kernel void constant_array(global int* a, global int* b) { b[0] = 5 + table[a[0] + 2]; }
+kernel void unrolled_table(global int* a, global int* b) {
+    for (int i = 0; i <= 2; ++i) a[0] += table[i]; }
+kernel void unrolled_array(global int* a, global int* b) {
+    int three[3];
+    for (int i = 0; i <= 3; ++i) three[i] = a[i];
+    a[0] = three[1]; }
 typedef struct { int many[20]; } Big;
 kernel void whole_struct(global int* a, global int* b) { Big big = {{0}}; *(global Big*)a = big; }
 """
@@ -75,6 +81,8 @@ def test_patterns_of_addresses(device, vectors, type, dtype, width):
     ("fixed_index", "at offset 8 of the private variable two"),
     ("local_array", "at offset 64 of the local variable tile"),
     ("constant_array", "at offset 8 of the constant variable table"),
+    ("unrolled_table", "at offset 8 of the constant variable table"),
+    ("unrolled_array", "at offset 12 of the private variable three"),
     ("whole_struct", "writes 80 bytes out of bounds"),
 ])
 def test_an_access_out_of_bounds_is_told_and_touches_nothing(device, persona, kernel, words):
@@ -94,3 +102,13 @@ def test_a_pointer_may_leave_its_memory_and_come_back(device):
         *(local int*)aligned = 3;
         before[far + 1] = *(local int*)aligned; }""")
     assert list(program.run("k", 1, 1, np.int32([0, 0]), Local(32), np.int32(1 << 28))[0]) == [0, 3]
+
+
+def test_the_part_of_a_vector_that_is_in_bounds_is_accessed(device):
+    program = device("nvidia-h100").build("""kernel void partly(global int* x, global int* out) {
+        vstore4(vload4(0, x + 2), 0, out);
+        vstore4(vload4(0, x - 1), 1, out);
+        vstore2((int2)(8, 9), 0, x + 3); }""")
+    result = program.run("partly", 1, 1, np.int32([1, 2, 3, 4]), np.full(8, 7, np.int32), check=False)
+    assert list(result[1]) == [3, 4, 0, 0, 0, 1, 2, 3] and list(result[0]) == [1, 2, 3, 8]
+    assert len([line for line in result.findings if "out of bounds" in line]) == 3

@@ -6,13 +6,18 @@
 namespace clpersona::mockicd::lower {
 namespace {
 
-// instcombine and the passes that unroll or delete loops are left out. They would decide what the
+// instcombine and the passes that delete loops or stores are left out. They would decide what the
 // specification leaves open, and remove accesses that are out of bounds.
 constexpr const char* inlining_passes =
     "function(mem2reg,early-cse,simplifycfg),cgscc(inline,function(mem2reg,early-cse,simplifycfg))";
-constexpr const char* register_passes =
-    "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),instsimplify,"
-    "simplifycfg,adce)";
+constexpr const char* loop_passes =
+    "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),"
+    "loop(loop-unroll-full),instsimplify,simplifycfg)";
+/// Unrolling makes indices constant, so that more arrays can become registers.
+constexpr const char* final_passes = "function(sroa,early-cse<memssa>,simplifycfg,adce)";
+
+/// The lanes of a batch usually take both sides of a branch, so a selection is cheaper.
+constexpr const char* llvm_arguments[] = {"", "-two-entry-phi-node-folding-threshold=12"};
 
 void run_pipeline(llvm::Module module, const char* passes) {
   const llvm::PassOptions options = llvm::CreatePassBuilderOptions();
@@ -88,14 +93,17 @@ void keep_overrun_variables(llvm::Module module) {
 }
 
 /// The passes would load a variable ahead of the condition that guards the load, and so invent a
-/// data race. They do not if it is a weak reference, whose address may be null.
+/// data race. They would also drop a read beyond a table of constants. They do neither to a weak
+/// reference, whose address may be null.
 class WeakVariables {
  public:
   explicit WeakVariables(llvm::Module module) {
     for (auto* global = llvm::GetFirstGlobal(module); global != nullptr;
          global = llvm::GetNextGlobal(global)) {
-      if (llvm::IsGlobalConstant(global) != 0 || llvm::name_of(global).starts_with("llvm."))
-        continue;
+      const std::string name = llvm::name_of(global);
+      const bool is_table =
+          element_count(llvm::GlobalGetValueType(global)) != 0 && !name.starts_with("__const.");
+      if ((llvm::IsGlobalConstant(global) != 0 && !is_table) || name.starts_with("llvm.")) continue;
       linkages_.emplace_back(global, llvm::GetLinkage(global));
       llvm::SetLinkage(global, llvm::Linkage::external_weak);
     }
@@ -112,11 +120,14 @@ class WeakVariables {
 }  // namespace
 
 void simplify(llvm::Module module) {
+  llvm::ParseCommandLineOptions(std::size(llvm_arguments), llvm_arguments, "");
   for (llvm::Value function : functions_of(module)) remove_assumptions(module, function);
   const WeakVariables variables(module);
   run_pipeline(module, inlining_passes);
-  keep_overrun_variables(module);
-  run_pipeline(module, register_passes);
+  for (const char* passes : {loop_passes, final_passes}) {
+    keep_overrun_variables(module);
+    run_pipeline(module, passes);
+  }
   variables.restore();
   run_pipeline(module, "globaldce");
 }
