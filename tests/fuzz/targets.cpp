@@ -5,6 +5,7 @@
 #include <map>
 
 #include "calls.hpp"
+#include "lowered_code.hpp"
 #include "mockicd/compiler/binary.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/compiler/linker.hpp"
@@ -115,6 +116,7 @@ const std::map<std::string, void (*)(std::string_view)> targets{
     {"spirv", [](std::string_view bytes) { compiler::SpirvModule(bytes).check_against(target()); }},
     {"results", read_results},
     {"calls", fuzz_calls},
+    {"code", fuzz_lowered_code},
 };
 
 }  // namespace
