@@ -57,7 +57,7 @@ void fuzz_lowered_code(std::string_view bytes) {
   for (const bool is_strict : {false, true}) {
     Program program({module}, {.pointer_size = is_strict ? 4U : 8U, .is_strict = is_strict});
     for (const code::Kernel& kernel :
- std::span(module->kernels).first(std::min<std::size_t>(module->kernels.size(), 2))) {
+         std::span(module->kernels).first(std::min<std::size_t>(module->kernels.size(), 2))) {
       launch_kernel(program, kernel, is_strict ? 8 : 32);
     }
   }

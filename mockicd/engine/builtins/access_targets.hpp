@@ -101,12 +101,22 @@ class AccessTargets {
     const std::uint32_t* values = lanes + batch.window_start;
     const std::uint32_t* enabled = batch.enabled.data() + batch.window_start;
     const std::size_t end = in_whole_chunks(batch.window_size);
-    std::uint32_t expected = lanes[first] - (first - batch.window_start) * pitch;
-    std::uint32_t misfits = 0;
-    for (std::size_t lane = 0; lane < end; ++lane, expected += pitch) {
-      misfits |= (values[lane] ^ expected) & enabled[lane];
+    // This is the engine's hottest loop, and GCC does not always vectorise its plain form.
+    using Eight [[gnu::vector_size(32)]] = std::uint32_t;
+    Eight expected = (Eight{0, 1, 2, 3, 4, 5, 6, 7} + batch.window_start - first) * pitch;
+    expected += lanes[first];
+    Eight misfits{};
+#pragma GCC unroll 2
+    for (std::size_t lane = 0; lane < end; lane += 8, expected += 8 * pitch) {
+      Eight actual;
+      Eight counted;
+      std::memcpy(&actual, values + lane, sizeof actual);
+      std::memcpy(&counted, enabled + lane, sizeof counted);
+      misfits |= (actual ^ expected) & counted;
     }
-    return misfits == 0;
+    using Four [[gnu::vector_size(32)]] = std::uint64_t;
+    const auto words = reinterpret_cast<Four>(misfits);
+    return (words[0] | words[1] | words[2] | words[3]) == 0;
   }
 
   /// Takes the lanes' differences from the first as their indices, if 32 bits hold them.

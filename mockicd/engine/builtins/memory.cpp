@@ -72,11 +72,20 @@ template <class T, Access kind>
 void transfer_adjacent(std::byte* __restrict place, Word<T>* __restrict words, std::size_t count) {
   std::size_t done = 0;
   for (; done + chunk_lanes <= count; done += chunk_lanes) {
+#pragma GCC unroll 4
     for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
       transfer<T, kind>(place + (done + lane) * sizeof(T), words[done + lane]);
     }
   }
   for (; done < count; ++done) transfer<T, kind>(place + done * sizeof(T), words[done]);
+}
+
+template <class T>
+void broadcast(T* words, std::size_t count, T word) {
+  for (std::size_t start = 0; start < count; start += chunk_lanes) {
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < chunk_lanes; ++lane) words[start + lane] = word;
+  }
 }
 
 /// For lanes that are all active, from `targets.first` to `targets.last`.
@@ -124,7 +133,7 @@ void access(const Step& step, Batch& batch) {
     if (kind == Access::read && targets.has_stride && targets.stride == 0) {
       Word<T> word = 0;
       transfer<T, kind>(start, word);
-      std::fill_n(words + batch.window_start, in_whole_chunks(batch.window_size), word);
+      broadcast(words + batch.window_start, batch.window_size, word);
     } else if (kind == Access::write && shape.first_store_wins && may_collide) {
       for (std::uint32_t lane = targets.last + 1; lane-- != targets.first;) {
         if (active.has(lane)) transfer<T, kind>(start + targets.distance(lane), words[lane]);
@@ -146,7 +155,7 @@ Value load_or_store(Emitter& emit, const Call& call) {
   const AddressForm form = emit.address_form(call.pointer(0));
   const Step::Data shape =
       Step::pack(AccessShape{form.displacement, std::max(form.scale, 1U), form.index.scalar(),
-                             type.count, is_volatile, emit.settings.open_results.first_store_wins});
+                             type.count, is_volatile, false});
   return with_bits(type.scalar, [&]<class T>(T) {
     const Handler handler = vectorised<access<T, kind>>();
     if (kind == Access::read) return emit.step(handler, type, {form.base, form.index}, shape);
