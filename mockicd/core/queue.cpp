@@ -34,12 +34,17 @@ struct Scheduler final : RuntimePart {
 
 Scheduler& scheduler() { return Runtime::get().part<Scheduler>(); }
 
+cl_ulong tick_length(const Device& device) {
+  constexpr cl_ulong min_length = 1000;
+  return std::max<cl_ulong>(min_length, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
+}
+
 }  // namespace
 
-cl_ulong next_tick(const Device& device) {
-  constexpr cl_ulong min_step = 1000;
-  return scheduler().clock +=
-         std::max<cl_ulong>(min_step, device.number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
+cl_ulong next_tick(const Device& device) { return scheduler().clock += tick_length(device); }
+
+void spend_time(const Device& device, cl_ulong duration) {
+  scheduler().clock += duration - duration % tick_length(device);
 }
 
 Queue& host_queue(cl_command_queue handle) {

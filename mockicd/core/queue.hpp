@@ -17,6 +17,8 @@ class Event;
 
 /// Advances a simulated clock, so that every run sees the same times. In nanoseconds.
 cl_ulong next_tick(const Device& device);
+/// Makes the running command last longer, by the whole ticks in this many nanoseconds.
+void spend_time(const Device& device, cl_ulong duration);
 
 class Queue final : public ContextObject<Kind::queue, cl_command_queue> {
  public:

@@ -75,7 +75,7 @@ bool BatchRun::run_block(Lanes& lanes) {
   run_steps(lanes.mask == live_ ? block.steps : block.masked_steps);
   pulse_.steps_left -= block.steps.end - block.steps.start + 1;
   if (pulse_.steps_left < 0) {
-    pulse_.steps_left = Pulse::interval;
+    pulse_.steps_left += Pulse::interval;
     pulse_.check();
   }
   if (block.edges.start == block.edges.end) {

@@ -30,6 +30,7 @@ class Workers {
     std::vector<Report*> reports;
     for (Report& report : reports_) reports.push_back(&report);
     Outcome outcome = Report::merge(reports, files);
+    outcome.steps = all_steps_;
     try {
       if (failure_) std::rethrow_exception(failure_);
     } catch (const Unmodelled& unmodelled) {
@@ -55,6 +56,7 @@ class Workers {
         }
       }};
       run_groups(report, pulse);
+      all_steps_ += steps + static_cast<std::uint64_t>(Pulse::interval - pulse.steps_left);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
@@ -121,6 +123,7 @@ class Workers {
   const LaunchPlan& plan_;
   std::atomic<std::uint64_t> next_group_ = 0;
   std::atomic<std::uint64_t> printed_bytes_ = 0;
+  std::atomic<std::uint64_t> all_steps_ = 0;
   std::atomic<int> busy_threads_ = 0;  ///< those that are not waiting for spinning lanes
   std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;

@@ -5,6 +5,7 @@
 
 #include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
+#include "mockicd/core/queue.hpp"
 #include "mockicd/engine/engine.hpp"
 #include "mockicd/executor/engine_arguments.hpp"
 #include "mockicd/executor/kernel_findings.hpp"
@@ -18,6 +19,9 @@ namespace clpersona::mockicd::executor {
 namespace {
 
 constexpr std::uint64_t max_engine_threads = 1024;
+/// Applications such as hashcat enlarge their launches until the profiling times grow. If those
+/// did not follow the work, they would ask for as much as the real device can do.
+constexpr cl_ulong nanoseconds_per_step = 8;
 
 /// Ends a launch after Ctrl-C. A program such as Python acts on a signal only once our call has
 /// returned. One that winds down by itself gets a moment in which its launch can finish.
@@ -126,6 +130,7 @@ bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands
     if (!outcome.output.empty()) os::write_standard_output(outcome.output);
   });
   report_kernel_findings(launch, findings_of(outcome));
+  spend_time(launch.kernel.device, outcome.steps * nanoseconds_per_step);
   if (outcome.unmodelled.empty()) return true;
   if (watch.should_stop())
     cannot_model(CL_OUT_OF_RESOURCES, "kernel {} was stopped, because the run was interrupted",

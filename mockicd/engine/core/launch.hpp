@@ -95,6 +95,8 @@ struct Outcome {
   /// Why the launch was abandoned, such as "kernel.cl:3: the built-in function read_pipe". Empty
   /// if it ran to its end.
   std::string unmodelled;
+  /// The steps that all batches ran. Threads do not change it, unless lanes wait for others.
+  std::uint64_t steps = 0;
 };
 
 }  // namespace clpersona::mockicd::engine
