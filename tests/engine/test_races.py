@@ -36,7 +36,8 @@ RACES = {
     "counter_reset": "if (i == 0) x[0] = 5; barrier(G); if (l == 0) atomic_inc(x);",
     "histogram_read_early": "tile[l] = 0; barrier(L); atomic_inc(tile + l % 4); x[i] = tile[l];",
     "copy_of_unfinished_source": """tile[l] = i + 1;
-        event_t e = async_work_group_copy(x + 64 * group, tile, 64, 0); wait_group_events(1, &e);""",
+        event_t e = async_work_group_copy(x + 64 * group, tile, 64, 0);
+        wait_group_events(1, &e);""",
     "same_component": "((global int4*)x)[i / 2].y = i;",
     "published_without_fence": """if (l == 0) { y[group] = i + 1;
         if (atomic_inc(x) == 3) x[1] = y[0]; }""",
@@ -112,7 +113,8 @@ CORRECT = {
         if (l == 0) { atomic_inc(x); while (atomic_add(x, 0) < 4) {} }
         barrier(G); x[1 + i] = y[255 - i];""",
     "relaxed_with_fences": """global atomic_int* turn = (global atomic_int*)x;
-        if (l % 16 == 0) { while (atomic_load_explicit(turn, memory_order_relaxed) != 15 - i / 16) {}
+        if (l % 16 == 0) {
+          while (atomic_load_explicit(turn, memory_order_relaxed) != 15 - i / 16) {}
           atomic_work_item_fence(G, memory_order_acquire, memory_scope_device); y[0] += i + 1;
           atomic_work_item_fence(G, memory_order_release, memory_scope_device);
           atomic_fetch_add_explicit(turn, 1, memory_order_relaxed); }""",
