@@ -43,11 +43,18 @@ class InterruptionWatch {
   std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
 };
 
+bool rounds_floats_toward_zero(const Device& device) {
+  const std::uint64_t modes = device.number(CL_DEVICE_SINGLE_FP_CONFIG);
+  return (modes & (CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO)) == CL_FP_ROUND_TO_ZERO;
+}
+
 std::unique_ptr<engine::Program> new_program(const KernelOnDevice& kernel) {
   const compiler::Target& target = kernel.device.target();
   const compiler::Units& units = kernel.build->binary.units;
-  const engine::Settings settings{.pointer_size = static_cast<std::uint32_t>(target.pointer_size),
-                                  .is_strict = kernel.device.strict};
+  const engine::Settings settings{
+      .pointer_size = static_cast<std::uint32_t>(target.pointer_size),
+      .is_strict = kernel.device.strict,
+      .rounds_floats_toward_zero = rounds_floats_toward_zero(kernel.device)};
   std::unique_ptr<engine::Program> program;
   try {
     Call::unlocked([&] {

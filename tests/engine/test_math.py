@@ -348,3 +348,25 @@ def test_products_and_special_directions(device, scalar):
                      "fast_normalize((T)(x.x))": 0.5, "fast_normalize(x - x)": 0}
     results = evaluate(device(PERSONA), scalar, expected, 4, x=x.ravel(), y=y.ravel(), s=special)
     assert_close(results, expected)
+
+
+def toward_zero(exact, dtype):
+    largest = Fraction(float(np.finfo(dtype).max))
+    nearest = dtype(float(max(-largest, min(exact, largest))))
+    is_too_large = abs(Fraction(float(nearest))) > abs(exact)
+    return np.nextafter(nearest, dtype(0)) if is_too_large else nearest
+
+
+def test_a_device_that_cannot_round_to_nearest_truncates(device):
+    x, y, z = (numbers("float", seed, low=-40, high=40) for seed in (14, 15, 16))
+    x[0] = y[0] = z[0] = 3e38
+    n = np.random.default_rng(17).integers(-2 ** 31, 2 ** 31, len(x), np.int32)
+    a, b, c, whole = (np.array([*map(Fraction, array.tolist())]) for array in (x, y, z, n))
+    exact = {"x + y": a + b, "x - y": a - b, "x * y": a * b, "x / y": a / b,
+             "fma(x, y, z)": a * b + c, "(float)n": whole, "convert_float(n)": whole}
+    expected = {text: [toward_zero(value, np.float32) for value in exact[text]] for text in exact}
+    expected |= {"convert_float_rte(n)": n.astype(np.float32),
+                 "vstore_half(x, 0, (half*)&i), vload_half(0, (half*)&i)":
+                     [toward_zero(value, np.float16) for value in a]}
+    gpu = device("minimum-embedded", sets=["CL_DEVICE_COMPILER_AVAILABLE=true"])
+    assert_close(evaluate(gpu, "float", expected, x=x, y=y, z=z, n=n), expected)

@@ -1,6 +1,6 @@
 // C's conversions, and reinterpreting bits.
 
-#include "mockicd/engine/core/emitter.hpp"
+#include "mockicd/engine/builtins/conversions.hpp"
 
 namespace clpersona::mockicd::engine {
 namespace {
@@ -60,6 +60,10 @@ Value cast(Emitter& emit, const Call& call) {
   const Value& value = call[0];
   const Scalar to = call.result.scalar;
   require(to != Scalar::none && !call.result.is_pointer() && !value.type.is_pointer());
+  // Only the kernel's own casts follow the device. Built-in functions rely on the nearest value.
+  if (call.callee != nullptr && default_rounding(emit, to) == Rounding::toward_zero) {
+    return round_to_floating(emit, value, to, Rounding::toward_zero);
+  }
   if (!is_floating(value.scalar())) {
     return is_floating(to) ? integer_to_floating(emit, value, to) : cast_integer(emit, value, to);
   }

@@ -121,7 +121,7 @@ Value convert(Emitter& emit, const Call& call) {
   const Scalar to = destination_type(name, value.type.count);
   if (is_floating(to)) {
     require(!saturates);
-    return round_to_floating(emit, value, to, rounding.value_or(Rounding::nearest_even));
+    return round_to_floating(emit, value, to, rounding.value_or(default_rounding(emit, to)));
   }
   if (is_integer(value.scalar())) {
     return saturates ? saturate_integer(emit, value, to) : emit.cast(value, to);

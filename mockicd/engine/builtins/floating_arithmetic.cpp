@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 
+#include "mockicd/engine/builtins/toward_zero.hpp"
 #include "mockicd/engine/core/emitter.hpp"
 
 namespace clpersona::mockicd::engine {
@@ -64,7 +65,11 @@ Value on_halves(Emitter& emit, const Values&... values) {
 template <class Operation, class... Values>
 Value compute(Emitter& emit, const Value& first, const Values&... rest) {
   require(((rest.scalar() == first.scalar()) && ...));
-  if (first.scalar() == Scalar::f32) return on_floats<Operation>(emit, first, rest...);
+  if (first.scalar() == Scalar::f32) {
+    return emit.settings.rounds_floats_toward_zero
+               ? on_floats<TowardZero<Operation>>(emit, first, rest...)
+               : on_floats<Operation>(emit, first, rest...);
+  }
   if (first.scalar() == Scalar::f16) return on_halves<Operation>(emit, first, rest...);
   require(first.scalar() == Scalar::f64);
   return emit.map(

@@ -44,7 +44,7 @@ template <bool is_aligned>
 Value vstore_half(Emitter& emit, const Call& call) {
   const Value& value = call[0];
   std::string_view name = call.name;
-  const Rounding rounding = take_rounding(name).value_or(Rounding::nearest_even);
+  const Rounding rounding = take_rounding(name).value_or(default_rounding(emit, value.scalar()));
   require_name(name, is_aligned ? "vstorea_half" : "vstore_half", value.count());
   emit.store(vector_address(emit, call, Scalar::f16, half_stride(is_aligned, value.count())),
              round_to_floating(emit, value, Scalar::f16, rounding));

@@ -10,6 +10,8 @@ struct Settings {
   /// Lanes do not keep step, and races, divergent barriers and unwritten local memory are told.
   bool is_strict = false;
   OpenResults open_results;
+  /// The default mode of float arithmetic, of conversions to float, and of vstore_half.
+  bool rounds_floats_toward_zero = false;
 };
 
 }  // namespace clpersona::mockicd::engine
