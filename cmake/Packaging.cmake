@@ -5,6 +5,7 @@ set(CPACK_PACKAGE_CONTACT "The clpersona authors")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# clang depends on the LLVM library that clpersona-lower loads.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, pocl-opencl-icd")
 include(CPack)

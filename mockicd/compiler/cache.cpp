@@ -155,7 +155,7 @@ void CacheEntry::store(const std::shared_ptr<const Unit>& unit,
     os::make_directories(path_.parent_path());
     // write_file() would follow a link out of the cache, and wait for a reader of a pipe.
     if (!fs::is_regular_file(fs::symlink_status(path_))) fs::remove(path_);
-    os::write_file(path_, bytes);
+    os::write_file(path_, bytes, os::Durability::disposable);
     trim_shard(path_.parent_path());
   } catch (const std::exception&) {
     // The cache is read-only or full.

@@ -175,7 +175,8 @@ Arguments Clang::target_arguments() const {
 os::ProcessResult Clang::run(const Arguments& arguments, const std::string& input) const {
   // -cc1 bypasses clang's driver, which would add this machine's configuration files and include
   // paths, and would write crash reports.
-  const Arguments start = joined({clang_path_, "-cc1", "-ferror-limit", "20"}, target_arguments());
+  const Arguments start =
+      joined({clang_path_, "-cc1", "-disable-free", "-ferror-limit", "20"}, target_arguments());
   return run_tool(joined(joined(start, arguments), {"-o", "-", "-"}), input);
 }
 
@@ -216,7 +217,7 @@ void Clang::write_embedded_headers() {
     }
     os::make_directories(path.parent_path());
     // The specification says that the first of several headers with the same name is used.
-    if (!os::is_regular_file(path)) os::write_file(path, header.text);
+    if (!os::is_regular_file(path)) os::write_file(path, header.text, os::Durability::disposable);
   }
   options_.include_directories.insert(options_.include_directories.begin(),
                                       os::absolute_path(directory));

@@ -105,7 +105,7 @@ std::string spirv_to_bitcode(const std::string& spirv, std::string_view language
   // llvm-spirv cannot read SPIR-V from a pipe.
   const os::ScratchDirectory scratch;
   const std::string path = os::absolute_path(scratch.path()) + "/module.spv";
-  os::write_file(path, spirv);
+  os::write_file(path, spirv, os::Durability::disposable);
   os::ProcessResult result = run_tool({translator, "-r", format("--spirv-target-env={}", language),
                                        "--spirv-gen-kernel-arg-name-md", "-o", "-", path},
                                       "");

@@ -14,8 +14,12 @@ namespace clpersona::os {
 /// Fails if the file is larger than `limit` bytes.
 std::string read_file(const std::string& path, std::size_t limit);
 
+/// Whether a file's content must survive a power cut. Waiting for the disk takes milliseconds.
+enum class Durability : std::uint8_t { lasting, disposable };
+
 /// Replaces the file atomically. A device, a pipe or a descriptor is appended to instead.
-void write_file(const std::string& path, std::string_view content);
+void write_file(const std::string& path, std::string_view content,
+                Durability durability = Durability::lasting);
 
 /// Appends with one write, so that records of parallel processes do not interleave.
 void append_to_file(const std::string& path, std::string_view content);

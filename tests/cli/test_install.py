@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import BUILD, SOURCE, run
+from harness import BUILD, SOURCE, client, run
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +34,25 @@ def test_the_tarball_works_wherever_it_is_and_needs_nothing_of_the_checkout(pref
     assert run("clinfo", "-l", env=alone).stdout == ""
     assert "gfx1100" in run("clinfo", "-l",
                             env={**alone, "CLPERSONA_PROFILE": "amd-rx7900xtx"}).stdout
+
+
+def assert_runs_kernels_with_its_own_helper(prefix, cache):
+    command = [prefix / "bin/clpersona", "run", "-p", "nvidia-h100", "--execute", "--",
+               *client("kernels", "reloaded")]
+    env = {"CLPERSONA_CACHE_DIR": str(cache)}
+    run(*command, env=env)
+    (helper,) = prefix.glob("lib*/**/clpersona-lower")
+    aside = helper.rename(helper.with_name("aside"))
+    try:
+        assert f"{helper} to build programs" in run(*command, env=env, status=1).stderr
+    finally:
+        aside.rename(helper)
+
+
+def test_the_packages_run_kernels(packages, prefix, tmp_path):
+    run("dpkg", "-x", *packages.glob("*.deb"), tmp_path)
+    for each in (prefix, tmp_path / "usr"):
+        assert_runs_kernels_with_its_own_helper(each, tmp_path / "cache")
 
 
 def test_the_recorder_needs_only_the_c_library_and_the_driver(prefix):

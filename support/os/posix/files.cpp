@@ -56,7 +56,7 @@ std::string read_file(const std::string& path, std::size_t limit) {
   }
 }
 
-void write_file(const std::string& path, std::string_view content) {
+void write_file(const std::string& path, std::string_view content, Durability durability) {
   const CancellationGuard guard;
   struct stat existing {};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
@@ -70,7 +70,8 @@ void write_file(const std::string& path, std::string_view content) {
   const Descriptor file = open_file(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
   if (!file.is_open() || !write_all(file.number(), content) ||
       (exists && ::fchmod(file.number(), existing.st_mode) != 0) ||
-      ::fdatasync(file.number()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
+      (durability == Durability::lasting && ::fdatasync(file.number()) != 0) ||
+      ::rename(temporary.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     ::unlink(temporary.c_str());
     errno = cause;
