@@ -48,7 +48,7 @@ def overloads(private_environment):
 
 
 def inputs():
-    """Row n serves parameter n. Integers are 0 or -1 in the last, so select agrees at all widths."""
+    """Row n serves parameter n. The last has only 0 and -1, so select agrees at all widths."""
     random = np.random.default_rng(1)
     values = random.choice([-1, 1, 1], (3, 2 * ITEMS)) * random.uniform(0.1, 4, (3, 2 * ITEMS))
     integers = np.int64([values[0], values[1], -1 * (values[2] < 0)])
