@@ -32,8 +32,10 @@ clpersona_add_module(persona
   model/compiler_facts.cpp
   model/compiler_inference.cpp
   model/conduct.cpp
+  model/kernel_facts.cpp
   model/kernel_overrides.cpp
   model/language.cpp
+  model/local_size.cpp
   model/minimums.cpp
   model/signature.cpp
   model/summary.cpp

@@ -22,6 +22,11 @@ clpersona_add_module(recorder
   probes/program.cpp
   probes/programs.cpp
   probes/queue.cpp
+  probes/results/floating_result.cpp
+  probes/results/image_result.cpp
+  probes/results/integer_result.cpp
+  probes/results/observation.cpp
+  probes/results/work_item_result.cpp
   probes/sampler.cpp
   probes/svm.cpp
   record.cpp

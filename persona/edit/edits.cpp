@@ -7,6 +7,7 @@
 #include "persona/edit/related_features.hpp"
 #include "persona/json/value_text.hpp"
 #include "persona/model/conduct.hpp"
+#include "persona/model/kernel_facts.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -43,7 +44,7 @@ Assignment parse_assignment(std::string_view text) {
   return assignment;
 }
 
-/// Returns nullopt for a rule or trait. Throws Error for an unknown name.
+/// Returns nullopt for a name of conduct. Throws Error for an unknown name.
 std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assignment) {
   std::vector<std::string> names;
   for (const Scope scope : {Scope::device, Scope::platform, Scope::work_group}) {
@@ -54,8 +55,7 @@ std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assign
     const Scope scope = assignment.kernel.empty() ? Scope::device : Scope::work_group;
     return {{scope, parse_query(scope, assignment.name)}};
   }
-  for (const RuleInfo& rule : all_rules()) names.emplace_back(rule.name);
-  for (const TraitInfo& trait : all_traits()) names.emplace_back(trait.name);
+  std::ranges::move(conduct_names(), std::back_inserter(names));
   if (std::ranges::count(names, lower_case(assignment.name)) != 0) return std::nullopt;
   fail("unknown query, rule or trait \"{}\"{}", assignment.name,
        suggestion(assignment.name, names));
@@ -95,7 +95,10 @@ Answer assigned_answer(const Assignment& assignment, const ValueType& type,
 void assign_conduct(const Assignment& assignment, Device& device) {
   const std::string name = lower_case(assignment.name);
   Fact fact{std::string(trim(assignment.value)), edit_mark};
-  if (find_rule(name) == nullptr) {
+  if (find_kernel_fact(name) != nullptr) {
+    if (!assignment.kernel.empty()) fail("{} cannot be set for one kernel", name);
+    fact.value = lower_case(trim(assignment.value));
+  } else if (find_rule(name) == nullptr) {
     if (!assignment.kernel.empty()) fail("the trait {} cannot be set for one kernel", name);
     const Answer truth = parse_answer({Form::boolean, sizeof(cl_bool)}, assignment.value);
     fact.value = bytes_number(truth.bytes) != 0;

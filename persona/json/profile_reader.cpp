@@ -10,6 +10,7 @@
 #include "persona/model/capabilities.hpp"
 #include "persona/model/compiler_facts.hpp"
 #include "persona/model/conduct.hpp"
+#include "persona/model/kernel_facts.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
@@ -318,10 +319,11 @@ class ProfileReader {
       for (const auto& [name, fact] : facts.entries) {
         from->count_unpacked(unpacked_size(fact) + from->text().size());
       }
-      if (section == &Device::compiler) {
-        std::erase_if(facts.entries,
-                      [](const auto& entry) { return !is_driver_wide(entry.first); });
-      }
+      std::erase_if(facts.entries, [&](const auto& entry) {
+        if (section == &Device::compiler) return !is_driver_wide(entry.first);
+        const KernelFactInfo* fact = find_kernel_fact(entry.first);
+        return fact != nullptr && fact->holds_for == HoldsFor::device;
+      });
       for (auto& [name, fact] : facts.entries) {
         fact.inferred = borrowed_mark(*from, fact.inferred);
         fact.borrowed = true;

@@ -15,7 +15,7 @@ using FactKind = CompilerFactInfo::Kind;
 
 constexpr CompilerFactInfo compiler_fact_table[] = {
 #define FACT(name, kind, holds_for, ...) \
-  {CompilerFact::name, #name, FactKind::kind, CompilerFactInfo::HoldsFor::holds_for},
+  {CompilerFact::name, #name, FactKind::kind, HoldsFor::holds_for},
 #include "persona/model/tables/compiler_facts.def"
 #undef FACT
 };
@@ -78,8 +78,7 @@ std::string_view compiler_fact_name(CompilerFact fact) {
 
 bool is_driver_wide(std::string_view name) {
   const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
-  return info != std::end(compiler_fact_table) &&
-         info->holds_for == CompilerFactInfo::HoldsFor::driver;
+  return info != std::end(compiler_fact_table) && info->holds_for == HoldsFor::driver;
 }
 
 void check_compiler_fact(std::string_view name, const Fact::Value& value) {

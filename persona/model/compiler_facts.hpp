@@ -32,8 +32,6 @@ struct CompilerFactInfo {
     macros,
   };
 
-  enum class HoldsFor : std::uint8_t { driver, device };
-
   CompilerFact fact;
   std::string_view name;
   Kind kind;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "persona/model/kernel_facts.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -79,6 +80,14 @@ bool has_trait(const Device& device, Trait trait) {
   return known != nullptr ? *known : info.default_value;
 }
 
+std::vector<std::string> conduct_names() {
+  std::vector<std::string> names;
+  for (const RuleInfo& rule : rule_table) names.emplace_back(rule.name);
+  for (const TraitInfo& trait : trait_table) names.emplace_back(trait.name);
+  for (const KernelFactInfo& fact : all_kernel_facts()) names.emplace_back(fact.name);
+  return names;
+}
+
 void check_conduct_fact(std::string_view name, const Fact::Value& value) {
   if (find_rule(name) != nullptr) {
     if (!std::holds_alternative<std::string>(value)) fail("expected an outcome, as a string");
@@ -89,10 +98,8 @@ void check_conduct_fact(std::string_view name, const Fact::Value& value) {
     if (!std::holds_alternative<bool>(value)) fail("expected true or false");
     return;
   }
-  std::vector<std::string> names;
-  for (const RuleInfo& rule : rule_table) names.emplace_back(rule.name);
-  for (const TraitInfo& trait : trait_table) names.emplace_back(trait.name);
-  fail("unknown rule or trait \"{}\"{}", name, suggestion(name, names));
+  if (const KernelFactInfo* fact = find_kernel_fact(name)) return check_kernel_fact(*fact, value);
+  fail("unknown rule or trait \"{}\"{}", name, suggestion(name, conduct_names()));
 }
 
 }  // namespace clpersona::persona

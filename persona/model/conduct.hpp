@@ -70,6 +70,9 @@ struct TraitInfo {
 std::span<const TraitInfo> all_traits();
 bool has_trait(const Device& device, Trait trait);
 
+/// Of every rule, trait and kernel fact.
+std::vector<std::string> conduct_names();
+
 /// Throws Error unless this is a valid entry of the "conduct" section.
 void check_conduct_fact(std::string_view name, const Fact::Value& value);
 

@@ -65,6 +65,9 @@ struct Fact {
   bool operator==(const Fact&) const = default;
 };
 
+/// Whether a fact is true of the driver on any device, or only of the recorded one.
+enum class HoldsFor : std::uint8_t { driver, device };
+
 struct Facts {
   std::string from;  ///< the persona or shared file that supplies the remaining facts, if any
   std::map<std::string, Fact, std::less<>> entries;

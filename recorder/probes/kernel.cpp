@@ -10,11 +10,6 @@ cl_int kernel_named(ProbeContext& probe, cl_program program, const char* name) {
   return probe.adopt(probe.cl.clCreateKernel(program, name, &probe.errcode));
 }
 
-cl_program program_with_many_kernels(ProbeContext& probe) {
-  common_kernel(probe, "plain");
-  return probe.common_program();
-}
-
 cl_int query_argument_name(ProbeContext& probe, cl_kernel kernel, cl_uint index) {
   require(probe.version() >= 120);
   return probe.cl.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, 64, probe.host_memory(),
@@ -70,18 +65,13 @@ std::vector<Probe> kernel_probes() {
          return kernel_named(probe, create_program(probe, trivial_source), "k");
        }},
       {Rule::kernel_unknown_name,
-       [](ProbeContext& probe) {
-         return kernel_named(probe, program_with_many_kernels(probe), "no_such");
-       }},
+       [](ProbeContext& probe) { return kernel_named(probe, common_program(probe), "no_such"); }},
       {Rule::kernel_null_name,
-       [](ProbeContext& probe) {
-         return kernel_named(probe, program_with_many_kernels(probe), nullptr);
-       }},
+       [](ProbeContext& probe) { return kernel_named(probe, common_program(probe), nullptr); }},
       {Rule::kernels_output_too_small,
        [](ProbeContext& probe) {
-         return probe.cl.clCreateKernelsInProgram(program_with_many_kernels(probe), 1,
-                                                  reinterpret_cast<cl_kernel*>(probe.host_memory()),
-                                                  nullptr);
+         return probe.cl.clCreateKernelsInProgram(
+             common_program(probe), 1, reinterpret_cast<cl_kernel*>(probe.host_memory()), nullptr);
        }},
       {Rule::kernel_clone_unsupported,
        [](ProbeContext& probe) {

@@ -30,7 +30,8 @@ struct ProbeSession {
   const persona::Device& recorded;
   cl_device_id device;
   cl_context context = nullptr;
-  cl_program common_program = nullptr;
+  /// By their options and source.
+  std::map<std::string, cl_program> kept_programs;
   /// Informs the parent whether a crash from now on is the probe's result.
   std::function<void(bool)> set_under_test;
   std::function<void(const std::string&, const persona::Fact::Value&)> record_compiler_fact;
@@ -64,7 +65,7 @@ class ProbeContext {
 
   /// Shared by the probes of one worker.
   cl_context context();
-  cl_program& common_program() { return session_.common_program; }
+  cl_program& kept_program(const std::string& key) { return session_.kept_programs[key]; }
   cl_context new_context();
   /// An in-order queue that only this probe uses.
   cl_command_queue queue();

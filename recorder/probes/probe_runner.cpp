@@ -101,6 +101,7 @@ std::optional<Fact::Value> run_probe(const Probe& probe, ProbeContext& context) 
     if (const auto* trait = std::get_if<bool (*)(ProbeContext&)>(&probe.body)) {
       return (*trait)(context);
     }
+    if (const auto* word = std::get_if<Probe::WordFunction>(&probe.body)) return (*word)(context);
     if (const auto* facts = std::get_if<void (*)(ProbeContext&)>(&probe.body)) {
       (*facts)(context);
       return std::nullopt;

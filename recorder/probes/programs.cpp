@@ -82,15 +82,24 @@ cl_kernel create_kernel(ProbeContext& probe, cl_program program, const char* nam
   return kernel;
 }
 
-cl_kernel common_kernel(ProbeContext& probe, const char* name) {
-  cl_program& program = probe.common_program();
+cl_program kept_program(ProbeContext& probe, const std::string& source,
+                        const std::string& options) {
+  cl_program& program = probe.kept_program(options + '\n' + source);
   if (program == nullptr) {
-    program = built_program(probe, common_source,
-                            format("-DVECTOR=int{} -DIMAGES={}", probe.version() >= 110 ? 3 : 4,
-                                   probe.device_value(CL_DEVICE_IMAGE_SUPPORT)));
+    program = built_program(probe, source, options);
     probe.cl.clRetainProgram(program);
   }
-  return create_kernel(probe, program, name);
+  return program;
+}
+
+cl_program common_program(ProbeContext& probe) {
+  return kept_program(probe, common_source,
+                      format("-DVECTOR=int{} -DIMAGES={}", probe.version() >= 110 ? 3 : 4,
+                             probe.device_value(CL_DEVICE_IMAGE_SUPPORT)));
+}
+
+cl_kernel common_kernel(ProbeContext& probe, const char* name) {
+  return create_kernel(probe, common_program(probe), name);
 }
 
 std::int64_t work_group_info(ProbeContext& probe, cl_kernel kernel, cl_uint id) {

@@ -20,6 +20,10 @@ cl_int compile(ProbeContext& probe, cl_program program, const std::string& optio
 cl_program built_program(ProbeContext& probe, const std::string& source,
                          const std::string& options = "");
 cl_program compiled_program(ProbeContext& probe, const std::string& source);
+/// A built program that the probes of one worker share.
+cl_program kept_program(ProbeContext& probe, const std::string& source, const std::string& options);
+/// The kept program of common_kernel().
+cl_program common_program(ProbeContext& probe);
 std::string build_log(ProbeContext& probe, cl_program program);
 
 /// Also sets the kernel's first argument to a new buffer.

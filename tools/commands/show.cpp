@@ -7,6 +7,7 @@
 #include "persona/json/answer_json.hpp"
 #include "persona/json/profile_writer.hpp"
 #include "persona/json/value_text.hpp"
+#include "persona/model/kernel_facts.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/report/flat_profile.hpp"
@@ -39,16 +40,20 @@ void show_entry(const Entry& entry) {
   std::cout << format("{:{}}{}\n", "", list_column, wrapped(*entry.items, ", ", list_column));
 }
 
-/// Without `all`, image formats, rules that follow the specification and recorded programs are only
-/// counted.
+/// Without `all`, image formats, rules that follow the specification, kernel facts and recorded
+/// programs are only counted.
 void show_entries(const std::vector<Entry>& entries, bool all) {
   std::set<std::string> formats;
   Entry formats_entry{.name = "image formats"};
   std::size_t ordinary_rules = 0;
+  std::size_t kernel_facts = 0;
   for (const Entry& entry : entries) {
     if (!all && entry.part == Part::formats) {
       if (entry.items) formats.insert(entry.items->begin(), entry.items->end());
       formats_entry.inferred = entry.inferred;
+    } else if (!all && entry.part == Part::conduct &&
+               persona::find_kernel_fact(split(entry.name).back()) != nullptr) {
+      ++kernel_facts;
     } else if (!all && entry.part == Part::conduct && !departs_from_specification(entry)) {
       ++ordinary_rules;
     } else if (all || (entry.part != Part::query_handling && entry.part != Part::device_list &&
@@ -58,6 +63,9 @@ void show_entries(const std::vector<Entry>& entries, bool all) {
   }
   if (ordinary_rules != 0) {
     show_entry({.name = "other conduct", .text = format("{} rules as specified", ordinary_rules)});
+  }
+  if (kernel_facts != 0) {
+    show_entry({.name = "kernel facts", .text = format("{} (--all lists them)", kernel_facts)});
   }
   formats_entry.text = format("{} (--all lists them)", formats.size());
   if (!formats.empty()) show_entry(formats_entry);

@@ -42,7 +42,7 @@ std::vector<Entry> flat_profile(const persona::Device& device);
 /// "value [inferred: why]".
 std::string marked_text(const Entry& entry);
 
-/// Takes a conduct entry. Always true for a trait.
+/// Takes a conduct entry. Always true for a trait or a kernel fact.
 bool departs_from_specification(const Entry& entry);
 
 /// The items, separated by `separator`, in lines that start at column `indent` and end near 100.

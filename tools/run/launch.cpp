@@ -61,7 +61,8 @@ std::string absolute_persona_path() {
 std::vector<Option> Edits::options() {
   return {
       {"--set", &assignments,
-       "Set a query's answer (and the answers that depend on it), a rule or a trait", "NAME=VALUE"},
+       "Set a query's answer (and the answers that depend on it), a rule, a trait or a kernel fact",
+       "NAME=VALUE"},
       {"--without", &unwanted, "Remove an extension or OpenCL C feature", "EXTENSION"},
   };
 }
