@@ -86,6 +86,7 @@ add_library(clpersona_runtime OBJECT
   executor/kernel_findings.cpp
   executor/launch.cpp
   executor/oclgrind_log.cpp
+  executor/open_results.cpp
   executor/portable_source.cpp
   executor/replay.cpp
   observe/arguments.cpp

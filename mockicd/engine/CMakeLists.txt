@@ -1,5 +1,8 @@
 clpersona_add_module(code
   code/encoding.cpp
+  code/fused_products.cpp
+  code/paired_remainders.cpp
+  code/reciprocals.cpp
   code/type.cpp
 )
 target_link_libraries(clpersona_code PUBLIC clpersona_support)

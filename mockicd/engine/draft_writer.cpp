@@ -29,11 +29,6 @@ Value DraftWriter::expand(const Call& call) {
   const auto leave = [](std::uint32_t* depth) { --*depth; };
   const std::unique_ptr<std::uint32_t, decltype(leave)> scope(&call_depth_, leave);
   Value value = builtin(*this, call);
-  if (call.name == op::multiply && is_floating(call[0].scalar())) {
-    for (std::size_t index = 0; index < value.registers.size(); ++index) {
-      factors_[value.registers[index]] = {call[0][index], call[1][index]};
-    }
-  }
   kernel_.needs.has_volatile_access |=
       call.name == op::volatile_load || call.name == op::volatile_store;
   return value;
@@ -78,12 +73,6 @@ void DraftWriter::unmodelled(std::string what) {
   const auto text = std::make_shared<const std::string>(std::move(what));
   keep(text);
   step(abandon, {}, {}, Step::pack(Abandon{text.get()}));
-}
-
-std::optional<std::array<Value, 2>> DraftWriter::factors_of(const Value& scalar) const {
-  const auto found = factors_.find(scalar[0].registers.front());
-  if (found == factors_.end() || found->second[0].scalar() != scalar.scalar()) return std::nullopt;
-  return found->second;
 }
 
 AddressForm DraftWriter::address_form(const Value& pointer) const {

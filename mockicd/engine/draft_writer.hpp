@@ -23,7 +23,6 @@ class DraftWriter final : public Emitter {
              Step::Data data = {}) override;
   Value pure_step(Handler handler, Type result, const std::vector<Value>& operands,
                   Step::Data data = {}) override;
-  std::optional<std::array<Value, 2>> factors_of(const Value& scalar) const override;
   AddressForm address_form(const Value& pointer) const override;
   void note_address(const Value& pointer, AddressForm form) override;
   bool is_launch_constant(const Value& value) const override;
@@ -61,7 +60,6 @@ class DraftWriter final : public Emitter {
   Kernel& kernel_;
   std::array<std::unordered_map<std::uint64_t, std::uint32_t>, 2> literals_;
   std::map<std::string, std::uint32_t, std::less<>> states_;
-  std::unordered_map<std::uint32_t, std::array<Value, 2>> factors_;
   std::unordered_map<std::uint32_t, AddressForm> address_forms_;
   std::uint32_t call_depth_ = 0;
 };

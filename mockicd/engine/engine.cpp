@@ -1,32 +1,13 @@
 #include "mockicd/engine/engine.hpp"
 
-#include <cfenv>
 #include <map>
 
+#include "mockicd/engine/code/default_floating_point.hpp"
 #include "mockicd/engine/core/report.hpp"
 #include "mockicd/engine/translate.hpp"
 #include "mockicd/engine/workers.hpp"
 
 namespace clpersona::mockicd::engine {
-namespace {
-
-/// The application may have chosen another rounding mode, traps, or the flushing of denormals.
-/// The threads of a launch inherit what is set here.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
-
-}  // namespace
 
 std::mutex& translation_mutex() {
   static constinit std::mutex mutex;

@@ -9,6 +9,7 @@
 #include "mockicd/engine/engine.hpp"
 #include "mockicd/executor/engine_arguments.hpp"
 #include "mockicd/executor/kernel_findings.hpp"
+#include "mockicd/executor/open_results.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "support/os/files.hpp"
@@ -54,12 +55,16 @@ std::unique_ptr<engine::Program> new_program(const KernelOnDevice& kernel) {
   const engine::Settings settings{
       .pointer_size = static_cast<std::uint32_t>(target.pointer_size),
       .is_strict = kernel.device.strict,
+      .open_results = open_results_of(kernel.device.profile, units),
       .rounds_floats_toward_zero = rounds_floats_toward_zero(kernel.device)};
   std::unique_ptr<engine::Program> program;
   try {
     Call::unlocked([&] {
       std::vector<std::shared_ptr<const engine::code::Module>> modules;
-      for (const auto& unit : units) modules.push_back(compiler::lowered_code(target, *unit));
+      for (const auto& unit : units) {
+        modules.push_back(as_device_optimises(kernel.device.profile, *unit,
+                                              compiler::lowered_code(target, *unit)));
+      }
       program = std::make_unique<engine::Program>(std::move(modules), settings);
     });
   } catch (const compiler::Failure& failure) {

@@ -33,7 +33,8 @@ Value expand_mix(Emitter& emit, const Call& call) {
   require(call.size() == 3);
   const std::vector<Value> in = floating_arguments(emit, call, 3);
   const Value span = emit.apply(op::subtract, {in[1], in[0]});
-  return floating_result(emit, call, emit.apply(op::multiply_add, {span, in[2], in[0]}));
+  const Value share = emit.apply(op::multiply, {span, in[2]});
+  return floating_result(emit, call, emit.apply(op::add, {in[0], share}));
 }
 
 constexpr auto to_degrees = []<class T>(T x) { return x * static_cast<T>(180 / std::numbers::pi); };

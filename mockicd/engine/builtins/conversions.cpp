@@ -129,7 +129,8 @@ Value convert(Emitter& emit, const Call& call) {
   if (rounding.has_value() && *rounding != Rounding::toward_zero) {
     value = emit.apply(rounding_modes[static_cast<std::size_t>(*rounding)].function, {value});
   }
-  return saturates ? saturate_floating(emit, value, to) : emit.cast(value, to);
+  if (saturates) return saturate_floating(emit, value, to);
+  return emit.call("convert floating to integer", {to, value.type.count}, {value}).as(to);
 }
 
 // A bfloat16 is the upper half of a float.

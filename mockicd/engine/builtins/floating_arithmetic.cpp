@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "mockicd/engine/builtins/toward_zero.hpp"
+#include "mockicd/engine/code/rewrites.hpp"
 #include "mockicd/engine/core/emitter.hpp"
 
 namespace clpersona::mockicd::engine {
@@ -90,6 +91,13 @@ Value multiply_add(Emitter& emit, const Call& call) {
   return compute<std::plus<>>(emit, compute<std::multiplies<>>(emit, call[0], call[1]), call[2]);
 }
 
+template <std::size_t... negated>
+Value multiply_subtract(Emitter& emit, const Call& call) {
+  std::vector<Value> operands{call[0], call[1], call[2]};
+  ((operands[negated] = emit.apply(op::negate, {operands[negated]})), ...);
+  return emit.apply(op::multiply_add, std::move(operands));
+}
+
 Value fused_multiply_add(Emitter& emit, const Call& call) {
   return compute<FusedMultiplyAdd>(emit, call[0], call[1], call[2]);
 }
@@ -103,6 +111,9 @@ BuiltinTable floating_arithmetic_builtins() {
       {"floating *", arithmetic<std::multiplies<>>},
       {"floating /", arithmetic<std::divides<>>},
       {op::multiply_add, multiply_add<&OpenResults::fuses_multiply_add>},
+      {op::multiply_subtract, multiply_subtract<2>},
+      {op::subtract_product, multiply_subtract<0>},
+      {op::subtract_both, multiply_subtract<0, 2>},
       {"fma", fused_multiply_add},
       {"mad", multiply_add<&OpenResults::fuses_mad>},
   };

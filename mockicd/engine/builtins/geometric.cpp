@@ -3,14 +3,17 @@
 #include <algorithm>
 
 #include "mockicd/engine/builtins/math_call.hpp"
+#include "mockicd/engine/code/rewrites.hpp"
 
 namespace clpersona::mockicd::engine {
 namespace {
 
+/// Only the second product is rounded on its own, as by a compiler that fuses `a * b + c * d`.
 Value sum_of_products(Emitter& emit, const Value& left, const Value& right) {
-  Value sum = emit.apply(op::multiply, {left[0], right[0]});
-  for (std::size_t index = 1; index < left.count(); ++index) {
-    sum = emit.apply(op::multiply_add, {left[index], right[index], sum});
+  const std::size_t rounded = std::min<std::size_t>(1, left.count() - 1);
+  Value sum = emit.apply(op::multiply, {left[rounded], right[rounded]});
+  for (std::size_t index = 0; index < left.count(); ++index) {
+    if (index != rounded) sum = emit.apply(op::multiply_add, {left[index], right[index], sum});
   }
   return sum;
 }
@@ -30,8 +33,9 @@ Value expand_cross(Emitter& emit, const Call& call) {
   for (std::size_t index = 0; index < 3; ++index) {
     const std::size_t next = (index + 1) % 3;
     const std::size_t last = (index + 2) % 3;
-    parts[index] = emit.apply(op::subtract, {emit.apply(op::multiply, {in[0][next], in[1][last]}),
-                                             emit.apply(op::multiply, {in[0][last], in[1][next]})});
+    parts[index] = emit.apply(
+        op::multiply_subtract,
+        {in[0][next], in[1][last], emit.apply(op::multiply, {in[0][last], in[1][next]})});
   }
   return floating_result(emit, call, Value::of(parts));
 }

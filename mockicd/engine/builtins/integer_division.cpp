@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "mockicd/engine/code/rewrites.hpp"
 #include "mockicd/engine/core/emitter.hpp"
 
 namespace clpersona::mockicd::engine {
@@ -30,16 +31,43 @@ T part_of(T dividend, T divisor, T quotient) {
   return static_cast<T>(to_word(dividend) - to_word(quotient) * to_word(divisor));
 }
 
+std::uint64_t by_zero(Substitute result, std::uint64_t dividend, std::size_t size) {
+  if (result == Substitute::dividend) return dividend;
+  if (result == Substitute::top_bit) return 1ULL << (8 * size - 1);
+  if (result == Substitute::narrow_all_ones && dividend >> 32 == 0) return UINT32_MAX;
+  return result == Substitute::zero ? 0 : UINT64_MAX;
+}
+
+/// `scalar` is the operands' type before they were widened to T.
 template <Part part, class T>
-Value by_variable(Emitter& emit, const Value& dividend, const Value& divisor) {
-  const auto function = [](T a, T b) {
+Value by_variable(Emitter& emit, const Value& dividend, const Value& divisor, Scalar scalar) {
+  const IntegerResults& open = emit.settings.open_results.of(scalar);
+  const Substitute substitute =
+      part == Part::quotient ? open.quotient_by_zero : open.remainder_by_zero;
+  const auto exact = [overflow = open.quotient_overflows_to_zero
+                                     ? T{0}
+                                     : std::numeric_limits<T>::min()](T a, T b) {
     const T result = part_of<part>(a, b, quotient_of<T>(a, b | (b == 0 ? 1 : 0)));
-    return b == 0 ? T{0} : result;
+    if constexpr (part == Part::quotient && std::is_signed_v<T>) {
+      return result == std::numeric_limits<T>::min() && b < 0 ? overflow : result;
+    }
+    return result;
   };
   if constexpr (sizeof(T) == 8) {
-    return emit.map_active(function, dividend, divisor);
+    return emit.map_active(
+        [exact, substitute](T a, T b) {
+          return b == 0 ? static_cast<T>(by_zero(substitute, a, sizeof a)) : exact(a, b);
+        },
+        dividend, divisor);
   } else {
-    return emit.map(function, dividend, divisor);
+    const auto fixed = static_cast<T>(by_zero(substitute, 0, size_of(scalar)));
+    const T kept = substitute == Substitute::dividend ? ~T{0} : 0;
+    return emit.map(
+        [exact, fixed, kept](T a, T b) {
+          const T result = exact(a, b);
+          return b == 0 ? (a & kept) | fixed : result;
+        },
+        dividend, divisor);
   }
 }
 
@@ -67,7 +95,7 @@ Value by_literal(Emitter& emit, const Value& dividend, T divisor) {
 }
 
 template <Part part, class T>
-Value divide_scalars(Emitter& emit, const Value& dividend, const Value& divisor) {
+Value divide_scalars(Emitter& emit, const Value& dividend, const Value& divisor, Scalar scalar) {
   const auto literal = static_cast<T>(emit.literal(divisor).value_or(0));
   if (literal > 0 && std::has_single_bit(to_word(literal))) {
     return by_power_of_two<part>(emit, dividend, literal);
@@ -75,7 +103,7 @@ Value divide_scalars(Emitter& emit, const Value& dividend, const Value& divisor)
   if constexpr (sizeof(T) == 4) {
     if (literal > 0) return by_literal<part>(emit, dividend, literal);
   }
-  return by_variable<part, T>(emit, dividend, divisor);
+  return by_variable<part, T>(emit, dividend, divisor, scalar);
 }
 
 template <Part part>
@@ -88,10 +116,15 @@ Value divide(Emitter& emit, const Call& call) {
     const Value dividend = emit.cast(call[0][index], wide);
     const Value divisor = emit.cast(call[1][index].as(scalar), wide);
     const Value result = with_type<std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>(
-        wide, [&]<class T>(T) { return divide_scalars<part, T>(emit, dividend, divisor); });
+        wide, [&]<class T>(T) { return divide_scalars<part, T>(emit, dividend, divisor, scalar); });
     components.push_back(emit.cast(result, scalar));
   }
   return Value::of(components);
+}
+
+Value remainder_from_quotient(Emitter& emit, const Call& call) {
+  const Value quotient = divide<Part::quotient>(emit, call);
+  return emit.apply(op::subtract, {call[0], emit.apply(op::multiply, {quotient, call[1]})});
 }
 
 }  // namespace
@@ -100,6 +133,7 @@ BuiltinTable integer_division_builtins() {
   static constexpr Builtin table[] = {
       {"integer /", divide<Part::quotient>},
       {op::remainder, divide<Part::remainder>},
+      {op::remainder_from_quotient, remainder_from_quotient},
   };
   return table;
 }

@@ -3,17 +3,6 @@
 namespace clpersona::mockicd::engine {
 namespace {
 
-Value flush_denormals(Emitter& emit, const Value& value) {
-  if (value.scalar() != Scalar::f32 || !emit.settings.open_results.flushes_float_denormals) {
-    return value;
-  }
-  return emit.map(
-      [](float x) {
-        return std::abs(x) < std::numeric_limits<float>::min() ? std::copysign(0.0F, x) : x;
-      },
-      value);
-}
-
 Value unify_nans(Emitter& emit, const Value& value) {
   if (value.scalar() == Scalar::f64 || !emit.settings.open_results.has_one_nan) return value;
   const bool is_half = value.scalar() == Scalar::f16;
@@ -25,6 +14,17 @@ Value unify_nans(Emitter& emit, const Value& value) {
 }
 
 }  // namespace
+
+Value flush_denormals(Emitter& emit, const Value& value) {
+  if (value.scalar() != Scalar::f32 || !emit.settings.open_results.flushes_float_denormals) {
+    return value;
+  }
+  return emit.map(
+      [](float x) {
+        return std::abs(x) < std::numeric_limits<float>::min() ? std::copysign(0.0F, x) : x;
+      },
+      value);
+}
 
 Value repeated(const Value& value, std::size_t count) {
   require(!value.type.is_pointer() && !value.registers.empty());

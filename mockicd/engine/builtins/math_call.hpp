@@ -9,6 +9,9 @@
 
 namespace clpersona::mockicd::engine {
 
+/// Any value, with denormal floats made zero if the device flushes them.
+Value flush_denormals(Emitter& emit, const Value& value);
+
 /// A scalar repeated `count` times, or a vector that has as many components already.
 Value repeated(const Value& value, std::size_t count);
 

@@ -155,7 +155,7 @@ Value load_or_store(Emitter& emit, const Call& call) {
   const AddressForm form = emit.address_form(call.pointer(0));
   const Step::Data shape =
       Step::pack(AccessShape{form.displacement, std::max(form.scale, 1U), form.index.scalar(),
-                             type.count, is_volatile, false});
+                             type.count, is_volatile, emit.settings.open_results.first_store_wins});
   return with_bits(type.scalar, [&]<class T>(T) {
     const Handler handler = vectorised<access<T, kind>>();
     if (kind == Access::read) return emit.step(handler, type, {form.base, form.index}, shape);

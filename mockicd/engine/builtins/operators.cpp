@@ -1,5 +1,6 @@
 // C's operators. Those whose results the specification leaves open are in other tables.
 
+#include "mockicd/engine/builtins/math_call.hpp"
 #include "mockicd/engine/core/emitter.hpp"
 
 namespace clpersona::mockicd::engine {
@@ -59,8 +60,10 @@ Value compare(Emitter& emit, const Call& call) {
   const Value b =
       promoted(emit, call[1].type.is_pointer() ? call[1].address() : call[1].as(call[0].scalar()));
   return with_type<std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>(
-      a.scalar(),
-      [&]<class T>(T) { return emit.map([](T x, T y) { return Comparison()(x, y); }, a, b); });
+      a.scalar(), [&]<class T>(T) {
+        return emit.map([](T x, T y) { return Comparison()(x, y); }, flush_denormals(emit, a),
+                        flush_denormals(emit, b));
+      });
 }
 
 /// A count that is the same in every lane is cheaper, and needs no register.

@@ -35,9 +35,6 @@ class Emitter {
   virtual Value pure_step(Handler handler, Type result, const std::vector<Value>& operands,
                           Step::Data data = {}) = 0;
 
-  /// The operands of the floating-point `*` that gave this scalar, if one did.
-  virtual std::optional<std::array<Value, 2>> factors_of(const Value& scalar) const = 0;
-
   /// How a pointer was computed, as far as note_address() has said.
   virtual AddressForm address_form(const Value& pointer) const = 0;
   virtual void note_address(const Value& pointer, AddressForm form) = 0;

@@ -3,7 +3,7 @@
 
 #include "mockicd/engine/core/emitter.hpp"
 #include "mockicd/engine/images/channel_conversion.hpp"
-#include "mockicd/engine/images/sampler.hpp"
+#include "mockicd/engine/images/linear_filter.hpp"
 
 namespace clpersona::mockicd::engine {
 namespace {
@@ -86,28 +86,6 @@ void fetch(const Surface& surface, const Indices& indices, bool has_border, std:
   }
 }
 
-/// Each bit of `corner` chooses the first or the second element of an axis.
-void add_corner(std::span<const SampledAxis> axes, std::size_t corner, std::size_t width,
-                const LaneWords& element, LaneWords& sum) {
-  LaneArray<float> weights;
-  std::fill_n(weights.begin(), width, 1.0F);
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const float whole = (corner >> axis & 1) != 0 ? 0 : 1;
-    for (std::size_t lane = 0; lane < width; ++lane) {
-      weights[lane] *= std::fabs(whole - axes[axis].fraction[lane]);
-    }
-  }
-  for (std::size_t component = 0; component < sum.size(); ++component) {
-    if (corner == 0) std::fill_n(sum[component].begin(), width, 0);
-    for (std::size_t lane = 0; lane < width; ++lane) {
-      // An infinite neighbour that has no weight must not make the sum NaN.
-      const float value = from_word<float>(element[component][lane]);
-      const float term = weights[lane] * (weights[lane] != 0 ? value : 0);
-      sum[component][lane] = to_word(from_word<float>(sum[component][lane]) + term);
-    }
-  }
-}
-
 void sample(const Step& step, const Batch& batch, const Surface& surface, Sampler given,
             LaneWords& color) {
   const auto access = step.unpack<ImageAccess>();
@@ -133,6 +111,9 @@ void sample(const Step& step, const Batch& batch, const Surface& surface, Sample
   }
 
   const std::span filtered(axes.data(), sampler.is_linear ? type.dimensions : 0);
+  const bool is_coarse =
+      sampler.is_linear && batch.group->settings.open_results.filters_with_8_bit_weights;
+  CoarseFilter coarse(filtered.first(is_coarse ? filtered.size() : 0), surface.pixels, width);
   LaneWords element;
   for (std::size_t corner = 0; corner < 1U << filtered.size(); ++corner) {
     for (std::size_t axis = 0; axis < filtered.size(); ++axis) {
@@ -140,8 +121,13 @@ void sample(const Step& step, const Batch& batch, const Surface& surface, Sample
     }
     fetch(surface, indices, sampler.addressing == Addressing::clamp, width,
           sampler.is_linear ? element : color);
-    if (sampler.is_linear) add_corner(filtered, corner, width, element, color);
+    if (is_coarse) {
+      coarse.add_corner(corner, element);
+    } else if (sampler.is_linear) {
+      add_corner(filtered, corner, width, element, color);
+    }
   }
+  if (is_coarse) coarse.finish(color);
 }
 
 void read_lanes(const Step& step, Batch& batch) {

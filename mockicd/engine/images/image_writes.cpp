@@ -2,7 +2,7 @@
 
 #include "mockicd/engine/core/emitter.hpp"
 #include "mockicd/engine/images/channel_conversion.hpp"
-#include "mockicd/engine/images/surface.hpp"
+#include "mockicd/engine/images/write_rounding.hpp"
 
 namespace clpersona::mockicd::engine {
 namespace {
@@ -46,9 +46,11 @@ void write_to(const Step& step, const Batch& batch, const Surface& surface) {
   }
   for (std::size_t component = 0; component < pixels.channels.size(); ++component) {
     const Channel channel = pixels.channels[component];
-    encode_channel(channel, width,
-                   batch.lanes<std::uint32_t>(step.operand(first_component + component)),
-                   words[channel.word].data());
+    const auto* given = batch.lanes<std::uint32_t>(step.operand(first_component + component));
+    LaneArray<std::uint32_t> rounded;
+    const bool is_rounded =
+        round_as_device(batch.group->settings.open_results, channel, width, given, rounded);
+    encode_channel(channel, width, is_rounded ? rounded.data() : given, words[channel.word].data());
   }
   scatter(pixels.size, width, words, elements);
 }
