@@ -6,9 +6,11 @@ It needs only numpy and an OpenCL loader, so it runs on a machine with a real ca
 --save it writes FOLDER/FILE.txt. It fails if the repeated runs of a launch differ.
 
 A file is built once for each `// options: ...` line, or once without options. A kernel is launched
-once for each line above it of the form `// run: global=64x2 local=32x1 words=128`, where `local` is
-optional. Its parameters are recognised by their names: `out` is a zeroed buffer of `words` 32-bit
-words, and the others are in INPUTS and IMAGES. Saved outputs depend on those, so never change one.
+once for each line above it of the form `// run: global=64x2 local=32x1 offset=0x8 words=128`, where
+`local` and `offset` are optional. Its parameters are recognised by their names: `out` is a zeroed
+buffer of `words` 32-bit words, and the others are in INPUTS. Saved outputs depend on those, so never
+change one. An image parameter, which may be `out`, is as a setting such as `image=RG:FLOAT:4x4`
+says.
 """
 import argparse
 import ctypes
@@ -47,12 +49,17 @@ INPUTS = {
                                              1 << 51, 1 << 63 | 3, 1 << 52]),
 }
 
-# Each has 4 x 4 CL_RGBA pixels: the channel type, and the contents.
-IMAGES = {"float_image": (0x10DE, INPUTS["reals"]), "unorm8_image": (0x10D2, RANDOM)}
+IMAGE_TYPES = {1: 0x10F4, 2: 0x10F1, 3: 0x10F2}
+CHANNEL_ORDERS = {"R": 0x10B0, "RG": 0x10B2, "RGBA": 0x10B5}
+CHANNEL_TYPES = {"SNORM_INT8": 0x10D0, "SNORM_INT16": 0x10D1, "UNORM_INT8": 0x10D2,
+                 "UNORM_INT16": 0x10D3, "SIGNED_INT8": 0x10D7, "SIGNED_INT16": 0x10D8,
+                 "HALF_FLOAT": 0x10DD, "FLOAT": 0x10DE}
+# Images of other channel types hold RANDOM.
+PIXELS = {"FLOAT": INPUTS["reals"], "HALF_FLOAT": INPUTS["reals"].astype(np.float16)}
 
 CL_DEVICE_TYPE_ALL = 0xFFFFFFFF
 CL_MEM_COPY_HOST_PTR = 1 << 5
-CL_DEVICE_NAME, CL_DRIVER_VERSION, CL_PROGRAM_BUILD_LOG, CL_RGBA = 0x102B, 0x102D, 0x1183, 0x10B5
+CL_DEVICE_NAME, CL_DRIVER_VERSION, CL_PROGRAM_BUILD_LOG = 0x102B, 0x102D, 0x1183
 
 LAUNCHES = re.compile(r"((?:^// run: .*\n)+)[^{]*?\bvoid (\w+)\(([^)]*)\)", re.MULTILINE)
 
@@ -101,30 +108,40 @@ class Device:
                 self.text("clGetProgramBuildInfo", program, self.device, CL_PROGRAM_BUILD_LOG))
         return program
 
-    def memory(self, name, out):
-        flags = c_uint64(CL_MEM_COPY_HOST_PTR)
-        if name in IMAGES:
-            channel_type, pixels = IMAGES[name]
-            return self.create("clCreateImage2D", self.context, flags,
-                               (c_int * 2)(CL_RGBA, channel_type), c_size_t(4), c_size_t(4),
-                               c_size_t(0), pixels.ctypes)
-        array = out if name == "out" else INPUTS[name]
-        return self.create("clCreateBuffer", self.context, flags, c_size_t(array.nbytes),
-                           array.ctypes)
+    def buffer(self, array):
+        return self.create("clCreateBuffer", self.context, c_uint64(CL_MEM_COPY_HOST_PTR),
+                           c_size_t(array.nbytes), array.ctypes)
+
+    def image(self, setting):
+        order, channel_type, size = setting.split(":")
+        pixels = np.resize(PIXELS.get(channel_type, RANDOM), 4 * int(np.prod(sizes(size))))
+        return self.create("clCreateImage", self.context, c_uint64(CL_MEM_COPY_HOST_PTR),
+                           (c_int * 2)(CHANNEL_ORDERS[order], CHANNEL_TYPES[channel_type]),
+                           (c_size_t * 9)(IMAGE_TYPES[len(sizes(size))], *sizes(size)),
+                           pixels.ctypes)
 
     def launch(self, program, name, parameters, run):
+        """`parameters` has the declaration of each name."""
         settings = dict(setting.split("=") for setting in run.split())
         out = np.zeros(int(settings["words"]), np.uint32)
         kernel = self.create("clCreateKernel", program, name.encode())
-        arguments = {parameter: self.memory(parameter, out) for parameter in parameters}
+        arguments = {parameter: self.image(settings["image"]) if "image" in declaration
+                     else self.buffer(out if parameter == "out" else INPUTS[parameter])
+                     for parameter, declaration in parameters.items()}
         for index, memory in enumerate(arguments.values()):
             self.call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(memory)),
                       byref(memory))
-        global_size = sizes(settings["global"])
-        self.call("clEnqueueNDRangeKernel", self.queue, kernel, len(global_size), None, global_size,
-                  sizes(settings["local"]) if "local" in settings else None, 0, None, None)
-        self.call("clEnqueueReadBuffer", self.queue, arguments["out"], 1, c_size_t(0),
-                  c_size_t(out.nbytes), out.ctypes, 0, None, None)
+        offset, global_size, local_size = (sizes(settings[key]) if key in settings else None
+                                           for key in ("offset", "global", "local"))
+        self.call("clEnqueueNDRangeKernel", self.queue, kernel, len(global_size), offset,
+                  global_size, local_size, 0, None, None)
+        if "image" in parameters["out"]:
+            self.call("clEnqueueReadImage", self.queue, arguments["out"], 1, sizes("0x0x0"),
+                      sizes(settings["image"].split(":")[-1] + "x1x1"), c_size_t(0), c_size_t(0),
+                      out.ctypes, 0, None, None)
+        else:
+            self.call("clEnqueueReadBuffer", self.queue, arguments["out"], 1, c_size_t(0),
+                      c_size_t(out.nbytes), out.ctypes, 0, None, None)
         for memory in arguments.values():
             self.call("clReleaseMemObject", memory)
         self.call("clReleaseKernel", kernel)
@@ -140,7 +157,7 @@ def run_file(device, source, repeat):
             yield f"! build{options}", str(error)
             continue
         for runs, name, parameters in LAUNCHES.findall(source):
-            names = re.findall(r"(\w+)\s*(?:,|$)", parameters)
+            names = {re.findall(r"\w+", each)[-1]: each for each in parameters.split(",")}
             for run in re.findall(r"// run: (.*)", runs):
                 title = f"{name} {run}{options}"
                 try:
