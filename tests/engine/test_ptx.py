@@ -42,6 +42,11 @@ def run_assembly(gpu, text, **options):
     return program.run(name, 64, 64, np.zeros(64, np.uint32), **options)
 
 
+def test_hints_and_comments_change_nothing(device):
+    result = run_assembly(device("nvidia-h100"), r'.pragma \"nounroll\"; /* a; */ mov.u32 %0, %1;')
+    assert list(result[0]) == list(range(64))
+
+
 @pytest.mark.parametrize("text, named", [
     ("mov.u32 %0, %%clock;", "the PTX register %clock"),
     ("vabsdiff4.u32.u32.u32 %0, %1, %1, %1;", "the PTX instruction vabsdiff4"),
