@@ -81,7 +81,7 @@ Parts extend_sign(Values& out, const Component& in) {
 template <bool is_signed>
 Parts convert(Values& out, const Component& in) {
   if (in.shape.size() != 1 || in.operands[0].size() != 1) {
-    throw Unsupported{"a conversion between floating point and an integer of more than 64 bits"};
+    return convert_wide(out, in.operands[0], in.shape, is_signed);
   }
   const Part from = is_signed ? sign_extended(out, in[0]) : in[0];
   const Part converted = out.cast(from, in.shape[0].with_sign(is_signed).scalar());

@@ -114,7 +114,32 @@ Parts multiply_wide(FunctionWriter& out, const Parts& a, const Parts& b) {
   return {out.apply(op::multiply, a[0], b[0]), fitted(out, high, a[1])};
 }
 
+/// The second of two parts, as a long or a ulong.
+Part high_word(FunctionWriter& out, const Parts& parts, bool is_signed) {
+  return is_signed ? out.cast(sign_extended(out, parts[1]), Scalar::i64)
+                   : out.cast(parts[1], Scalar::u64);
+}
+
+Parts two_words() { return {shape_of(Scalar::u64), shape_of(Scalar::u64)}; }
+
+Parts divide_wide(FunctionWriter& out, const Operator& row, const Parts& a, const Parts& b) {
+  const Parts words =
+      out.call("wide " + std::string(row.name), two_words(),
+               {a[0], high_word(out, a, row.is_signed), b[0], high_word(out, b, row.is_signed)});
+  return repack(out, words, a);
+}
+
 }  // namespace
+
+Parts convert_wide(FunctionWriter& out, const Parts& from, const Parts& shape, bool is_signed) {
+  if (from.size() > 2 || shape.size() > 2) {
+    throw Unsupported{"a conversion between floating point and an integer of more than 128 bits"};
+  }
+  if (shape.size() == 1) {
+    return out.call("wide to floating", shape, {from[0], high_word(out, from, is_signed)});
+  }
+  return repack(out, out.call("floating to wide", two_words(), {from[0]}), shape);
+}
 
 Part sign_extended(FunctionWriter& out, const Part& part) {
   if (part.scalar() == Scalar::boolean) {
@@ -154,6 +179,7 @@ Parts integer_operation(FunctionWriter& out, Opcode opcode, const Parts& a, cons
   if (opcode == Opcode::mul && a.size() == 2) return multiply_wide(out, a, b);
   if (opcode >= Opcode::shl && opcode <= Opcode::ashr) return shift_wide(out, opcode, a, b[0]);
   if (opcode < Opcode::bit_and) {
+    if (a.size() == 2) return divide_wide(out, row, a, b);
     throw Unsupported{"the operator " + std::string(row.name) + " on integers of this width"};
   }
   Parts result;

@@ -16,6 +16,9 @@ Part sign_extended(FunctionWriter& out, const Part& part);
 Parts repack(FunctionWriter& out, const Parts& from, const Parts& shape, int first_bit = 0);
 Parts sign_extend(FunctionWriter& out, const Parts& from, const Parts& shape);
 
+/// Between floating point and an integer of several parts. Throws Unsupported.
+Parts convert_wide(FunctionWriter& out, const Parts& from, const Parts& shape, bool is_signed);
+
 /// Throws Unsupported.
 Parts integer_operation(FunctionWriter& out, Opcode opcode, const Parts& a, const Parts& b);
 /// Also of pointers.
