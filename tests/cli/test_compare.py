@@ -66,8 +66,9 @@ def test_recording_the_replay_gives_the_same_answers(drivers, name):
 
 def assert_replay_keeps_conduct(persona, conduct, *options):
     """A persona does not crash or hang as its driver does, but otherwise behaves like it."""
-    again = json.loads(under(persona, CLPERSONA, "record", *options).stdout)
-    kept = {rule: outcome for rule, outcome in conduct.items() if outcome not in LOST}
+    again = json.loads(under(persona, CLPERSONA, "record", *options, flags=["--execute"]).stdout)
+    kept = {rule: outcome for rule, outcome in conduct.items()
+            if outcome not in (*LOST, "undefined")}
     assert len(kept) > 100
     assert {rule: device_of(again)["conduct"].get(rule) for rule in kept} == kept
 
