@@ -8,9 +8,9 @@ It needs only numpy and an OpenCL loader, so it runs on a machine with a real ca
 A file is built once for each `// options: ...` line, or once without options. A kernel is launched
 once for each line above it of the form `// run: global=64x2 local=32x1 offset=0x8 words=128`, where
 `local` and `offset` are optional. Its parameters are recognised by their names: `out` is a zeroed
-buffer of `words` 32-bit words, and the others are in INPUTS. Saved outputs depend on those, so never
-change one. An image parameter, which may be `out`, is as a setting such as `image=RG:FLOAT:4x4`
-says.
+buffer of `words` 32-bit words, and the others are in INPUTS. Saved outputs depend on those, so
+never change one. A setting such as `image=RG:FLOAT:4x4` describes an image parameter, which may be
+`out`.
 """
 import argparse
 import ctypes

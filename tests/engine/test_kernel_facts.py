@@ -83,7 +83,8 @@ def test_fusing_and_denormals(by_default, edited):
 
 
 def test_by_default_mul24_multiplies_all_bits(by_default):
-    assert by_default.run("multiply_integers", 1, 1, np.int32([2**24 + 3, 5]))[0][0] == 5 * 2**24 + 15
+    product = by_default.run("multiply_integers", 1, 1, np.int32([2**24 + 3, 5]))[0][0]
+    assert product == 5 * 2**24 + 15
 
 
 def test_by_default_the_last_of_colliding_stores_wins(by_default):
