@@ -4,19 +4,19 @@ clpersona_add_module(compiler
   compiler/binary.cpp
   compiler/builtin_names.cpp
   compiler/cache.cpp
-  compiler/clang.cpp
-  compiler/compile.cpp
-  compiler/diagnostics.cpp
-  compiler/helper.cpp
+  compiler/frontend/clang.cpp
+  compiler/frontend/compile.cpp
+  compiler/frontend/diagnostics.cpp
+  compiler/frontend/helper.cpp
+  compiler/frontend/prelude.cpp
+  compiler/frontend/preprocessed.cpp
+  compiler/frontend/sub_group_attributes.cpp
+  compiler/frontend/toolchain.cpp
   compiler/helper_messages.cpp
   compiler/linker.cpp
   compiler/options.cpp
-  compiler/prelude.cpp
-  compiler/preprocessed.cpp
   compiler/spirv.cpp
-  compiler/sub_group_attributes.cpp
   compiler/target.cpp
-  compiler/toolchain.cpp
 )
 target_link_libraries(clpersona_compiler PUBLIC clpersona_persona clpersona_code)
 target_compile_definitions(clpersona_compiler PRIVATE

@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
-#include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
-#include "mockicd/compiler/toolchain.hpp"
+#include "mockicd/compiler/frontend/compile.hpp"
+#include "mockicd/compiler/frontend/toolchain.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/text.hpp"
 

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <chrono>
 
-#include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/frontend/compile.hpp"
 #include "mockicd/core/queue.hpp"
 #include "mockicd/engine/engine.hpp"
 #include "mockicd/executor/engine_arguments.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/frontend/compile.hpp"
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/hooks.hpp"
 #include "mockicd/observe/journal.hpp"

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "mockicd/compiler/toolchain.hpp"
+#include "mockicd/compiler/frontend/toolchain.hpp"
 #include "mockicd/lower/llvm.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/libraries.hpp"

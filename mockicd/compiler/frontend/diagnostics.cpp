@@ -1,4 +1,4 @@
-#include "mockicd/compiler/diagnostics.hpp"
+#include "mockicd/compiler/frontend/diagnostics.hpp"
 
 #include <algorithm>
 #include <set>

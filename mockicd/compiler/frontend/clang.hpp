@@ -2,7 +2,7 @@
 
 // Runs clang on one translation unit. Every function here may throw Failure.
 
-#include "mockicd/compiler/prelude.hpp"
+#include "mockicd/compiler/frontend/prelude.hpp"
 #include "mockicd/compiler/unit.hpp"
 #include "support/os/files.hpp"
 #include "support/os/processes.hpp"

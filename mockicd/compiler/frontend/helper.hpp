@@ -2,8 +2,8 @@
 
 // Runs clpersona-lower, which reads bitcode with LLVM so that LLVM never enters the application.
 
+#include "mockicd/compiler/frontend/toolchain.hpp"
 #include "mockicd/compiler/helper_messages.hpp"
-#include "mockicd/compiler/toolchain.hpp"
 
 namespace clpersona::mockicd::compiler {
 

@@ -1,10 +1,10 @@
-#include "mockicd/compiler/toolchain.hpp"
+#include "mockicd/compiler/frontend/toolchain.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/frontend/diagnostics.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"

@@ -1,12 +1,12 @@
-#include "mockicd/compiler/compile.hpp"
+#include "mockicd/compiler/frontend/compile.hpp"
 
 #include "mockicd/compiler/cache.hpp"
-#include "mockicd/compiler/clang.hpp"
 #include "mockicd/compiler/failure.hpp"
-#include "mockicd/compiler/helper.hpp"
-#include "mockicd/compiler/preprocessed.hpp"
+#include "mockicd/compiler/frontend/clang.hpp"
+#include "mockicd/compiler/frontend/helper.hpp"
+#include "mockicd/compiler/frontend/preprocessed.hpp"
+#include "mockicd/compiler/frontend/sub_group_attributes.hpp"
 #include "mockicd/compiler/spirv.hpp"
-#include "mockicd/compiler/sub_group_attributes.hpp"
 
 namespace clpersona::mockicd::compiler {
 namespace {

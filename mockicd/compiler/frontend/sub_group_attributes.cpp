@@ -1,4 +1,4 @@
-#include "mockicd/compiler/sub_group_attributes.hpp"
+#include "mockicd/compiler/frontend/sub_group_attributes.hpp"
 
 #include <algorithm>
 

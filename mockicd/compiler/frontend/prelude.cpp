@@ -1,8 +1,8 @@
-#include "mockicd/compiler/prelude.hpp"
+#include "mockicd/compiler/frontend/prelude.hpp"
 
 #include <set>
 
-#include "mockicd/compiler/sub_group_attributes.hpp"
+#include "mockicd/compiler/frontend/sub_group_attributes.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

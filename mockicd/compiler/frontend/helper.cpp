@@ -1,4 +1,4 @@
-#include "mockicd/compiler/helper.hpp"
+#include "mockicd/compiler/frontend/helper.hpp"
 
 #include "persona/catalogue/catalogue.hpp"
 #include "support/os/environment.hpp"

@@ -1,4 +1,4 @@
-#include "mockicd/compiler/preprocessed.hpp"
+#include "mockicd/compiler/frontend/preprocessed.hpp"
 
 #include <set>
 

@@ -1,13 +1,13 @@
-#include "mockicd/compiler/clang.hpp"
+#include "mockicd/compiler/frontend/clang.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
 #include "mockicd/compiler/binary.hpp"
-#include "mockicd/compiler/diagnostics.hpp"
 #include "mockicd/compiler/failure.hpp"
+#include "mockicd/compiler/frontend/diagnostics.hpp"
+#include "mockicd/compiler/frontend/toolchain.hpp"
 #include "mockicd/compiler/text_scanning.hpp"
-#include "mockicd/compiler/toolchain.hpp"
 #include "support/hash.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
