@@ -13,7 +13,8 @@ import pyopencl as cl
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
 kernel = cl.Program(context, '''kernel void k(global uint* x) {
-    for (int i = 0; i < 1000; ++i) x[get_global_id(0)] = x[get_global_id(0)] * 3 + i; }''').build().k
+    x += get_global_id(0);
+    for (int i = 0; i < 1000; ++i) *x = *x * 3 + i; }''').build().k
 for size in (1024, 10240):
     event = kernel(queue, (size,), (128,), cl.Buffer(context, 0, 4 * size))
     event.wait()
