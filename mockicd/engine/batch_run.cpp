@@ -11,6 +11,8 @@ constexpr std::uint32_t first_idle_polls = 1024;
 constexpr std::uint32_t later_idle_polls = 4;
 constexpr std::uint32_t first_polls = 1 << 15;
 constexpr std::uint32_t later_polls = 256;
+/// Lanes that have kept others waiting for this many turns without a change would do so for ever.
+constexpr std::uint32_t max_starving_turns = 1 << 16;
 
 }  // namespace
 
@@ -37,6 +39,7 @@ void BatchRun::start() {
   ready_.push_back({kernel_.entry, live_});
   for (const Place place : kernel_.state) fill(place, 0);
   spinning_block_.reset();
+  starving_turns_ = 0;
   polled_addresses = {};
   idle_polls = polls = 0;
 }
@@ -178,20 +181,33 @@ void BatchRun::make_ready(const Lanes& lanes) {
 
 [[gnu::noinline]] bool BatchRun::park_if_spinning(const Lanes& lanes) {
   const bool has_spun = spinning_block_ == lanes.block;
-  if (idle_polls < (has_spun ? later_idle_polls : first_idle_polls) &&
-      polls < (has_spun ? later_polls : first_polls)) {
-    return false;
-  }
+  const bool is_idle = idle_polls >= (has_spun ? later_idle_polls : first_idle_polls);
+  if (!is_idle && polls < (has_spun ? later_polls : first_polls)) return false;
   spinning_block_ = lanes.block;
   idle_polls = polls = 0;
   parked_.push_back(lanes);
-  if (may_split_sub_groups_) return true;
   const Mask held = sub_groups_of(lanes.mask);
+  if (may_split_sub_groups_ && lets_others_run(lanes, held, is_idle)) return true;
   for (Lanes& other : ready_) {
     if (!(other.mask & held).empty()) parked_.push_back({other.block, other.mask & held});
     other.mask = other.mask - held;
   }
   std::erase_if(ready_, [](const Lanes& other) { return other.mask.empty(); });
+  return true;
+}
+
+/// Where the device would hang, the engine says so and goes on.
+bool BatchRun::lets_others_run(const Lanes& spinning, const Mask& held, bool is_idle) {
+  if (group->settings.open_results.lanes_progress_independently) return true;
+  if (starving_turns_ == max_starving_turns) return true;
+  const auto is_held = [&](const Lanes& other) { return !(other.mask & held).empty(); };
+  starving_turns_ = is_idle && std::ranges::any_of(ready_, is_held) ? starving_turns_ + 1 : 0;
+  if (starving_turns_ != max_starving_turns) return false;
+  const Range steps = kernel_.blocks[spinning.block].steps;
+  report(steps.start != steps.end ? kernel_.steps[steps.start] : Step{}, spinning.mask.lowest(),
+         Problem::other, "starvation", [] {
+           return "spins while others of its sub-group cannot run, which hangs this device";
+         });
   return true;
 }
 

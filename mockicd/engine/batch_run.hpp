@@ -58,6 +58,7 @@ class BatchRun : public Batch {
   void activate(const Mask& mask);
   void make_ready(const Lanes& lanes);
   bool park_if_spinning(const Lanes& lanes);
+  bool lets_others_run(const Lanes& spinning, const Mask& held, bool is_idle);
   Mask sub_groups_of(const Mask& mask) const;
   void fill(Place place, std::uint64_t value);
 
@@ -70,6 +71,7 @@ class BatchRun : public Batch {
   std::vector<Lanes> parked_;
   std::vector<Arrival> arrivals_;
   std::optional<std::uint32_t> spinning_block_;
+  std::uint32_t starving_turns_ = 0;
   bool may_split_sub_groups_ = false;
 };
 

@@ -106,11 +106,10 @@ class Workers {
   template <class RunNextGroup>
   void wait_for(std::vector<std::unique_ptr<GroupRun>>& spinning,
                 const RunNextGroup& run_next_group) {
-    const bool may_split = plan_.settings.open_results.lanes_progress_independently;
     for (std::size_t rounds = 0; !spinning.empty();) {
       const bool is_stuck = rounds != 0 && busy_threads_ == 0;
       const std::size_t ended = std::erase_if(
-          spinning, [&](const auto& group) { return group->run(is_stuck && may_split); });
+          spinning, [&](const auto& group) { return group->run(is_stuck); });
       rounds = ended != 0 ? 0 : rounds + 1;
       if (!is_stuck) std::this_thread::yield();
       if (is_stuck && ended == 0 && spinning.size() < max_resident_groups &&

@@ -127,6 +127,14 @@ class TestWaiting:
         assert (result[1] == 20).all()
 
 
+def test_a_lock_that_hangs_the_device_is_told(device):
+    program = device("nvidia-h100", sets=["spinning_lane=starves_others"]).build(WAITING)
+    result = program.run("locked", 32, 32, np.int32([0]), np.int32([0]), check=False)
+    assert ":3: work-item 1 spins while others of its sub-group cannot run" in result.errors
+    assert result[1][0] == sum(range(32))
+    program.run("wait_for_last", 256, 256, np.zeros(256, np.int32))
+
+
 def test_threads_change_neither_results_nor_output_nor_findings(device):
     source = """kernel void busy(global uint* out) {
         uint x = get_global_id(0);
