@@ -7,6 +7,7 @@
 #include "calls.hpp"
 #include "lowered_code.hpp"
 #include "mockicd/compiler/binary.hpp"
+#include "mockicd/compiler/compile.hpp"
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/compiler/frontend/prelude.hpp"
 #include "mockicd/compiler/linker.hpp"
@@ -26,6 +27,7 @@
 #include "support/hash.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
+#include "support/text.hpp"
 
 namespace {
 
@@ -103,6 +105,20 @@ void read_edit(std::string_view text) {
   persona::set_answers(profile, {std::string(text)});
 }
 
+/// Not a target: scripts/fuzz runs it once, to lower the seeds of `code` into the current folder.
+void write_code_seeds(std::string_view programs) {
+  for (const std::string& source : split(programs, "\n\n")) {
+    try {
+      const auto unit = compiler::uncompiled_unit(target(), {source, false, "-cl-std=CL2.0"});
+      os::write_file("seed-" + hash_bytes(source),
+                     mockicd::engine::code::encode(*compiler::lowered_code(target(), *unit)));
+    } catch (const compiler::Failure& failure) {
+      os::write_standard_error(failure.log);
+      std::abort();
+    }
+  }
+}
+
 const std::map<std::string, void (*)(std::string_view)> targets{
     {"profiles",
      [](std::string_view text) { use_profile(persona::parse_profile(text, "fuzz.json")); }},
@@ -117,6 +133,7 @@ const std::map<std::string, void (*)(std::string_view)> targets{
     {"results", read_results},
     {"calls", fuzz_calls},
     {"code", fuzz_lowered_code},
+    {"code-seeds", write_code_seeds},
 };
 
 }  // namespace
