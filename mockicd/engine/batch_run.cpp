@@ -205,9 +205,8 @@ bool BatchRun::lets_others_run(const Lanes& spinning, const Mask& held, bool is_
   if (starving_turns_ != max_starving_turns) return false;
   const Range steps = kernel_.blocks[spinning.block].steps;
   report(steps.start != steps.end ? kernel_.steps[steps.start] : Step{}, spinning.mask.lowest(),
-         Problem::other, "starvation", [] {
-           return "spins while others of its sub-group cannot run, which hangs this device";
-         });
+         Problem::other, "starvation",
+         [] { return "spins while others of its sub-group cannot run, which hangs this device"; });
   return true;
 }
 

@@ -108,8 +108,8 @@ class Workers {
                 const RunNextGroup& run_next_group) {
     for (std::size_t rounds = 0; !spinning.empty();) {
       const bool is_stuck = rounds != 0 && busy_threads_ == 0;
-      const std::size_t ended = std::erase_if(
-          spinning, [&](const auto& group) { return group->run(is_stuck); });
+      const std::size_t ended =
+          std::erase_if(spinning, [&](const auto& group) { return group->run(is_stuck); });
       rounds = ended != 0 ? 0 : rounds + 1;
       if (!is_stuck) std::this_thread::yield();
       if (is_stuck && ended == 0 && spinning.size() < max_resident_groups &&
