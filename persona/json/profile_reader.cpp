@@ -315,14 +315,19 @@ class ProfileReader {
                   void (*check)(std::string_view, const Fact::Value&)) {
     Facts& facts = device.*section;
     if (const auto from = node.find("from")) {
-      facts = {from->text(), (source_device(*from).*section).entries};
+      const Device& lender = source_device(*from);
+      facts = {from->text(), (lender.*section).entries};
       for (const auto& [name, fact] : facts.entries) {
         from->count_unpacked(unpacked_size(fact) + from->text().size());
       }
+      // A driver that runs on processors and on GPUs leaves most results to the hardware.
+      const bool is_alike =
+          ((lender.info.number(CL_DEVICE_TYPE) ^ device.info.number(CL_DEVICE_TYPE)) &
+           CL_DEVICE_TYPE_CPU) == 0;
       std::erase_if(facts.entries, [&](const auto& entry) {
         if (section == &Device::compiler) return !is_driver_wide(entry.first);
         const KernelFactInfo* fact = find_kernel_fact(entry.first);
-        return fact != nullptr && fact->holds_for == HoldsFor::device;
+        return fact != nullptr && (fact->holds_for == HoldsFor::device || !is_alike);
       });
       for (auto& [name, fact] : facts.entries) {
         fact.inferred = borrowed_mark(*from, fact.inferred);

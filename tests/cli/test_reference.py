@@ -33,6 +33,7 @@ def test_the_page_is_up_to_date():
 
 
 @pytest.mark.parametrize("heading, macro", [("Rules", "RULE"), ("Traits", "TRAIT"),
+                                            ("Kernel facts", "KERNEL_FACT"),
                                             ("Compiler facts", "FACT")])
 def test_the_page_lists_every_row_of_the_tables(heading, macro):
     tables = "".join(path.read_text() for path in TABLES.glob("*.def"))
@@ -54,6 +55,16 @@ def test_set_takes_every_trait(value):
     assert values(device["conduct"]) == dict.fromkeys(listed("Traits"), value)
 
 
+def test_set_takes_the_values_of_every_kernel_fact_and_no_others():
+    allowed = {name: re.findall(r"\w+", cells[1]) for name, cells in listed("Kernel facts").items()}
+    for index in range(max(map(len, allowed.values()))):
+        chosen = {name: words[index % len(words)] for name, words in allowed.items()}
+        device = device_after(f"{name}={word}" for name, word in chosen.items())
+        assert values(device["conduct"]) == chosen
+    refused = clpersona("show", "pocl", "--set", "mad_function=zero", status=1)
+    assert "expected one of: fused, unfused" in refused.stderr
+
+
 def test_a_compiler_fact_is_changed_by_a_profile_and_not_by_set(tmp_path):
     refused = clpersona("show", "pocl", "--set", "kernel_work_group_size=128", status=1)
     assert 'unknown query, rule or trait "kernel_work_group_size"' in refused.stderr
@@ -70,3 +81,19 @@ def test_only_facts_that_hold_for_the_driver_are_borrowed(tmp_path):
     facts = listed("Compiler facts")
     assert set(first_device(path)["compiler"]) == {name for name in recorded
                                                    if facts[name][-1] == "driver"}
+
+
+def test_a_gpu_borrows_no_kernel_fact_from_a_processor():
+    lender, gpu = (first_device(name)["conduct"]
+                   for name in ("mesa-rusticl", "amd-rx6700xt-rusticl"))
+    assert "int_quotient_by_zero" in lender and "buffer_zero_size" in gpu
+    assert set(gpu) & set(listed("Kernel facts")) == set()
+
+
+def test_a_relative_infers_the_kernel_facts_that_hold_for_the_driver():
+    facts = listed("Kernel facts")
+    card, relative = (first_device(name)["conduct"] for name in ("nvidia-h100", "nvidia-gtx1060"))
+    assert set(facts) <= set(card)
+    borrowed = {name: relative[name] for name in facts if name in relative}
+    assert values(borrowed) == {name: card[name] for name in facts if facts[name][-1] == "driver"}
+    assert all("nvidia-h100" in fact["inferred"] for fact in borrowed.values())
