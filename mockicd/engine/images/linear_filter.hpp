@@ -96,7 +96,7 @@ class CoarseFilter {
   /// What 1 is in the 16-bit integers that filter the channel, or 0 if it is not filtered so.
   static float levels_of(Channel channel) {
     if (channel.bits % 8 != 0) return 0;
-    return is_signed(channel) ? 32767 : channel.encoding == Encoding::unorm ? 65535 : 0;
+    return is_signed(channel) ? 32767.0F : channel.encoding == Encoding::unorm ? 65535.0F : 0.0F;
   }
 
   std::span<const SampledAxis> axes_;
