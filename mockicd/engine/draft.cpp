@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -32,7 +31,7 @@ class Layout {
     for (const Draft::Block& block : draft_.blocks) {
       for_each_use(block, [&](std::uint32_t id) { ++uses_[id].count; });
     }
-    for (const std::uint32_t id : std::views::reverse(order)) remove_unused(draft_.blocks[id]);
+    for (auto id = order.rbegin(); id != order.rend(); ++id) remove_unused(draft_.blocks[*id]);
     find_lasting_registers();
     for (const std::uint32_t id : order) add_block(draft_.blocks[id]);
     for (std::size_t index = 0; index < kernel_.steps.size(); ++index) {
@@ -70,7 +69,8 @@ class Layout {
 
   void remove_unused(Draft::Block& block) {
     const auto is_used = [&](std::uint32_t id) { return uses_[id].count != 0; };
-    for (Draft::Operation& operation : std::views::reverse(block.operations)) {
+    for (std::size_t index = block.operations.size(); index-- != 0;) {
+      Draft::Operation& operation = block.operations[index];
       if (!operation.is_pure || std::ranges::any_of(results(operation), is_used)) continue;
       for (const std::uint32_t id : operands(operation)) --uses_[id].count;
       operation.step.handler = nullptr;

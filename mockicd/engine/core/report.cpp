@@ -7,9 +7,10 @@ namespace clpersona::mockicd::engine {
 void Report::add(const WorkGroup& group, std::uint32_t item, code::Location location,
                  Problem problem, std::string_view subject,
                  const std::function<std::string()>& message) {
-  const KeyOf<std::string_view> key{location.file, location.line, problem, subject};
+  Key key{location.file, location.line, problem, subject};
   auto found = findings_.find(key);
   if (found == findings_.end()) {
+    std::get<std::string_view>(key) = *subjects_.emplace(subject).first;
     found = findings_.emplace(key, Entry{}).first;
   } else if (found->second.group <= group.linear_id) {
     return;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <map>
+#include <set>
 #include <span>
 
 #include "mockicd/engine/core/batch.hpp"
@@ -25,8 +26,8 @@ class Report {
   static Outcome merge(std::span<Report* const> reports, const std::vector<std::string>& files);
 
  private:
-  template <class Text>
-  using KeyOf = std::tuple<std::uint32_t, std::uint32_t, Problem, Text>;
+  /// The file, the line, the problem and the subject, which is one of `subjects_`.
+  using Key = std::tuple<std::uint32_t, std::uint32_t, Problem, std::string_view>;
 
   struct Entry {
     std::uint64_t group = 0;
@@ -34,7 +35,8 @@ class Report {
   };
 
   std::atomic<std::uint64_t>& printed_bytes_;
-  std::map<KeyOf<std::string>, Entry, std::less<>> findings_;
+  std::set<std::string, std::less<>> subjects_;
+  std::map<Key, Entry> findings_;
   std::map<std::uint64_t, std::string> output_;  ///< by work-group
 };
 

@@ -5,8 +5,8 @@ namespace clpersona::mockicd::lower {
 using Kind = code::Register::Kind;
 
 Argument::Argument(std::span<const Part> components) : parts(components.begin(), components.end()) {
-  constexpr std::size_t max_components = 16;
-  if (parts.empty() || parts.size() > max_components ||
+  constexpr std::size_t longest_vector = 16;
+  if (parts.empty() || parts.size() > longest_vector ||
       (parts.size() > 1 && parts.front().type.is_pointer())) {
     throw Unsupported{"a vector of pointers, or of more than 16 components, in a call"};
   }
