@@ -27,7 +27,6 @@
 #include "support/hash.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/files.hpp"
-#include "support/text.hpp"
 
 namespace {
 
@@ -107,10 +106,12 @@ void read_edit(std::string_view text) {
 
 /// Not a target: scripts/fuzz runs it once, to lower the seeds of `code` into the current folder.
 void write_code_seeds(std::string_view programs) {
-  for (const std::string& source : split(programs, "\n\n")) {
+  while (!programs.empty()) {
+    const std::string source(programs.substr(0, programs.find("\n\n", 1)));
+    programs.remove_prefix(source.size());
     try {
       const auto unit = compiler::uncompiled_unit(target(), {source, false, "-cl-std=CL2.0"});
-      os::write_file("seed-" + hash_bytes(source),
+      os::write_file("seed-" + std::to_string(programs.size()),
                      mockicd::engine::code::encode(*compiler::lowered_code(target(), *unit)));
     } catch (const compiler::Failure& failure) {
       os::write_standard_error(failure.log);
