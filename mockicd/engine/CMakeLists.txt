@@ -9,6 +9,7 @@ target_link_libraries(clpersona_code PUBLIC clpersona_support)
 
 clpersona_add_module(engine
   batch_run.cpp
+  batch_waiting.cpp
   builtin_lookup.cpp
   draft.cpp
   draft_writer.cpp

@@ -1,26 +1,16 @@
 #include "mockicd/engine/batch_run.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clpersona::mockicd::engine {
-namespace {
-
-/// Lanes are taken to spin after this many polls of the same addresses that change nothing, or
-/// after far more polls of any kind. A loop that has spun once is recognised sooner.
-constexpr std::uint32_t first_idle_polls = 1024;
-constexpr std::uint32_t later_idle_polls = 4;
-constexpr std::uint32_t first_polls = 1 << 15;
-constexpr std::uint32_t later_polls = 256;
-/// Lanes that have kept others waiting for this many turns without a change would do so for ever.
-constexpr std::uint32_t max_starving_turns = 1 << 16;
-
-}  // namespace
 
 BatchRun::BatchRun(const Kernel& kernel, const Constants& constants, std::uint32_t lane_count,
-                   Pulse& pulse)
+                   ThreadState& thread)
     : kernel_(kernel),
-      pulse_(pulse),
+      thread_(thread),
       memory_(kernel.slot_count * round_up(lane_count, chunk_lanes) * sizeof(std::uint32_t)) {
+  steps_left = &thread.steps_left;
   registers = reinterpret_cast<std::uint32_t*>(memory_.data());
   width = static_cast<std::uint32_t>(round_up(lane_count, chunk_lanes));
   for (const auto& [place, value] : constants) fill(place, value);
@@ -39,7 +29,8 @@ void BatchRun::start() {
   ready_.push_back({kernel_.entry, live_});
   for (const Place place : kernel_.state) fill(place, 0);
   spinning_block_.reset();
-  starving_turns_ = 0;
+  lagging_ = held_ = {};
+  holding_polls_ = 0;
   polled_addresses = {};
   idle_polls = polls = 0;
 }
@@ -48,10 +39,21 @@ void BatchRun::start() {
   may_split_sub_groups_ = may_split_sub_groups;
   for (const Lanes& lanes : parked_) make_ready(lanes);
   parked_.clear();
-  while (!ready_.empty()) {
-    Lanes lanes = ready_.back();
-    ready_.pop_back();
-    while (run_block(lanes)) {
+  for (;;) {
+    std::optional<Lanes> lanes;
+    if (!ready_.empty()) {
+      lanes = ready_.back();
+      ready_.pop_back();
+    } else if (!gathering_.empty()) {
+      lanes = take_gathered();
+      is_gathered_ = lanes.has_value();
+    }
+    if (!lanes) return;
+    if (!(lanes->mask & held_).empty()) {
+      held_ = {};
+      holding_polls_ = 0;
+    }
+    while (run_block(*lanes)) {
     }
   }
 }
@@ -61,25 +63,23 @@ void BatchRun::leave_barriers() {
     make_ready({kernel_.edges[kernel_.blocks[arrival.block].edges.start].block, arrival.mask});
   }
   arrivals_.clear();
-  idle_polls = polls = 0;
+  lagging_ = {};
 }
 
 bool BatchRun::run_block(Lanes& lanes) {
   const std::uint32_t from = lanes.block;
   const Kernel::Block& block = kernel_.blocks[from];
-  if (block.gathers_sub_groups && !parked_.empty()) {
-    Mask incomplete;
-    for (const Lanes& parked : parked_) incomplete = incomplete | sub_groups_of(parked.mask);
-    if (!(lanes.mask & incomplete).empty()) parked_.push_back({from, lanes.mask & incomplete});
-    lanes.mask = lanes.mask - incomplete;
-    if (lanes.mask.empty()) return false;
+  if (block.gathers_sub_groups && !std::exchange(is_gathered_, false) &&
+      !(lagging_.empty() && gathering_.empty())) {
+    wait_to_gather(lanes);
+    return false;
   }
   activate(lanes.mask);
   run_steps(lanes.mask == live_ ? block.steps : block.masked_steps);
-  pulse_.steps_left -= block.steps.end - block.steps.start + 1;
-  if (pulse_.steps_left < 0) {
-    pulse_.steps_left += Pulse::interval;
-    pulse_.check();
+  thread_.steps_left -= block.steps.end - block.steps.start + 1;
+  if (thread_.steps_left < 0) {
+    thread_.steps_left += ThreadState::check_interval;
+    thread_.check();
   }
   if (block.edges.start == block.edges.end) {
     live_ = live_ - lanes.mask;
@@ -177,49 +177,6 @@ void BatchRun::make_ready(const Lanes& lanes) {
   } else {
     ready_.insert(place, lanes);
   }
-}
-
-[[gnu::noinline]] bool BatchRun::park_if_spinning(const Lanes& lanes) {
-  const bool has_spun = spinning_block_ == lanes.block;
-  const bool is_idle = idle_polls >= (has_spun ? later_idle_polls : first_idle_polls);
-  if (!is_idle && polls < (has_spun ? later_polls : first_polls)) return false;
-  spinning_block_ = lanes.block;
-  idle_polls = polls = 0;
-  parked_.push_back(lanes);
-  const Mask held = sub_groups_of(lanes.mask);
-  if (may_split_sub_groups_ && lets_others_run(lanes, held, is_idle)) return true;
-  for (Lanes& other : ready_) {
-    if (!(other.mask & held).empty()) parked_.push_back({other.block, other.mask & held});
-    other.mask = other.mask - held;
-  }
-  std::erase_if(ready_, [](const Lanes& other) { return other.mask.empty(); });
-  return true;
-}
-
-/// Where the device would hang, the engine says so and goes on.
-bool BatchRun::lets_others_run(const Lanes& spinning, const Mask& held, bool is_idle) {
-  if (group->settings.open_results.lanes_progress_independently) return true;
-  if (starving_turns_ == max_starving_turns) return true;
-  const auto is_held = [&](const Lanes& other) { return !(other.mask & held).empty(); };
-  starving_turns_ = is_idle && std::ranges::any_of(ready_, is_held) ? starving_turns_ + 1 : 0;
-  if (starving_turns_ != max_starving_turns) return false;
-  const Range steps = kernel_.blocks[spinning.block].steps;
-  report(steps.start != steps.end ? kernel_.steps[steps.start] : Step{}, spinning.mask.lowest(),
-         Problem::other, "starvation",
-         [] { return "spins while others of its sub-group cannot run, which hangs this device"; });
-  return true;
-}
-
-Mask BatchRun::sub_groups_of(const Mask& mask) const {
-  const std::uint32_t size = group->launch.sub_group_size;
-  if (size == 0 && !kernel_.needs.gathers_sub_groups) return mask;
-  if (size == 0 || size >= max_lanes) return live_;
-  Mask all;
-  for (Mask rest = mask; !rest.empty(); rest = rest - all) {
-    const std::uint32_t start = rest.lowest() / size * size;
-    all = all | Mask::range(start, std::min(start + size, max_lanes));
-  }
-  return all;
 }
 
 }  // namespace clpersona::mockicd::engine

@@ -2,6 +2,8 @@
 
 // Runs the lanes of one batch through a kernel's blocks.
 
+#include <set>
+
 #include "mockicd/engine/core/batch.hpp"
 #include "mockicd/engine/core/pages.hpp"
 #include "mockicd/engine/kernel.hpp"
@@ -9,12 +11,15 @@
 
 namespace clpersona::mockicd::engine {
 
-/// Calls `check` whenever a thread has run another `interval` steps.
-struct Pulse {
-  static constexpr std::int64_t interval = 1 << 13;
+/// What the batches of one thread share.
+struct ThreadState {
+  static constexpr std::int64_t check_interval = 1 << 13;
 
+  /// It is called whenever the thread has run another `check_interval` steps.
   std::function<void()> check;
-  std::int64_t steps_left = interval;
+  std::int64_t steps_left = check_interval;
+  /// The loops in which lanes have been found to wait for their own sub-group.
+  std::set<std::uint32_t> splitting_blocks;
 };
 
 using Constants = std::vector<std::pair<Place, std::uint64_t>>;
@@ -32,7 +37,7 @@ class BatchRun : public Batch {
   };
 
   BatchRun(const Kernel& kernel, const Constants& constants, std::uint32_t lane_count,
-           Pulse& pulse);
+           ThreadState& thread);
 
   /// Puts `item_count` lanes at the kernel's entry.
   void start();
@@ -45,6 +50,8 @@ class BatchRun : public Batch {
 
   const Mask& live() const { return live_; }
   bool is_spinning() const { return !parked_.empty(); }
+  /// Whether spinning lanes keep others of their sub-group waiting.
+  bool holds_lanes() const { return !held_.empty(); }
   const std::vector<Arrival>& arrivals() const { return arrivals_; }
 
  private:
@@ -57,21 +64,33 @@ class BatchRun : public Batch {
   void run_steps(Range steps);
   void activate(const Mask& mask);
   void make_ready(const Lanes& lanes);
-  bool park_if_spinning(const Lanes& lanes);
-  bool lets_others_run(const Lanes& spinning, const Mask& held, bool is_idle);
-  Mask sub_groups_of(const Mask& mask) const;
   void fill(Place place, std::uint64_t value);
 
+  // In batch_waiting.cpp
+  bool park_if_spinning(const Lanes& lanes);
+  void hold(const Mask& mask);
+  bool waits_for_own_sub_group(const Lanes& spinning, bool is_idle);
+  void wait_to_gather(const Lanes& lanes);
+  std::optional<Lanes> take_gathered();
+  Mask sub_groups_of(const Mask& mask) const;
+
   const Kernel& kernel_;
-  Pulse& pulse_;
+  ThreadState& thread_;
   const Masking masking_ = masking();
   const Pages memory_;
   Mask live_;
   std::vector<Lanes> ready_;  ///< the earliest block is last
-  std::vector<Lanes> parked_;
   std::vector<Arrival> arrivals_;
+
+  std::vector<Lanes> parked_;
   std::optional<std::uint32_t> spinning_block_;
-  std::uint32_t starving_turns_ = 0;
+  Mask held_;  ///< parked only because others of their sub-group spin
+  std::uint64_t holding_polls_ = 0;
+  Mask lagging_;  ///< left behind when their sub-group was split
+  /// After a split, lanes wait here before a sub-group function until no others can run.
+  std::vector<Lanes> gathering_;
+  std::uint32_t gathering_turns_ = 0;
+  bool is_gathered_ = false;  ///< the running lanes have just left `gathering_`
   bool may_split_sub_groups_ = false;
 };
 

@@ -31,6 +31,8 @@ Value DraftWriter::expand(const Call& call) {
   Value value = builtin(*this, call);
   kernel_.needs.has_volatile_access |=
       call.name == op::volatile_load || call.name == op::volatile_store;
+  kernel_.needs.compares_and_exchanges |=
+      call.name.ends_with("_cmpxchg") || call.name.starts_with("atomic_compare_exchange");
   return value;
 }
 

@@ -8,9 +8,9 @@
 
 namespace clpersona::mockicd::engine {
 
-GroupRun::GroupRun(const LaunchPlan& plan, Report& report, RaceDetector* races, Pulse& pulse)
+GroupRun::GroupRun(const LaunchPlan& plan, Report& report, RaceDetector* races, ThreadState& thread)
     : plan_(plan),
-      pulse_(pulse),
+      thread_(thread),
       group_{plan.launch, plan.settings, *plan.addresses, report, races, plan.regions},
       local_memory_(plan.local_bytes),
       private_memory_(plan.frame_bytes * round_up(plan.max_items, plan.batch_lanes)) {
@@ -36,8 +36,7 @@ void GroupRun::start(std::uint64_t linear_id) {
     group_.sub_group_size = launch.sub_group_size != 0 ? launch.sub_group_size : plan_.max_items;
     compute_local_ids();
   }
-  // What an earlier group has left would depend on the number of threads.
-  local_memory_.clear(0, plan_.local_bytes);
+  clear_local_memory();
   next_item_ = 0;
   if (group_.races != nullptr) group_.races->start_group(group_);
 }
@@ -56,11 +55,34 @@ void GroupRun::compute_local_ids() {
   }
 }
 
+// What earlier work-items have left in memory would depend on the number of threads.
+
+void GroupRun::clear_local_memory() const {
+  for (const auto& [index, offset] : plan_.group_regions) {
+    const Region& region = group_.regions[index];
+    if (region.space == Space::local) local_memory_.clear(offset, region.written_end);
+  }
+}
+
+void GroupRun::clear_private_memory(const BatchRun& batch) const {
+  constexpr std::uint64_t small_frame = 512;
+  const std::uint64_t frame = plan_.frame_bytes;
+  const std::uint64_t start = batch.first_private * frame;
+  if (frame <= small_frame) return private_memory_.clear(start, batch.item_count * frame);
+  for (const auto& [index, offset] : plan_.group_regions) {
+    const Region& region = group_.regions[index];
+    if (region.space == Space::local || region.written_end == 0) continue;
+    for (std::uint32_t lane = 0; lane < batch.item_count; ++lane) {
+      private_memory_.clear(start + lane * frame + offset, region.written_end);
+    }
+  }
+}
+
 BatchRun& GroupRun::start_batch() {
   if (spare_.empty()) {
     const auto first_private = static_cast<std::uint32_t>(batches_.size()) * plan_.batch_lanes;
     spare_.push_back(
-        &batches_.emplace_back(plan_.kernel, plan_.constants, plan_.batch_lanes, pulse_));
+        &batches_.emplace_back(plan_.kernel, plan_.constants, plan_.batch_lanes, thread_));
     spare_.back()->first_private = first_private;
     spare_.back()->group = &group_;
   }
@@ -72,8 +94,7 @@ BatchRun& GroupRun::start_batch() {
   for (std::size_t axis = 0; axis < local_ids_.size(); ++axis) {
     batch.local_ids[axis] = &local_ids_[axis][batch.first_item];
   }
-  private_memory_.clear(batch.first_private * plan_.frame_bytes,
-                        batch.item_count * plan_.frame_bytes);
+  clear_private_memory(batch);
   batch.start();
   return batch;
 }
@@ -134,6 +155,10 @@ void GroupRun::check_barrier() const {
                           "work-group reach: {} have returned, and {} wait at another barrier",
                           here, group_.item_count, group_.item_count - waiting, waiting - here);
                     });
+}
+
+bool GroupRun::holds_lanes() const {
+  return std::ranges::any_of(under_way_, &BatchRun::holds_lanes);
 }
 
 std::uint64_t GroupRun::memory_bytes() const {

@@ -9,18 +9,22 @@ namespace clpersona::mockicd::engine {
 class GroupRun {
  public:
   /// `races` may be null.
-  GroupRun(const LaunchPlan& plan, Report& report, RaceDetector* races, Pulse& pulse);
+  GroupRun(const LaunchPlan& plan, Report& report, RaceDetector* races, ThreadState& thread);
 
   void start(std::uint64_t linear_id);
 
   /// Returns whether the group has ended. If not, some of its lanes spin, and it must run again.
   bool run(bool may_split_sub_groups);
 
+  bool holds_lanes() const;
+
   /// Roughly what it takes to keep this group under way.
   std::uint64_t memory_bytes() const;
 
  private:
   void compute_local_ids();
+  void clear_local_memory() const;
+  void clear_private_memory(const BatchRun& batch) const;
   BatchRun& start_batch();
   /// Returns whether the batch has ended, and can be used again.
   bool run_batch(BatchRun& batch, bool may_split_sub_groups);
@@ -28,7 +32,7 @@ class GroupRun {
   void check_barrier() const;
 
   const LaunchPlan& plan_;
-  Pulse& pulse_;
+  ThreadState& thread_;
   WorkGroup group_;
   const Pages local_memory_;
   const Pages private_memory_;

@@ -33,6 +33,7 @@ struct KernelVariable {
 struct KernelNeeds {
   bool gathers_sub_groups = false;
   bool has_volatile_access = false;
+  bool compares_and_exchanges = false;
 };
 
 struct Kernel {

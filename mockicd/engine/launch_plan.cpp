@@ -8,6 +8,7 @@ namespace clpersona::mockicd::engine {
 namespace {
 
 constexpr std::uint64_t max_group_items = 1 << 16;
+constexpr std::uint64_t max_group_frame_bytes = 1 << 30;
 /// Enough for an atomic operation on any type.
 constexpr std::uint64_t variable_alignment = 16;
 constexpr std::uint64_t cache_line = 64;
@@ -34,6 +35,9 @@ LaunchPlan::LaunchPlan(const LinkedCode& code, const Kernel& translated, const L
     if (region.space == Space::private_memory) region.lane_stride = frame_bytes;
   }
   count_groups();
+  if (frame_bytes * max_items > max_group_frame_bytes) {
+    throw Unmodelled{"more than 1 GiB of private memory in a work-group"};
+  }
   choose_batch_lanes();
 }
 
@@ -71,7 +75,9 @@ void LaunchPlan::choose_batch_lanes() {
   } else if (needs.has_volatile_access || frame_bytes * max_lanes > max_batch_frame_bytes) {
     batch_lanes = narrowest;
   } else {
-    batch_lanes = max_lanes / narrowest * narrowest;
+    // Of lanes that compete in a loop of compare-exchanges, each round lets only one through.
+    const std::uint32_t widest = needs.compares_and_exchanges ? chunk_lanes : max_lanes;
+    batch_lanes = std::max(widest / narrowest, 1U) * narrowest;
   }
   batch_lanes = std::min(batch_lanes, max_items);
 }

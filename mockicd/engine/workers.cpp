@@ -16,6 +16,8 @@ namespace {
 /// How much one thread keeps under way while work-groups wait for others that have not started.
 constexpr std::size_t max_resident_groups = 4096;
 constexpr std::uint64_t max_resident_bytes = 256 << 20;
+/// A group is started beside spinning ones only after this many turns, as most such loops just end.
+constexpr std::size_t patience = 4096;
 
 /// Ends a thread's work after another thread has failed.
 struct Stopped {};
@@ -26,7 +28,7 @@ class Workers {
 
   Outcome run(const std::vector<std::string>& files) {
     work(reports_.emplace_back(printed_bytes_), true);
-    for (std::thread& thread : threads_) thread.join();
+    for (std::thread& each : threads_) each.join();
     std::vector<Report*> reports;
     for (Report& report : reports_) reports.push_back(&report);
     Outcome outcome = Report::merge(reports, files);
@@ -44,19 +46,20 @@ class Workers {
     ++busy_threads_;
     try {
       std::uint64_t steps = 0;
-      Pulse pulse{[&] {
+      ThreadState thread{[&] {
         if (has_failed_) throw Stopped{};
         if (plan_.launch.should_stop && plan_.launch.should_stop()) {
           throw Unmodelled{"an interrupted launch"};
         }
         if (is_first && steps == 0) start_threads();
-        steps += Pulse::interval;
+        steps += ThreadState::check_interval;
         if (plan_.launch.step_limit != 0 && steps > plan_.launch.step_limit) {
           throw Unmodelled{"a launch of this length"};
         }
       }};
-      run_groups(report, pulse);
-      all_steps_ += steps + static_cast<std::uint64_t>(Pulse::interval - pulse.steps_left);
+      run_groups(report, thread);
+      all_steps_ +=
+          steps + static_cast<std::uint64_t>(ThreadState::check_interval - thread.steps_left);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
@@ -79,7 +82,7 @@ class Workers {
     }
   }
 
-  void run_groups(Report& report, Pulse& pulse) {
+  void run_groups(Report& report, ThreadState& thread) {
     std::optional<RaceDetector> races;
     if (plan_.settings.is_strict) races.emplace();
     std::vector<std::unique_ptr<GroupRun>> spinning;
@@ -88,7 +91,7 @@ class Workers {
       const std::uint64_t linear_id = next_group_++;
       if (linear_id >= plan_.group_count) return false;
       if (!group)
-        group = std::make_unique<GroupRun>(plan_, report, races ? &*races : nullptr, pulse);
+        group = std::make_unique<GroupRun>(plan_, report, races ? &*races : nullptr, thread);
       group->start(linear_id);
       if (!group->run(false)) spinning.push_back(std::exchange(group, nullptr));
       return true;
@@ -106,13 +109,14 @@ class Workers {
   template <class RunNextGroup>
   void wait_for(std::vector<std::unique_ptr<GroupRun>>& spinning,
                 const RunNextGroup& run_next_group) {
-    for (std::size_t rounds = 0; !spinning.empty();) {
-      const bool is_stuck = rounds != 0 && busy_threads_ == 0;
+    for (std::size_t turns = 0; !spinning.empty();) {
+      const bool is_stuck = turns != 0 && busy_threads_ == 0;
       const std::size_t ended =
           std::erase_if(spinning, [&](const auto& group) { return group->run(is_stuck); });
-      rounds = ended != 0 ? 0 : rounds + 1;
+      turns = ended != 0 ? 0 : turns + spinning.size();
       if (!is_stuck) std::this_thread::yield();
-      if (is_stuck && ended == 0 && spinning.size() < max_resident_groups &&
+      if (is_stuck && turns > patience && std::ranges::none_of(spinning, &GroupRun::holds_lanes) &&
+          spinning.size() < max_resident_groups &&
           spinning.size() * spinning.front()->memory_bytes() < max_resident_bytes) {
         run_next_group();
       }

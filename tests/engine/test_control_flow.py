@@ -57,11 +57,47 @@ kernel void wait_for_last(global int* out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = flag; }
 
+kernel void wait_with_fence(global int* flag) {
+    if (get_local_id(0) == 0) { while (flag[0] == 0) mem_fence(CLK_GLOBAL_MEM_FENCE); flag[1] = 2; }
+    if (get_local_id(0) == 255) flag[0] = 1; }
+
+kernel void slow_lane(global int* sums, global int* turns) {
+    volatile local int part[32];
+    int id = get_local_id(0);
+    part[id] = 0;
+    for (int i = 0; i < turns[id]; ++i) part[id] += 1;
+    if (id < 16) for (int step = 16; step != 0; step /= 2) part[id] += part[id + step];
+    if (id == 0) sums[get_group_id(0)] = part[0]; }
+
+kernel void meet_with_barriers(volatile global int* arrived, global int* seen) {
+    local int count;
+    if (get_local_id(0) == 0) atomic_inc(arrived);
+    do {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == 0) count = atomic_add(arrived, 0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (count < get_num_groups(0));
+    seen[get_group_id(0)] = count; }
+
 kernel void meet(volatile global int* arrived, global int* seen) {
     if (get_local_id(0) == 0) {
         atomic_inc(arrived);
         while (atomic_add(arrived, 0) < get_num_groups(0)) {}
         seen[get_group_id(0)] = atomic_add(arrived, 0); } }
+"""
+
+
+# Each work-item counts the lanes of its sub-group three times, and between that, some take longer.
+MEETING = """
+#define COUNT_THRICE(name, delay) kernel void name(global int* out, global int* turns) {         \\
+    int id = get_global_id(0), total = 0, rounds = turns[32];                                    \\
+    uint x = id;                                                                                 \\
+    for (;;) { total += sub_group_reduce_add(1); if (--rounds == 0) break; delay; }              \\
+    out[id] = total; out[32 + id] = x; }
+COUNT_THRICE(inner_loop, do x = x * 1664525 + 1013904223; while (x >> 31))
+COUNT_THRICE(idle_atomics, for (int i = 0; i < turns[id]; ++i) atomic_max(turns + 33, 1))
+COUNT_THRICE(busy_atomics, for (int i = 0; i < 40 * turns[id]; ++i) atomic_inc(turns + 33))
+COUNT_THRICE(lock, while (atomic_cmpxchg(turns + 33, 0, 1)) {} atomic_xchg(turns + 33, 0))
 """
 
 
@@ -122,9 +158,27 @@ class TestWaiting:
     def test_a_sub_group_waits_for_a_later_one(self, program):
         assert (program.run("wait_for_last", 512, 256, np.zeros(512, np.int32))[0] == 7).all()
 
-    def test_work_groups_wait_for_later_ones(self, program):
-        result = program.run("meet", 20 * 32, 32, np.int32([0]), np.zeros(20, np.int32))
+    def test_a_wait_with_plain_reads_and_a_fence_ends(self, program):
+        assert list(program.run("wait_with_fence", 256, 256, np.int32([0, 0]))[0]) == [1, 2]
+
+    def test_a_long_loop_of_one_lane_does_not_end_lock_step(self, program):
+        turns = np.full(32, 10, np.int32)
+        turns[20] = 40000
+        result = program.run("slow_lane", 128, 32, np.zeros(4, np.int32), turns)
+        assert (result[0] == turns.sum()).all()
+
+    @pytest.mark.parametrize("kernel", ["meet", "meet_with_barriers"])
+    def test_work_groups_wait_for_later_ones(self, program, kernel):
+        result = program.run(kernel, 20 * 32, 32, np.int32([0]), np.zeros(20, np.int32))
         assert (result[1] == 20).all()
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("kernel", ["inner_loop", "idle_atomics", "busy_atomics", "lock"])
+def test_lanes_meet_again_for_a_sub_group_function(device, kernel, strict):
+    turns = np.int32([2] * 5 + [1100] + [2] * 26 + [3, 0])
+    program = device("amd-rx7900xtx", strict=strict).build(MEETING, "-cl-std=CL2.0")
+    assert (program.run(kernel, 32, 32, np.zeros(64, np.int32), turns)[0][:32] == 96).all()
 
 
 def test_a_lock_that_hangs_the_device_is_told(device):

@@ -35,6 +35,13 @@ kernel void unrolled_array(global int* a, global int* b) {
     int three[3];
     for (int i = 0; i <= 3; ++i) three[i] = a[i];
     a[0] = three[1]; }
+kernel void either_array(global int* a, global int* b) {
+    int two[2] = {1, 2}, other[2] = {3, 4}; a[0] = (a[1] ? other : two)[2]; }
+constant int single = 5;
+kernel void constant_scalar(global int* a, global int* b) { a[0] = (&single)[1]; }
+typedef struct { int x, y; } Pair;
+kernel void struct_in_array(global Pair* a, global int* b) {
+    Pair pairs[2] = {a[0], a[1]}; a[2] = pairs[2]; }
 typedef struct { int many[20]; } Big;
 kernel void whole_struct(global int* a, global int* b) { Big big = {{0}}; *(global Big*)a = big; }
 """
@@ -83,6 +90,9 @@ def test_patterns_of_addresses(device, vectors, type, dtype, width):
     ("constant_array", "at offset 8 of the constant variable table"),
     ("unrolled_table", "at offset 8 of the constant variable table"),
     ("unrolled_array", "at offset 12 of the private variable three"),
+    ("either_array", "at offset 8 of the private variable two"),
+    ("constant_scalar", "at offset 4 of the constant variable single"),
+    ("struct_in_array", "at offset 16 of the private variable pairs"),
     ("whole_struct", "writes 80 bytes out of bounds"),
 ])
 def test_an_access_out_of_bounds_is_told_and_touches_nothing(device, persona, kernel, words):
@@ -112,3 +122,35 @@ def test_the_part_of_a_vector_that_is_in_bounds_is_accessed(device):
     result = program.run("partly", 1, 1, np.int32([1, 2, 3, 4]), np.full(8, 7, np.int32), check=False)
     assert list(result[1]) == [3, 4, 0, 0, 0, 1, 2, 3] and list(result[0]) == [1, 2, 3, 8]
     assert len([line for line in result.findings if "out of bounds" in line]) == 3
+
+
+def test_the_part_of_a_struct_that_is_in_bounds_is_copied(device):
+    program = device("nvidia-h100").build("""typedef struct { int four[4]; } Quad;
+        kernel void copy_partly(global Quad* to, global Quad* from) { *to = *from; }""")
+    for room, given, expected in ((4, 3, [1, 2, 3, 0]), (3, 4, [1, 2, 3])):
+        result = program.run("copy_partly", 1, 1, np.full(room, 9, np.int32),
+                             np.arange(1, given + 1, dtype=np.int32), check=False)
+        assert list(result[0]) == expected and "out of bounds" in result.errors
+
+
+def test_addresses_wrap_on_a_device_of_32_bits(device):
+    program = device("intel-beignet").build(
+        "kernel void k(global char* x, uint a, uint b) { x[0] = *(x + a + b); }")
+    assert program.run("k", 1, 1, np.int8([5, 6, 7]), np.uint32(2**31), np.uint32(2**31 + 2))[0][0] == 7
+
+
+@pytest.mark.parametrize("length", [8, 4000])
+def test_no_work_item_sees_what_an_earlier_one_left(device, length):
+    program = device("nvidia-h100").build(f"""kernel void k(global int* seen) {{
+        local int shared[4000];
+        int own[{length}], id = get_global_id(0), at = (id / 64 * 7 + seen[id]) % {length};
+        seen[id] = own[(at + {length} - 7) % {length}] + shared[(id + 4000 - 64) % 4000];
+        own[at] = shared[id % 4000] = 1; }}""")
+    assert not program.run("k", 6400, 64, np.zeros(6400, np.int32))[0].any()
+
+
+def test_too_much_private_memory_is_not_modelled(device):
+    program = device("nvidia-h100").build(
+        "kernel void vast(global int* x) { int many[1 << 22]; many[x[0]] = 1; x[1] = many[x[1]]; }")
+    with pytest.raises(AssertionError, match="cannot model: .* private memory in a work-group"):
+        program.run("vast", 256, 256, np.int32([0, 0]))

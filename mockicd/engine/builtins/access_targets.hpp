@@ -74,9 +74,13 @@ class AccessTargets {
       find_extremes(batch, lowest, highest);
     }
     if (shape.index == Scalar::u32 && lowest < 0) return false;
-    return static_cast<std::uint64_t>((first_index - lowest) * scale) <= offset &&
-           static_cast<std::uint64_t>((highest - first_index) * scale) <=
-               region.size - size - offset;
+    const auto before = static_cast<std::uint64_t>((first_index - lowest) * scale);
+    const auto after = static_cast<std::uint64_t>((highest - first_index) * scale);
+    if (before > offset || after > region.size - size - offset) return false;
+    if (kind == Access::write) {
+      region.written_end = std::max(region.written_end, offset + after + size);
+    }
+    return true;
   }
 
   std::int64_t index_of(std::size_t lane) const { return static_cast<std::int32_t>(indices[lane]); }

@@ -28,22 +28,31 @@ Slot data_slot(const Step& step, const AccessShape& shape, std::size_t component
                               : step.operand((shape.index != Scalar::none ? 3 : 2) + component);
 }
 
-/// Calls `visit(offset, place, size)` for the part of an access that is allowed, and tells of the
-/// rest. A device would do that part, and programs often use no more of a vector.
-template <class Visit>
-void with_allowed_part(const Step& step, const Batch& batch, std::uint32_t lane,
-                       const Region& region, std::uint64_t address, std::uint64_t size, Access kind,
-                       const Visit& visit) {
+struct Part {
+  std::byte* place = nullptr;
+  std::uint64_t offset = 0;  ///< from the start of the access
+  std::uint64_t size = 0;
+};
+
+/// Tells of the rest. A device would do this part, and programs often use no more of a vector.
+Part allowed_part(const Step& step, const Batch& batch, std::uint32_t lane, const Region& region,
+                  std::uint64_t address, std::uint64_t size, Access kind) {
   if (std::byte* place = batch.access(step, lane, region, address, size, kind)) {
-    return visit(0, place, size);
+    return {place, 0, size};
   }
   const std::uint64_t skipped = region.contains(address, 1) ? 0 : region.address - address;
-  if (skipped >= size || region.size == 0) return;
+  if (skipped >= size || region.size == 0) return {};
   const std::uint64_t start = address + skipped;
   size = std::min(size - skipped, region.address + region.size - start);
-  if (std::byte* place = batch.access(step, lane, region, start, size, kind)) {
-    visit(skipped, place, size);
-  }
+  std::byte* place = batch.access(step, lane, region, start, size, kind);
+  return place != nullptr ? Part{place, skipped, size} : Part{};
+}
+
+/// The same, through the pointer that starts at this operand.
+Part allowed_part(const Step& step, const Batch& batch, std::uint32_t lane, std::size_t pointer,
+                  std::uint64_t size, Access kind) {
+  return allowed_part(step, batch, lane, batch.region_of(step, pointer, lane),
+                      batch.get<std::uint64_t>(step.operand(pointer), lane), size, kind);
 }
 
 template <class T, Access kind>
@@ -58,12 +67,11 @@ template <class T, Access kind>
       }
     };
     if (kind == Access::write) transfer_components();
-    with_allowed_part(step, batch, lane, batch.region_of(step, 0, lane),
-                      shape.address(step, batch, lane), shape.count * sizeof(T), kind,
-                      [&](std::uint64_t offset, std::byte* place, std::uint64_t size) {
-                        kind == Access::read ? std::memcpy(&bytes[offset], place, size)
-                                             : std::memcpy(place, &bytes[offset], size);
-                      });
+    const auto [place, offset, size] =
+        allowed_part(step, batch, lane, batch.region_of(step, 0, lane),
+                     shape.address(step, batch, lane), shape.count * sizeof(T), kind);
+    kind == Access::read ? std::copy_n(place, size, &bytes[offset])
+                         : std::copy_n(&bytes[offset], size, place);
     if (kind == Access::read) transfer_components();
   }
 }
@@ -167,17 +175,26 @@ void copy_in_lanes(const Step& step, Batch& batch) {
   for (const std::uint32_t lane : batch.active) {
     const auto size = batch.get<std::uint64_t>(step.operand(4), lane);
     if (size == 0) continue;
-    const std::byte* from = batch.access(step, lane, 2, size, Access::read);
-    std::byte* to = batch.access(step, lane, 0, size, Access::write);
-    if (to != nullptr) from != nullptr ? std::memmove(to, from, size) : std::memset(to, 0, size);
+    const Part from = allowed_part(step, batch, lane, 2, size, Access::read);
+    const Part to = allowed_part(step, batch, lane, 0, size, Access::write);
+    // What cannot be read is written as zeros.
+    const std::uint64_t to_end = to.offset + to.size;
+    const std::uint64_t start = std::clamp(from.offset, to.offset, to_end);
+    const std::uint64_t end = std::clamp(from.offset + from.size, start, to_end);
+    if (start != end) {
+      std::memmove(to.place + (start - to.offset), from.place + (start - from.offset), end - start);
+    }
+    std::fill(to.place, to.place + (start - to.offset), std::byte{});
+    std::fill(to.place + (end - to.offset), to.place + to.size, std::byte{});
   }
 }
 
 void fill_in_lanes(const Step& step, Batch& batch) {
   for (const std::uint32_t lane : batch.active) {
     const auto size = batch.get<std::uint64_t>(step.operand(3), lane);
-    std::byte* to = size != 0 ? batch.access(step, lane, 0, size, Access::write) : nullptr;
-    if (to != nullptr) std::memset(to, batch.get<std::uint8_t>(step.operand(2), lane), size);
+    if (size == 0) continue;
+    const Part to = allowed_part(step, batch, lane, 0, size, Access::write);
+    std::fill_n(to.place, to.size, std::byte{batch.get<std::uint8_t>(step.operand(2), lane)});
   }
 }
 

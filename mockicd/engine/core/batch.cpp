@@ -48,12 +48,15 @@ bool WorkGroup::print(std::string_view text) const { return report.print(*this, 
 std::byte* Batch::access(const Step& step, std::uint32_t lane, const Region& region,
                          std::uint64_t address, std::uint64_t size, Access kind) const {
   const bool writes = kind == Access::write || kind == Access::atomic_write;
+  if (group->settings.pointer_size == 4) address &= UINT32_MAX;
   if (!region.contains(address, size) || (writes && !region.is_writable)) {
     const auto message = [&] { return refusal(region, address, size, kind); };
     report(step, lane, Problem::out_of_bounds, region.name, std::cref(message));
     return nullptr;
   }
   const std::uint64_t offset = address - region.address;
+  if (writes) region.written_end = std::max(region.written_end, offset + size);
+  count_bytes(size);
   if (group->races != nullptr && (region.space == Space::global || region.space == Space::local)) {
     group->races->note_access(*this, step, lane, region, offset, size, kind);
   }

@@ -96,6 +96,11 @@ struct Batch {
   /// The scheduler recognises by it that lanes spin while they wait for others.
   void note_poll(std::uint64_t address, bool changed_memory);
 
+  /// For a step that takes longer than others, so that the launch is still checked on in time.
+  void count_bytes(std::uint64_t bytes) const {
+    *steps_left -= static_cast<std::int64_t>(bytes / 512);
+  }
+
   std::uint32_t* registers = nullptr;
   std::uint32_t width = 0;  ///< the lanes in a register
   Mask active;
@@ -114,6 +119,7 @@ struct Batch {
   std::array<std::uint64_t, 4> polled_addresses{};
   std::uint32_t idle_polls = 0;
   std::uint32_t polls = 0;
+  std::int64_t* steps_left = nullptr;
 };
 
 }  // namespace clpersona::mockicd::engine

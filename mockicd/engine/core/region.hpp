@@ -22,6 +22,8 @@ struct Region {
   bool is_writable = false;
   const Image* image = nullptr;
   std::string_view name;
+  /// No work-item of this thread has written beyond it, so the rest need not be cleared.
+  mutable std::uint64_t written_end = 0;
 };
 
 enum class Access : std::uint8_t { read, write, atomic_read, atomic_write };

@@ -131,17 +131,17 @@ Value wrapping(Emitter& emit, const Call& call) {
 void run_fence(const Step& step, Batch& batch) {
   // This is a full fence, and one that ThreadSanitizer understands.
   static std::atomic<std::uint32_t> fences;
-  ++fences;
-  if (batch.group->races != nullptr)
-    batch.group->races->note_fence(*batch.group, step.unpack<std::uint32_t>());
+  const auto flags = step.unpack<std::uint32_t>();
+  // One thread runs all the work-items that share local memory.
+  if (flags != local_fence) ++fences;
+  ++batch.polls;  // a loop may wait with plain reads and a fence
+  if (batch.group->races != nullptr) batch.group->races->note_fence(*batch.group, flags);
 }
 
 Value fence(Emitter& emit, const Call& call) {
   const auto known = call.size() != 0 ? emit.literal(call[0]) : std::nullopt;
   const auto flags = static_cast<std::uint32_t>(known.value_or(local_fence | global_fence));
-  // One thread runs all the work-items that share local memory.
-  if (emit.settings.is_strict || flags != local_fence)
-    emit.step(run_fence, {}, {}, Step::pack(flags));
+  emit.step(run_fence, {}, {}, Step::pack(flags));
   return {};
 }
 

@@ -58,9 +58,14 @@ class Orderer {
       order.push_back({first});
       depths_[first] = placed;
       place(loop, depth + 1);
+      if (repeating.empty()) continue;
+      // A block can end only one loop. Lanes that left the inner one would not wait for the others.
       const OrderedBlock last = order.back();
       const auto is_last = [&](std::uint32_t from) { return !last.is_latch && from == last.block; };
-      if (!std::ranges::all_of(repeating, is_last)) order.push_back({first, true});
+      if (last_loop_end_ == order.size() || !std::ranges::all_of(repeating, is_last)) {
+        order.push_back({first, true});
+      }
+      last_loop_end_ = order.size();
     }
   }
 
@@ -82,6 +87,7 @@ class Orderer {
   std::vector<Blocks> predecessors_;
   Blocks ranks_;
   Blocks depths_;
+  std::size_t last_loop_end_ = 0;  ///< in `order`
 };
 
 }  // namespace

@@ -93,6 +93,9 @@ Parts lower_call(Values& out, llvm::Value call) {
   std::vector<Argument> arguments;
   for (unsigned index = 0; index < llvm::GetNumArgOperands(call); ++index) {
     llvm::Value passed = llvm::GetOperand(call, index);
+    if (llvm::GetTypeKind(llvm::TypeOf(passed)) == TypeKind::metadata) {
+      throw Unsupported{"the built-in function " + callee.name};
+    }
     for (Argument& argument : as_arguments(out, llvm::TypeOf(passed), out.of(passed))) {
       if (index < declared.parameters.size())
         add_declared_type(argument.type, declared.parameters[index]);

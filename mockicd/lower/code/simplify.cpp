@@ -1,5 +1,7 @@
 #include "mockicd/lower/code/simplify.hpp"
 
+#include <set>
+
 #include "mockicd/lower/code/ir.hpp"
 #include "support/error.hpp"
 
@@ -50,25 +52,37 @@ void remove_assumptions(llvm::Module module, llvm::Value function) {
   }
 }
 
-/// Whether a load or a store at a constant offset from `variable` leaves it.
+/// The bytes that an instruction accesses through a pointer that it uses, if they are known.
+std::uint64_t accessed_bytes(llvm::TargetData layout, llvm::Value user) {
+  const Opcode opcode = opcode_of(user);
+  if (opcode == Opcode::load || opcode == Opcode::store) {
+    llvm::Value moved = opcode == Opcode::load ? user : llvm::GetOperand(user, 0);
+    return llvm::StoreSizeOfType(layout, llvm::TypeOf(moved));
+  }
+  const bool is_sized = opcode == Opcode::call &&
+                        llvm::name_of(llvm::GetCalledValue(user)).starts_with("llvm.mem") &&
+                        llvm::IsAConstantInt(llvm::GetOperand(user, 2)) != nullptr;
+  return is_sized ? llvm::ConstIntGetZExtValue(llvm::GetOperand(user, 2)) : 0;
+}
+
+/// Whether an access at a constant offset from `variable` leaves it.
 bool is_overrun(llvm::TargetData layout, llvm::Value variable) {
   const std::uint64_t size = llvm::ABISizeOfType(layout, llvm::GetAllocatedType(variable));
   std::vector<std::pair<llvm::Value, std::uint64_t>> pointers{{variable, 0}};
+  std::set<llvm::Value> joins;
   while (!pointers.empty()) {
     const auto [pointer, offset] = pointers.back();
     pointers.pop_back();
     for (llvm::Value user : users_of(pointer)) {
       const Opcode opcode = opcode_of(user);
-      if (opcode == Opcode::bit_cast || opcode == Opcode::addr_space_cast) {
+      if (opcode == Opcode::bit_cast || opcode == Opcode::addr_space_cast ||
+          ((opcode == Opcode::select || opcode == Opcode::phi) && joins.insert(user).second)) {
         pointers.emplace_back(user, offset);
       } else if (opcode == Opcode::get_element_ptr) {
         const Offset added = offset_of(layout, user);
         if (added.terms.empty()) pointers.emplace_back(user, offset + added.constant);
-      } else if (opcode == Opcode::load || opcode == Opcode::store) {
-        llvm::Value moved = opcode == Opcode::load ? user : llvm::GetOperand(user, 0);
-        if (offset > size || llvm::StoreSizeOfType(layout, llvm::TypeOf(moved)) > size - offset) {
-          return true;
-        }
+      } else if (const std::uint64_t bytes = accessed_bytes(layout, user)) {
+        if (offset > size || bytes > size - offset) return true;
       }
     }
   }
@@ -93,7 +107,7 @@ void keep_overrun_variables(llvm::Module module) {
 }
 
 /// The passes would load a variable ahead of the condition that guards the load, and so invent a
-/// data race. They would also drop a read beyond a table of constants. They do neither to a weak
+/// data race. They would also drop a read beyond a constant. They do neither to a weak
 /// reference, whose address may be null.
 class WeakVariables {
  public:
@@ -101,9 +115,8 @@ class WeakVariables {
     for (auto* global = llvm::GetFirstGlobal(module); global != nullptr;
          global = llvm::GetNextGlobal(global)) {
       const std::string name = llvm::name_of(global);
-      const bool is_table =
-          element_count(llvm::GlobalGetValueType(global)) != 0 && !name.starts_with("__const.");
-      if ((llvm::IsGlobalConstant(global) != 0 && !is_table) || name.starts_with("llvm.")) continue;
+      // clang's initial values for private arrays are only ever copied whole.
+      if (name.starts_with("__const.") || name.starts_with("llvm.")) continue;
       linkages_.emplace_back(global, llvm::GetLinkage(global));
       llvm::SetLinkage(global, llvm::Linkage::external_weak);
     }
