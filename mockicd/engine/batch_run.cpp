@@ -89,6 +89,7 @@ bool BatchRun::run_block(Lanes& lanes) {
     arrivals_.push_back({lanes, get<std::uint32_t>(block.selector.slot, lanes.mask.lowest())});
     return false;
   }
+  has_tested_poll_ |= block.tests_poll;
   branch(block, lanes);
   if (lanes.block <= from && polls != 0 && park_if_spinning(lanes)) return false;
   if (ready_.empty() || lanes.block < ready_.back().block) return true;

@@ -84,7 +84,8 @@ class BatchRun : public Batch {
 
   std::vector<Lanes> parked_;
   std::optional<std::uint32_t> spinning_block_;
-  Mask held_;  ///< parked only because others of their sub-group spin
+  bool has_tested_poll_ = false;  ///< since lanes were last parked
+  Mask held_;                     ///< parked only because others of their sub-group spin
   std::uint64_t holding_polls_ = 0;
   Mask lagging_;  ///< left behind when their sub-group was split
   /// After a split, lanes wait here before a sub-group function until no others can run.

@@ -15,7 +15,8 @@ constexpr std::uint32_t first_idle_polls = 1024;
 constexpr std::uint32_t later_idle_polls = 4;
 constexpr std::uint32_t first_polls = 1 << 15;
 constexpr std::uint32_t later_polls = 256;
-/// A sub-group is split after this many polls, of which each idle one counts for several.
+/// A loop that branches on idle polls is a wait. Any other splits its sub-group only after this
+/// many polls, of which each idle one counts for several.
 constexpr std::uint32_t max_holding_polls = 1 << 22;
 constexpr std::uint32_t idle_poll_weight = 16;
 /// A sub-group function runs without the spinning lanes after this many turns, since its own lanes
@@ -39,6 +40,7 @@ bool BatchRun::park_if_spinning(const Lanes& lanes) {
     hold(others);
   }
   idle_polls = polls = 0;
+  has_tested_poll_ = false;
   return true;
 }
 
@@ -53,11 +55,13 @@ void BatchRun::hold(const Mask& mask) {
 
 /// Where the device would hang, the engine says so and goes on.
 bool BatchRun::waits_for_own_sub_group(const Lanes& spinning, bool is_idle) {
+  const bool are_independent = group->settings.open_results.lanes_progress_independently;
+  if (are_independent && is_idle && has_tested_poll_) return true;
   if (thread_.splitting_blocks.contains(spinning.block)) return true;
   holding_polls_ += is_idle ? idle_poll_weight * idle_polls : polls;
   if (holding_polls_ < max_holding_polls) return false;
   thread_.splitting_blocks.insert(spinning.block);
-  if (is_idle && !group->settings.open_results.lanes_progress_independently) {
+  if (is_idle && !are_independent) {
     const Range steps = kernel_.blocks[spinning.block].steps;
     report(steps.start != steps.end ? kernel_.steps[steps.start] : Step{}, spinning.mask.lowest(),
            Problem::other, "starvation", [] {

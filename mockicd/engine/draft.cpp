@@ -194,6 +194,7 @@ class Layout {
     block.edges.end = static_cast<std::uint32_t>(kernel_.edges.size());
     if (drafted.selector) {
       block.selector = place_of(*drafted.selector);
+      block.tests_poll = draft_.registers[*drafted.selector].is_polled;
       finish_read(*drafted.selector);
     }
     kernel_.blocks.push_back(block);

@@ -19,6 +19,7 @@ struct Draft {
     Kind kind = Kind::computed;
     bool is_wide = false;
     std::uint64_t value = 0;
+    bool is_polled = false;  ///< derived from an atomic or volatile read
   };
 
   struct Operation {

@@ -29,6 +29,12 @@ Value DraftWriter::expand(const Call& call) {
   const auto leave = [](std::uint32_t* depth) { --*depth; };
   const std::unique_ptr<std::uint32_t, decltype(leave)> scope(&call_depth_, leave);
   Value value = builtin(*this, call);
+  if (call.name == op::volatile_load || call.name == op::assembly ||
+      call.name.starts_with("atom")) {
+    for (const std::uint32_t id : value.registers) {
+      draft.registers[id].is_polled = draft.registers[id].kind == RegisterKind::computed;
+    }
+  }
   kernel_.needs.has_volatile_access |=
       call.name == op::volatile_load || call.name == op::volatile_store;
   kernel_.needs.compares_and_exchanges |=
@@ -58,9 +64,12 @@ Value DraftWriter::step(Handler handler, Type result, const std::vector<Value>& 
     value.registers.push_back(add_register(RegisterKind::computed, result.is_wide(index)));
   }
   listed.insert(listed.end(), value.registers.begin(), value.registers.end());
+  bool is_polled = false;
   for (const Value& operand : operands) {
     listed.insert(listed.end(), operand.registers.begin(), operand.registers.end());
+    for (const std::uint32_t id : operand.registers) is_polled |= draft.registers[id].is_polled;
   }
+  for (const std::uint32_t id : value.registers) draft.registers[id].is_polled = is_polled;
   return value;
 }
 
@@ -185,6 +194,7 @@ void DraftWriter::continue_in_new_block() {
 Draft::Operation DraftWriter::move(std::uint32_t to, std::uint32_t from) {
   const bool is_wide = draft.registers[to].is_wide;
   require(is_wide == draft.registers[from].is_wide);
+  draft.registers[to].is_polled |= draft.registers[from].is_polled;
   const auto first_register = static_cast<std::uint32_t>(draft.step_registers.size());
   draft.step_registers.insert(draft.step_registers.end(), {to, from});
   return {move_step(is_wide), first_register};

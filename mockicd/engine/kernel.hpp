@@ -51,6 +51,7 @@ struct Kernel {
     Place selector;  ///< at a barrier, its flags
     bool ends_in_barrier = false;
     bool gathers_sub_groups = false;
+    bool tests_poll = false;  ///< its selector is derived from an atomic or volatile read
     code::Location barrier_location;
   };
 
