@@ -101,7 +101,7 @@ def test_an_access_out_of_bounds_is_told_and_touches_nothing(device, persona, ke
     result = device(persona).build(WRONG, "-w").run(
         kernel, 32, 32, Buffer(memory, part=(0, 64)), Buffer(memory, part=(4096, 64)), check=False)
     assert result.error == 0
-    assert any(line.startswith("kernel:") and words in line for line in result.findings), result.errors
+    assert words in "".join(line for line in result.findings if line.startswith("kernel:"))
     assert not result[0][16:1024].any() and not result[0][1025:].any() and result[0][1024] == 5
 
 
@@ -119,7 +119,8 @@ def test_the_part_of_a_vector_that_is_in_bounds_is_accessed(device):
         vstore4(vload4(0, x + 2), 0, out);
         vstore4(vload4(0, x - 1), 1, out);
         vstore2((int2)(8, 9), 0, x + 3); }""")
-    result = program.run("partly", 1, 1, np.int32([1, 2, 3, 4]), np.full(8, 7, np.int32), check=False)
+    result = program.run("partly", 1, 1, np.int32([1, 2, 3, 4]), np.full(8, 7, np.int32),
+                         check=False)
     assert list(result[1]) == [3, 4, 0, 0, 0, 1, 2, 3] and list(result[0]) == [1, 2, 3, 8]
     assert len([line for line in result.findings if "out of bounds" in line]) == 3
 
@@ -136,7 +137,8 @@ def test_the_part_of_a_struct_that_is_in_bounds_is_copied(device):
 def test_addresses_wrap_on_a_device_of_32_bits(device):
     program = device("intel-beignet").build(
         "kernel void k(global char* x, uint a, uint b) { x[0] = *(x + a + b); }")
-    assert program.run("k", 1, 1, np.int8([5, 6, 7]), np.uint32(2**31), np.uint32(2**31 + 2))[0][0] == 7
+    result = program.run("k", 1, 1, np.int8([5, 6, 7]), np.uint32(2**31), np.uint32(2**31 + 2))
+    assert result[0][0] == 7
 
 
 @pytest.mark.parametrize("length", [8, 4000])

@@ -161,7 +161,8 @@ Value unary(Emitter& emit, const Call& call) {
 
 template <Unary narrow, long double (*wide)(long double)>
 Value unary(Emitter& emit, const Call& call) {
-  return expand_unary(emit, call, is_double(call) ? evaluate<wide, double> : evaluate<narrow, double>);
+  return expand_unary(emit, call,
+                      is_double(call) ? evaluate<wide, double> : evaluate<narrow, double>);
 }
 
 template <Binary function, Value (*expansion)(Emitter&, const Call&, Binary) = expand_binary>

@@ -6,7 +6,7 @@
 namespace clpersona::mockicd::engine::code {
 namespace {
 
-void pair_in_block(Module& module, Block& block) {
+void pair_in_block(Module& module, const Function& function, Block& block) {
   // The type of each division, by its operands.
   std::multimap<std::vector<RegisterId>, Type> divisions;
   const auto is = [&](const Instruction& instruction, std::string_view name) {
@@ -20,7 +20,10 @@ void pair_in_block(Module& module, Block& block) {
     if (is(instruction, op::divide)) divisions.emplace(instruction.operands, type_of(instruction));
   }
   for (Instruction& instruction : block.instructions) {
-    if (!is(instruction, op::remainder)) continue;
+    if (!is(instruction, op::remainder) || instruction.operands.size() != 2) continue;
+    // Only a division by zero shows the difference, and the plain remainder is faster.
+    const Register& divisor = function.registers[instruction.operands[1]];
+    if (divisor.kind == Register::Kind::literal && divisor.value != 0) continue;
     const Type type = type_of(instruction);
     const auto [first, end] = divisions.equal_range(instruction.operands);
     if (std::any_of(first, end, [&](const auto& division) { return division.second == type; })) {
@@ -33,7 +36,7 @@ void pair_in_block(Module& module, Block& block) {
 
 void pair_remainders(Module& module) {
   for (Function& function : module.functions) {
-    for (Block& block : function.blocks) pair_in_block(module, block);
+    for (Block& block : function.blocks) pair_in_block(module, function, block);
   }
 }
 
