@@ -72,7 +72,7 @@ Value by_dimension(Emitter& emit, const Call& call) {
   Value value = emit.constant_bits(type, beyond);
   for (std::uint32_t axis = 0; axis < axis_count; ++axis) {
     if (known && *known != axis) continue;
-    const Value of_axis = ask(emit, type, {of_group, axis, local_id_mask});
+    Value of_axis = ask(emit, type, {of_group, axis, local_id_mask});
     if (known) return of_axis;
     const Value is_axis = emit.call(op::equal, {Scalar::boolean}, {call[0], emit.constant(axis)});
     value = emit.call(op::choose, {type}, {is_axis, of_axis, value});
