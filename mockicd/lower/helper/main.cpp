@@ -56,8 +56,10 @@ bool depends_on_optimizer(const LinkedKernel& kernel) {
 compiler::HelperReply answer(const compiler::HelperRequest& request) {
   const llvm::Module module = parse(request.bitcode);
   compiler::HelperReply reply{.module = {read_symbols(module)}};
-  for (llvm::Value function : functions_of(module)) {
-    if (!defines_kernel(function)) continue;
+  // Symbols are in the order of first mention, which is the same for every version of clang.
+  for (const compiler::Symbol& symbol : reply.module.symbols) {
+    llvm::Value function = llvm::GetNamedFunction(module, symbol.name.c_str());
+    if (function == nullptr || !defines_kernel(function)) continue;
     reply.module.kernels.push_back(read_signature(function, request.pointer_size));
   }
   const std::vector<LinkedKernel> kernels =
