@@ -28,7 +28,8 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Packaging.cmake)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+option(CLPERSONA_TESTS "Build clpersona's tests even as a part of another project" OFF)
+if(CLPERSONA_TESTS OR (PROJECT_IS_TOP_LEVEL AND BUILD_TESTING))
   add_subdirectory(tests)
 endif()
 

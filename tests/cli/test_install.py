@@ -77,26 +77,32 @@ def test_the_deb_has_its_manual_and_leaves_the_machines_opencl_alone(packages, t
     assert completed.stdout == "nvidia-h100\n"
 
 
-def built_example(folder, *settings):
+def configured_example(folder, *settings):
     shutil.copytree(SOURCE / "examples/tiling", folder / "tiling")
     run("cmake", "-S", folder / "tiling", "-B", folder / "build", "-G", "Ninja", *settings)
-    run("cmake", "--build", folder / "build", timeout=900)
-    assert "0 tests failed out of 5" in run("ctest", "--test-dir", folder / "build").stdout
     return folder / "build"
 
 
 def test_the_matrix_finds_and_explains_the_examples_bug(prefix, tmp_path):
-    demo = built_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}") / "tiling_demo"
+    build = configured_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", build)
+    assert "0 tests failed out of 5" in run("ctest", "--test-dir", build).stdout
+    demo = build / "tiling_demo"
     table = run(prefix / "bin/clpersona", "matrix", "--logs", tmp_path, "--", demo, status=1).stdout
     assert "CL_DEVICE_LOCAL_MEM_SIZE is at most" in table.split("asked for:")[1]
 
 
-def test_the_example_takes_the_project_by_fetchcontent(tmp_path):
+def test_fetchcontent_gives_the_products_targets_and_none_of_its_tests(tmp_path):
+    """scripts/sanitize builds and runs the example in this form."""
     commit = run("git", "-C", SOURCE, "rev-parse", "HEAD", status=None).stdout.strip()
     if not commit:
         pytest.skip("this is no git checkout")
-    built_example(tmp_path, f"-DCLPERSONA_GIT_URL=file://{SOURCE}", f"-DCLPERSONA_GIT_TAG={commit}",
-                  "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_CXX_COMPILER=clang++")
+    build = configured_example(tmp_path, f"-DCLPERSONA_GIT_URL=file://{SOURCE}",
+                               f"-DCLPERSONA_GIT_TAG={commit}")
+    planned = run("ninja", "-C", build, "-t", "commands").stdout
+    for product in ("bin/clpersona ", "libclpersona_icd.so", "clpersona-lower", "clpersona_testkit"):
+        assert product in planned
+    assert "clpersona-src/tests/" not in planned
 
 
 C_TEST = """
