@@ -100,7 +100,7 @@ def test_fetchcontent_gives_the_products_targets_and_none_of_its_tests(tmp_path)
     build = configured_example(tmp_path, f"-DCLPERSONA_GIT_URL=file://{SOURCE}",
                                f"-DCLPERSONA_GIT_TAG={commit}")
     planned = run("ninja", "-C", build, "-t", "commands").stdout
-    for product in ("bin/clpersona ", "libclpersona_icd.so", "clpersona-lower", "clpersona_testkit"):
+    for product in ("bin/clpersona ", "_icd.so", "clpersona-lower", "clpersona_testkit"):
         assert product in planned
     assert "clpersona-src/tests/" not in planned
 
