@@ -85,4 +85,12 @@ clpersona_add_module(engine
 target_link_libraries(clpersona_engine PUBLIC clpersona_code)
 # A kernel's arithmetic must round exactly where the engine says so, and sets no errno.
 target_compile_options(clpersona_engine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
-set_target_properties(clpersona_engine PROPERTIES UNITY_BUILD OFF)
+# A unity build joins the files of each folder. builtins/ takes long to optimise, and in an included
+# file GCC warns of the race detector's private types, so those stay apart.
+set_target_properties(clpersona_engine PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources clpersona_engine SOURCES)
+list(FILTER sources EXCLUDE REGEX "^builtins/|race_detector")
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP engine_${folder})
+endforeach()

@@ -8,8 +8,6 @@
 namespace clpersona::mockicd::engine {
 namespace {
 
-using Kind = Collective::Kind;
-
 std::uint32_t enqueued_items(const WorkGroup& group) {
   const Extent& size = group.launch.local_size;
   return static_cast<std::uint32_t>(size[0] * size[1] * size[2]);
@@ -83,7 +81,7 @@ Value barrier(Emitter& emit, const Call& call) {
 }
 
 /// (value, the size of a cluster)
-template <class T, Kind kind>
+template <class T, Collective::Kind kind>
 void combine_lanes(const Step& step, Batch& batch) {
   const auto operation = step.unpack<Operation>();
   const T* operands = batch.lanes<T>(step.operand(0));
@@ -93,7 +91,7 @@ void combine_lanes(const Step& step, Batch& batch) {
     for (const std::uint32_t lane : members) {
       results[lane] = static_cast<T>(accumulator.add(operands[lane], kind));
     }
-    if (kind != Kind::reduce) return;
+    if (kind != Collective::Kind::reduce) return;
     for (const std::uint32_t lane : members) results[lane] = static_cast<T>(accumulator.total());
   };
   for_each_sub_group(batch, [&](std::uint32_t start, const Mask& members) {
@@ -103,9 +101,9 @@ void combine_lanes(const Step& step, Batch& batch) {
 }
 
 template <class T>
-constexpr Handler combiners[] = {combine_lanes<T, Kind::reduce>,
-                                 combine_lanes<T, Kind::inclusive_scan>,
-                                 combine_lanes<T, Kind::exclusive_scan>};
+constexpr Handler combiners[] = {combine_lanes<T, Collective::Kind::reduce>,
+                                 combine_lanes<T, Collective::Kind::inclusive_scan>,
+                                 combine_lanes<T, Collective::Kind::exclusive_scan>};
 
 template <bool is_uniform>
 Value reduce_or_scan(Emitter& emit, const Call& call) {

@@ -8,8 +8,6 @@
 namespace clpersona::mockicd::engine {
 namespace {
 
-using Kind = Collective::Kind;
-
 /// The entries of WorkGroup::exchange.
 class Exchange {
  public:
@@ -22,7 +20,7 @@ class Exchange {
     is_offered(item) = 1;
   }
 
-  std::uint64_t result(std::size_t item, const Operation& operation, Kind kind) {
+  std::uint64_t result(std::size_t item, const Operation& operation, Collective::Kind kind) {
     if (is_offered(item) != 0) combine_offers(operation, kind);
     return value(item);
   }
@@ -31,13 +29,14 @@ class Exchange {
   std::uint64_t& value(std::size_t item) { return words_[2 * item]; }
   std::uint64_t& is_offered(std::size_t item) { return words_[2 * item + 1]; }
 
-  void combine_offers(const Operation& operation, Kind kind) {
+  void combine_offers(const Operation& operation, Collective::Kind kind) {
     Accumulator accumulator(operation);
     for (std::size_t item = 0; item < item_count_; ++item) {
       if (is_offered(item) != 0) value(item) = accumulator.add(value(item), kind);
     }
     for (std::size_t item = 0; item < item_count_; ++item) {
-      if (is_offered(item) != 0 && kind == Kind::reduce) value(item) = accumulator.total();
+      if (is_offered(item) != 0 && kind == Collective::Kind::reduce)
+        value(item) = accumulator.total();
       is_offered(item) = 0;
     }
   }
@@ -54,7 +53,7 @@ void offer(const Step& step, Batch& batch) {
   }
 }
 
-template <class T, Kind kind>
+template <class T, Collective::Kind kind>
 void collect(const Step& step, Batch& batch) {
   Exchange exchange(*batch.group);
   const auto operation = step.unpack<Operation>();
@@ -65,15 +64,16 @@ void collect(const Step& step, Batch& batch) {
 }
 
 template <class T>
-constexpr Handler collectors[] = {collect<T, Kind::reduce>, collect<T, Kind::inclusive_scan>,
-                                  collect<T, Kind::exclusive_scan>};
+constexpr Handler collectors[] = {collect<T, Collective::Kind::reduce>,
+                                  collect<T, Collective::Kind::inclusive_scan>,
+                                  collect<T, Collective::Kind::exclusive_scan>};
 
 Value reduce_or_scan(Emitter& emit, const Call& call) {
   return across_work_group(emit, Collective::of(emit, call), local_fence | global_fence);
 }
 
 /// The bitwise or of the chosen work-item's value and the others' zeros.
-Value broadcast(Emitter& emit, const Call& call) {
+Value broadcast_in_work_group(Emitter& emit, const Call& call) {
   require(call.size() >= 2 && call.size() <= 4);
   const Value value = scalar_argument(emit, call, 0, call[0].scalar());
   const Scalar bits = integer_of_size(size_of(value.scalar()), false);
@@ -85,7 +85,7 @@ Value broadcast(Emitter& emit, const Call& call) {
                                       {id, scalar_argument(emit, call, axis + 1, size_type)});
     operand = emit.call(op::choose, {bits}, {is_chosen, operand, emit.constant_bits(bits, 0)});
   }
-  return across_work_group(emit, {Kind::reduce, operation_named("or", bits), operand},
+  return across_work_group(emit, {Collective::Kind::reduce, operation_named("or", bits), operand},
                            local_fence | global_fence);
 }
 
@@ -107,9 +107,12 @@ Value across_work_group(Emitter& emit, const Collective& collective, std::uint32
 
 BuiltinTable work_group_builtins() {
   static constexpr Builtin table[] = {
-      {"work_group_all", reduce_or_scan},      {"work_group_any", reduce_or_scan},
-      {"work_group_broadcast", broadcast},     {"work_group_reduce_*", reduce_or_scan},
-      {"work_group_scan_*", reduce_or_scan},   {"intel_work_group_barrier_arrive", arrive},
+      {"work_group_all", reduce_or_scan},
+      {"work_group_any", reduce_or_scan},
+      {"work_group_broadcast", broadcast_in_work_group},
+      {"work_group_reduce_*", reduce_or_scan},
+      {"work_group_scan_*", reduce_or_scan},
+      {"intel_work_group_barrier_arrive", arrive},
       {"intel_work_group_barrier_wait", wait},
   };
   return table;

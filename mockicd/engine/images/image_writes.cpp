@@ -9,7 +9,7 @@ namespace {
 
 // The image's two registers come first.
 constexpr std::size_t first_component = 2;
-constexpr std::size_t first_coordinate = 6;
+constexpr std::size_t first_target_coordinate = 6;
 
 void scatter(std::size_t element_size, std::size_t width, const LaneWords& words,
              const LaneArray<std::byte*>& elements) {
@@ -35,7 +35,7 @@ void write_to(const Step& step, const Batch& batch, const Surface& surface) {
   Indices indices{unused_axis.data(), unused_axis.data(), unused_axis.data()};
   for (std::size_t coordinate = 0; coordinate < type.coordinate_count(); ++coordinate) {
     indices[type.axis_of(coordinate)] = reinterpret_cast<const std::int32_t*>(
-        batch.lanes<std::int32_t>(step.operand(first_coordinate + coordinate)));
+        batch.lanes<std::int32_t>(step.operand(first_target_coordinate + coordinate)));
   }
   LaneArray<std::byte*> elements;
   if (surface.locate(indices, elements)) surface.report_outside(indices);
