@@ -25,6 +25,7 @@ add_executable(clpersona
   report/verification.cpp
   run/executor_check.cpp
   run/launch.cpp
+  run/parallel.cpp
   run/run_journal.cpp
   run/verdict.cpp
 )

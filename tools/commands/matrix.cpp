@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <condition_variable>
 #include <filesystem>
 #include <iostream>
+#include <mutex>
 #include <set>
 #include <thread>
 
@@ -14,6 +14,7 @@
 #include "tools/common/escaping.hpp"
 #include "tools/common/output_files.hpp"
 #include "tools/report/matrix_results.hpp"
+#include "tools/run/parallel.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -137,40 +138,6 @@ class MatrixProgress {
   std::size_t ended_ = 0;
   std::vector<std::string> running_;
 };
-
-/// Calls `work(index, slot)` for each index, in `jobs` threads, until an interruption or an error.
-void in_parallel(std::size_t count, std::size_t jobs,
-                 const std::function<void(std::size_t, std::size_t)>& work) {
-  std::mutex lock;
-  std::condition_variable worker_ended;
-  std::exception_ptr first_error;
-  std::atomic<std::size_t> next = 0;
-  std::size_t ended = 0;
-  std::vector<std::jthread> workers;
-  for (std::size_t slot = 0; slot < jobs; ++slot) {
-    workers.emplace_back([&, slot] {
-      std::exception_ptr error;
-      try {
-        for (std::size_t at = next++; at < count && os::interruption() == 0; at = next++) {
-          work(at, slot);
-        }
-      } catch (...) {
-        error = std::current_exception();
-        next = count;
-      }
-      const std::scoped_lock held(lock);
-      if (!first_error) first_error = error;
-      ++ended;
-      worker_ended.notify_one();
-    });
-  }
-  std::unique_lock held(lock);
-  while (
-      !worker_ended.wait_for(held, std::chrono::milliseconds(50), [&] { return ended == jobs; })) {
-    os::repeat_interruption();
-  }
-  if (first_error) std::rethrow_exception(first_error);
-}
 
 void check_matrix_request(const MatrixRequest& matrix) {
   matrix.criteria.check();

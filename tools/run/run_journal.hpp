@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "persona/exchange/journal_format.hpp"
 #include "persona/model/profile.hpp"
@@ -18,6 +19,15 @@ struct JournalFinding {
   std::string function;
   std::string message;
   std::uint64_t count = 0;
+  /// One word that tells this mistake from others of the function, whatever the message says: the
+  /// name of a rule, a defect, a fact or a class of fault.
+  std::string cause;
+  /// The name of the error that the call returned, if it did.
+  std::string error;
+  /// The kernel, or the identifier of a build error, if the finding is about one.
+  std::string subject;
+  /// For the kind "inferred", the argument of --set that changes the fact.
+  std::string setting;
 };
 
 /// What all the processes of a run reported.
@@ -25,6 +35,13 @@ struct Journal {
   persona::RunCounters counters{};
   std::vector<JournalFinding> findings;
   std::map<std::string, std::uint64_t> leaks;
+  /// The names of the kernels of which a launch did not run.
+  std::set<std::string> unrun_kernels;
+  /// The rules, traits and defects that decided something, by the names that --set takes. Empty
+  /// unless the run counts calls.
+  std::set<std::string> consulted;
+  /// The devices that had a context, counted through all platforms from 0.
+  std::set<std::size_t> used_devices;
   std::vector<std::string> fired_rules;
   /// Each is a reason why the journal or the trace may lack something.
   std::vector<std::string> losses;
