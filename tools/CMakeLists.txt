@@ -1,6 +1,9 @@
 find_package(CLI11 2 REQUIRED)
 
 add_executable(clpersona
+  baseline/baseline.cpp
+  baseline/baseline_entry.cpp
+  baseline/baseline_file.cpp
   commands/check.cpp
   commands/completion.cpp
   commands/diff.cpp
@@ -22,10 +25,13 @@ add_executable(clpersona
   report/failure_correlation.cpp
   report/flat_profile.cpp
   report/matrix_results.cpp
+  report/run_report.cpp
   report/verification.cpp
   run/executor_check.cpp
+  run/judgement.cpp
   run/launch.cpp
   run/parallel.cpp
+  run/pass_criteria.cpp
   run/run_journal.cpp
   run/verdict.cpp
 )

@@ -139,7 +139,7 @@ class MatrixProgress {
   std::vector<std::string> running_;
 };
 
-void check_matrix_request(const MatrixRequest& matrix) {
+void check_matrix_request(MatrixRequest& matrix) {
   matrix.criteria.check();
   if (matrix.jobs == 0 || matrix.jobs > os::max_relayed_children) {
     fail("-j: expected a number from 1 to {}", os::max_relayed_children);
@@ -166,7 +166,7 @@ std::vector<MatrixRun> planned_runs(const MatrixRequest& matrix) {
   return runs;
 }
 
-int run_matrix(const MatrixRequest& matrix) {
+int run_matrix(MatrixRequest& matrix) {
   check_matrix_request(matrix);
   std::vector<MatrixRun> runs = planned_runs(matrix);
   os::relay_interruptions();
@@ -195,7 +195,6 @@ int run_matrix(const MatrixRequest& matrix) {
                                    .signal_target = &os::relay_slot(slot)},
                                   run.machine, trace, matrix.criteria, /*counts_calls=*/true);
       run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-      run.verdict.persona = run.machine.profile.name;
       progress.ended(run.verdict);
     };
     in_parallel(runs.size(), std::min<std::size_t>(matrix.jobs, runs.size()), run_on_persona);

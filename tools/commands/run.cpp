@@ -1,11 +1,13 @@
+#include <algorithm>
 #include <iostream>
 
 #include "support/error.hpp"
 #include "support/os/files.hpp"
 #include "support/os/interruption.hpp"
 #include "support/text.hpp"
+#include "tools/report/run_report.hpp"
+#include "tools/run/judgement.hpp"
 #include "tools/run/launch.hpp"
-#include "tools/run/verdict.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -14,6 +16,8 @@ namespace {
 constexpr int own_failure_status = 125;
 constexpr int cannot_execute_status = 126;
 constexpr int not_found_status = 127;
+// Automake and Meson take this status for a skipped test.
+constexpr int skipped_status = 77;
 
 struct RunRequest {
   std::vector<std::string> personas;
@@ -24,7 +28,28 @@ struct RunRequest {
 
 void print_message(const std::string& line) { std::cerr << message_line(line); }
 
-int run_under_persona(const RunRequest& run) {
+void print_verdict(const Verdict& verdict, const PassCriteria& criteria) {
+  for (const std::string& note : verdict.notes) print_message(note);
+  for (const std::string& failure : verdict.failures) print_message("failed: " + failure);
+  if (!criteria.baseline.empty()) {
+    for (const std::string& entry : denied_entry_lines(verdict)) {
+      print_message("not in the baseline: " + entry);
+    }
+  }
+  if (!verdict.doubt) return;
+  print_message(format("inconclusive: the failure followed {}",
+                       finding_text(verdict.journal.findings[*verdict.doubt])));
+  print_message(verdict.advice);
+}
+
+int exit_status(const Verdict& verdict, const PassCriteria& criteria) {
+  if (verdict.passed()) return 0;
+  if (verdict.doubt && criteria.skips_inconclusive()) return skipped_status;
+  return verdict.ending.succeeded() ? 1 : verdict.ending.status;
+}
+
+int run_under_persona(RunRequest& run) {
+  run.criteria.read_environment();
   run.criteria.check();
   const Machine machine = load_machine(run.personas, run.settings.edits);
   os::relay_interruptions();
@@ -43,16 +68,29 @@ int run_under_persona(const RunRequest& run) {
   } catch (const os::CannotStart& error) {
     print_message(error.what());
     // The report is still written, or an earlier one would stand for this run.
-    verdict = {.command = run.command,
-               .ending = {.status = error.is_missing ? not_found_status : cannot_execute_status}};
+    verdict = {.persona = machine.profile.name,
+               .command = run.command,
+               .ending = {.status = error.is_missing ? not_found_status : cannot_execute_status},
+               .observed = {.is_complete = false}};
   }
   if (!verdict.journal.survivors.empty()) launcher.keep_files();
-  verdict.persona = machine.profile.name;
-  for (const std::string& note : verdict.notes) print_message(note);
-  for (const std::string& failure : verdict.failures) print_message("failed: " + failure);
+  const std::span observed(&verdict.observed, 1);
+  const bool was_interrupted = os::interruption() != 0 && !verdict.ending.succeeded();
+  if (was_interrupted) {
+    // A baseline accepts no failure that the user has caused.
+    verdict.is_known_failure = false;
+    verdict.doubt.reset();
+  } else if (run.criteria.new_baseline.empty()) {
+    std::ranges::move(stale_entry_notes(run.criteria.known, observed),
+                      std::back_inserter(verdict.notes));
+  } else if (verdict.observed.is_complete) {
+    verdict.notes.push_back(
+        update_baseline(run.criteria.new_baseline, observed, /*are_all_runs=*/false));
+  }
+  print_verdict(verdict, run.criteria);
   if (!run.criteria.report.empty())
     os::write_file(run.criteria.report, report_text(verdict) + "\n");
-  return verdict.ending.succeeded() && !verdict.passed() ? 1 : verdict.ending.status;
+  return exit_status(verdict, run.criteria);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "tools/common/output_files.hpp"
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "persona/exchange/results_layout.hpp"
@@ -41,6 +42,12 @@ void refuse_to_replace(const std::string& path, bool (*is_precious)(std::string_
 void check_report_file(const std::string& path) {
   refuse_to_replace(
       path, [](std::string_view) { return true; }, "a profile");
+}
+
+bool are_same_file(const std::string& path, const std::string& other) {
+  return !path.empty() && !other.empty() && !os::is_special_file(path) &&
+         std::filesystem::weakly_canonical(os::absolute_path(path)) ==
+             std::filesystem::weakly_canonical(os::absolute_path(other));
 }
 
 void check_profile_file(const std::string& path) {

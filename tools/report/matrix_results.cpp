@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "tools/common/columns.hpp"
 #include "tools/common/escaping.hpp"
+#include "tools/report/run_report.hpp"
 
 namespace clpersona::tools {
 namespace {
