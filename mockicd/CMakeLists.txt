@@ -114,6 +114,7 @@ add_library(clpersona_runtime OBJECT
   observe/trace.cpp
   program/build.cpp
   program/build_defects.cpp
+  program/build_errors.cpp
   program/kernel.cpp
   program/kernel_answers.cpp
   program/kernel_limits.cpp

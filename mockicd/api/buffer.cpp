@@ -16,7 +16,7 @@ void check_shared_memory_size(const Context& context, const void* host_data, std
   const std::size_t available =
       allocation->start + allocation->size - static_cast<const std::byte*>(host_data);
   if (size > available) {
-    reject(CL_INVALID_BUFFER_SIZE,
+    reject("over-shared-allocation", CL_INVALID_BUFFER_SIZE,
            "size ({}) exceeds the {} bytes of shared memory that follow host_ptr", size, available);
   }
 }

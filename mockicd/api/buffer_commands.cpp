@@ -27,7 +27,7 @@ void check_not_empty(const Submission& command, std::size_t size, Rule rule) {
 
 Extent rect_extent(const Submission& command, const std::size_t* region) {
   require_version(command, 110);
-  if (region == nullptr) reject(CL_INVALID_VALUE, "region is NULL");
+  if (region == nullptr) reject("null-region", CL_INVALID_VALUE, "region is NULL");
   const Extent extent{region[0], region[1], region[2]};
   if (extent.empty()) {
     const std::size_t axis = std::find(region, region + 3, 0) - region;
@@ -43,7 +43,8 @@ Details side_of(const RectArguments& rect) {
 }
 
 Layout rect_layout(Submission& command, const Extent& extent, const RectArguments& rect) {
-  if (rect.origin == nullptr) reject(CL_INVALID_VALUE, "{}_origin is NULL", rect.prefix);
+  if (rect.origin == nullptr)
+    reject("null-origin", CL_INVALID_VALUE, "{}_origin is NULL", rect.prefix);
   const Layout layout = Layout::of(extent, rect.row_pitch, rect.slice_pitch);
   const std::size_t rows_size = saturating_multiply(extent.rows, layout.row_pitch);
   if (layout.row_pitch < extent.bytes) {

@@ -4,6 +4,7 @@
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/properties.hpp"
 #include "mockicd/api/platform.hpp"
+#include "mockicd/observe/journal.hpp"
 #include "persona/model/capabilities.hpp"
 
 namespace clpersona::mockicd {
@@ -59,11 +60,12 @@ cl_context make_context(const cl_context_properties* properties,
   for (Device* device : devices) {
     const std::string_view name = device->profile.info.text(CL_DEVICE_NAME);
     if (&device->platform != &platform) {
-      reject(CL_INVALID_DEVICE, "the device \"{}\" does not belong to the context's platform",
-             name);
+      reject("other-platform", CL_INVALID_DEVICE,
+             "the device \"{}\" does not belong to the context's platform", name);
     }
     if (device->answers[CL_DEVICE_AVAILABLE].ok() && device->number(CL_DEVICE_AVAILABLE) == 0) {
-      reject(CL_DEVICE_NOT_AVAILABLE, "CL_DEVICE_AVAILABLE of \"{}\" is false", name);
+      reject("CL_DEVICE_AVAILABLE", CL_DEVICE_NOT_AVAILABLE,
+             "CL_DEVICE_AVAILABLE of \"{}\" is false", name);
     }
     const bool is_repeated = std::ranges::count(context->devices, device, &Ref<Device>::get) != 0;
     has_repeated_device |= is_repeated;
@@ -78,6 +80,7 @@ cl_context make_context(const cl_context_properties* properties,
     apply_rule(Rule::context_user_data_without_callback, context->device(),
                "pfn_notify is NULL, but user_data is not");
   }
+  for (Device* device : devices) journal().count_used_device(device->root());
   context->notify = notify;
   context->notify_data = user_data;
   return context->retained_handle();
@@ -91,7 +94,7 @@ CL_ENTRY cl_context CL_API_CALL clCreateContext(const cl_context_properties* pro
                                                 cl_int* errcode_ret) {
   return CL_CALL(properties, num_devices, devices, pfn_notify, user_data)(errcode_ret, [&] {
     if (devices == nullptr || num_devices == 0)
-      reject(CL_INVALID_VALUE, "devices is NULL or num_devices is 0");
+      reject("no-devices", CL_INVALID_VALUE, "devices is NULL or num_devices is 0");
     std::vector<Device*> members;
     for (cl_device_id handle : std::span(devices, num_devices)) {
       members.push_back(&from_handle<Device>(handle, "an element of devices"));

@@ -9,7 +9,8 @@ namespace {
 
 /// Conduct belongs to devices, so a platform with none follows the specification.
 void apply_platform_rule(Rule rule, const Platform& platform, std::string_view message) {
-  if (platform.devices.empty()) reject(persona::rule_info(rule).specified, "{}", message);
+  if (platform.devices.empty())
+    reject(persona::rule_info(rule).name, persona::rule_info(rule).specified, "{}", message);
   apply_rule(rule, *platform.devices.front(), "{}", message);
 }
 

@@ -33,7 +33,7 @@ constexpr ObjectQuery<Event> profiling_queries[] = {
 
 std::vector<Ref<Event>> events_of(cl_uint count, const cl_event* handles) {
   if (count == 0 || handles == nullptr)
-    reject(CL_INVALID_VALUE, "event_list is NULL or num_events is 0");
+    reject("no-events", CL_INVALID_VALUE, "event_list is NULL or num_events is 0");
   std::vector<Ref<Event>> events;
   for (cl_event handle : std::span(handles, count))
     events.emplace_back(&from_handle<Event>(handle, "an event in event_list"));

@@ -14,8 +14,8 @@ using persona::Parameter;
 
 void require_signature(const Kernel& kernel) {
   if (!kernel.first().built.is_built_in) return;
-  cannot_model(CL_INVALID_OPERATION, "the arguments of the built-in kernel {} are not known",
-               kernel.name());
+  cannot_model("built-in-kernel", CL_INVALID_OPERATION,
+               "the arguments of the built-in kernel {} are not known", kernel.name());
 }
 
 std::string argument_count(Kernel& kernel) {
@@ -69,8 +69,8 @@ Ref<Kernel> make_kernel(Program& program, std::string_view name) {
   Ref<Kernel> kernel = create<Kernel>(program, name);
   for (const KernelOnDevice& entry : kernel->devices) {
     if (!is_same_interface(entry.built.code.signature, kernel->signature())) {
-      reject(CL_INVALID_KERNEL_DEFINITION, "the arguments of kernel {} differ between the devices",
-             name);
+      reject("signatures-differ", CL_INVALID_KERNEL_DEFINITION,
+             "the arguments of kernel {} differ between the devices", name);
     }
     for (const LimitViolation& violation : entry.built.limit_violations) {
       if (violation.due == Outcome::Stage::first_use) apply_limit_rule(violation, entry.device);
@@ -99,18 +99,20 @@ CL_ENTRY cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char* ke
     auto& owner = from_handle<Program>(program);
     const Build* executable = executable_of(owner);
     if (executable == nullptr)
-      reject(CL_INVALID_PROGRAM_EXECUTABLE, "program has no executable, and so no kernels");
+      reject("no-executable", CL_INVALID_PROGRAM_EXECUTABLE,
+             "program has no executable, and so no kernels");
     const Build& build = *executable;
     if (kernel_name == nullptr) {
       apply_rule(Rule::kernel_null_name, owner.device(), "kernel_name is NULL");
-      reject(CL_INVALID_VALUE, "no kernel can be created without kernel_name");
+      reject("null-name", CL_INVALID_VALUE, "no kernel can be created without kernel_name");
     }
     if (build.find(kernel_name) == nullptr) {
       std::vector<std::string> names;
       for (const BuiltKernel& kernel : build.kernels) names.push_back(kernel.name());
       apply_rule(Rule::kernel_unknown_name, owner.device(), "program has no kernel named {}{}",
                  kernel_name, suggestion(kernel_name, names));
-      reject(CL_INVALID_KERNEL_NAME, "the unknown kernel {} cannot be created", kernel_name);
+      reject("unknown-kernel", CL_INVALID_KERNEL_NAME, "the unknown kernel {} cannot be created",
+             kernel_name);
     }
     return make_kernel(owner, kernel_name)->retained_handle();
   });

@@ -57,7 +57,8 @@ class ArgumentSetter {
       if (!from_handle<Queue>(static_cast<cl_command_queue>(handle), "arg_value",
                               CL_INVALID_DEVICE_QUEUE)
                .is_on_device()) {
-        reject(CL_INVALID_DEVICE_QUEUE, "{}: arg_value is not a device queue", subject());
+        reject("not-device-queue", CL_INVALID_DEVICE_QUEUE, "{}: arg_value is not a device queue",
+               subject());
       }
     } else {
       check_memory(handle);
@@ -134,7 +135,7 @@ class ArgumentSetter {
       check_image(memory);
     } else if (parameter_.kind == Parameter::Kind::pipe) {
       if (memory == nullptr || memory->type != CL_MEM_OBJECT_PIPE) {
-        reject(CL_INVALID_MEM_OBJECT, "{}: arg_value is not a pipe", subject());
+        reject("not-pipe", CL_INVALID_MEM_OBJECT, "{}: arg_value is not a pipe", subject());
       }
     } else if (memory != nullptr && memory->type != CL_MEM_OBJECT_BUFFER) {
       apply_rule_here(Rule::argument_buffer_given_image, "arg_value is not a buffer");
@@ -193,7 +194,8 @@ void set_exec_info(Kernel& kernel, cl_kernel_exec_info param_name, std::size_t p
   const std::optional<Treatment> added = extension_name(device, Place::exec_info, param_name);
   if (added == Treatment::hint) {
     if (param_value == nullptr || param_value_size != sizeof(cl_uint))
-      reject(CL_INVALID_VALUE, "param_value is NULL or param_value_size is not sizeof(cl_uint)");
+      reject("bad-value", CL_INVALID_VALUE,
+             "param_value is NULL or param_value_size is not sizeof(cl_uint)");
     return;
   }
   const bool is_unified = added.has_value();

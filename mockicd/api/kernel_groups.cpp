@@ -23,8 +23,8 @@ struct WorkGroupQuerySubject {
 
 std::string global_size_limit(const WorkGroupQuerySubject& it) {
   if (it.built.is_built_in) {
-    cannot_model(CL_INVALID_VALUE, "the global size of the built-in kernel {} is not known",
-                 it.built.name());
+    cannot_model("built-in-kernel", CL_INVALID_VALUE,
+                 "the global size of the built-in kernel {} is not known", it.built.name());
   }
   apply_rule(Rule::kernel_global_size_query, it.device,
              "CL_KERNEL_GLOBAL_WORK_SIZE is valid only for built-in kernels and custom devices");
@@ -101,7 +101,7 @@ class SubGroups {
 
   std::string group_for_count(std::size_t param_value_size) const {
     if (input_.size() != sizeof(std::size_t))
-      reject(CL_INVALID_VALUE, "input_value is not a number of sub-groups");
+      reject("bad-input", CL_INVALID_VALUE, "input_value is not a number of sub-groups");
     const std::size_t wanted = persona::bytes_number(input_);
     const std::size_t largest = kernel_work_group_size(kernel_);
     const std::size_t items = saturating_multiply(wanted, width(largest));
@@ -146,7 +146,7 @@ CL_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device
     }
     if (param_name == CL_KERNEL_SPILL_MEM_SIZE_INTEL &&
         on.device.has_extension(required_sub_group_extension)) {
-      cannot_model(CL_INVALID_VALUE,
+      cannot_model("spill-size", CL_INVALID_VALUE,
                    "only a recording of this kernel can answer CL_KERNEL_SPILL_MEM_SIZE_INTEL");
     }
     const WorkGroupQuerySubject subject{asked, on, on.built, on.device};

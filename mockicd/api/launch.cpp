@@ -21,8 +21,8 @@ const KernelOnDevice& kernel_for_queue(RuleContext rules, const Kernel& kernel,
   }
   const KernelOnDevice* on_device = kernel.find(*queue.device);
   if (on_device == nullptr) {
-    reject(CL_INVALID_PROGRAM_EXECUTABLE, "kernel {} is not built for the queue's device",
-           kernel.name());
+    reject("kernel-not-built", CL_INVALID_PROGRAM_EXECUTABLE,
+           "kernel {} is not built for the queue's device", kernel.name());
   }
   return *on_device;
 }
@@ -38,8 +38,8 @@ void check_recorded_refusals(const Kernel& kernel, const KernelOnDevice& on,
     if (std::ranges::equal(refused.global, sizes(given.global)) &&
         std::ranges::equal(refused.group, sizes(given.local)) &&
         refused.local_bytes == kernel.local_argument_bytes()) {
-      reject(refused.code, "kernel {}: the real device refused this launch when it was recorded",
-             kernel.name());
+      reject("recorded-refusal", refused.code,
+             "kernel {}: the real device refused this launch when it was recorded", kernel.name());
     }
   }
 }
@@ -48,7 +48,7 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   const persona::Parameter& parameter = kernel.signature().parameters[index];
   auto* memory = static_cast<Memory*>(Object::find(kernel.arguments[index].address, Kind::memory));
   if (memory == nullptr) {
-    reject(CL_INVALID_MEM_OBJECT,
+    reject("released-argument", CL_INVALID_MEM_OBJECT,
            "kernel {}: the cl_mem of argument {} ({}) has been released or was never valid",
            kernel.name(), index, parameter.name);
   }
@@ -165,7 +165,9 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments
   command.end_checks();
   if (!range || !has_arguments || command.skips_work()) return command.submit(type);
 
-  command.mark_as_launch();
+  if (on.built.tally == nullptr) on.built.tally = &journal().tally_of(kernel.name());
+  LaunchTally& tally = *on.built.tally;
+  command.mark_as_launch(tally);
   const UnseenWrite unseen(command, argument_written_early(kernel));
   cl_int code = CL_SUCCESS;
   // A test may add a stand-in between the recording of a launch and its runs.
@@ -174,12 +176,12 @@ cl_int enqueue_kernel(Submission command, cl_kernel handle, const RangeArguments
     code = command.submit(type, CL_FALSE, [launch = executor::Launch(kernel, on, *range)] {
       if (!executor::executors().can_run(launch.kernel)) return;
       journal().count_launch_tried();
-      if (executor::executors().run(launch)) journal().count_launch_run();
+      if (executor::executors().run(launch)) journal().count_launch_run(*launch.kernel.built.tally);
     });
   } else {
     code = command.submit(type);
   }
-  if (!command.is_recording()) journal().count_launch();
+  if (!command.is_recording()) journal().count_launch(tally);
   return code;
 }
 
@@ -219,9 +221,11 @@ CL_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
     const KernelOnDevice& on = kernel_for_queue(*queue.device, from_handle<Kernel>(kernel), queue);
     const auto range =
         checked_range(on.device, {work_dim, global_work_offset, global_work_size, nullptr}, on);
-    if (!range) reject(CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size describes no work-items");
+    if (!range)
+      reject("no-work-items", CL_INVALID_GLOBAL_WORK_SIZE,
+             "global_work_size describes no work-items");
     if (suggested_local_work_size == nullptr)
-      reject(CL_INVALID_VALUE, "suggested_local_work_size is NULL");
+      reject("null-output", CL_INVALID_VALUE, "suggested_local_work_size is NULL");
     std::copy_n(local_size_of(*range, on).begin(), work_dim, suggested_local_work_size);
   });
 }

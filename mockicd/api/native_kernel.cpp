@@ -36,7 +36,8 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueNativeKernel(
       const auto offset =
           static_cast<std::size_t>(static_cast<const std::byte*>(args_mem_loc[index]) - start);
       if (saturating_add(offset, sizeof(void*)) > cb_args) {
-        reject(CL_INVALID_VALUE, "args_mem_loc[{}] does not point into args", index);
+        reject("memory-outside-arguments", CL_INVALID_VALUE,
+               "args_mem_loc[{}] does not point into args", index);
       }
       locations.emplace_back(
           offset, mem_list[index] != nullptr ? &command.use_buffer(mem_list[index]) : nullptr);

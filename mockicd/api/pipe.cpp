@@ -66,7 +66,7 @@ CL_ENTRY cl_int CL_API_CALL clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name,
   return CL_CALL(pipe, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     auto& memory = from_handle<Memory>(pipe);
     if (memory.type != CL_MEM_OBJECT_PIPE)
-      reject(CL_INVALID_MEM_OBJECT, "pipe is a buffer or an image, not a pipe");
+      reject("not-pipe", CL_INVALID_MEM_OBJECT, "pipe is a buffer or an image, not a pipe");
     answer_query(pipe_queries, memory, memory.context->device(), param_name,
                  {param_value_size, param_value, param_value_size_ret});
   });

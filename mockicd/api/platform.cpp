@@ -15,10 +15,10 @@ Platform& platform_or_first(cl_platform_id handle) {
 
 cl_int list_platforms(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
   if (platforms != nullptr && num_entries == 0) {
-    reject(CL_INVALID_VALUE, "platforms is not NULL, but num_entries is 0");
+    reject("zero-entries", CL_INVALID_VALUE, "platforms is not NULL, but num_entries is 0");
   }
   if (platforms == nullptr && num_platforms == nullptr) {
-    reject(CL_INVALID_VALUE, "platforms and num_platforms are both NULL");
+    reject("null-output", CL_INVALID_VALUE, "platforms and num_platforms are both NULL");
   }
   const std::vector<Ref<Platform>>& all = current_machine().platforms;
   if (num_platforms != nullptr) *num_platforms = static_cast<cl_uint>(all.size());

@@ -93,7 +93,7 @@ constexpr ObjectQuery<Build> build_queries[] = {
 void write_binaries(Program& program, const InfoOutput& output) {
   const std::size_t size = program.devices.size() * sizeof(char*);
   if (output.value != nullptr && output.size < size) {
-    reject(CL_INVALID_VALUE,
+    reject("output-too-small", CL_INVALID_VALUE,
            "param_value_size ({}) is less than the size of CL_PROGRAM_BINARIES ({} bytes)",
            output.size, size);
   }
@@ -156,7 +156,7 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBinary(
                                                  named_devices(owner, num_devices, device_list));
     if (lengths == nullptr || binaries == nullptr) {
       apply_rule(Rule::program_binary_no_lengths, owner.device(), "lengths or binaries is NULL");
-      reject(CL_INVALID_VALUE, "there is no binary to load");
+      reject("no-binary", CL_INVALID_VALUE, "there is no binary to load");
     }
     std::string refusal;
     bool lacks_one = false;
@@ -177,7 +177,7 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBinary(
     if (lacks_one)
       apply_rule(Rule::program_binary_empty, owner.device(),
                  "an element of binaries is NULL, or an element of lengths is 0");
-    if (!refusal.empty()) reject(CL_INVALID_BINARY, "{}", refusal);
+    if (!refusal.empty()) reject("invalid-binary", CL_INVALID_BINARY, "{}", refusal);
     return program->retained_handle();
   });
 }
@@ -192,7 +192,7 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithBuiltInKernels(cl_context con
     require_version(owner.device(), 120);
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::built_in,
                                                  named_devices(owner, num_devices, device_list));
-    if (kernel_names == nullptr) reject(CL_INVALID_VALUE, "kernel_names is NULL");
+    if (kernel_names == nullptr) reject("null-names", CL_INVALID_VALUE, "kernel_names is NULL");
     for (Program::OnDevice& entry : program->devices) {
       const auto offered = split(entry.device->profile.info.text(CL_DEVICE_BUILT_IN_KERNELS), "; ");
       for (const std::string& name : split(kernel_names, "; ")) {
@@ -226,7 +226,7 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const 
     try {
       program->spirv.emplace(program->text);
     } catch (const Error& error) {
-      reject(CL_INVALID_VALUE, "{}", error.what());
+      reject("invalid-il", CL_INVALID_VALUE, "{}", error.what());
     }
     return program->retained_handle();
   });
@@ -246,10 +246,10 @@ CL_ENTRY cl_int CL_API_CALL clSetProgramSpecializationConstant(cl_program progra
                         "program was not created from IL");
     const std::size_t size = it.spirv->constant_size(spec_id);
     if (size == 0)
-      reject(CL_INVALID_SPEC_ID, "spec_id ({}) is not a specialization constant of the module",
-             spec_id);
+      reject("unknown-constant", CL_INVALID_SPEC_ID,
+             "spec_id ({}) is not a specialization constant of the module", spec_id);
     if (spec_value == nullptr || spec_size != size) {
-      reject(CL_INVALID_VALUE,
+      reject("bad-value", CL_INVALID_VALUE,
              "spec_value is NULL, or spec_size ({}) is not the size of constant {} ({})", spec_size,
              spec_id, size);
     }
@@ -266,7 +266,7 @@ CL_ENTRY cl_int CL_API_CALL clSetProgramReleaseCallback(
       apply_rule(Rule::program_release_callback_unsupported, it.device(),
                  "only OpenCL 2.2 has this function");
     }
-    if (pfn_notify == nullptr) reject(CL_INVALID_VALUE, "pfn_notify is NULL");
+    if (pfn_notify == nullptr) reject("null-callback", CL_INVALID_VALUE, "pfn_notify is NULL");
     it.destructor_callbacks.add(it.context->device(), [=] { pfn_notify(program, user_data); });
   });
 }

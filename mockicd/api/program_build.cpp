@@ -48,7 +48,8 @@ std::vector<Program::OnDevice*> devices_to_build(Program& program, const BuildRe
 void require_available(const Device& device, cl_device_info query, cl_int missing) {
   const persona::Answer& answer = device.answers[query];
   if (answer.ok() && persona::bytes_number(answer.bytes) == 0) {
-    reject(missing, "{} is false", persona::query_name(persona::Scope::device, query));
+    const std::string name = persona::query_name(persona::Scope::device, query);
+    reject(name, missing, "{} is false", name);
   }
 }
 
@@ -96,7 +97,8 @@ void rebuild(Program& program, const BuildRequest& request, const MakeBuild& mak
   const Device& device = program.device();
   request.check(device);
   const std::vector<Program::OnDevice*> entries = devices_to_build(program, request);
-  if (program.is_building) reject(CL_INVALID_OPERATION, "another thread is building the program");
+  if (program.is_building)
+    reject("build-in-progress", CL_INVALID_OPERATION, "another thread is building the program");
   if (program.kernel_count != 0) {
     apply_rule(Rule::build_with_kernels, device, "{} kernel objects are attached to program",
                program.kernel_count);
@@ -136,7 +138,7 @@ std::vector<compiler::EmbeddedHeader> embedded_headers(const Device& device, cl_
   std::vector<compiler::EmbeddedHeader> headers;
   for (cl_uint index = 0; index < count; ++index) {
     if (names[index] == nullptr)
-      reject(CL_INVALID_VALUE, "header_include_names[{}] is NULL", index);
+      reject("null-header-name", CL_INVALID_VALUE, "header_include_names[{}] is NULL", index);
     headers.push_back(
         {names[index], from_handle<Program>(programs[index], "an element of input_headers").text});
   }
@@ -171,7 +173,8 @@ CL_ENTRY cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint num_devic
   return CL_CALL(program, num_devices, device_list, options, pfn_notify, user_data)([&] {
     auto& it = from_handle<Program>(program);
     if (it.origin == Program::Origin::built_in || it.origin == Program::Origin::link) {
-      reject(CL_INVALID_OPERATION, "program was not created from source, IL or a binary");
+      reject("not-buildable", CL_INVALID_OPERATION,
+             "program was not created from source, IL or a binary");
     }
     rebuild(it, {num_devices, device_list, options, pfn_notify, user_data},
             [&](Build& build, Program::OnDevice& entry) {
@@ -225,7 +228,7 @@ CL_ENTRY cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_de
     request.check(device);
     if (num_input_programs == 0 || input_programs == nullptr) {
       apply_rule(Rule::link_no_inputs, device, "input_programs is NULL or num_input_programs is 0");
-      reject(CL_INVALID_VALUE, "there is nothing to link");
+      reject("no-inputs", CL_INVALID_VALUE, "there is nothing to link");
     }
     const Ref<Program> program = create<Program>(
         owner, Program::Origin::link,

@@ -286,7 +286,7 @@ CL_ENTRY cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context context, c
     }
     auto& queue = from_handle<Queue>(command_queue);
     if (!queue.is_on_device() || queue.device.get() != &target || queue.context.get() != &owner) {
-      reject(CL_INVALID_COMMAND_QUEUE,
+      reject("not-device-queue", CL_INVALID_COMMAND_QUEUE,
              "command_queue is not a device queue of this device and context");
     }
     owner.default_device_queues[&target] = &queue;

@@ -43,7 +43,7 @@ Partition partition_by_counts(const Device& parent, const Property* counts) {
                "the sum of the counts ({}) exceeds CL_DEVICE_MAX_COMPUTE_UNITS ({})", sum, total);
   } else if (partition.units.empty() || partition.units.size() > max_parts) {
     reject(
-        CL_INVALID_DEVICE_PARTITION_COUNT,
+        "sub-device-count", CL_INVALID_DEVICE_PARTITION_COUNT,
         "the number of sub-devices ({}) is 0 or exceeds CL_DEVICE_PARTITION_MAX_SUB_DEVICES ({})",
         partition.units.size(), max_parts);
   }
@@ -51,7 +51,7 @@ Partition partition_by_counts(const Device& parent, const Property* counts) {
 }
 
 Partition plan_partition(const Device& parent, const Property* properties) {
-  if (properties == nullptr) reject(CL_INVALID_VALUE, "properties is NULL");
+  if (properties == nullptr) reject("null-properties", CL_INVALID_VALUE, "properties is NULL");
   const Property scheme = properties[0];
   const auto listed = parent.profile.info.numbers(CL_DEVICE_PARTITION_PROPERTIES);
   if (scheme == 0 || std::ranges::count(listed, scheme) == 0) {
@@ -66,9 +66,10 @@ Partition plan_partition(const Device& parent, const Property* properties) {
   if (scheme == CL_DEVICE_PARTITION_BY_COUNTS) return partition_by_counts(parent, properties + 1);
   if (scheme == CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN &&
       (parent.number(CL_DEVICE_PARTITION_AFFINITY_DOMAIN) & properties[1]) == 0) {
-    reject(CL_INVALID_VALUE, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN lacks {:#x}", properties[1]);
+    reject("affinity-domain", CL_INVALID_VALUE, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN lacks {:#x}",
+           properties[1]);
   }
-  cannot_model(CL_DEVICE_PARTITION_FAILED,
+  cannot_model("affinity-domains", CL_DEVICE_PARTITION_FAILED,
                "{} needs the machine's topology, which no query reveals",
                persona::symbol_name(persona::Symbols::partition, scheme));
 }

@@ -204,7 +204,8 @@ CL_ENTRY cl_int CL_API_CALL clEnqueueSVMMigrateMem(
     Submission command =
         svm_command(deferred, command_queue, num_events_in_wait_list, event_wait_list, event);
     if (command.device.api_version < 210) {
-      reject(CL_INVALID_OPERATION, "this function needs OpenCL 2.1, and the platform is older");
+      reject("platform-too-old", CL_INVALID_OPERATION,
+             "this function needs OpenCL 2.1, and the platform is older");
     }
     if (num_svm_pointers == 0 || svm_pointers == nullptr) {
       apply_rule(Rule::svm_list_mismatch,

@@ -21,6 +21,9 @@ struct Failure {
 
   Cause cause;
   std::string log;
+  /// What the first error is about, where the log is in our own words and quotes no name. For the
+  /// cause `unmodelled`, it is the feature that is missing. See Rejection::cause.
+  std::string subject = {};
 };
 
 }  // namespace clpersona::mockicd::compiler

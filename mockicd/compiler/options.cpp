@@ -41,7 +41,8 @@ class OptionParser {
     }
     if (enables_link_options_ && !options_.creates_library && !lenient) {
       throw Failure{Failure::Cause::link_options_without_library,
-                    "error: -enable-link-options requires -create-library\n"};
+                    "error: -enable-link-options requires -create-library\n",
+                    "-enable-link-options"};
     }
     return std::move(options_);
   }
@@ -117,7 +118,8 @@ class OptionParser {
     for (const char* start : {"-x clc++", "-Wf,-D", "-Wf,-U", "-Wf,-I", "-Wf,-include"}) {
       if (!whole.starts_with(start)) continue;
       throw Failure{Failure::Cause::unmodelled,
-                    format("clpersona has no model of the option '{}'\n", whole)};
+                    format("clpersona has no model of the option '{}'\n", whole),
+                    start == std::string_view("-x clc++") ? "clc++" : "-Wf"};
     }
   }
 
@@ -137,7 +139,8 @@ class OptionParser {
     if (option == nullptr || !is_accepted(*option)) {
       throw Failure{
           Failure::Cause::unknown_option,
-          target_.log_line(CompilerFact::log_unknown_option, "error: unknown option '{}'", word)};
+          target_.log_line(CompilerFact::log_unknown_option, "error: unknown option '{}'", word),
+          word.substr(0, word.find_first_of("= /"))};
     }
     if (option->spelling == "-U") {
       options_.definitions.push_back('-' + take_value(word));

@@ -40,9 +40,11 @@ constexpr CapabilityRequirement capability_requirements[] = {
 };
 
 template <class... Arguments>
-[[noreturn]] void reject_module(fmt::format_string<const Arguments&...> pattern,
+[[noreturn]] void reject_module(std::string_view subject,
+                                fmt::format_string<const Arguments&...> pattern,
                                 const Arguments&... arguments) {
-  throw Failure{Failure::Cause::source, "error: " + format(pattern, arguments...) + '\n'};
+  throw Failure{Failure::Cause::source, "error: " + format(pattern, arguments...) + '\n',
+                std::string(subject)};
 }
 
 }  // namespace
@@ -85,17 +87,20 @@ void SpirvModule::check_against(const Target& target) const {
   if (std::ranges::none_of(split(supported), [&](const std::string& name) {
         return persona::version_number(name) >= version;
       })) {
-    reject_module("SPIR-V {}.{} is newer than any version in CL_DEVICE_IL_VERSION ({})",
+    reject_module("spirv-version",
+                  "SPIR-V {}.{} is newer than any version in CL_DEVICE_IL_VERSION ({})",
                   version / 100, version / 10 % 10, supported);
   }
   if (pointer_size_ != target.pointer_size) {
-    reject_module("the SPIR-V's addressing model is not Physical{}", target.pointer_size * 8);
+    reject_module("addressing-model", "the SPIR-V's addressing model is not Physical{}",
+                  target.pointer_size * 8);
   }
   const persona::Macros macros = persona::specified_macros(target.device, 120);
   for (const CapabilityRequirement& requirement : capability_requirements) {
     if (std::ranges::count(capabilities_, requirement.capability) != 0 &&
         !macros.contains(requirement.macro)) {
-      reject_module("the SPIR-V capability {} requires {}, which this device lacks",
+      reject_module(requirement.name,
+                    "the SPIR-V capability {} requires {}, which this device lacks",
                     requirement.name, requirement.macro);
     }
   }

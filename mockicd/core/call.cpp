@@ -70,11 +70,11 @@ cl_int Call::run_locked(const Body& body) {
       DeferredErrorSlot deferred;
       code =
           runtime.may_be_observed ? run_observed(*this, body, deferred) : run_body(body, deferred);
-      if (deferred && code == CL_SUCCESS) report_unplaced_error(*deferred);
+      if (deferred && code == CL_SUCCESS) defer_error(nullptr, *deferred);
     } catch (...) {
-      const Rejection rejection = current_rejection();
+      Rejection rejection = current_rejection();
       code = rejection.code;
-      report(rejection, function(), context());
+      report(std::move(rejection), function(), context());
     }
     context_ = nullptr;
     if (!callbacks_.empty() || has_scheduled_job_ || is_blocking_) finish_callbacks();
@@ -96,8 +96,8 @@ void Call::finish_callbacks() {
   run_callbacks();
   if (auto* thread = Runtime::get().existing_part<CallbackThread>()) {
     if (!thread->wait_for_job(awaited_job_)) {
-      report_finding(FindingKind::unmodelled, function(),
-                     "a callback did not return in time; the real driver would still wait for it");
+      add_finding(FindingKind::unmodelled, "slow-callback",
+                  "a callback did not return in time; the real driver would still wait for it");
     }
     if (has_scheduled_job_ || is_blocking_) thread->let_catch_up(is_blocking_);
   }
@@ -115,16 +115,26 @@ void Call::note_context_of(Object& object) {
   }
 }
 
-void Call::report(const Rejection& rejection, const char* function, Context* context) {
-  const std::string message =
-      format("{} [{}]", rejection.message, persona::error_name(rejection.code));
-  report_finding(rejection.kind, function, message, rejection.place);
-  if (rejection.kind != FindingKind::unanswered) notify(context, function, message);
+void Call::report(Rejection rejection, const char* function, Context* context) {
+  if (rejection.kind == FindingKind::unanswered) return;
+  rejection.message += format(" [{}]", persona::error_name(rejection.code));
+  // A command of an earlier call has nothing to do with this one's arguments.
+  if (rejection.subject.empty() && function == this->function())
+    rejection.subject = subject_of_call(api_call_);
+  report_finding(function, rejection);
+  notify(context, function, rejection.message);
 }
 
-void Call::report_beside_success(const std::string& message) {
-  report_finding(FindingKind::unmodelled, function(), message);
+void Call::report_beside_success(std::string_view cause, const std::string& message,
+                                 std::string_view subject) {
+  add_finding(FindingKind::unmodelled, cause, message, subject);
   notify(context(), function(), message);
+}
+
+void Call::add_finding(FindingKind kind, std::string_view cause, const std::string& message,
+                       std::string_view subject) const {
+  report_finding(function(), {std::string(cause), CL_SUCCESS, message, kind,
+                              subject.empty() ? subject_of_call(api_call_) : std::string(subject)});
 }
 
 void Call::notify(const Context* context, const char* function, const std::string& message) {
@@ -141,8 +151,8 @@ std::uint64_t Call::schedule_callback(CallbackPlace place, std::function<void()>
       return schedule_job(CallbackThread::JobKind::callback,
                           [callback] { current().invoke_callback(callback); });
     } catch (const Error& error) {
-      report_finding(FindingKind::unmodelled, function(),
-                     format("a callback runs on the calling thread: {}", error.what()));
+      add_finding(FindingKind::unmodelled, "callback-thread",
+                  format("a callback runs on the calling thread: {}", error.what()));
     }
   }
   callbacks_.push_back(std::move(callback));
@@ -168,8 +178,8 @@ void Call::invoke_callback(const std::function<void()>& callback) const {
     call_application(callback);
   } catch (...) {
     os::rethrow_if_thread_is_ending();
-    report_finding(FindingKind::unmodelled, function(),
-                   "a callback threw an exception, which may end the process on a real driver");
+    add_finding(FindingKind::unmodelled, "application-exception",
+                "a callback threw an exception, which may end the process on a real driver");
   }
 }
 
@@ -211,11 +221,16 @@ std::string argument_name(const void* handle, Kind kind) {
   return format("a {} in the arguments", kind_info(kind).type_name);
 }
 
-void report_unplaced_error(const DeferredError& error) {
-  report_finding(FindingKind::unmodelled, Call::current().function(),
-                 error.rejection.message +
-                     "; the driver returns that error later, and this call creates no command or "
-                     "memory object that could carry it");
+void defer_error(DeferredErrorSlot* slot, DeferredError error) {
+  if (slot != nullptr) {
+    if (!*slot) *slot = std::move(error);
+    return;
+  }
+  Call::current().add_finding(
+      FindingKind::unmodelled, error.rejection.cause,
+      error.rejection.message +
+          "; the driver returns that error later, and this call creates no command or "
+          "memory object that could carry it");
 }
 
 }  // namespace clpersona::mockicd

@@ -113,10 +113,15 @@ class Call {
   void wait_until(const std::function<bool()>& condition);
 
   /// Reports a finding, and passes it to the context's error callback.
-  void report(const Rejection& rejection, const char* function, Context* context);
+  void report(Rejection rejection, const char* function, Context* context);
 
   /// The same for what cannot be modelled in a call that succeeds.
-  void report_beside_success(const std::string& message);
+  void report_beside_success(std::string_view cause, const std::string& message,
+                             std::string_view subject = {});
+
+  /// Reports a finding of this call that is not its error, and calls no callback.
+  void add_finding(FindingKind kind, std::string_view cause, const std::string& message,
+                   std::string_view subject = {}) const;
 
   CheckRanking ranking;
 
@@ -148,7 +153,8 @@ cl_int run_internal_call(const char* name, const Function& function) {
 /// handle in a list or a structure it is a phrase, such as "a cl_event in the arguments".
 std::string argument_name(const void* handle, Kind kind);
 
-/// Reports an error that the driver would return later, and that no object or command can carry.
-void report_unplaced_error(const DeferredError& error);
+/// Keeps the call's first error that the driver returns later. If `slot` is null, no object or
+/// command can carry the error, and it becomes a finding.
+void defer_error(DeferredErrorSlot* slot, DeferredError error);
 
 }  // namespace clpersona::mockicd

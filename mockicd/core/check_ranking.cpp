@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/consulted.hpp"
 #include "mockicd/core/device.hpp"
-#include "mockicd/core/hooks.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -23,6 +24,7 @@ std::optional<std::size_t> place_in(const persona::CheckOrder& order, persona::R
 
 bool CheckRanking::hold(const Device& device, persona::Rule rule, const persona::Situation& call,
                         const persona::Outcome& outcome, const Rejection& rejection) {
+  if (is_open_) note_check_order_consulted();
   const persona::CheckOrder* order =
       is_open_ && !device.strict ? device.conduct().check_order(call.function) : nullptr;
   if (order == nullptr) return false;
@@ -48,8 +50,8 @@ void CheckRanking::note_accepted(const Device& device, persona::Rule rule,
 
 bool CheckRanking::settle() {
   if (acceptance_place_ >= rejection_place_) throw_if_held();
-  report_finding(
-      FindingKind::tolerated, Call::current().function(),
+  Call::current().add_finding(
+      FindingKind::tolerated, rejection_->cause,
       rejection_->message + "; the driver returns before this check, since the call has no work");
   rejection_.reset();
   return false;

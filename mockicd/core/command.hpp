@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "mockicd/core/base/launch_tally.hpp"
+#include "mockicd/core/base/rejection.hpp"
 #include "mockicd/core/object.hpp"
 
 namespace clpersona::mockicd {
@@ -14,7 +16,12 @@ namespace clpersona::mockicd {
 struct Command {
   /// Throws a Rejection if the work fails.
   void run() const {
-    if (work) work();
+    try {
+      if (work) work();
+    } catch (Rejection& rejection) {
+      if (launch != nullptr && rejection.subject.empty()) rejection.subject = launch->kernel;
+      throw;
+    }
   }
 
   cl_command_type type = 0;
@@ -29,8 +36,8 @@ struct Command {
   bool may_use_shared_memory = false;
   /// The work is a function of the application.
   bool calls_application = false;
-  /// It counts among the kernel launches of the run.
-  bool is_launch = false;
+  /// Null unless it counts among the kernel launches of the run.
+  LaunchTally* launch = nullptr;
 };
 
 }  // namespace clpersona::mockicd

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "mockicd/core/call.hpp"
+#include "mockicd/core/consulted.hpp"
 #include "mockicd/core/defects.hpp"
-#include "mockicd/core/hooks.hpp"
 #include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {
@@ -39,6 +40,7 @@ std::string deviation(const Outcome& outcome, cl_int specified, const std::strin
 }  // namespace
 
 Outcome outcome_of(Rule rule, const Device& device, Details details) {
+  note_consulted(rule);
   const persona::Situation call = Call::situation(details);
   const Outcome* known = device.strict ? nullptr : device.conduct().outcome(rule, call);
   if (known != nullptr && known != device.conduct().outcome(rule, {{}, details})) return *known;
@@ -47,6 +49,7 @@ Outcome outcome_of(Rule rule, const Device& device, Details details) {
 }
 
 bool applies(Rule rule, const Device& device, Details details) {
+  note_consulted(rule);
   return !persona::needs_observation(rule) || device.strict ||
          device.conduct().outcome(rule, Call::situation(details)) != nullptr;
 }
@@ -76,17 +79,20 @@ void apply_outcome(const Outcome& outcome, Rule rule, RuleContext rules, fmt::st
     if (specified == CL_SUCCESS) return;
   }
   const bool refuses_valid_call = outcome.kind == Outcome::Kind::refused && specified == CL_SUCCESS;
-  Rejection rejection{outcome.kind == Outcome::Kind::rejected ? outcome.code
+  Rejection rejection{std::string(persona::rule_info(rule).name),
+                      outcome.kind == Outcome::Kind::rejected ? outcome.code
                       : refuses_valid_call                    ? CL_INVALID_VALUE
                                                               : specified,
                       format_arguments(pattern, arguments) +
                           deviation(outcome, specified, rules.device.persona_name()) +
-                          citation(rule, rules.device, rules.details, outcome)};
+                          citation(rule, rules.device, rules.details, outcome),
+                      FindingKind::rejected, std::string(rules.subject)};
   if (outcome.kind == Outcome::Kind::accepted) {
     if (!call.ranking.holds_rejection())
-      report_finding(FindingKind::tolerated, call.function(), rejection.message);
+      call.add_finding(FindingKind::tolerated, rejection.cause, rejection.message, rules.subject);
   } else if (rejection.code == CL_SUCCESS) {
-    if (!call.ranking.holds_rejection()) call.report_beside_success(rejection.message);
+    if (!call.ranking.holds_rejection())
+      call.report_beside_success(rejection.cause, rejection.message, rules.subject);
   } else if (outcome.stage == Outcome::Stage::call) {
     if (outcome.kind == Outcome::Kind::rejected &&
         std::ranges::count(unanswered_query_rules, rule) != 0) {
@@ -96,9 +102,7 @@ void apply_outcome(const Outcome& outcome, Rule rule, RuleContext rules, fmt::st
       throw Rejection(std::move(rejection));
   } else {
     rejection.message = format("{} (in {})", rejection.message, call.function());
-    DeferredError error{std::move(rejection), outcome.stage};
-    if (rules.deferred == nullptr) return report_unplaced_error(error);
-    if (!*rules.deferred) *rules.deferred = std::move(error);
+    defer_error(rules.deferred, {std::move(rejection), outcome.stage});
   }
 }
 
@@ -106,6 +110,7 @@ void begin_checks() { Call::current().ranking.open(); }
 
 bool end_checks(RuleContext rules, Rule valid) {
   if (!Call::current().ranking.close()) return false;
+  note_consulted(valid);
   const Outcome* known = rules.device.conduct().outcome(valid, Call::situation(rules.details));
   if (known != nullptr && *known != Outcome()) apply_rule(valid, rules, "the arguments are valid");
   if (!rules.device.profile.defects.empty()) apply_call_defects(rules);

@@ -28,10 +28,18 @@ struct RuleContext {
     return narrower;
   }
 
+  RuleContext about(std::string_view name) const {
+    RuleContext named = *this;
+    named.subject = name;
+    return named;
+  }
+
   const Device& device;
   DeferredErrorSlot* deferred = nullptr;
   /// What a profile may narrow a rule's outcome to.
   Details details;
+  /// See Rejection::subject.
+  std::string_view subject;
 };
 
 /// The driver's outcome if it is known and the run is not strict, or else the specification's.

@@ -32,7 +32,7 @@ Device& Context::member(cl_device_id handle, const char* name) const {
   for (Device* ancestor = &found; ancestor != nullptr; ancestor = ancestor->parent.get()) {
     if (std::ranges::count(devices, ancestor, &Ref<Device>::get) != 0) return found;
   }
-  reject(CL_INVALID_DEVICE, "the device \"{}\" is not in the context",
+  reject("device-outside-context", CL_INVALID_DEVICE, "the device \"{}\" is not in the context",
          found.profile.info.text(CL_DEVICE_NAME));
 }
 

@@ -14,6 +14,10 @@ constexpr std::string_view quick_functions =
 
 }  // namespace
 
+Rejection defect_rejection(const NamedDefect& named, cl_int code, const std::string& reason) {
+  return {named.first, code, reason + persona::defect_notice(named)};
+}
+
 const NamedDefect* defect_of_call(const Device& device) {
   const Call& call = Call::current();
   return find_defect(device, persona::Defect::Trigger::calls, [&](const persona::Defect& defect) {
@@ -28,25 +32,32 @@ void apply_call_defects(RuleContext rules) {
   if (named == nullptr || named->second.outcome == persona::returns_early) return;
   Call& call = Call::current();
   const std::optional<std::uint64_t> size = size_of_call(call.api_call());
-  const std::string cause = size ? format("the arguments are valid, with a size of {}", *size)
-                                 : "the arguments are valid";
+  const std::string reason = size ? format("the arguments are valid, with a size of {}", *size)
+                                  : "the arguments are valid";
   if (call.context() != nullptr) lose_context(*call.context(), *named);
   const Outcome outcome = persona::parse_outcome(named->second.outcome);
   if (outcome.stage == Outcome::Stage::call)
-    return fail_by_defect(*named, cause, CL_OUT_OF_RESOURCES);
-  DeferredError error{{outcome.code, cause + persona::defect_notice(*named)}, outcome.stage};
-  if (rules.deferred == nullptr) return report_unplaced_error(error);
-  if (!*rules.deferred) *rules.deferred = std::move(error);
+    return fail_by_defect(*named, reason, CL_OUT_OF_RESOURCES);
+  defer_error(rules.deferred, {defect_rejection(*named, outcome.code, reason), outcome.stage});
 }
 
-void fail_by_defect(const NamedDefect& named, const std::string& cause, cl_int usual) {
+void fail_by_defect(const NamedDefect& named, const std::string& reason, cl_int usual,
+                    std::string_view subject) {
   const Outcome outcome = persona::parse_outcome(named.second.outcome);
-  const std::string notice = persona::defect_notice(named);
-  if (outcome.kind == Outcome::Kind::rejected) throw Rejection{outcome.code, cause + notice};
-  if (outcome.kind != Outcome::Kind::wrong_data)
-    reject(usual, "{}, and the real driver {} here{}", cause, named.second.outcome, notice);
-  Call::current().report_beside_success(
-      format("{}, and the real driver gives wrong results here{}", cause, notice));
+  if (outcome.kind == Outcome::Kind::wrong_data) {
+    return Call::current().report_beside_success(
+        named.first,
+        format("{}, and the real driver gives wrong results here{}", reason,
+               persona::defect_notice(named)),
+        subject);
+  }
+  Rejection rejection = outcome.kind == Outcome::Kind::rejected
+                            ? defect_rejection(named, outcome.code, reason)
+                            : defect_rejection(named, usual,
+                                               format("{}, and the real driver {} here", reason,
+                                                      named.second.outcome));
+  rejection.subject = subject;
+  throw Rejection(std::move(rejection));
 }
 
 void lose_context(Context& context, const NamedDefect& named) {
@@ -58,8 +69,8 @@ void apply_aftermath(Context& context, const char* function) {
     context.early_write.reset();
   const NamedDefect* named = context.lost_to;
   if (named != nullptr && persona::fits_any_pattern(named->second.afterwards, function)) {
-    throw Rejection{persona::parse_outcome(named->second.outcome).code,
-                    "an earlier command lost the device" + persona::defect_notice(*named)};
+    throw defect_rejection(*named, persona::parse_outcome(named->second.outcome).code,
+                           "an earlier command lost the device");
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "mockicd/core/conduct.hpp"
 #include "mockicd/core/context.hpp"
+#include "mockicd/core/hooks.hpp"
 
 namespace clpersona::mockicd {
 
@@ -16,11 +17,16 @@ const NamedDefect* find_defect(const Device& device, persona::Defect::Trigger tr
                                const Test& test) {
   if (device.strict) return nullptr;
   for (const NamedDefect& named : device.profile.defects) {
-    if (named.second.is_enabled && named.second.trigger == trigger && test(named.second))
+    if (named.second.is_enabled && named.second.trigger == trigger && test(named.second)) {
+      report_consulted_defect(named.first);
       return &named;
+    }
   }
   return nullptr;
 }
+
+/// The error that the defect causes. Its notice is added to the reason.
+Rejection defect_rejection(const NamedDefect& named, cl_int code, const std::string& reason);
 
 /// The defect that the current call is exposed to, if any.
 const NamedDefect* defect_of_call(const Device& device);
@@ -30,7 +36,8 @@ void apply_call_defects(RuleContext rules);
 
 /// Fails the current call as the defect's outcome says, with `usual` if that has no error code.
 /// It returns only where the driver carries on, and gives wrong results.
-void fail_by_defect(const NamedDefect& named, const std::string& cause, cl_int usual);
+void fail_by_defect(const NamedDefect& named, const std::string& reason, cl_int usual,
+                    std::string_view subject = {});
 
 /// From now on, the functions that the defect lists fail in this context.
 void lose_context(Context& context, const NamedDefect& named);

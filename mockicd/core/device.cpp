@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/core/call.hpp"
+#include "mockicd/core/consulted.hpp"
 #include "mockicd/core/machine.hpp"
 #include "persona/model/capabilities.hpp"
 
@@ -118,6 +119,7 @@ std::optional<cl_version> Device::extension_version(std::string_view name) const
 }
 
 bool Device::has_trait(persona::Trait trait, persona::Details details) const {
+  note_consulted(trait);
   return conduct().has_trait(trait, Call::situation(details));
 }
 
@@ -127,11 +129,13 @@ bool Device::has_lax_trait(persona::Trait trait, persona::Details details) const
 }
 
 std::uint64_t Device::measure(persona::Measure measure, persona::Details details) const {
+  note_consulted(measure);
   return strict ? persona::all_measures()[static_cast<std::size_t>(measure)].default_value
                 : conduct().measure(measure, Call::situation(details));
 }
 
 std::optional<persona::Outcome> Device::known_outcome(persona::Rule rule) const {
+  note_consulted(rule);
   const persona::Outcome* known = conduct().outcome(rule, {});
   return known != nullptr ? std::optional(*known) : std::nullopt;
 }

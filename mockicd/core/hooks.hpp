@@ -12,9 +12,12 @@ namespace clpersona::mockicd {
 const void* dispatch_table();
 
 /// Prints a finding and adds it to the journal. Findings that differ only in their numbers are
-/// printed once, and counted, unless `place` tells them apart. Defined in observe/journal.cpp.
-void report_finding(FindingKind kind, std::string_view function, std::string_view message,
-                    std::string_view place = {});
+/// printed once, and counted, unless their cause, code, subject or `place` tells them apart.
+/// Defined in observe/journal.cpp.
+void report_finding(std::string_view function, const Rejection& finding);
+
+/// Tells the command that a known defect has decided something. Defined in observe/journal.cpp.
+void report_consulted_defect(const std::string& name);
 
 /// Prints why the run cannot show what it should, and fails the run. Defined in
 /// observe/journal.cpp.
@@ -26,5 +29,8 @@ cl_int run_observed(Call& call, const Call::Body& body, DeferredErrorSlot& defer
 
 /// The bytes, pixels or work-items of a call, if it has any. Defined in observe/arguments.cpp.
 std::optional<std::uint64_t> size_of_call(const ApiCall& api_call);
+
+/// The name of the call's query, or else of its kernel, if any. Defined in observe/arguments.cpp.
+std::string subject_of_call(const ApiCall& api_call);
 
 }  // namespace clpersona::mockicd

@@ -12,12 +12,13 @@ namespace {
   const cl_int code = invalid != CL_SUCCESS ? invalid : wanted.invalid_handle_code;
   const HandleSlot* slot = Runtime::get().handles.find(handle);
   const std::string name = given_name != nullptr ? given_name : argument_name(handle, kind);
-  if (handle == nullptr) reject(code, "{} is NULL", name);
-  if (slot == nullptr) reject(code, "{} is not a handle of this driver", name);
+  if (handle == nullptr) reject("null-handle", code, "{} is NULL", name);
+  if (slot == nullptr) reject("foreign-handle", code, "{} is not a handle of this driver", name);
   if (slot->kind != kind) {
-    reject(code, "{} is a {}, not a {}", name, kind_info(slot->kind).type_name, wanted.type_name);
+    reject("wrong-handle-type", code, "{} is a {}, not a {}", name, kind_info(slot->kind).type_name,
+           wanted.type_name);
   }
-  reject(code, "{} has been released", name);
+  reject("released-handle", code, "{} has been released", name);
 }
 
 }  // namespace

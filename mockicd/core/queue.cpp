@@ -50,7 +50,8 @@ void spend_time(const Device& device, cl_ulong duration) {
 Queue& host_queue(cl_command_queue handle) {
   auto& queue = from_handle<Queue>(handle);
   if (queue.is_on_device())
-    reject(CL_INVALID_COMMAND_QUEUE, "command_queue is a device queue, not a host queue");
+    reject("device-queue", CL_INVALID_COMMAND_QUEUE,
+           "command_queue is a device queue, not a host queue");
   return queue;
 }
 
@@ -255,7 +256,8 @@ void Event::end(cl_int status) {
 void Event::fail_orphans() {
   for (const Ref<Event>& command : std::exchange(scheduler().orphans, {})) {
     try {
-      cannot_model(CL_OUT_OF_RESOURCES, "the process forked while another thread ran this command");
+      cannot_model("fork", CL_OUT_OF_RESOURCES,
+                   "the process forked while another thread ran this command");
     } catch (const Rejection&) {
       command->end(command->queue->report_failure(command->command_.function));
     }

@@ -64,7 +64,7 @@ bool BatchRun::waits_for_own_sub_group(const Lanes& spinning, bool is_idle) {
   if (is_idle && !are_independent) {
     const Range steps = kernel_.blocks[spinning.block].steps;
     report(steps.start != steps.end ? kernel_.steps[steps.start] : Step{}, spinning.mask.lowest(),
-           Problem::other, "starvation", [] {
+           Problem::starvation, "starvation", [] {
              return "spins while others of its sub-group cannot run, which hangs this device";
            });
   }

@@ -15,10 +15,12 @@ using RegisterKind = Draft::Register::Kind;
 constexpr std::uint32_t max_call_depth = 32;
 
 struct Abandon {
-  const std::string* what;
+  const Unmodelled* reason;
 };
 
-void abandon(const Step& step, Batch& /*batch*/) { throw Unmodelled{*step.unpack<Abandon>().what}; }
+void abandon(const Step& step, Batch& /*batch*/) {
+  throw Unmodelled(*step.unpack<Abandon>().reason);
+}
 
 }  // namespace
 
@@ -80,10 +82,10 @@ Value DraftWriter::pure_step(Handler handler, Type result, const std::vector<Val
   return value;
 }
 
-void DraftWriter::unmodelled(std::string what) {
-  const auto text = std::make_shared<const std::string>(std::move(what));
-  keep(text);
-  step(abandon, {}, {}, Step::pack(Abandon{text.get()}));
+void DraftWriter::unmodelled(Unmodelled reason) {
+  const auto kept = std::make_shared<const Unmodelled>(std::move(reason));
+  keep(kept);
+  step(abandon, {}, {}, Step::pack(Abandon{kept.get()}));
 }
 
 AddressForm DraftWriter::address_form(const Value& pointer) const {

@@ -37,7 +37,7 @@ class DraftWriter final : public Emitter {
 
   Value expand(const Call& call);
   /// A step that abandons the launch.
-  void unmodelled(std::string what);
+  void unmodelled(Unmodelled reason);
 
   std::uint32_t add_register(Draft::Register::Kind kind, bool is_wide, std::uint64_t value = 0);
   std::uint32_t literal_register(bool is_wide, std::uint64_t bits);

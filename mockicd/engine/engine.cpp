@@ -43,7 +43,9 @@ Outcome Program::run(std::string_view kernel, const Launch& launch) {
     const LaunchPlan plan(*state_->code, translated, launch, state_->settings);
     return run_work_groups(plan, state_->code->files);
   } catch (const Unmodelled& unmodelled) {
-    return {.unmodelled = with_location(unmodelled, {})};
+    Outcome outcome;
+    set_unmodelled(outcome, unmodelled, {});
+    return outcome;
   }
 }
 

@@ -36,7 +36,7 @@ LaunchPlan::LaunchPlan(const LinkedCode& code, const Kernel& translated, const L
   }
   count_groups();
   if (frame_bytes * max_items > max_group_frame_bytes) {
-    throw Unmodelled{"more than 1 GiB of private memory in a work-group"};
+    throw Unmodelled{"private-memory-size", "more than 1 GiB of private memory in a work-group"};
   }
   choose_batch_lanes();
 }
@@ -47,12 +47,13 @@ void LaunchPlan::count_groups() {
     const std::uint64_t local = launch.local_size[axis];
     const std::uint64_t global = launch.global_size[axis];
     if (local == 0 || local > max_group_items / items) {
-      throw Unmodelled{format("a work-group of 0 or more than {} work-items", max_group_items)};
+      throw Unmodelled{"work-group-size",
+                       format("a work-group of 0 or more than {} work-items", max_group_items)};
     }
     items *= local;
     group_counts[axis] = global / local + (global % local != 0 ? 1 : 0);
     if (group_count != 0 && group_counts[axis] > INT64_MAX / group_count) {
-      throw Unmodelled{"more than 2^63 work-groups"};
+      throw Unmodelled{"work-group-count", "more than 2^63 work-groups"};
     }
     group_count *= group_counts[axis];
   }
@@ -67,7 +68,7 @@ void LaunchPlan::choose_batch_lanes() {
   const std::uint32_t sub_group =
       launch.sub_group_size != 0 || !needs.gathers_sub_groups ? launch.sub_group_size : max_items;
   if (needs.gathers_sub_groups && std::min(sub_group, max_items) > max_lanes) {
-    throw Unmodelled{format("sub-groups of more than {} work-items", max_lanes)};
+    throw Unmodelled{"sub-group-size", format("sub-groups of more than {} work-items", max_lanes)};
   }
   const std::uint32_t narrowest = std::clamp<std::uint32_t>(sub_group, 1, max_lanes);
   if (settings.is_strict && (needs.has_volatile_access || local_bytes != 0)) {
@@ -135,7 +136,7 @@ std::uint64_t LaunchPlan::value_of(const code::Field& field,
                                    const std::vector<Pointer>& pointers) const {
   using enum code::Field::Kind;
   if (field.argument >= pointers.size())
-    throw Unmodelled{"a kernel with more parameters than arguments"};
+    throw Unmodelled{"missing-arguments", "a kernel with more parameters than arguments"};
   if (field.kind == address) return pointers[field.argument].address;
   if (field.kind == region) return pointers[field.argument].region;
   const Argument& argument = launch.arguments[field.argument];

@@ -42,6 +42,11 @@ std::unordered_map<const code::Function*, std::uint32_t> rank_functions(const Li
   return ranks;
 }
 
+std::string feature_of(const code::Callee& callee) {
+  if (callee.name == op::unmodelled) return "llvm-instruction";
+  return callee.name == op::assembly ? "inline-assembly" : callee.name;
+}
+
 std::string describe(const code::Callee& callee) {
   if (callee.name == op::unmodelled) return callee.symbol;
   if (callee.name == op::assembly) return "inline assembly";
@@ -197,7 +202,8 @@ class Translator {
       if (function.item != nullptr) return call_function(function, operands, instruction.results);
       define(instruction.results, expand_builtin(callee, operands).registers);
     } catch (const Unmodelled& unmodelled) {
-      writer_.unmodelled(unmodelled.what.empty() ? describe(callee) : unmodelled.what);
+      writer_.unmodelled({unmodelled.feature.empty() ? feature_of(callee) : unmodelled.feature,
+                          unmodelled.what.empty() ? describe(callee) : unmodelled.what});
       define_as_zeros(instruction.results);
     }
   }
@@ -236,15 +242,16 @@ class Translator {
     const bool is_recursive = ranks_.at(function.item) >= ranks_.at(copy_->function.item);
     const std::uint32_t depth = copy_->depth + (is_recursive ? 1 : 0);
     if (depth > max_recursion_depth) {
-      throw Unmodelled{format("recursion that is deeper than {} calls", max_recursion_depth)};
+      throw Unmodelled{"recursion-depth",
+                       format("recursion that is deeper than {} calls", max_recursion_depth)};
     }
     const Copy& callee = copy_of(function, depth);
     const std::vector<std::uint32_t> received = assigned_like(*copy_->function.item, results);
     auto passed = pair_up(callee.parameters, operands);
     const auto returned = callee.returns ? pair_up(received, callee.results) : DraftWriter::Moves{};
     if (!passed || !returned) {
-      throw Unmodelled{
-          format("a call to {} that does not match its definition", function.item->symbol)};
+      throw Unmodelled{"mismatched-call", format("a call to {} that does not match its definition",
+                                                 function.item->symbol)};
     }
     const std::size_t caller = writer_.draft.blocks[callee.exit_block].edges.size();
     passed->emplace_back(callee.caller, writer_.literal_register(false, caller));
@@ -293,7 +300,8 @@ class Translator {
 std::unique_ptr<const Kernel> translate(const LinkedCode& code, std::string_view name,
                                         const Settings& settings) {
   const InModule<code::Kernel> source = code.find_kernel(name);
-  if (source.item == nullptr) throw Unmodelled{"a kernel that is missing from its lowered code"};
+  if (source.item == nullptr)
+    throw Unmodelled{"missing-kernel", "a kernel that is missing from its lowered code"};
   auto kernel = std::make_unique<Kernel>();
   lay_out(Translator(code, settings, *kernel).run(source), *kernel);
   return kernel;

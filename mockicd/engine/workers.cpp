@@ -36,7 +36,7 @@ class Workers {
     try {
       if (failure_) std::rethrow_exception(failure_);
     } catch (const Unmodelled& unmodelled) {
-      outcome.unmodelled = with_location(unmodelled, files);
+      set_unmodelled(outcome, unmodelled, files);
     }
     return outcome;
   }
@@ -49,12 +49,12 @@ class Workers {
       ThreadState thread{[&] {
         if (has_failed_) throw Stopped{};
         if (plan_.launch.should_stop && plan_.launch.should_stop()) {
-          throw Unmodelled{"an interrupted launch"};
+          throw Unmodelled{"interrupted", "an interrupted launch"};
         }
         if (is_first && steps == 0) start_threads();
         steps += ThreadState::check_interval;
         if (plan_.launch.step_limit != 0 && steps > plan_.launch.step_limit) {
-          throw Unmodelled{"a launch of this length"};
+          throw Unmodelled{"step-limit", "a launch of this length"};
         }
       }};
       run_groups(report, thread);

@@ -17,7 +17,7 @@ std::vector<DriverPlatform> executor_platforms(const std::string& executor) {
   try {
     return load_executor(executor);
   } catch (const Error& error) {
-    cannot_model(CL_OUT_OF_RESOURCES, "CLPERSONA_EXECUTE: {}", error.what());
+    cannot_model("no-executor", CL_OUT_OF_RESOURCES, "CLPERSONA_EXECUTE: {}", error.what());
   }
 }
 
@@ -31,7 +31,7 @@ Driver::Driver(const std::string& executor, bool after_fork) {
   name = text_answer(cl.clGetPlatformInfo, platform.handle, CL_PLATFORM_NAME);
   if (waits_for_linker(name) && os::ignores_child_processes()) {
     cannot_model(
-        CL_OUT_OF_RESOURCES,
+        "ignored-sigchld", CL_OUT_OF_RESOURCES,
         "this process ignores SIGCHLD, and the executor, {}, aborts when it cannot wait for its "
         "linker; --execute=oclgrind needs none",
         name);
@@ -46,8 +46,8 @@ Driver::Driver(const std::string& executor, bool after_fork) {
     max_units = std::max(max_units, units);
   }
   if (chosen == nullptr) {
-    cannot_model(CL_OUT_OF_RESOURCES, "the executor, {}, has no device{}", name,
-                 after_fork ? " that works in a process forked after a launch" : "");
+    cannot_model("no-executor-device", CL_OUT_OF_RESOURCES, "the executor, {}, has no device{}",
+                 name, after_fork ? " that works in a process forked after a launch" : "");
   }
   device = chosen;
   const auto listed = split(text_answer(cl.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
@@ -74,7 +74,8 @@ std::uint64_t Driver::number(cl_device_info id) const {
 
 void Driver::check(cl_int code, std::string_view step) const {
   if (code == CL_SUCCESS) return;
-  cannot_run(format("the executor, {}, cannot {}: {}", name, step, persona::error_name(code)));
+  cannot_run("executor-error", Remedy::engine,
+             format("the executor, {}, cannot {}: {}", name, step, persona::error_name(code)));
 }
 
 }  // namespace clpersona::mockicd::executor

@@ -34,7 +34,8 @@ class DriverArguments {
       return driver_.check(cl_.clSetKernelArgSVMPointer(kernel_, index, start),
                            "set a pointer argument");
     if (operand.bytes.empty())
-      cannot_run(format("argument {} points to memory that OpenCL did not allocate", index));
+      cannot_run("system-pointer", Remedy::engine,
+                 format("argument {} points to memory that OpenCL did not allocate", index));
     set_handle(index, buffer(start, operand.bytes.size()));
   }
 
@@ -179,8 +180,7 @@ Driver& DriverExecutor::loaded_driver() {
 bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands,
                          bool /*has_fallback*/) {
   const KernelOnDevice& kernel = launch.kernel;
-  if (kernel.built.is_built_in)
-    cannot_run(format("the built-in kernel {} has no source to run", kernel.built.name()));
+  if (kernel.built.is_built_in) cannot_run_built_in(kernel.built.name());
   auto& program =
       state_of<DriverProgram>(*kernel.build, kernel.device.target(), kernel.build->binary.units);
   const NDRange& range = launch.range;
@@ -201,7 +201,8 @@ bool DriverExecutor::run(const Launch& launch, std::span<const Operand> operands
     }
     // PoCL aborts if its limit is exceeded.
     if (local_bytes > driver.number(CL_DEVICE_LOCAL_MEM_SIZE)) {
-      cannot_run(exceeds_limit("the kernel's local memory", local_bytes,
+      cannot_run("executor-local-memory", Remedy::engine,
+                 exceeds_limit("the kernel's local memory", local_bytes,
                                "the executor's CL_DEVICE_LOCAL_MEM_SIZE",
                                driver.number(CL_DEVICE_LOCAL_MEM_SIZE)));
     }

@@ -54,15 +54,20 @@ bool supports_sub_group_size(const Driver& driver, std::size_t size) {
 void check_code_is_portable(const compiler::LinkedKernel& kernel) {
   const std::string& name = kernel.signature.name;
   if (kernel.uses_assembly) {
-    cannot_run(format("kernel {} has inline assembly, which no executor can run", name));
+    cannot_run(
+        "inline-assembly", Remedy::engine,
+        format("kernel {} has inline assembly, which no driver on this machine can run", name));
   }
   if (!kernel.undefined.empty()) {
-    cannot_run(format("kernel {} calls {}, which is not defined", name, *kernel.undefined.begin()));
+    cannot_run("undefined-function", Remedy::none,
+               format("kernel {} calls {}, which is not defined", name, *kernel.undefined.begin()));
   }
   for (const std::string& builtin : kernel.builtins) {
     if (starts_with_any(builtin, hardware_builtins) &&
         !starts_with_any(builtin, portable_intrinsics)) {
-      cannot_run(format("kernel {} calls {}, which only the real device can run", name, builtin));
+      cannot_run(
+          builtin, builtin.starts_with("__enqueue") ? Remedy::none : Remedy::engine,
+          format("kernel {} calls {}, which no driver on this machine can run", name, builtin));
     }
   }
 }
@@ -121,7 +126,9 @@ cl_kernel DriverProgram::kernel(const Driver& driver, const std::string& name,
     if (!executable_)
       executable_ = compiler::link_units(compiler::ensure_compiled(target_, units_));
     const compiler::LinkedKernel* linked = executable_->find(name);
-    if (linked == nullptr) cannot_run(format("clang finds no kernel {} in the program", name));
+    if (linked == nullptr)
+      cannot_run("missing-kernel", Remedy::recording,
+                 format("clang finds no kernel {} in the program", name));
     check_faithful(driver, *linked, sub_group_size);
     const SourceAdaptations adaptations = adaptations_for(driver, *linked, sub_group_size);
     Owned<cl_program>& program = programs_[adaptations.sub_group_size];
@@ -131,8 +138,7 @@ cl_kernel DriverProgram::kernel(const Driver& driver, const std::string& name,
         driver.cl.clReleaseKernel, "create kernel " + name);
     return (kernels_[name] = std::move(created)).get();
   } catch (const compiler::Failure& failure) {
-    cannot_run(format("kernel {} cannot be prepared: {}", name,
-                      trim(failure.log.substr(0, failure.log.find('\n')))));
+    cannot_prepare(name, failure);
   }
 }
 
@@ -141,12 +147,14 @@ void DriverProgram::check_faithful(const Driver& driver, const compiler::LinkedK
   const std::string& name = kernel.signature.name;
   check_code_is_portable(kernel);
   if (8 * target_.pointer_size != driver.number(CL_DEVICE_ADDRESS_BITS)) {
-    cannot_run(format("the persona has {} address bits, but the executor, {}, has {}",
-                      8 * target_.pointer_size, driver.name,
-                      driver.number(CL_DEVICE_ADDRESS_BITS)));
+    cannot_run(
+        "executor-address-bits", Remedy::engine,
+        format("the persona has {} address bits, but the executor, {}, has {}",
+               8 * target_.pointer_size, driver.name, driver.number(CL_DEVICE_ADDRESS_BITS)));
   }
   if (uses_sub_groups(kernel) && !supports_sub_group_size(driver, sub_group_size)) {
-    cannot_run(format("kernel {} uses sub-groups of {}, which the executor, {}, does not support",
+    cannot_run("executor-sub-groups", Remedy::engine,
+               format("kernel {} uses sub-groups of {}, which the executor, {}, does not support",
                       name, sub_group_size, driver.name));
   }
   if (!kernel.uses_global_variables) return;
@@ -155,16 +163,16 @@ void DriverProgram::check_faithful(const Driver& driver, const compiler::LinkedK
   // A driver without program-scope variables may give each kernel its own copy, as PoCL 3 does.
   if (variable_user_->kernel_name != name &&
       driver.number(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0) {
-    cannot_run(
-        format("kernels {} and {} share program-scope variables, which the executor, {}, "
-               "does not support",
-               variable_user_->kernel_name, name, driver.name));
+    cannot_run("executor-global-variables", Remedy::engine,
+               format("kernels {} and {} share program-scope variables, which the executor, {}, "
+                      "does not support",
+                      variable_user_->kernel_name, name, driver.name));
   }
   if (variable_user_->program_key != program_key) {
-    cannot_run(
-        format("kernels {} and {} share program-scope variables, but the executor builds "
-               "them separately because their sub-group sizes differ",
-               variable_user_->kernel_name, name));
+    cannot_run("executor-global-variables", Remedy::engine,
+               format("kernels {} and {} share program-scope variables, but the executor builds "
+                      "them separately because their sub-group sizes differ",
+                      variable_user_->kernel_name, name));
   }
 }
 
@@ -243,7 +251,8 @@ Owned<cl_program> DriverProgram::build_unit(const Driver& driver, const compiler
       if (errors.empty()) errors = build_errors(driver, program.get(), code);
     }
   }
-  cannot_run(format("the executor, {}, cannot build the program: {}", driver.name, errors));
+  cannot_run("executor-build", Remedy::engine,
+             format("the executor, {}, cannot build the program: {}", driver.name, errors));
 }
 
 }  // namespace clpersona::mockicd::executor

@@ -17,7 +17,8 @@ std::uintptr_t address_of(const std::byte* pointer) {
 std::uint64_t sampler_bits(const SamplerState& sampler) {
   if (sampler.addressing < CL_ADDRESS_NONE || sampler.addressing > CL_ADDRESS_MIRRORED_REPEAT ||
       (sampler.filter != CL_FILTER_NEAREST && sampler.filter != CL_FILTER_LINEAR)) {
-    cannot_run("a sampler has an unknown addressing mode or filter mode");
+    cannot_run("unknown-sampler-mode", Remedy::none,
+               "a sampler has an unknown addressing mode or filter mode");
   }
   return (sampler.normalized != CL_FALSE ? 1U : 0U) | (sampler.addressing - CL_ADDRESS_NONE) << 1U |
          (sampler.filter == CL_FILTER_LINEAR ? 0x20U : 0x10U);

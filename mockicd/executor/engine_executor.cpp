@@ -68,8 +68,7 @@ std::unique_ptr<engine::Program> new_program(const KernelOnDevice& kernel) {
       program = std::make_unique<engine::Program>(std::move(modules), settings);
     });
   } catch (const compiler::Failure& failure) {
-    cannot_run(format("kernel {} cannot be prepared: {}", kernel.built.name(),
-                      trim(failure.log.substr(0, failure.log.find('\n')))));
+    cannot_prepare(kernel.built.name(), failure);
   }
   return program;
 }
@@ -102,8 +101,8 @@ std::vector<KernelFinding> findings_of(const engine::Outcome& outcome) {
   std::vector<KernelFinding> findings;
   findings.reserve(outcome.findings.size());
   for (const engine::Finding& each : outcome.findings) {
-    findings.push_back({each.problem == engine::Problem::out_of_bounds, each.file, each.line,
-                        each.global_id, each.message, each.problem == engine::Problem::page_fault});
+    findings.push_back(
+        {engine::name_of(each.problem), each.file, each.line, each.global_id, each.message});
   }
   return findings;
 }
@@ -120,8 +119,9 @@ unsigned EngineExecutor::thread_count() const {
   if (threads_setting_.empty()) return os::available_processors();
   const std::uint64_t count = parse_unsigned(threads_setting_).value_or(0);
   if (count == 0 || count > max_engine_threads) {
-    cannot_model(CL_OUT_OF_RESOURCES, "CLPERSONA_THREADS (\"{}\") is not a number from 1 to {}",
-                 threads_setting_, max_engine_threads);
+    cannot_model("CLPERSONA_THREADS", CL_OUT_OF_RESOURCES,
+                 "CLPERSONA_THREADS (\"{}\") is not a number from 1 to {}", threads_setting_,
+                 max_engine_threads);
   }
   return static_cast<unsigned>(count);
 }
@@ -137,10 +137,10 @@ engine::Program& EngineExecutor::program_of(const KernelOnDevice& kernel) {
 bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands,
                          bool /*has_fallback*/) {
   const std::string& name = launch.kernel.built.name();
-  if (launch.kernel.built.is_built_in)
-    cannot_run(format("the built-in kernel {} has no source to run", name));
+  if (launch.kernel.built.is_built_in) cannot_run_built_in(name);
   if (const auto& missing = launch.kernel.built.code.undefined_variables; !missing.empty())
-    cannot_run(format("kernel {} uses {}, which is not defined", name, *missing.begin()));
+    cannot_run("undefined-variable", Remedy::none,
+               format("kernel {} uses {}, which is not defined", name, *missing.begin()));
   InterruptionWatch watch;
   engine::Program& program = program_of(launch.kernel);
   engine::Launch work = without_arguments(launch);
@@ -156,9 +156,11 @@ bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands
   spend_time(launch.kernel.device, outcome.steps * nanoseconds_per_step);
   if (outcome.unmodelled.empty()) return true;
   if (watch.should_stop())
-    cannot_model(CL_OUT_OF_RESOURCES, "kernel {} was stopped, because the run was interrupted",
-                 name);
-  cannot_run(format("kernel {}: {}", name, outcome.unmodelled));
+    cannot_model("interrupted", CL_OUT_OF_RESOURCES,
+                 "kernel {} was stopped, because the run was interrupted", name);
+  cannot_run(outcome.missing_feature,
+             launch.kernel.built.code.uses_assembly ? Remedy::recording : Remedy::driver,
+             format("kernel {}: {}", name, outcome.unmodelled));
 }
 
 }  // namespace clpersona::mockicd::executor

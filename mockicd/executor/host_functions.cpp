@@ -17,7 +17,9 @@ bool HostFunctions::run(const Launch& launch, std::span<const Operand> operands,
     status = stand_in(range, operands.first(launch.kernel.built.code.signature.parameters.size()));
   });
   if (status >= CL_SUCCESS) return true;
-  throw Rejection{status, format("the stand-in for {} failed", launch.kernel.built.name()),
+  throw Rejection{{},
+                  status,
+                  format("the stand-in for {} failed", launch.kernel.built.name()),
                   FindingKind::injected};
 }
 

@@ -48,18 +48,22 @@ void report_kernel_findings(const Launch& launch, std::span<const KernelFinding>
   const std::string source = source_identity(*launch.kernel.build);
   std::optional<Rejection> failure;
   for (const KernelFinding& finding : findings) {
-    Rejection told{CL_OUT_OF_RESOURCES, finding_text(launch, finding), FindingKind::kernel,
-                   format("{}:{}", source, finding.line)};
-    if (!failure && finding.is_page_fault) {
+    Rejection told{std::string(finding.fault),    CL_SUCCESS,
+                   finding_text(launch, finding), FindingKind::kernel,
+                   launch.kernel.built.name(),    format("{}:{}", source, finding.line)};
+    const bool is_out_of_bounds = finding.is(engine::Problem::out_of_bounds_read) ||
+                                  finding.is(engine::Problem::out_of_bounds_write);
+    if (!failure && finding.is(engine::Problem::page_fault)) {
       const NamedDefect& defect = *page_fault_defect(launch.kernel.device);
       told.code = persona::parse_outcome(defect.second.outcome).code;
       told.message += persona::defect_notice(defect);
       failure = std::move(told);
       lose_context(launch.context(), defect);
-    } else if (!failure && launch.kernel.device.strict && finding.is_out_of_bounds) {
+    } else if (!failure && launch.kernel.device.strict && is_out_of_bounds) {
+      told.code = CL_OUT_OF_RESOURCES;
       failure = std::move(told);
     } else {
-      report_finding(told.kind, launch.function, told.message, told.place);
+      report_finding(launch.function, told);
     }
   }
   if (failure) throw Rejection(*failure);

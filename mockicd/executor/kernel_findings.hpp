@@ -9,12 +9,13 @@ namespace clpersona::mockicd::executor {
 
 /// Something undefined that a kernel did, as the engine or Oclgrind tells it.
 struct KernelFinding {
-  bool is_out_of_bounds = false;
+  std::string_view fault;  ///< one of engine::problem_names, where one fits
   std::string file;
   std::uint32_t line = 0;                   ///< 0 if it is unknown
   std::optional<engine::Extent> work_item;  ///< its global id
   std::string message;                      ///< continues "work-item N ..."
-  bool is_page_fault = false;
+
+  bool is(engine::Problem problem) const { return fault == engine::name_of(problem); }
 };
 
 /// The size of the device's pages if a known defect makes a page fault fail the launch, or else 0.

@@ -1,20 +1,46 @@
 #include "mockicd/executor/launch.hpp"
 
-namespace clpersona::mockicd::executor {
+#include "support/text.hpp"
 
-void cannot_run(const std::string& cause) {
-  cannot_model(CL_OUT_OF_RESOURCES,
-               "{}; `clpersona record --results` on the real device saves its results for replay",
-               cause);
+namespace clpersona::mockicd::executor {
+namespace {
+
+/// In the order of Remedy.
+constexpr std::string_view remedy_texts[] = {
+    "", "; `clpersona record --results` on the real device saves its results for replay",
+    "; try --execute without a value, which uses clpersona's own engine",
+    "; try --execute=pocl, or save the real device's results with `clpersona record --results`"};
+
+}  // namespace
+
+void cannot_run(std::string_view cause, Remedy remedy, const std::string& message) {
+  cannot_model(cause, CL_OUT_OF_RESOURCES, "{}{}", message,
+               remedy_texts[static_cast<std::size_t>(remedy)]);
+}
+
+void cannot_run_built_in(const std::string& kernel) {
+  cannot_run("built-in-kernel", Remedy::none,
+             format("the built-in kernel {} has no source to run", kernel));
+}
+
+void cannot_prepare(const std::string& kernel, const compiler::Failure& failure) {
+  // A recorded program may be one that only the real compiler builds.
+  const bool is_refused = failure.cause != compiler::Failure::Cause::unmodelled;
+  cannot_run(is_refused ? "recorded-source" : failure.subject,
+             is_refused ? Remedy::recording : Remedy::none,
+             format("kernel {} cannot be prepared: {}", kernel,
+                    trim(failure.log.substr(0, failure.log.find('\n')))));
 }
 
 void Operand::check_can_be_passed() const {
   using ParameterKind = persona::Parameter::Kind;
   if (parameter->kind == ParameterKind::pipe || parameter->kind == ParameterKind::queue)
-    cannot_run("the executor cannot pass a pipe or a device queue to a kernel");
+    cannot_run(parameter->kind == ParameterKind::pipe ? "pipes" : "device-queues", Remedy::none,
+               "no executor can pass a pipe or a device queue to a kernel");
   if (parameter->kind == ParameterKind::image &&
       (image == nullptr || type != parameter->image_type))
-    cannot_run(format("the argument {} is not set to an image of its type", parameter->name));
+    cannot_run("wrong-image-argument", Remedy::none,
+               format("the argument {} is not set to an image of its type", parameter->name));
 }
 
 Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range)
@@ -33,8 +59,8 @@ Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& i
     } else if (argument.sampler) {
       bound.operand.sampler = *argument.sampler;
     } else {
-      reject(CL_INVALID_SAMPLER, "kernel {}: argument {} is not set to a valid cl_sampler",
-             on.built.name(), index);
+      reject("invalid-sampler", CL_INVALID_SAMPLER,
+             "kernel {}: argument {} is not set to a valid cl_sampler", on.built.name(), index);
     }
   }
   for (void* pointer : kernel_object.indirect_pointers)
@@ -59,7 +85,7 @@ std::vector<Operand> Launch::operands() const {
     Memory& memory = *bound.memory;
     std::byte* start = memory.bytes();
     if (start == nullptr)
-      cannot_model(CL_OUT_OF_RESOURCES,
+      cannot_model("argument-outside-parent", CL_OUT_OF_RESOURCES,
                    "a kernel argument extends past the end of its parent buffer");
     operand.bytes = {start, memory.size};
     operand.whole = {start - memory.root_offset(), memory.root().size};

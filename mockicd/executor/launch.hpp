@@ -2,6 +2,7 @@
 
 // A kernel launch, as executors see it.
 
+#include "mockicd/compiler/failure.hpp"
 #include "mockicd/core/memory/memory.hpp"
 #include "mockicd/core/memory/shared_memory.hpp"
 #include "mockicd/core/sampler.hpp"
@@ -9,8 +10,18 @@
 
 namespace clpersona::mockicd::executor {
 
-/// Fails a launch that the real device would run, and no executor can.
-[[noreturn]] void cannot_run(const std::string& cause);
+/// What would let a launch run.
+enum class Remedy : std::uint8_t {
+  none,       ///< the program is at fault, or the message has advice of its own
+  recording,  ///< only the real device can run it
+  engine,     ///< it is a limit of the driver that executes kernels
+  driver,     ///< it is a limit of the engine
+};
+
+/// Fails a launch that the real device would accept, and the executor cannot run.
+[[noreturn]] void cannot_run(std::string_view cause, Remedy remedy, const std::string& message);
+[[noreturn]] void cannot_run_built_in(const std::string& kernel);
+[[noreturn]] void cannot_prepare(const std::string& kernel, const compiler::Failure& failure);
 
 /// A kernel argument as plain data. It is valid while its launch lives, and needs no lock.
 struct Operand {

@@ -15,8 +15,28 @@ namespace clpersona::mockicd::executor {
 namespace {
 
 constexpr std::string_view fatal_title = "OCLGRIND FATAL ERROR";
-constexpr std::string_view out_of_bounds_titles[] = {"Invalid read of size",
-                                                     "Invalid write of size"};
+
+/// By a phrase in the title of a report. The first row that fits holds.
+constexpr std::pair<std::string_view, std::string_view> faults_by_title[] = {
+    {"Invalid read of size", engine::name_of(engine::Problem::out_of_bounds_read)},
+    {"Invalid write of size", engine::name_of(engine::Problem::out_of_bounds_write)},
+    {"data race", engine::name_of(engine::Problem::race)},
+    {"divergence", engine::name_of(engine::Problem::divergent_barrier)},
+    {"ninitialized", engine::name_of(engine::Problem::unwritten_memory)},
+    {"not aligned", engine::name_of(engine::Problem::misaligned_access)},
+    {"Unaligned", engine::name_of(engine::Problem::misaligned_access)},
+    {"exceeds static array size", "array-index"},
+    {"from write-only buffer", "read-of-write-only"},
+    {"to read-only buffer", "write-to-read-only"},
+    {"mapped buffer region", "mapped-memory"},
+    {"", "oclgrind-report"}};
+
+std::string_view fault_of(std::string_view title) {
+  return std::ranges::find_if(
+             faults_by_title,
+             [&](const auto& row) { return title.find(row.first) != std::string_view::npos; })
+      ->second;
+}
 
 /// A race has two work-items and two places, of which the first are kept.
 void add_oclgrind_detail(KernelFinding& finding, const std::string& line) {
@@ -41,13 +61,13 @@ std::vector<KernelFinding> parse_oclgrind_reports(std::string_view text) {
   const std::vector<std::string> lines = split(text, "\n");
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     if (line->starts_with(fatal_title)) {
-      cannot_run(format("the executor, Oclgrind, gave up: {}",
+      cannot_run("oclgrind-gave-up", Remedy::engine,
+                 format("the executor, Oclgrind, gave up: {}",
                         trim(line + 1 != lines.end() ? line[1] : *line)));
     }
     if (!line->starts_with('\t')) {
-      const auto is_title = [&](std::string_view title) { return line->starts_with(title); };
-      findings.push_back({.is_out_of_bounds = std::ranges::any_of(out_of_bounds_titles, is_title),
-                          .message = format("makes Oclgrind report: {}", trim(*line))});
+      findings.push_back(
+          {.fault = fault_of(*line), .message = format("makes Oclgrind report: {}", trim(*line))});
     } else if (!findings.empty()) {
       add_oclgrind_detail(findings.back(), *line);
     }
@@ -82,7 +102,8 @@ OclgrindLog::OclgrindLog(const std::function<void()>& create_context) try
   create_context();
   os::set_environment(oclgrind_log_variable, users_log_.c_str());
 } catch (const Error& error) {
-  cannot_model(CL_OUT_OF_RESOURCES, "Oclgrind's reports cannot be collected: {}", error.what());
+  cannot_model("oclgrind-log", CL_OUT_OF_RESOURCES, "Oclgrind's reports cannot be collected: {}",
+               error.what());
 }
 
 std::vector<KernelFinding> OclgrindLog::take_findings() {

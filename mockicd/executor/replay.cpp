@@ -142,7 +142,8 @@ Replay::ResultsFile& Replay::load(const std::string& path) {
   } catch (const Error& error) {
     file.load_error = error.what();
   }
-  if (!file.load_error.empty()) cannot_model(CL_OUT_OF_RESOURCES, "{}", file.load_error);
+  if (!file.load_error.empty())
+    cannot_model("unreadable-results", CL_OUT_OF_RESOURCES, "{}", file.load_error);
   return file;
 }
 
@@ -183,7 +184,8 @@ bool Replay::run(const Launch& launch, std::span<const Operand> operands, bool h
       history.ran_on_fallback = has_variables;
       return false;
     }
-    cannot_model(CL_OUT_OF_RESOURCES, "kernel {} has no recorded results: {}", key.kernel,
+    cannot_model("no-recorded-results", CL_OUT_OF_RESOURCES,
+                 "kernel {} has no recorded results: {}", key.kernel,
                  why_not_recorded(keys, file.results));
   }
   try {
@@ -192,7 +194,8 @@ bool Replay::run(const Launch& launch, std::span<const Operand> operands, bool h
       contents[write.argument].write(write.offset, file.results.chunk(write.chunk));
     }
   } catch (const Error& error) {
-    cannot_model(CL_OUT_OF_RESOURCES, "{}: {}", launch.kernel.device.profile.results, error.what());
+    cannot_model("unreadable-results", CL_OUT_OF_RESOURCES, "{}: {}",
+                 launch.kernel.device.profile.results, error.what());
   }
   for (const Contents& each : contents) each.store();
   if (has_variables) {

@@ -5,6 +5,7 @@
 #include "mockicd/core/hooks.hpp"
 #include "mockicd/core/memory/region.hpp"
 #include "mockicd/core/queue.hpp"
+#include "persona/spec/symbols.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -27,6 +28,16 @@ std::uint64_t volume(std::span<const std::size_t> sizes) {
     product = saturating_multiply(product, std::max<std::size_t>(size, 1));
   }
   return product;
+}
+
+/// Empty for an argument that is not a query.
+std::string query_name_of(const Argument& argument) {
+  const auto id = static_cast<cl_uint>(argument.word);
+  for (const auto& [meaning, scope] : query_scopes) {
+    if (argument.meaning == meaning) return persona::query_name(scope, id);
+  }
+  if (argument.meaning != Meaning::object_query) return {};
+  return persona::symbol_name(persona::Symbols::object_query, id);
 }
 
 }  // namespace
@@ -126,6 +137,14 @@ std::optional<std::uint64_t> Arguments::size() const {
 
 std::optional<std::uint64_t> size_of_call(const ApiCall& api_call) {
   return Arguments(api_call).size();
+}
+
+std::string subject_of_call(const ApiCall& api_call) {
+  const Arguments arguments(api_call);
+  for (const Argument& argument : arguments.all()) {
+    if (std::string name = query_name_of(argument); !name.empty()) return name;
+  }
+  return std::string(arguments.kernel_name());
 }
 
 }  // namespace clpersona::mockicd

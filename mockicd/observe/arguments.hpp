@@ -10,6 +10,12 @@
 
 namespace clpersona::mockicd {
 
+inline constexpr std::pair<Meaning, persona::Scope> query_scopes[] = {
+    {Meaning::platform_query, persona::Scope::platform},
+    {Meaning::device_query, persona::Scope::device},
+    {Meaning::work_group_query, persona::Scope::work_group},
+    {Meaning::sub_group_query, persona::Scope::sub_group}};
+
 struct Argument : ApiParameter {
   std::uint64_t word = 0;
 

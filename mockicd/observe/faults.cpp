@@ -86,10 +86,13 @@ DeferredError Faults::fire(ActiveRule& active, std::string_view function,
   if (active.fired++ == 0) journal().add_fault(function, rule.text);
   for (Device* device : rule.lost ? matching_devices(rule, arguments) : std::vector<Device*>()) {
     device->answers.replace(CL_DEVICE_AVAILABLE, persona::number_bytes(CL_FALSE, sizeof(cl_bool)));
-    lost_[device] = {rule.error, "the device was lost by the fault rule " + rule.text,
+    lost_[device] = {{},
+                     rule.error,
+                     "the device was lost by the fault rule " + rule.text,
                      FindingKind::injected};
   }
-  Rejection rejection{rule.error, "injected by the fault rule " + rule.text, FindingKind::injected};
+  Rejection rejection{
+      {}, rule.error, "injected by the fault rule " + rule.text, FindingKind::injected};
   if (!rule.late) throw Rejection(std::move(rejection));
   using Stage = persona::Outcome::Stage;
   const bool is_command = function.starts_with("clEnqueue");

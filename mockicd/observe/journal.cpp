@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "mockicd/core/hooks.hpp"
+#include "mockicd/core/machine.hpp"
+#include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 #include "support/json_text.hpp"
 #include "support/os/environment.hpp"
@@ -26,9 +28,15 @@ void print_finding(const Finding& finding, std::string_view suffix) {
 }
 
 std::string finding_line(const Finding& finding, std::size_t count) {
-  return format(R"({{"event":"finding","kind":"{}","function":"{}","message":{},"count":{}}})",
+  return format(R"({{"event":"finding","kind":"{}","function":"{}",{},"message":{},"count":{}}})",
                 persona::finding_kind_names.at(static_cast<std::size_t>(finding.kind)),
-                finding.function, json_string(finding.message), count);
+                finding.function, finding.identity, json_string(finding.message), count);
+}
+
+std::string identity_json(const Rejection& told) {
+  return format(R"("cause":{},"error":{},"subject":{})", json_string(told.cause),
+                json_string(told.code != CL_SUCCESS ? persona::error_name(told.code) : ""),
+                json_string(told.subject));
 }
 
 std::string journal_path() {
@@ -66,10 +74,11 @@ std::string without_numbers(std::string_view text) {
 
 }  // namespace
 
-void report_finding(FindingKind kind, std::string_view function, std::string_view message,
-                    std::string_view place) {
-  journal().add_finding(kind, function, message, place);
+void report_finding(std::string_view function, const Rejection& finding) {
+  journal().add_finding(function, finding);
 }
+
+void report_consulted_defect(const std::string& name) { journal().add_consulted_defect(name); }
 
 void report_loss(std::string_view cause) { journal().add_loss(cause); }
 
@@ -87,15 +96,15 @@ Journal::Journal() : mailbox_(os::environment(persona::mailbox_variable)) {
   }
 }
 
-void Journal::add_finding(FindingKind kind, std::string_view function, std::string_view message,
-                          std::string_view place) {
-  if (kind == FindingKind::injected || kind == FindingKind::unanswered) return;
+void Journal::add_finding(std::string_view function, const Rejection& told) {
+  if (told.kind == FindingKind::injected || told.kind == FindingKind::unanswered) return;
   const auto [entry, is_new] = finding_indexes_.try_emplace(
-      format("{} {} {}: {}", static_cast<int>(kind), function, place, without_numbers(message)),
+      format("{} {} {} {} {} {}: {}", static_cast<int>(told.kind), function, told.cause, told.code,
+             told.subject, told.place, without_numbers(told.message)),
       findings_.size());
   if (is_new) {
-    Finding& finding =
-        findings_.emplace_back(Finding{kind, std::string(function), std::string(message)});
+    Finding& finding = findings_.emplace_back(
+        Finding{told.kind, std::string(function), told.message, identity_json(told)});
     if (file_) finding.repeats_in_file = file_->add_line(finding_line(finding, 1));
     print_finding(finding, "");
     return;
@@ -110,6 +119,11 @@ void Journal::add_fault(std::string_view function, std::string_view rule) {
   print_to_user(format("injected: {}: {}", function, rule));
 }
 
+void Journal::add_consulted_defect(const std::string& name) {
+  if (!file_ || counters_->counts_calls == 0 || !consulted_defects_.insert(name).second) return;
+  file_->add_line(format(R"({{"event":"defect","name":{}}})", json_string(name)));
+}
+
 void Journal::add_loss(std::string_view cause) {
   if (file_) file_->add_line(format(R"({{"event":"loss","message":{}}})", json_string(cause)));
   print_to_user(cause);
@@ -120,10 +134,28 @@ void Journal::count_build(bool succeeded) {
   if (!succeeded) increment(counters_->failed_builds);
 }
 
-void Journal::count_query(std::uint64_t query) {
-  if (query / 64 >= counters_->asked.size() || counters_->was_queried(query)) return;
-  std::atomic_ref(counters_->asked.at(query / 64)).fetch_or(std::uint64_t{1} << query % 64);
+void Journal::count_used_device(const Device& device) {
+  const Machine& machine = device.platform.machine;
+  std::size_t number = 0;
+  while (machine.device(number) != &device) ++number;
+  counters_->used_devices.add(number);
 }
+
+LaunchTally& Journal::tally_of(std::string_view kernel) {
+  const std::string name(kernel);
+  return tallies_.try_emplace(name, LaunchTally{name}).first->second;
+}
+
+void Journal::set_unrun(LaunchTally& tally, bool is_unrun) {
+  if (tally.count_in_file != nullptr) {
+    *tally.count_in_file = is_unrun ? 0 : static_cast<std::uint64_t>(-1);
+  } else if (file_) {
+    tally.count_in_file = file_->add_line(format(R"({{"event":"unrun","kernel":{},"count":{}}})",
+                                                 json_string(tally.kernel), is_unrun ? 1 : -1));
+  }
+}
+
+void Journal::count_query(std::uint64_t query) { counters_->asked.add(query); }
 
 void Journal::reset() {
   finding_indexes_.clear();
@@ -141,6 +173,7 @@ void Journal::after_fork_in_child() {
   findings_.clear();
   finding_indexes_.clear();
   own_counters_ = {};
+  for (auto& [name, tally] : tallies_) tally = {name};
 }
 
 void Journal::at_exit() {

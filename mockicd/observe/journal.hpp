@@ -2,11 +2,13 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "mockicd/core/base/launch_tally.hpp"
 #include "mockicd/core/base/rejection.hpp"
 #include "mockicd/core/runtime.hpp"
 #include "mockicd/observe/journal_file.hpp"
@@ -14,10 +16,13 @@
 
 namespace clpersona::mockicd {
 
+class Device;
+
 struct Finding {
   FindingKind kind;
   std::string function;
-  std::string message;  ///< of its first occurrence
+  std::string message;   ///< of its first occurrence
+  std::string identity;  ///< the other members of its line in the file, as JSON
   std::size_t repeats = 0;
   std::uint64_t* repeats_in_file = nullptr;
 };
@@ -30,13 +35,15 @@ class Journal final : public RuntimePart {
 
   Journal();
 
-  void add_finding(FindingKind kind, std::string_view function, std::string_view message,
-                   std::string_view place);
+  void add_finding(std::string_view function, const Rejection& told);
   /// Those since the last reset, in the order of their first occurrence.
   std::span<const Finding> findings() const { return findings_; }
 
   /// A fault rule has fired for the first time.
   void add_fault(std::string_view function, std::string_view rule);
+
+  /// See report_consulted_defect().
+  void add_consulted_defect(const std::string& name);
 
   /// See report_loss().
   void add_loss(std::string_view cause);
@@ -49,12 +56,21 @@ class Journal final : public RuntimePart {
     persona::add_to_counter(counters_->trace_bytes, size);
   }
   void count_build(bool succeeded);
+  /// A context was created for this root device.
+  void count_used_device(const Device& device);
+  LaunchTally& tally_of(std::string_view kernel);
   /// A kernel launch was accepted.
-  void count_launch() { increment(counters_->launches); }
+  void count_launch(LaunchTally& tally) {
+    increment(counters_->launches);
+    if (++tally.unrun == 1) set_unrun(tally, true);
+  }
   /// An executor was given a launch.
   void count_launch_tried() { increment(counters_->launches_tried); }
   /// An executor has done the work of a launch.
-  void count_launch_run() { increment(counters_->launches_run); }
+  void count_launch_run(LaunchTally& tally) {
+    increment(counters_->launches_run);
+    if (--tally.unrun == 0) set_unrun(tally, false);
+  }
   /// `function_index` is an index into all_functions().
   void count_call(std::size_t function_index) { increment(counters_->calls.at(function_index)); }
   /// A platform or a device was asked this query.
@@ -77,6 +93,7 @@ class Journal final : public RuntimePart {
 
  private:
   std::uint64_t increment(std::uint64_t& counter);
+  void set_unrun(LaunchTally& tally, bool is_unrun);
 
   std::optional<JournalFile> file_;
   std::string mailbox_;
@@ -85,6 +102,8 @@ class Journal final : public RuntimePart {
   persona::RunCounters* counters_ = &own_counters_;
   std::vector<Finding> findings_;
   std::map<std::string, std::size_t> finding_indexes_;
+  std::map<std::string, LaunchTally, std::less<>> tallies_;
+  std::set<std::string> consulted_defects_;
 };
 
 inline Journal& journal() { return Runtime::get().part<Journal>(); }

@@ -43,7 +43,7 @@ cl_int Observer::run(Call& call, const Call::Body& body, DeferredErrorSlot& defe
   if (function == nullptr) return call.run_body(body, deferred);  // a call of our own
 
   if (process_number_ == 0) process_number_ = journal().count_process();
-  if (!fatal_error_.empty()) cannot_model(CL_INVALID_OPERATION, "{}", fatal_error_);
+  if (!fatal_error_.empty()) cannot_model("bad-setup", CL_INVALID_OPERATION, "{}", fatal_error_);
   const bool needs_arguments = is_tracing() || !faults_.rules().empty();
   const bool is_observed = needs_arguments || journal().counters().counts_calls != 0;
   Runtime::get().may_be_observed = is_observed;

@@ -11,12 +11,6 @@
 namespace clpersona::mockicd {
 namespace {
 
-constexpr std::pair<Meaning, persona::Scope> query_scopes[] = {
-    {Meaning::platform_query, persona::Scope::platform},
-    {Meaning::device_query, persona::Scope::device},
-    {Meaning::work_group_query, persona::Scope::work_group},
-    {Meaning::sub_group_query, persona::Scope::sub_group}};
-
 constexpr std::pair<Meaning, persona::Symbols> constant_groups[] = {
     {Meaning::object_query, persona::Symbols::object_query},
     {Meaning::image_type, persona::Symbols::mem_object_type}};

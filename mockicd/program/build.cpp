@@ -5,9 +5,9 @@
 #include "mockicd/compiler/failure.hpp"
 #include "mockicd/compiler/frontend/compile.hpp"
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/hooks.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/build_defects.hpp"
+#include "mockicd/program/build_errors.hpp"
 #include "mockicd/program/executor_choice.hpp"
 #include "mockicd/program/kernel_limits.hpp"
 #include "mockicd/program/unit_cache.hpp"
@@ -40,12 +40,6 @@ constexpr Rule failure_rules[][3] = {
 };
 static_assert(std::size(failure_rules) == static_cast<std::size_t>(Failure::Cause::unmodelled));
 
-std::string first_error(std::string_view log) {
-  if (const auto line = first_error_line(log)) return *line;
-  const std::vector<std::string> lines = split(log, "\n");
-  return lines.empty() ? "the log is empty" : lines.front();
-}
-
 class Builder {
  public:
   Builder(Build& build, Device& device, BuildStep step)
@@ -63,8 +57,9 @@ class Builder {
                   .text();
         });
       } catch (const Error& error) {
-        report_finding(FindingKind::unmodelled, Call::current().function(),
-                       format("cannot tell whether this program was recorded: {}", error.what()));
+        Call::current().add_finding(
+            FindingKind::unmodelled, "program-key",
+            format("cannot tell whether this program was recorded: {}", error.what()));
       }
     }
     const bool compiles_only = step_ == BuildStep::compile;
@@ -128,7 +123,9 @@ class Builder {
     build_.recorded = &programs.at(build_.recorded_keys.front());
     build_.log = build_.recorded->log;
     if (build_.recorded->code == CL_SUCCESS) return true;
-    reject(build_.recorded->code, "the recorded build failed: {}", first_error(build_.log));
+    throw Rejection{"recorded-refusal", build_.recorded->code,
+                    "the recorded build failed: " + first_error(build_.log), FindingKind::rejected,
+                    subject_of_error(build_.log)};
   }
 
   void require_working_compiler() {
@@ -136,7 +133,7 @@ class Builder {
     if (error == 0) return;
     const cl_int code = -static_cast<cl_int>(std::min<std::uint64_t>(error, INT32_MAX));
     build_.log = target_.facts.text(persona::CompilerFact::log_broken_compiler);
-    reject(code == CL_BUILD_PROGRAM_FAILURE ? step_code() : code,
+    reject("broken_compiler_error", code == CL_BUILD_PROGRAM_FAILURE ? step_code() : code,
            "this machine's compiler fails on every program: {}", first_error(build_.log));
   }
 
@@ -144,11 +141,13 @@ class Builder {
   void apply_failure_rule(const Failure& failure) {
     build_.log += failure.log;
     if (failure.cause == Failure::Cause::unmodelled) {
-      cannot_model(step_code(), "{}", first_error(failure.log));
+      cannot_model(failure.subject, step_code(), "{}", first_error(failure.log));
     }
+    const std::string subject =
+        failure.subject.empty() ? subject_of_error(failure.log) : failure.subject;
     apply_rule(
         failure_rules[static_cast<std::size_t>(failure.cause)][static_cast<std::size_t>(step_)],
-        device_, "{}", first_error(failure.log));
+        RuleContext(device_).about(subject), "{}", first_error(failure.log));
     build_.log.resize(build_.log.size() - failure.log.size());
   }
 
@@ -159,8 +158,8 @@ class Builder {
     } catch (const Failure& failure) {
       apply_failure_rule(failure);
       build_.log += failure.log;
-      cannot_model(step_code(), "the driver would carry on after this error: {}",
-                   first_error(failure.log));
+      cannot_model("tolerated-build-error", step_code(),
+                   "the driver would carry on after this error: {}", first_error(failure.log));
     }
   }
 
@@ -283,9 +282,10 @@ const BuiltKernel* Build::find(std::string_view name) const {
 void Build::report_if_ambiguous(const std::string& key) const {
   const ProgramKeys keys = ProgramKeys::parse(binary.key);
   if (key != keys.unversioned || !keys.is_unversioned_ambiguous) return;
-  report_finding(FindingKind::unmodelled, Call::current().function(),
-                 "an earlier release recorded this program under a key that does not show "
-                 "whether its included files are still the same; record it again");
+  Call::current().add_finding(
+      FindingKind::unmodelled, "old-program-key",
+      "an earlier release recorded this program under a key that does not show "
+      "whether its included files are still the same; record it again");
 }
 
 const std::string& Build::binary_bytes(const Device& device) {

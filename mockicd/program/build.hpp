@@ -7,6 +7,7 @@
 
 #include "mockicd/compiler/binary.hpp"
 #include "mockicd/compiler/linker.hpp"
+#include "mockicd/core/base/launch_tally.hpp"
 #include "mockicd/core/conduct.hpp"
 
 namespace clpersona::mockicd {
@@ -18,6 +19,7 @@ struct LimitViolation {
   Outcome::Stage due;  ///< build, first_use or enqueue
   std::string message;
   std::string log_line;
+  std::string subject;  ///< the kernel, or the function that is not defined
 };
 
 struct BuiltKernel {
@@ -28,6 +30,7 @@ struct BuiltKernel {
   std::vector<LimitViolation> limit_violations;
   bool is_built_in = false;                     ///< its signature is then unknown
   mutable std::optional<std::uint64_t> weight;  ///< once kernel_weight.cpp has needed it
+  mutable LaunchTally* tally = nullptr;         ///< once it has been launched
 };
 
 class LiveValues;

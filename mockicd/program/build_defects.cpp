@@ -98,11 +98,11 @@ const NamedDefect* kernel_defect(const BuiltKernel& kernel, const Device& device
 }
 
 void fail_build(Build& build, const NamedDefect& named, const std::string& place,
-                const std::string& cause, cl_int usual) {
+                const std::string& cause, cl_int usual, std::string_view kernel = {}) {
   const Defect& defect = named.second;
   if (persona::parse_outcome(defect.outcome).kind != Outcome::Kind::wrong_data)
     build.log += format("{}: error: {}\n", place, defect.log.empty() ? defect.summary : defect.log);
-  fail_by_defect(named, format("{}: {}", place, cause), usual);
+  fail_by_defect(named, format("{}: {}", place, cause), usual, kernel);
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ void apply_kernel_defects(Build& build, const Device& device, cl_int usual) {
   for (const BuiltKernel& kernel : build.kernels) {
     if (const NamedDefect* named = kernel_defect(kernel, device, false))
       fail_build(build, *named, "kernel " + kernel.name(), cause_in_kernel(named->second, kernel),
-                 usual);
+                 usual, kernel.name());
   }
 }
 

@@ -36,11 +36,12 @@ const KernelOnDevice* Kernel::find(const Device& device) const {
 const KernelOnDevice& Kernel::at(cl_device_id handle) const {
   if (handle == nullptr) {
     if (devices.size() == 1) return first();
-    reject(CL_INVALID_DEVICE, "device is NULL, but kernel is associated with {} devices",
-           devices.size());
+    reject("null-device", CL_INVALID_DEVICE,
+           "device is NULL, but kernel is associated with {} devices", devices.size());
   }
   const KernelOnDevice* entry = find(mockicd::from_handle<Device>(handle));
-  if (entry == nullptr) reject(CL_INVALID_DEVICE, "kernel is not built for device");
+  if (entry == nullptr)
+    reject("kernel-not-built", CL_INVALID_DEVICE, "kernel is not built for device");
   return *entry;
 }
 

@@ -45,6 +45,7 @@ class LimitChecker {
           format("it calls {}, which is not defined", function), Outcome::Stage::build);
       found.back().log_line = device_.target().log_line(
           CompilerFact::log_undefined_function, "error: undefined reference to '{}'", function);
+      found.back().subject = function;
     }
     if (code_.is_recursive) {
       add(Rule::build_recursion, "it calls a recursive function", Outcome::Stage::build);
@@ -119,7 +120,8 @@ class LimitChecker {
       outcome.stage = Stage::call;
     }
     const std::string message = format("kernel {}: {}", code_.signature.name, cause);
-    found.push_back({rule, outcome, due, message, format("error: {}\n", message)});
+    found.push_back(
+        {rule, outcome, due, message, format("error: {}\n", message), code_.signature.name});
   }
 
   const compiler::LinkedKernel& code_;
@@ -151,7 +153,8 @@ void apply_limit_rule(const LimitViolation& violation, RuleContext rules, bool i
       violation.rule != Rule::link_undefined_function) {
     outcome.code = CL_LINK_PROGRAM_FAILURE;
   }
-  apply_outcome(outcome, violation.rule, rules, "{}", fmt::make_format_args(violation.message));
+  apply_outcome(outcome, violation.rule, rules.about(violation.subject), "{}",
+                fmt::make_format_args(violation.message));
 }
 
 }  // namespace clpersona::mockicd

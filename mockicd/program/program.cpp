@@ -19,7 +19,8 @@ Program::OnDevice* Program::find(const Device& device) {
 
 Program::OnDevice& Program::at(cl_device_id handle, const char* name) {
   OnDevice* entry = find(mockicd::from_handle<Device>(handle, name));
-  if (entry == nullptr) reject(CL_INVALID_DEVICE, "{} is not associated with program", name);
+  if (entry == nullptr)
+    reject("other-device", CL_INVALID_DEVICE, "{} is not associated with program", name);
   return *entry;
 }
 

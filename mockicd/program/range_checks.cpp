@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/hooks.hpp"
 #include "mockicd/program/build_defects.hpp"
 #include "mockicd/program/kernel_answers.hpp"
 #include "mockicd/program/kernel_limits.hpp"
@@ -91,7 +90,7 @@ class RangeCheck {
       return false;
     }
     if (given.dimensions > range_.global.size())
-      cannot_model(CL_INVALID_WORK_DIMENSION,
+      cannot_model("over-three-dimensions", CL_INVALID_WORK_DIMENSION,
                    "clpersona has no model of a work_dim greater than 3");
     range_.dimensions = given.dimensions;
     range_.has_local_size = given.local != nullptr;
@@ -182,10 +181,11 @@ class RangeCheck {
     }
     if (!is_tolerated || launches_at_any_weight(items))
       return apply_rule_here(Rule::launch_group_over_kernel, "{}", excess);
-    report_finding(FindingKind::tolerated, Call::current().function(),
-                   format("kernel {}: {}; {} tolerates this only if the kernel needs few enough "
-                          "registers, other drivers return CL_INVALID_WORK_GROUP_SIZE",
-                          kernel_.built.name(), excess, device_.persona_name()));
+    Call::current().add_finding(
+        FindingKind::tolerated, persona::rule_info(Rule::launch_group_over_kernel).name,
+        format("kernel {}: {}; {} tolerates this only if the kernel needs few enough "
+               "registers, other drivers return CL_INVALID_WORK_GROUP_SIZE",
+               kernel_.built.name(), excess, device_.persona_name()));
   }
 
   Outcome outcome_here(Rule rule) const {
@@ -205,6 +205,7 @@ class RangeCheck {
     const std::optional<WeightLimit> limit = register_limit(kernel_, items);
     if (!limit) return false;
     Rejection rejection{
+        std::string(persona::rule_info(Rule::launch_group_over_registers).name),
         outcome.kind == Outcome::Kind::rejected ? outcome.code : CL_OUT_OF_RESOURCES,
         format("kernel {0}: local_work_size ({1} work-items) needs too many registers: the kernel "
                "keeps an estimated {2} values of 32 bits alive, and {3} allows {4} work-items "
@@ -216,7 +217,7 @@ class RangeCheck {
         FindingKind::inferred};
     if (outcome.stage == Outcome::Stage::call || rules_.deferred == nullptr)
       throw Rejection(std::move(rejection));
-    if (!*rules_.deferred) *rules_.deferred = DeferredError{std::move(rejection), outcome.stage};
+    defer_error(rules_.deferred, {std::move(rejection), outcome.stage});
     return true;
   }
 

@@ -4,7 +4,11 @@
 // maps the file that CLPERSONA_JOURNAL names. It holds RunCounters, and then room for records. A
 // record is a RecordHeader and a line of JSON. A line that does not fit is appended to a second
 // file.
-//   {"event":"finding","kind":K,"function":F,"message":M,"count":N}
+//   {"event":"finding","kind":K,"function":F,"cause":C,"error":E,"subject":S,"setting":A,
+//    "message":M,"count":N}
+//   {"event":"unrun","kernel":K,"count":N}                  a launch did not run, if the sum is not
+//   0
+//   {"event":"defect","name":D}                             a known defect decided something
 //   {"event":"fault","rule":R}                              a rule fired for the first time
 //   {"event":"loss","message":M}                            the verdict may lack something
 // A process that cannot map the file says so to the mailbox that CLPERSONA_MAILBOX names.
@@ -36,10 +40,30 @@ inline constexpr std::array<std::string_view, 12> resource_names{
 inline constexpr std::string_view interrupting_call_message =
     "a signal handler made this call while it interrupted another [CL_OUT_OF_RESOURCES]";
 
+/// A set of numbers below `limit`, to which every process may add. It ignores greater numbers.
+template <std::size_t limit>
+struct SharedBits : std::array<std::uint64_t, (limit + 63) / 64> {
+  bool has(std::uint64_t number) const {
+    return number < limit && ((*this)[number / 64] >> number % 64 & 1) != 0;
+  }
+  void add(std::uint64_t number) {
+    if (number >= limit || has(number)) return;
+    std::atomic_ref((*this)[number / 64]).fetch_or(std::uint64_t{1} << number % 64);
+  }
+};
+
+/// By the numbers of the rules, traits and measures.
+struct ConsultedConduct {
+  SharedBits<1024> rules;
+  SharedBits<128> traits;
+  SharedBits<64> measures;
+  SharedBits<1> check_order;
+};
+
 /// Counters for events that are too frequent for a line each, or that a process has no chance to
 /// report when it ends.
 struct RunCounters {
-  std::uint64_t counts_calls;   ///< set by the command: `calls` and `asked` cost a little time
+  std::uint64_t counts_calls;   ///< set by the command: `calls`, `asked` and `consulted` take time
   std::uint64_t is_traced;      ///< set by the command
   std::uint64_t interruptions;  ///< counted by the command, for Ctrl-C and similar signals
   std::uint64_t processes;
@@ -54,16 +78,16 @@ struct RunCounters {
   std::uint64_t trace_bytes;
   std::array<std::uint64_t, resource_names.size()> unreleased;
   std::array<std::uint64_t, 400> calls;  ///< in the order of all_functions()
-  std::array<std::uint64_t, 512> asked;  ///< a bit for each platform or device query, by its id
+  SharedBits<0x8000> asked;              ///< the ids of platform and device queries
+  SharedBits<1024> used_devices;  ///< those that had a context, counted through all platforms
+  ConsultedConduct consulted;
 
-  bool was_queried(std::uint64_t id) const {
-    return id / 64 < asked.size() && (asked.at(id / 64) >> id % 64 & 1) != 0;
-  }
+  bool was_queried(std::uint64_t id) const { return asked.has(id); }
 };
 
 struct RecordHeader {
   std::uint64_t line_size;
-  std::uint64_t repeats;  ///< of a finding, in addition to its "count"
+  std::uint64_t repeats;  ///< in addition to the line's "count"
 
   std::uint64_t record_size() const { return sizeof *this + (line_size + 7) / 8 * 8; }
 };

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "persona/catalogue/catalogue.hpp"
+#include "persona/conduct/conduct.hpp"
 #include "persona/exchange/profile_snapshot.hpp"
 #include "support/json_text.hpp"
 #include "support/os/interruption.hpp"
@@ -43,6 +44,9 @@ class JournalReader {
     for (const std::string& line : split(os::read_file(overflow, max_journal_bytes), "\n")) {
       read_line(line, 0);
     }
+    for (const auto& [kernel, count] : unrun_counts_) {
+      if (count != 0) journal_.unrun_kernels.insert(kernel);
+    }
     if (lines_ < counters.lines) {
       fail("{} of {} findings did not reach {}", counters.lines - lines_, counters.lines, path);
     }
@@ -55,10 +59,25 @@ class JournalReader {
       const std::uint64_t count = counters.unreleased.at(index);
       if (count != 0) journal_.leaks[std::string(persona::resource_names.at(index))] = count;
     }
+    for (std::size_t number = 0; number < persona::max_devices; ++number) {
+      if (counters.used_devices.has(number)) journal_.used_devices.insert(number);
+    }
+    add_consulted(counters.consulted.rules, persona::all_rules());
+    add_consulted(counters.consulted.traits, persona::all_traits());
+    add_consulted(counters.consulted.measures, persona::all_measures());
+    if (counters.consulted.check_order.has(0))
+      journal_.consulted.emplace(persona::check_order_name);
     if (counters.interrupting_calls == 0) return;
-    journal_.findings.push_back({"unmodelled", "a call",
-                                 std::string(persona::interrupting_call_message),
-                                 counters.interrupting_calls});
+    journal_.findings.push_back(
+        {"unmodelled", "a call", std::string(persona::interrupting_call_message),
+         counters.interrupting_calls, "signal-handler", "CL_OUT_OF_RESOURCES"});
+  }
+
+  template <class Bits, class Table>
+  void add_consulted(const Bits& bits, const Table& table) {
+    for (std::size_t number = 0; number < table.size(); ++number) {
+      if (bits.has(number)) journal_.consulted.emplace(table[number].name);
+    }
   }
 
   void read_records(std::string_view bytes) {
@@ -78,17 +97,26 @@ class JournalReader {
     const std::string event = entry.value("event", "");
     if (event == "fault") journal_.fired_rules.push_back(entry.value("rule", ""));
     if (event == "loss") journal_.losses.push_back(entry.value("message", ""));
+    if (event == "defect") journal_.consulted.insert(entry.value("name", ""));
+    const std::uint64_t count = entry.value("count", std::uint64_t{1}) + repeats;
+    if (event == "unrun") unrun_counts_[entry.value("kernel", "")] += count;
     if (event != "finding") return;
-    const JournalFinding finding{entry.value("kind", ""), entry.value("function", ""),
-                                 entry.value("message", "")};
-    const auto [position, is_new] = finding_positions_.try_emplace(
-        finding.kind + finding.function + finding.message, journal_.findings.size());
+    const JournalFinding finding{entry.value("kind", ""),    entry.value("function", ""),
+                                 entry.value("message", ""), 0,
+                                 entry.value("cause", ""),   entry.value("error", ""),
+                                 entry.value("subject", ""), entry.value("setting", "")};
+    const auto [position, is_new] =
+        finding_positions_.try_emplace(join({finding.kind, finding.function, finding.cause,
+                                             finding.error, finding.subject, finding.message},
+                                            "\n"),
+                                       journal_.findings.size());
     if (is_new) journal_.findings.push_back(finding);
-    journal_.findings[position->second].count += entry.value("count", std::uint64_t{1}) + repeats;
+    journal_.findings[position->second].count += count;
   }
 
   Journal& journal_;
   std::map<std::string, std::size_t> finding_positions_;
+  std::map<std::string, std::uint64_t> unrun_counts_;
   std::uint64_t lines_ = 0;
 };
 

@@ -1,7 +1,7 @@
 #include "mockicd/api/common/early_writes.hpp"
 
+#include "mockicd/core/call.hpp"
 #include "mockicd/core/defects.hpp"
-#include "mockicd/core/hooks.hpp"
 #include "persona/conduct/defects.hpp"
 
 namespace clpersona::mockicd {
@@ -41,10 +41,11 @@ UnseenWrite::UnseenWrite(Submission& command, Memory* buffer, std::size_t offset
   }
   written_ = buffer_bytes(*buffer, write->offset, write->before.size());
   if (written_ == write->before) return;
-  report_finding(FindingKind::inferred, Call::current().function(),
-                 "the command does not see what a blocking write on another queue has just "
-                 "written; call clFinish on that queue first" +
-                     persona::defect_notice(*write->defect));
+  Call::current().add_finding(
+      FindingKind::inferred, write->defect->first,
+      "the command does not see what a blocking write on another queue has just "
+      "written; call clFinish on that queue first" +
+          persona::defect_notice(*write->defect));
   buffer->write({write->offset}, {written_.size()}, write->before.data(), {});
   buffer_ = buffer;
   offset_ = write->offset;

@@ -48,7 +48,7 @@ std::optional<Treatment> extension_name(const Device& device, Place place, std::
   for (const ExtensionName& row : extension_names) {
     if (row.place != place || row.value != name || !lists_extensions_of(device, row)) continue;
     if (row.treatment != Treatment::unmodelled) return row.treatment;
-    cannot_model(CL_INVALID_OPERATION, "clpersona has no model of {}", row.spelling);
+    cannot_model(row.spelling, CL_INVALID_OPERATION, "clpersona has no model of {}", row.spelling);
   }
   return std::nullopt;
 }

@@ -1,7 +1,7 @@
 #include "mockicd/api/common/info.hpp"
 
 #include "mockicd/api/common/extension_names.hpp"
-#include "mockicd/core/hooks.hpp"
+#include "mockicd/core/call.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -26,9 +26,11 @@ void write_truncated(const InfoOutput& output, std::string_view bytes,
   }
   const std::string message = format("param_value_size ({}) is less than the size of {} ({} bytes)",
                                      output.size, query, bytes.size());
-  if (size_handling.short_code != CL_SUCCESS) reject(size_handling.short_code, "{}", message);
-  report_finding(FindingKind::tolerated, Call::current().function(),
-                 message + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
+  if (size_handling.short_code != CL_SUCCESS)
+    reject("output-too-small", size_handling.short_code, "{}", message);
+  Call::current().add_finding(
+      FindingKind::tolerated, "output-too-small",
+      message + "; this driver tolerates that, other drivers return CL_INVALID_VALUE");
 }
 
 }  // namespace
@@ -78,8 +80,9 @@ cl_int InfoOutput::replay(const persona::Answer& answer, const ParamSizeHandling
 }
 
 void report_driver_failure(persona::DriverFailure driver_failure, std::string_view question) {
-  report_finding(
-      FindingKind::unmodelled, Call::current().function(),
+  Call::current().add_finding(
+      FindingKind::unmodelled,
+      driver_failure == persona::DriverFailure::hung ? "driver-hangs" : "driver-crashes",
       format("the real driver {} when it is asked for {}",
              driver_failure == persona::DriverFailure::hung ? "hangs" : "crashes", question));
 }

@@ -28,8 +28,8 @@ MemoryProperties read_memory_properties(RuleContext rules, Place place,
   }
   if (is_object &&
       without_extension_flags(rules.device, Place::intel_memory_flag, read.intel_flags) != 0) {
-    reject(CL_INVALID_PROPERTY, "CL_MEM_FLAGS_INTEL ({:#x}) contains an unknown flag",
-           read.intel_flags);
+    reject("unknown-intel-flag", CL_INVALID_PROPERTY,
+           "CL_MEM_FLAGS_INTEL ({:#x}) contains an unknown flag", read.intel_flags);
   }
   read.list = property_list(properties);
   return read;

@@ -16,8 +16,9 @@ void check_pointer_range(Submission& command, std::string_view name, const void*
   const auto offset =
       static_cast<std::size_t>(static_cast<const std::byte*>(start) - allocation->start);
   if (saturating_add(offset, size) > allocation->size) {
-    reject(CL_INVALID_VALUE, "the offset of {} ({}) + size ({}) exceeds the allocation's size ({})",
-           name, offset, size, allocation->size);
+    reject("outside-allocation", CL_INVALID_VALUE,
+           "the offset of {} ({}) + size ({}) exceeds the allocation's size ({})", name, offset,
+           size, allocation->size);
   }
 }
 

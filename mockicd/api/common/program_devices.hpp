@@ -12,7 +12,7 @@ namespace clpersona::mockicd {
 inline std::vector<Ref<Device>> named_devices(const Context& context, cl_uint count,
                                               const cl_device_id* handles) {
   if (count == 0 || handles == nullptr)
-    reject(CL_INVALID_VALUE, "device_list is NULL or num_devices is 0");
+    reject("no-devices", CL_INVALID_VALUE, "device_list is NULL or num_devices is 0");
   std::vector<Ref<Device>> devices;
   for (cl_device_id handle : std::span(handles, count))
     devices.emplace_back(&context.member(handle, "an element of device_list"));

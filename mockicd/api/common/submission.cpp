@@ -55,7 +55,7 @@ Memory& Submission::use(Memory& memory) {
 Memory& Submission::use_any(cl_mem handle, Details side) {
   if (handle == nullptr) {
     apply_rule(Rule::mem_null, with(side), "{} is NULL", argument_name(handle, Kind::memory));
-    cannot_model(CL_INVALID_MEM_OBJECT, "a command without a memory object");
+    cannot_model("null-memory-object", CL_INVALID_MEM_OBJECT, "a command without a memory object");
   }
   return use(from_handle<Memory>(handle));
 }
@@ -74,7 +74,8 @@ Memory& Submission::use_image(cl_mem handle, Details side) {
   Memory& image = use_any(handle, side);
   if (!image.image) {
     apply_rule(Rule::mem_not_image, with(side), "{} is not an image", argument_name(image));
-    cannot_model(CL_INVALID_MEM_OBJECT, "what the driver makes of a buffer as an image");
+    cannot_model("buffer-as-image", CL_INVALID_MEM_OBJECT,
+                 "what the driver makes of a buffer as an image");
   }
   if (memories_.size() == 1) details |= persona::image_type_details(image.type);
   if (device.number(CL_DEVICE_IMAGE_SUPPORT) == 0) {
@@ -106,7 +107,7 @@ Command Submission::make_command(cl_command_type type, std::function<void()> wor
   } else if (!skips_work_) {
     command.work = std::move(work);
   }
-  command.is_launch = is_launch_;
+  command.launch = launch_;
   command.calls_application = calls_application_;
   command.objects.assign(memories_.begin(), memories_.end());
   for (const void* pointer : pointers_) {

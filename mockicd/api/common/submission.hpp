@@ -45,7 +45,7 @@ class Submission {
   void use_shared_memory() { may_use_shared_memory_ = true; }
 
   /// For a launch that has work-items and arguments.
-  void mark_as_launch() { is_launch_ = true; }
+  void mark_as_launch(LaunchTally& tally) { launch_ = &tally; }
 
   /// The command also waits for this, as if it were in the wait list.
   void wait_for(Event& earlier) { wait_list_.emplace_back(&earlier); }
@@ -127,8 +127,8 @@ class Submission {
   std::vector<Ref<Event>> wait_list_;
   std::vector<Memory*> memories_;
   std::array<const void*, 2> pointers_{};
+  LaunchTally* launch_ = nullptr;
   bool is_checking_ = true;
-  bool is_launch_ = false;
   bool skips_work_ = false;
   bool may_run_immediately_ = true;
   bool calls_application_ = false;

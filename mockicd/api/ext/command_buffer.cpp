@@ -29,7 +29,7 @@ void require_usable_command_buffers(const Platform& platform) {
   for (const char* name :
        {"clFinalizeCommandBufferKHR", "clEnqueueCommandBufferKHR", "clReleaseCommandBufferKHR"}) {
     if (std::ranges::count(platform.profile.extension_functions.names, name) != 0) continue;
-    cannot_model(CL_INVALID_OPERATION,
+    cannot_model("partial-command-buffers", CL_INVALID_OPERATION,
                  "the persona has only a part of cl_khr_command_buffer: it lacks {}", name);
   }
 }
@@ -46,13 +46,13 @@ void check_queue_suits_commands(const Queue& queue) {
     return persona::flags_text(persona::Symbols::queue_properties, flags);
   };
   if (const cl_bitfield surplus = queue.flags & ~supported; surplus != 0) {
-    reject(incompatible_queue_error, "the device has no command-buffers on a queue with {}",
-           text(surplus));
+    reject("unsupported-queue-property", incompatible_queue_error,
+           "the device has no command-buffers on a queue with {}", text(surplus));
   }
   if (const cl_bitfield missing = device.number(required_queue_flags_query) & ~queue.flags;
       missing != 0) {
-    reject(incompatible_queue_error, "the device's command-buffers need a queue with {}",
-           text(missing));
+    reject("missing-queue-property", incompatible_queue_error,
+           "the device's command-buffers need a queue with {}", text(missing));
   }
 }
 
@@ -65,12 +65,12 @@ void check_command_buffer_flags(const CommandBuffer& buffer) {
       knows_simultaneous_use ? buffer.flags & simultaneous_use_flag : 0;
   if (without_extension_flags(device, Place::command_buffer_flag, buffer.flags & ~simultaneous) !=
       0) {
-    reject(CL_INVALID_VALUE, "CL_COMMAND_BUFFER_FLAGS_KHR ({:#x}) contains an unknown flag",
-           buffer.flags);
+    reject("unknown-flag", CL_INVALID_VALUE,
+           "CL_COMMAND_BUFFER_FLAGS_KHR ({:#x}) contains an unknown flag", buffer.flags);
   }
   if (simultaneous != 0 &&
       (device.number(command_buffer_capabilities_query) & simultaneous_use_capability) == 0) {
-    reject(CL_INVALID_PROPERTY,
+    reject("simultaneous-use", CL_INVALID_PROPERTY,
            "the device lacks CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR");
   }
 }
@@ -82,8 +82,9 @@ Ref<CommandBuffer> make_command_buffer(std::span<const cl_command_queue> queues,
   require_usable_command_buffers(device.platform);
   if (queues.size() > 1) {
     if (device.has_extension("cl_khr_command_buffer_multi_device"))
-      cannot_model(CL_INVALID_OPERATION, "a command-buffer for several queues");
-    reject(CL_INVALID_VALUE, "num_queues ({}) is not 1", queues.size());
+      cannot_model("multi-queue-command-buffer", CL_INVALID_OPERATION,
+                   "a command-buffer for several queues");
+    reject("queue-count", CL_INVALID_VALUE, "num_queues ({}) is not 1", queues.size());
   }
   if (!buffer->has(CommandBufferChange::any_supported_queue))
     check_queue_suits_commands(*buffer->queue);
@@ -152,28 +153,31 @@ void finalize_commands(CommandBuffer& buffer) {
 Queue& queue_to_run_on(const CommandBuffer& buffer, cl_uint count,
                        const cl_command_queue* handles) {
   if (count != (handles != nullptr ? 1 : 0)) {
-    reject(CL_INVALID_VALUE, "num_queues ({}) must be 0 if queues is NULL, and otherwise 1", count);
+    reject("queue-count", CL_INVALID_VALUE,
+           "num_queues ({}) must be 0 if queues is NULL, and otherwise 1", count);
   }
   Queue& queue = handles != nullptr ? host_queue(*handles) : *buffer.queue;
   if (queue.context != buffer.context) {
-    reject(CL_INVALID_CONTEXT, "the queue belongs to another context than command_buffer");
+    reject("other-context", CL_INVALID_CONTEXT,
+           "the queue belongs to another context than command_buffer");
   }
   const bool takes_any_queue = buffer.has(CommandBufferChange::any_supported_queue);
   if (queue.device != buffer.queue->device) {
-    reject(takes_any_queue ? CL_INVALID_DEVICE : incompatible_queue_error,
+    reject("other-device", takes_any_queue ? CL_INVALID_DEVICE : incompatible_queue_error,
            "the queue has another device than the one that command_buffer was created for");
   }
   if (takes_any_queue) {
     check_queue_suits_commands(queue);
   } else if (queue.flags != buffer.queue->flags) {
-    reject(incompatible_queue_error,
+    reject("other-queue-properties", incompatible_queue_error,
            "the queue has other properties than the one that command_buffer was created for");
   }
   return queue;
 }
 
 cl_int submit_commands(Submission& submission, const CommandBuffer& buffer) {
-  if (!buffer.is_finalized()) reject(CL_INVALID_OPERATION, "command_buffer has not been finalized");
+  if (!buffer.is_finalized())
+    reject("not-finalized", CL_INVALID_OPERATION, "command_buffer has not been finalized");
   if (buffer.is_pending() && !buffer.has(CommandBufferChange::no_pending_state) &&
       (buffer.flags & simultaneous_use_flag) == 0) {
     apply_rule(Rule::command_buffer_still_pending, submission,
@@ -185,20 +189,20 @@ cl_int submit_commands(Submission& submission, const CommandBuffer& buffer) {
                "kernel {}: an argument has changed since the launch was recorded", kernel->name());
     break;
   }
-  std::size_t launches = 0;
+  std::vector<LaunchTally*> launches;
   for (const Command& command : *buffer.finalized) {
     for (const Ref<Object>& object : command.objects) {
       if (object->stale_mark() != nullptr) submission.use(static_cast<Memory&>(*object));
     }
     if (command.may_use_shared_memory) submission.use_shared_memory();
-    if (command.is_launch) ++launches;
+    if (command.launch != nullptr) launches.push_back(command.launch);
   }
   submission.always_queue();
   const cl_int code =
       submission.submit(command_buffer_command, CL_FALSE, [commands = buffer.finalized] {
         for (const Command& command : *commands) command.run();
       });
-  for (; launches != 0; --launches) journal().count_launch();
+  for (LaunchTally* tally : launches) journal().count_launch(*tally);
   return code;
 }
 
@@ -232,7 +236,7 @@ CommandBufferHandle CL_API_CALL clCreateCommandBufferKHR(cl_uint num_queues,
                                                          cl_int* errcode_ret) {
   return CL_CALL(num_queues, queues, properties)(errcode_ret, [&] {
     if (num_queues == 0 || queues == nullptr)
-      reject(CL_INVALID_VALUE, "queues is NULL or num_queues is 0");
+      reject("no-queues", CL_INVALID_VALUE, "queues is NULL or num_queues is 0");
     return make_command_buffer({queues, num_queues}, properties)->retained_handle();
   });
 }

@@ -27,10 +27,11 @@ struct RecordingArguments {
 void check_recording_queue(const CommandBuffer& buffer, cl_command_queue given) {
   if (given == nullptr) return;
   if (!buffer.queue->device->has_extension("cl_khr_command_buffer_multi_device")) {
-    reject(CL_INVALID_COMMAND_QUEUE, "command_queue is not NULL");
+    reject("queue-given", CL_INVALID_COMMAND_QUEUE, "command_queue is not NULL");
   }
   if (&from_handle<Queue>(given) != buffer.queue.get()) {
-    reject(CL_INVALID_COMMAND_QUEUE, "command_buffer was not created for command_queue");
+    reject("other-queue", CL_INVALID_COMMAND_QUEUE,
+           "command_buffer was not created for command_queue");
   }
 }
 
@@ -43,22 +44,23 @@ void check_immutable(const Device& device, const RecordingArguments& given) {
   }
   if (given.mutable_handle == nullptr) return;
   if (given.is_launch && device.has_extension("cl_khr_command_buffer_mutable_dispatch")) {
-    cannot_model(CL_INVALID_OPERATION, "clpersona has no model of mutable commands");
+    cannot_model("mutable-commands", CL_INVALID_OPERATION,
+                 "clpersona has no model of mutable commands");
   }
-  reject(CL_INVALID_VALUE, "mutable_handle is not NULL");
+  reject("mutable-handle-given", CL_INVALID_VALUE, "mutable_handle is not NULL");
 }
 
 std::vector<cl_uint> checked_sync_points(const CommandBuffer& buffer,
                                          const RecordingArguments& given) {
   if ((given.num_sync_points == 0) != (given.sync_point_wait_list == nullptr)) {
-    reject(invalid_sync_points_error,
+    reject("sync-point-count", invalid_sync_points_error,
            "sync_point_wait_list is inconsistent with num_sync_points_in_wait_list ({})",
            given.num_sync_points);
   }
   std::vector<cl_uint> list;
   for (const cl_uint point : std::span(given.sync_point_wait_list, given.num_sync_points)) {
     if (point == 0 || point > buffer.recorded.size()) {
-      reject(invalid_sync_points_error,
+      reject("unknown-sync-point", invalid_sync_points_error,
              "sync_point_wait_list contains {}, which is no sync-point of command_buffer", point);
     }
     list.push_back(point);
@@ -79,7 +81,8 @@ cl_int record_command(DeferredErrorSlot& deferred, const RecordingArguments& giv
   const Ref<CommandBuffer> alive = &buffer;  // checking a launch may release the lock
   check_recording_queue(buffer, given.command_queue);
   check_immutable(*buffer.queue->device, given);
-  if (buffer.is_finalized()) reject(CL_INVALID_OPERATION, "command_buffer has been finalized");
+  if (buffer.is_finalized())
+    reject("finalized", CL_INVALID_OPERATION, "command_buffer has been finalized");
   std::vector<cl_uint> wait_list = checked_sync_points(buffer, given);
   Call::current().take_conduct_of(enqueuing_function(Call::current().function()));
   Submission command(deferred, *buffer.queue, buffer.recorded);

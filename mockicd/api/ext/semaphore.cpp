@@ -35,6 +35,7 @@ class Semaphore final : public ContextObject<Kind::semaphore, SemaphoreHandle> {
     if (signals_ > waits_ && signal.status() == CL_COMPLETE &&
         turns_.back().signalled->status() == CL_COMPLETE) {
       Call::current().report_beside_success(
+          "semaphore-signalled-twice",
           "a binary semaphore is signalled twice with no wait in between, which is undefined; "
           "here each signal ends one wait");
     }
@@ -100,7 +101,7 @@ const cl_properties* read_semaphore_devices(Semaphore& semaphore, const cl_prope
 
 void read_semaphore_properties(Semaphore& semaphore, const cl_properties* list) {
   const Device& device = semaphore.context->device();
-  if (list == nullptr) reject(CL_INVALID_VALUE, "sema_props is NULL");
+  if (list == nullptr) reject("null-properties", CL_INVALID_VALUE, "sema_props is NULL");
   std::set<cl_properties> names;
   const cl_properties* next = list;
   for (; *next != 0; ++next) {
@@ -124,7 +125,7 @@ void read_semaphore_properties(Semaphore& semaphore, const cl_properties* list) 
     apply_rule(Rule::semaphore_type_missing, device, "sema_props lacks CL_SEMAPHORE_TYPE_KHR");
   }
   if (!semaphore.device && semaphore.context->devices.size() > 1) {
-    reject(CL_INVALID_PROPERTY,
+    reject("no-device-list", CL_INVALID_PROPERTY,
            "the context has several devices, and sema_props lacks "
            "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR");
   }
@@ -134,7 +135,7 @@ void read_semaphore_properties(Semaphore& semaphore, const cl_properties* list) 
 std::vector<Ref<Semaphore>> semaphores_for(Submission& command, cl_uint count,
                                            const SemaphoreHandle* handles) {
   if (count == 0 || handles == nullptr)
-    reject(CL_INVALID_VALUE, "sema_objects is NULL or num_sema_objects is 0");
+    reject("no-semaphores", CL_INVALID_VALUE, "sema_objects is NULL or num_sema_objects is 0");
   std::vector<Ref<Semaphore>> semaphores;
   for (SemaphoreHandle handle : std::span(handles, count)) {
     auto& semaphore = from_handle<Semaphore>(handle, "an element of sema_objects");
@@ -142,7 +143,8 @@ std::vector<Ref<Semaphore>> semaphores_for(Submission& command, cl_uint count,
       apply_rule(Rule::semaphore_of_other_context, command,
                  "a semaphore belongs to another context than command_queue");
     } else if (&semaphore.device->root() != &command.device.root()) {
-      reject(CL_INVALID_COMMAND_QUEUE, "a semaphore belongs to another device than command_queue");
+      reject("other-device", CL_INVALID_COMMAND_QUEUE,
+             "a semaphore belongs to another device than command_queue");
     }
     if (std::ranges::count(semaphores, &semaphore, &Ref<Semaphore>::get) == 0)
       semaphores.emplace_back(&semaphore);

@@ -39,17 +39,19 @@ void* allocate_unified(DeferredErrorSlot& deferred, cl_context context, cl_devic
   Device* device = has_device ? &owner.member(device_handle) : nullptr;
   const cl_uint query = request.capabilities_query;
   if ((has_device ? device->number(query) : owner.greatest_answer(query)) == 0) {
-    reject(CL_INVALID_OPERATION, "{} is 0", persona::query_name(persona::Scope::device, query));
+    const std::string name = persona::query_name(persona::Scope::device, query);
+    reject(name, CL_INVALID_OPERATION, "{} is 0", name);
   }
   const Device& conduct_of = has_device ? *device : owner.device();
   const MemoryProperties properties = unified_properties(conduct_of, request.properties);
   if (request.alignment != 0 && !std::has_single_bit(request.alignment)) {
-    reject(CL_INVALID_VALUE, "alignment ({}) is not a power of two", request.alignment);
+    reject("odd-alignment", CL_INVALID_VALUE, "alignment ({}) is not a power of two",
+           request.alignment);
   }
-  if (request.size == 0) reject(CL_INVALID_BUFFER_SIZE, "size is 0");
+  if (request.size == 0) reject("zero-size", CL_INVALID_BUFFER_SIZE, "size is 0");
   const std::uint64_t limit = has_device ? device->max_allocation : owner.max_allocation();
   if (request.size > limit && !has_unrestricted_size(conduct_of, 0, properties)) {
-    reject(CL_INVALID_BUFFER_SIZE, "{}",
+    reject("over-max-alloc", CL_INVALID_BUFFER_SIZE, "{}",
            exceeds_limit("size", request.size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
   SharedAllocation& allocation =

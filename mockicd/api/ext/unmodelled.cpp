@@ -20,8 +20,9 @@ cl_int refuse_function(const char* name, cl_int* errcode_ret = nullptr) {
   const cl_int code = run_internal_call(name, [&] {
     const persona::Function* function = persona::find_function(name);
     const std::string_view extension = function != nullptr ? function->extension : "";
-    cannot_model(CL_INVALID_OPERATION, "clpersona has no model of this function{}{}",
-                 extension.empty() ? "" : " of ", extension);
+    cannot_model(extension.empty() ? "function" : extension, CL_INVALID_OPERATION,
+                 "clpersona has no model of this function{}{}", extension.empty() ? "" : " of ",
+                 extension);
   });
   if (errcode_ret != nullptr) *errcode_ret = code;
   return code;

@@ -12,13 +12,15 @@ constexpr cl_bitfield pinned_nv = 1U << 1;
 
 void check_flags_nv(cl_mem_flags flags, cl_bitfield flags_nv) {
   if ((flags_nv & ~(location_host_nv | pinned_nv)) != 0) {
-    reject(CL_INVALID_VALUE, "flags_NV ({:#x}) contains an unknown flag", flags_nv);
+    reject("unknown-flag", CL_INVALID_VALUE, "flags_NV ({:#x}) contains an unknown flag", flags_nv);
   }
   if ((flags_nv & location_host_nv) != 0 && (flags & CL_MEM_USE_HOST_PTR) != 0) {
-    reject(CL_INVALID_VALUE, "CL_MEM_LOCATION_HOST_NV cannot be combined with CL_MEM_USE_HOST_PTR");
+    reject("host-location-with-host-ptr", CL_INVALID_VALUE,
+           "CL_MEM_LOCATION_HOST_NV cannot be combined with CL_MEM_USE_HOST_PTR");
   }
   if (flags_nv != 0 && (flags & CL_MEM_HOST_NO_ACCESS) != 0) {
-    reject(CL_INVALID_VALUE, "flags_NV must be 0 if flags contains CL_MEM_HOST_NO_ACCESS");
+    reject("flags-without-host-access", CL_INVALID_VALUE,
+           "flags_NV must be 0 if flags contains CL_MEM_HOST_NO_ACCESS");
   }
 }
 
@@ -27,7 +29,7 @@ cl_mem CL_API_CALL clCreateBufferNV(cl_context context, cl_mem_flags flags, cl_b
   return CL_CALL(context, flags, flags_nv, size, host_ptr)(
       errcode_ret, [&](DeferredErrorSlot& deferred) {
         auto& owner = from_handle<Context>(context);
-        if (size == 0) reject(CL_INVALID_BUFFER_SIZE, "size is 0");
+        if (size == 0) reject("zero-size", CL_INVALID_BUFFER_SIZE, "size is 0");
         check_flags_nv(flags, flags_nv);
         return make_buffer(deferred, owner, {.is_on_host = (flags_nv & location_host_nv) != 0},
                            flags, size, host_ptr);

@@ -6,7 +6,6 @@
 #include "mockicd/api/images/image_formats.hpp"
 #include "mockicd/api/images/image_layout.hpp"
 #include "mockicd/api/images/image_planes.hpp"
-#include "mockicd/core/hooks.hpp"
 #include "mockicd/core/memory/pixels.hpp"
 
 namespace clpersona::mockicd {
@@ -27,7 +26,7 @@ cl_image_desc check_description(RuleContext rules, const cl_image_desc* given, b
     return fallback_description;
   }
   if (given->num_mip_levels > 1 && device.has_extension("cl_khr_mipmap_image")) {
-    cannot_model(CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
+    cannot_model("mip-levels", CL_INVALID_IMAGE_DESCRIPTOR, "images with mip levels");
   }
   if (given->num_mip_levels != 0 && !device.has_extension("cl_khr_mipmap_image")) {
     apply_rule(Rule::image_mip_levels, rules.with(details_if(has_data, Detail::copy_host_ptr)),
@@ -127,7 +126,8 @@ Memory* check_image_source(RuleContext rules, const Context& context,
                                      CL_INVALID_IMAGE_DESCRIPTOR);
   const bool is_view = !needs_buffer && source.type == CL_MEM_OBJECT_IMAGE2D;
   if (source.context.get() != &context || (source.type != CL_MEM_OBJECT_BUFFER && !is_view)) {
-    reject(CL_INVALID_IMAGE_DESCRIPTOR, "image_desc->mem_object is not a buffer of this context");
+    reject("parent-not-buffer", CL_INVALID_IMAGE_DESCRIPTOR,
+           "image_desc->mem_object is not a buffer of this context");
   }
   if (!needs_buffer && !is_view && context.greatest_answer(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) == 0 &&
       !device.has_extension("cl_khr_image2d_from_buffer")) {
@@ -140,12 +140,12 @@ Memory* check_image_source(RuleContext rules, const Context& context,
 void fit_into_source(RuleContext rules, ImageShape& shape, const Memory& source) {
   if (source.image) {
     if (shape.size != source.image->size) {
-      reject(CL_INVALID_IMAGE_DESCRIPTOR,
+      reject("parent-size", CL_INVALID_IMAGE_DESCRIPTOR,
              "the size in image_desc differs from that of image_desc->mem_object");
     }
     if (shape.element_size != source.image->element_size ||
         shape.format.image_channel_data_type != source.image->format.image_channel_data_type) {
-      reject(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+      reject("parent-format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
              "image_format is not compatible with that of image_desc->mem_object");
     }
     shape.layout = source.image->layout;
@@ -276,10 +276,11 @@ cl_mem make_image(DeferredErrorSlot& deferred, Context& context, MemoryPropertie
   image->properties = std::move(properties.list);
   if (source != nullptr) image->make_view_of(*source, origin);
   if (source == nullptr && image->size > context.max_allocation()) {
-    report_finding(FindingKind::unmodelled, Call::current().function(),
-                   exceeds_limit("the image's size", image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
-                                 context.max_allocation()) +
-                       "; the driver may refuse such an image");
+    Call::current().add_finding(
+        FindingKind::unmodelled, "image-over-max-alloc",
+        exceeds_limit("the image's size", image->size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+                      context.max_allocation()) +
+            "; the driver may refuse such an image");
   }
   image->finish_creation(deferred, host_data, external_layout);
   return image->retained_handle();
@@ -352,7 +353,7 @@ CL_ENTRY cl_int CL_API_CALL clGetImageInfo(cl_mem image, cl_image_info param_nam
     apply_rule(Rule::mem_not_image, device, "{} is not an image", argument_name(memory));
     answer_query(image_queries_of_buffer, memory, device, param_name, output);
     Call::current().report_beside_success(
-        "what the driver answers for a buffer as an image; the answer is 0");
+        "buffer-as-image", "what the driver answers for a buffer as an image; the answer is 0");
   });
 }
 

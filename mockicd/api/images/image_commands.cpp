@@ -30,11 +30,12 @@ bool is_at_edge(const Memory& image, const std::size_t* origin, const std::size_
 ImageBox image_box(Submission& command, cl_mem handle, std::string_view origin_name,
                    const std::size_t* origin, const std::size_t* region, Details side = {}) {
   Memory& image = command.use_image(handle, side);
-  if (origin == nullptr) reject(CL_INVALID_VALUE, "{} is NULL", origin_name);
-  if (region == nullptr) reject(CL_INVALID_VALUE, "region is NULL");
+  if (origin == nullptr) reject("null-origin", CL_INVALID_VALUE, "{} is NULL", origin_name);
+  if (region == nullptr) reject("null-region", CL_INVALID_VALUE, "region is NULL");
   const ImageShape& shape = *image.image;
   if (shape.has_chroma_plane) {
-    cannot_model(CL_INVALID_OPERATION, "a command on a whole planar image, and not on one plane");
+    cannot_model("whole-planar-image", CL_INVALID_OPERATION,
+                 "a command on a whole planar image, and not on one plane");
   }
   const ImageType& type = *find_image_type(image.type);
   std::array start{origin[0], origin[1], origin[2]};
@@ -116,7 +117,8 @@ MemoryBox packed_in_buffer(Submission& command, cl_mem handle, std::string_view 
   Memory& buffer = command.use_buffer(handle, Detail::destination);
   if (box.place.memory.type == CL_MEM_OBJECT_IMAGE1D_BUFFER &&
       box.place.memory.parent.get() == &buffer) {
-    reject(CL_INVALID_MEM_OBJECT, "the image was created from {}", argument_name(buffer));
+    reject("image-of-buffer", CL_INVALID_MEM_OBJECT, "the image was created from {}",
+           argument_name(buffer));
   }
   const Layout layout = Layout::of(box.extent).moved(offset);
   if (layout.end(box.extent) > buffer.size) {

@@ -66,7 +66,8 @@ cl_image_format check_image_format(RuleContext rules, const Context& context,
   }
   if (element_size(*image_format) == 0 || (is_planar_format(*image_format) && !is_listed)) {
     if (is_listed)
-      cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED, "clpersona does not know how {} is stored", name);
+      cannot_model("image-format-layout", CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                   "clpersona does not know how {} is stored", name);
     const bool knows_order = element_size({wanted.order, CL_UNORM_INT8}) != 0;
     apply_rule(Rule::image_unknown_format,
                rules.with(details_if(knows_order, Detail::channel_type)),

@@ -66,9 +66,10 @@ constexpr MissingFunctions missing_functions[] = {
     {CompilerFact::builtins_need_private_pointers, generic_pointer_functions, "PU3AS3"},
 };
 
-[[noreturn]] void refuse_construct(std::string_view description) {
+[[noreturn]] void refuse_construct(CompilerFact fact, std::string_view description) {
   throw Failure{Failure::Cause::source,
-                format("error: this device's compiler cannot build {}\n", description)};
+                format("error: this device's compiler cannot build {}\n", description),
+                std::string(persona::compiler_fact_name(fact))};
 }
 
 void check_functions(const Module& module, const MissingFunctions& missing) {
@@ -77,7 +78,7 @@ void check_functions(const Module& module, const MissingFunctions& missing) {
     // A program may define a function of such a name itself.
     const bool is_own = symbol.linkage != Symbol::Linkage::declared && !name.starts_with("__");
     if (!is_own && mentions(symbol.name, missing.symbol_piece) && is_listed(name, missing.names)) {
-      refuse_construct(format("this call of {}", name));
+      refuse_construct(missing.fact, format("this call of {}", name));
     }
   }
 }
@@ -85,7 +86,8 @@ void check_functions(const Module& module, const MissingFunctions& missing) {
 void check_parameters(const KernelSignature& kernel) {
   for (const Parameter& parameter : kernel.parameters) {
     if (std::ranges::count(parameter.type_name, '*') < 2) continue;
-    refuse_construct(format("kernel {}, whose parameter {} is a pointer to a pointer", kernel.name,
+    refuse_construct(CompilerFact::refuses_nested_pointer_parameters,
+                     format("kernel {}, whose parameter {} is a pointer to a pointer", kernel.name,
                             parameter.name));
   }
 }
@@ -106,11 +108,12 @@ void check_module(const HelperReply& reply, const Target& target, const Options&
     return (reply.constructs >> static_cast<unsigned>(construct) & 1U) != 0;
   };
   for (const RefusedConstruct& row : refused_constructs) {
-    if (has(row.construct) && holds(row.fact)) refuse_construct(row.description);
+    if (has(row.construct) && holds(row.fact)) refuse_construct(row.fact, row.description);
   }
   if (has(Construct::inline_call) && holds(CompilerFact::follows_c99_inline) &&
       options.disables_optimisation()) {
     refuse_construct(
+        CompilerFact::follows_c99_inline,
         "a call of an inline function without optimisation; declare the function static");
   }
   for (const MissingFunctions& row : missing_functions) {

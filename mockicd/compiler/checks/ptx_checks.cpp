@@ -149,7 +149,8 @@ class PtxInstruction {
     if (holds) return;
     throw Failure{Failure::Cause::source,
                   format("error: inline PTX \"{}\": {}\n",
-                         printable_line(join(split(statement_.text.substr(0, 80)), " ")), problem)};
+                         printable_line(join(split(statement_.text.substr(0, 80)), " ")), problem),
+                  "inline-ptx"};
   }
 
   /// Empty if the instruction has several types.

@@ -182,6 +182,7 @@ SourceReport examine_source(std::string_view text, bool is_preprocessed, const T
         continue;
       }
       report.error = format("{}:{}: error: {}\n", tokens[at].file, tokens[at].line, rule->message);
+      report.fact = persona::compiler_fact_name(rule->fact);
     }
   }
   return report;

@@ -13,6 +13,7 @@ struct SourceReport {
   std::optional<std::string> error;
   /// The persona reserves the names of built-in functions, and the text may declare one.
   bool may_declare_builtin = false;
+  std::string_view fact = {};  ///< the name of the compiler fact behind the error
 };
 
 /// Preprocessed text must still have its #define directives.

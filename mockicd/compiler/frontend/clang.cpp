@@ -125,10 +125,12 @@ std::string without_definitions(std::string_view text) {
 std::string output_or_throw(os::ProcessResult result, Failure::Cause cause) {
   if (result.succeeded()) return std::move(result.output);
   if (result.status == 1 && mentions(result.errors, "error") && !is_host_failure(result)) {
-    throw Failure{cause, std::move(result.errors)};
+    throw Failure{cause, std::move(result.errors),
+                  cause == Failure::Cause::unmodelled ? "compiler-error" : ""};
   }
   throw Failure{Failure::Cause::unmodelled,
-                format("error: the compiler failed with {}\n{}", result.ending(), result.errors)};
+                format("error: the compiler failed with {}\n{}", result.ending(), result.errors),
+                "compiler-crash"};
 }
 
 /// An error that an older processor gives says nothing about the persona's.
@@ -137,7 +139,8 @@ Failure processor_failure(std::string_view clang, std::string_view processor,
   return {Failure::Cause::unmodelled,
           format("error: {} does not support the persona's processor, and the source does not "
                  "build for {}\n{}",
-                 clang, processor, errors)};
+                 clang, processor, errors),
+          "processor"};
 }
 
 const char* code_arguments(CodeKind kind) {
@@ -236,7 +239,8 @@ void Clang::write_embedded_headers() {
       throw Failure{Failure::Cause::unmodelled,
                     format("error: header_include_names has '{}', a path outside the directory of "
                            "the embedded headers\n",
-                           header.name)};
+                           header.name),
+                    "header-path"};
     }
     os::make_directories(path.parent_path());
     // The specification says that the first of several headers with the same name is used.
@@ -297,7 +301,8 @@ Clang::Translation Clang::translate_source() {
   if (!keeps_text && !suspected.error && input_.headers.empty()) return translation;
   const std::string expanded = expand();
   const SourceReport found = examine_source(expanded, true, target_, options_);
-  if (found.error) throw Failure{Failure::Cause::source, translation.log + *found.error};
+  if (found.error)
+    throw Failure{Failure::Cause::source, translation.log + *found.error, std::string(found.fact)};
   if (found.may_declare_builtin && !needs_all && !translation.undeclared) {
     translation = translate_with(Declarations::all);
   }
@@ -359,7 +364,7 @@ Clang::Translation Clang::accept(os::ProcessResult result) const {
   const std::string rule = take_dependency_rule(translation.bitcode);
   if (rule.empty() || !translation.bitcode.starts_with("BC")) {
     throw Failure{Failure::Cause::unmodelled,
-                  format("error: {} does not behave like clang\n", clang_path_)};
+                  format("error: {} does not behave like clang\n", clang_path_), "CLPERSONA_CLANG"};
   }
   translation.included = parse_prerequisites(text_after(rule, ":"));
   translation.header_directory = remove_clang_headers(translation.included);

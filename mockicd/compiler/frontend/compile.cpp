@@ -63,7 +63,7 @@ auto with_errors_as_failures(const Step& step) {
   try {
     return step();
   } catch (const Error& error) {
-    throw Failure{Failure::Cause::unmodelled, format("error: {}\n", error.what())};
+    throw Failure{Failure::Cause::unmodelled, format("error: {}\n", error.what()), "host-failure"};
   }
 }
 
@@ -119,7 +119,7 @@ std::shared_ptr<const engine::code::Module> lowered_code(const Target& target, c
     if (again->code) return again->code;
     error = again->lowering_error;
   }
-  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", error)};
+  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", error), "lowering"};
 }
 
 std::shared_ptr<const Unit> uncompiled_unit(const Target& target, UnitInput input) {

@@ -320,13 +320,15 @@ std::string judged_log(const os::ProcessResult& result, const Target& target,
   if (is_host_failure(result) || error == diagnostics.end() || !is_in_source(*error)) {
     throw Failure{Failure::Cause::unmodelled,
                   format("error: clang failed with {}, through no fault of the source: {}",
-                         result.ending(), result.errors)};
+                         result.ending(), result.errors),
+                  "host-failure"};
   }
   if (needs_other_clang(*error, target, options) || uses_undeclared_extension(*error, target)) {
     throw Failure{
         Failure::Cause::unmodelled,
         format("error: the persona's compiler may accept this, but clpersona cannot: {}\n{}",
-               error->message, log_of(diagnostics))};
+               error->message, log_of(diagnostics)),
+        "beyond-clang"};
   }
   throw Failure{Failure::Cause::source, log_of(diagnostics)};
 }

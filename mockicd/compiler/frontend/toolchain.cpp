@@ -20,8 +20,8 @@ constexpr std::size_t max_tool_output = std::size_t{1} << 30;
 constexpr std::string_view translator_limits[] = {"unsupported SPIR-V version", "unknown extension",
                                                   "Unimplemented", "Unknown command line argument"};
 
-[[noreturn]] void fail_in_toolchain(std::string_view message) {
-  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", message)};
+[[noreturn]] void fail_in_toolchain(std::string_view feature, std::string_view message) {
+  throw Failure{Failure::Cause::unmodelled, format("error: {}\n", message), std::string(feature)};
 }
 
 std::vector<std::string> versioned_names(const std::string& name) {
@@ -38,7 +38,7 @@ std::string find_tool(const char* variable, std::vector<std::string> names,
   if (const std::string chosen = os::environment(variable); !chosen.empty()) {
     std::string path = os::find_program(chosen);
     if (path.empty())
-      fail_in_toolchain(format("{} ({}) is not an executable program", variable, chosen));
+      fail_in_toolchain(variable, format("{} ({}) is not an executable program", variable, chosen));
     return path;
   }
   names.emplace_back(unversioned_name);
@@ -46,6 +46,7 @@ std::string find_tool(const char* variable, std::vector<std::string> names,
     if (std::string path = os::find_program(name); !path.empty()) return path;
   }
   fail_in_toolchain(
+      format("no-{}", unversioned_name),
       format("clpersona needs {0} {1} or later to {2}, but found none on the PATH: install it (apt "
              "install {3}), or set {4} to its path",
              unversioned_name, oldest_llvm, purpose, package, variable));
@@ -57,6 +58,7 @@ std::chrono::seconds build_time_limit() {
       text.empty() ? default_build_seconds : parse_unsigned(trim(text)).value_or(0);
   if (seconds == 0 || seconds > max_build_seconds) {
     fail_in_toolchain(
+        "CLPERSONA_BUILD_TIME_LIMIT",
         format("CLPERSONA_BUILD_TIME_LIMIT (\"{}\") is not a number of seconds from 1 to {}", text,
                max_build_seconds));
   }
@@ -78,12 +80,14 @@ os::ProcessResult result_of_tool(const os::ProcessRequest& request, const Wait& 
     if (result.end == os::ProcessResult::End::exited) return result;
     if (result.end == os::ProcessResult::End::timed_out) {
       fail_in_toolchain(
+          "CLPERSONA_BUILD_TIME_LIMIT",
           format("{} was stopped after {} s; set CLPERSONA_BUILD_TIME_LIMIT to allow longer", tool,
                  request.time_limit / std::chrono::seconds(1)));
     }
-    fail_in_toolchain(format("{}: {}\n{}", tool, result.ending(), result.errors.substr(0, 4096)));
+    fail_in_toolchain("compiler-crash",
+                      format("{}: {}\n{}", tool, result.ending(), result.errors.substr(0, 4096)));
   } catch (const Error& error) {
-    fail_in_toolchain(error.what());
+    fail_in_toolchain("host-failure", error.what());
   }
 }
 
@@ -114,9 +118,11 @@ std::string spirv_to_bitcode(const std::string& spirv, std::string_view language
     return result.errors.find(phrase) != std::string::npos;
   };
   if (is_host_failure(result) || std::ranges::any_of(translator_limits, is_reported)) {
-    fail_in_toolchain(format("{} cannot translate the SPIR-V: {}", translator, result.errors));
+    fail_in_toolchain("llvm-spirv",
+                      format("{} cannot translate the SPIR-V: {}", translator, result.errors));
   }
-  throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + result.errors};
+  throw Failure{Failure::Cause::source, "error: the SPIR-V is invalid: " + result.errors,
+                "invalid-spirv"};
 }
 
 std::string tool_identity(const std::string& path) {
@@ -137,7 +143,7 @@ WaitingTool::WaitingTool(std::vector<std::string> arguments)
   try {
     process_.emplace(request_);
   } catch (const Error& error) {
-    fail_in_toolchain(error.what());
+    fail_in_toolchain("host-failure", error.what());
   }
 }
 

@@ -12,7 +12,8 @@ HandleSlot* HandleTable::allocate() {
     --free_count_;
     return first_ + std::exchange(oldest_free_, first_[oldest_free_].next_free);
   }
-  if (used_ == capacity) reject(CL_OUT_OF_HOST_MEMORY, "more than {} objects are alive", capacity);
+  if (used_ == capacity)
+    reject("too-many-objects", CL_OUT_OF_HOST_MEMORY, "more than {} objects are alive", capacity);
   if (first_ == nullptr) {
     first_ = reinterpret_cast<HandleSlot*>(os::reserve_pages(capacity * sizeof(HandleSlot)));
   }

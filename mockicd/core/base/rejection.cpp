@@ -8,9 +8,9 @@
 
 namespace clpersona::mockicd {
 
-void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
-                     fmt::format_args arguments) {
-  throw Rejection{code, format_arguments(pattern, arguments), kind};
+void throw_rejection(std::string_view cause, cl_int code, FindingKind kind,
+                     fmt::string_view pattern, fmt::format_args arguments) {
+  throw Rejection{std::string(cause), code, format_arguments(pattern, arguments), kind};
 }
 
 std::string exceeds_limit(std::string_view subject, std::uint64_t bytes,
@@ -28,12 +28,13 @@ Rejection current_rejection() {
   } catch (const Rejection& rejection) {
     return rejection;
   } catch (const std::bad_alloc&) {
-    return {CL_OUT_OF_HOST_MEMORY, "the host ran out of memory", FindingKind::unmodelled};
-  } catch (const std::exception& error) {
-    return {CL_OUT_OF_RESOURCES, error.what(), FindingKind::unmodelled};
-  } catch (...) {
-    return {CL_OUT_OF_RESOURCES, "the application's code threw an exception",
+    return {"host-memory", CL_OUT_OF_HOST_MEMORY, "the host ran out of memory",
             FindingKind::unmodelled};
+  } catch (const std::exception& error) {
+    return {"host-failure", CL_OUT_OF_RESOURCES, error.what(), FindingKind::unmodelled};
+  } catch (...) {
+    return {"application-exception", CL_OUT_OF_RESOURCES,
+            "the application's code threw an exception", FindingKind::unmodelled};
   }
 }
 

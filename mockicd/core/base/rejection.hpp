@@ -22,11 +22,16 @@ enum class FindingKind : std::uint8_t {
 };
 
 /// The exception that ends a call or a command with an error code. The message names the argument,
-/// its value and the limit.
+/// its value and the limit. A finding beside a call that succeeds has the code CL_SUCCESS.
 struct Rejection {
+  /// One word that tells this mistake from the function's others: the name of a rule, a defect or a
+  /// fact, or else words with hyphens. Users' baselines store it, so it must never change.
+  std::string cause;
   cl_int code = CL_SUCCESS;
   std::string message;
   FindingKind kind = FindingKind::rejected;
+  /// A kernel, a query or an identifier. If it is empty, that of the call or the launch is used.
+  std::string subject;
   std::string place;  ///< see report_finding()
 };
 
@@ -40,28 +45,31 @@ struct DeferredError {
 /// takes it out.
 using DeferredErrorSlot = std::optional<DeferredError>;
 
-[[noreturn]] void throw_rejection(cl_int code, FindingKind kind, fmt::string_view pattern,
-                                  fmt::format_args arguments);
+[[noreturn]] void throw_rejection(std::string_view cause, cl_int code, FindingKind kind,
+                                  fmt::string_view pattern, fmt::format_args arguments);
 
 /// For a call that no driver could accept. Where drivers differ, see apply_rule() in conduct.hpp.
 template <class... Arguments>
-[[noreturn]] void reject(cl_int code, fmt::format_string<const Arguments&...> pattern,
+[[noreturn]] void reject(std::string_view cause, cl_int code,
+                         fmt::format_string<const Arguments&...> pattern,
                          const Arguments&... arguments) {
-  throw_rejection(code, FindingKind::rejected, pattern, fmt::make_format_args(arguments...));
+  throw_rejection(cause, code, FindingKind::rejected, pattern, fmt::make_format_args(arguments...));
 }
 
 /// For something that the real driver would do, and the mock cannot.
 template <class... Arguments>
-[[noreturn]] void cannot_model(cl_int code, fmt::format_string<const Arguments&...> pattern,
+[[noreturn]] void cannot_model(std::string_view cause, cl_int code,
+                               fmt::format_string<const Arguments&...> pattern,
                                const Arguments&... arguments) {
-  throw_rejection(code, FindingKind::unmodelled, pattern, fmt::make_format_args(arguments...));
+  throw_rejection(cause, code, FindingKind::unmodelled, pattern,
+                  fmt::make_format_args(arguments...));
 }
 
 /// For a well-formed query to which the driver has no answer.
 template <class... Arguments>
 [[noreturn]] void leave_unanswered(cl_int code, fmt::format_string<const Arguments&...> pattern,
                                    const Arguments&... arguments) {
-  throw_rejection(code, FindingKind::unanswered, pattern, fmt::make_format_args(arguments...));
+  throw_rejection({}, code, FindingKind::unanswered, pattern, fmt::make_format_args(arguments...));
 }
 
 /// "size (24 GiB) exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE (19.8 GiB)". It uses bytes if both sizes

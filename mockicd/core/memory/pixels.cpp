@@ -32,7 +32,7 @@ bool is_planar_format(const cl_image_format& image_format) {
 std::string encode_color(const cl_image_format& image_format, const void* color) {
   const engine::PixelFormat& pixels = pixels_of(image_format);
   if (pixels.color == engine::Scalar::none || pixels.chroma != engine::Chroma::none) {
-    cannot_model(CL_IMAGE_FORMAT_NOT_SUPPORTED,
+    cannot_model("fill-color-format", CL_IMAGE_FORMAT_NOT_SUPPORTED,
                  "clpersona cannot convert fill_color to the format {}",
                  persona::image_format_text(
                      {image_format.image_channel_order, image_format.image_channel_data_type}));

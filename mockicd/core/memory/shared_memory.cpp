@@ -39,7 +39,8 @@ SharedAllocation& allocate_shared(DeferredErrorSlot& deferred, Context& context,
 void free_shared(Context& context, std::string_view name, const void* start) {
   const auto freed = context.shared_allocations.extract(reinterpret_cast<std::uintptr_t>(start));
   if (!freed) {
-    reject(CL_INVALID_VALUE, "{} is not the start of a live allocation of this context", name);
+    reject("not-an-allocation", CL_INVALID_VALUE,
+           "{} is not the start of a live allocation of this context", name);
   }
   Runtime::get().live_counts.remove(LiveCounts::shared_memory, freed.mapped()->generation);
 }

@@ -187,7 +187,7 @@ Value choose(Emitter& emit, const Call& call) {
 }
 
 void report_unreachable(const Step& step, Batch& batch) {
-  batch.report(step, batch.active.lowest(), Problem::other, "unreachable",
+  batch.report(step, batch.active.lowest(), Problem::unreachable, "unreachable",
                [] { return "reaches a trap, or code that is undefined if it runs"; });
 }
 

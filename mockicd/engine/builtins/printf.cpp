@@ -153,7 +153,7 @@ class Printer {
 
   void complain(const PrintfConversion& conversion, const std::string& reason) {
     is_defined_ = false;
-    batch_.report(step_, lane_, Problem::other, "printf", [&] {
+    batch_.report(step_, lane_, Problem::bad_printf, "printf", [&] {
       return format("calls printf with \"{}\", which {}",
                     printable_line(conversion.whole.substr(0, 32)), reason);
     });

@@ -37,7 +37,7 @@ std::map<const std::byte*, std::uint64_t> narrow_addresses(
   std::uint64_t used = lowest_address;
   for (const auto& [parent, size] : sizes) used += size;
   if (used > end_of_32_bit_buffers) {
-    throw Unmodelled{"more than 3 GiB of arguments on a 32-bit device"};
+    throw Unmodelled{"32-bit-address-space", "more than 3 GiB of arguments on a 32-bit device"};
   }
   const std::uint64_t gap =
       (end_of_32_bit_buffers - used) / (sizes.size() + 1) / buffer_alignment * buffer_alignment;
@@ -72,7 +72,8 @@ std::uint64_t AddressWindow::take(std::uint64_t size, std::uint64_t alignment) {
   const std::uint64_t gap = ++count_ <= wide_gaps ? wide_gap_ : min_alignment;
   const std::uint64_t start =
       round_up(next_ + gap, std::clamp<std::uint64_t>(alignment, min_alignment, UINT32_MAX));
-  if (start > end_ || size > end_ - start) throw Unmodelled{std::string(name_) + " of this size"};
+  if (start > end_ || size > end_ - start)
+    throw Unmodelled{"address-space", std::string(name_) + " of this size"};
   next_ = start + size;
   return start;
 }

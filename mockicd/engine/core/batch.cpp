@@ -64,7 +64,7 @@ std::byte* Batch::access(const Step& step, std::uint32_t lane, const Region& reg
   if (!region.contains(address, size) || (writes && !region.is_writable)) {
     const auto message = [&] { return refusal(region, address, size, kind); };
     const bool faults = leaves_pages(group->launch, region, address);
-    report(step, lane, faults ? Problem::page_fault : Problem::out_of_bounds, region.name,
+    report(step, lane, faults ? Problem::page_fault : out_of_bounds(writes), region.name,
            std::cref(message));
     return nullptr;
   }

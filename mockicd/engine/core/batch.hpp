@@ -17,6 +17,8 @@ class RaceDetector;
 
 /// Thrown for what the engine cannot model. The text names the construct.
 struct Unmodelled {
+  /// One word for `what`. If it is empty, the name of the function that is being expanded is used.
+  std::string feature;
   std::string what;
   code::Location location{};  ///< the engine fills it in
 };

@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "mockicd/engine/code/type.hpp"
@@ -75,16 +76,39 @@ struct Launch {
 
 /// Something undefined that a kernel did.
 enum class Problem : std::uint8_t {
-  out_of_bounds,
+  out_of_bounds_read,
+  out_of_bounds_write,
   page_fault,  ///< so far out of bounds that the device notices
   race,
   divergent_barrier,
   unwritten_memory,
-  other,
+  image_misuse,
+  misaligned_access,
+  bad_printf,
+  printf_overflow,
+  unreachable,
+  inactive_lane,
+  starvation,
 };
 
+/// In the order of Problem. Users' baselines store these names.
+inline constexpr std::string_view problem_names[] = {
+    "out-of-bounds-read", "out-of-bounds-write", "page-fault",   "race",
+    "divergent-barrier",  "unwritten-memory",    "image-misuse", "misaligned-access",
+    "bad-printf",         "printf-overflow",     "unreachable",  "inactive-lane",
+    "starvation"};
+static_assert(std::size(problem_names) == static_cast<std::size_t>(Problem::starvation) + 1);
+
+constexpr std::string_view name_of(Problem problem) {
+  return problem_names[static_cast<std::size_t>(problem)];
+}
+
+constexpr Problem out_of_bounds(bool is_write) {
+  return is_write ? Problem::out_of_bounds_write : Problem::out_of_bounds_read;
+}
+
 struct Finding {
-  Problem problem = Problem::other;
+  Problem problem{};
   std::string file;
   std::uint32_t line = 0;  ///< 0 if it is unknown
   Extent global_id{};      ///< of the first work-item that did it
@@ -99,6 +123,7 @@ struct Outcome {
   /// Why the launch was abandoned, such as "kernel.cl:3: the built-in function read_pipe". Empty
   /// if it ran to its end.
   std::string unmodelled;
+  std::string missing_feature;  ///< the same in one word: "read_pipe"
   /// The steps that all batches ran. Threads do not change it, unless lanes wait for others.
   std::uint64_t steps = 0;
 };

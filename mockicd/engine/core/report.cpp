@@ -24,7 +24,7 @@ bool Report::print(const WorkGroup& group, std::string_view text) {
     output_[group.linear_id] += text;
     return true;
   }
-  add(group, 0, {}, Problem::other, "printf", [&] {
+  add(group, 0, {}, Problem::printf_overflow, "printf", [&] {
     return format("or another of its work-group overflows printf's buffer of {} bytes", limit);
   });
   return false;
@@ -49,11 +49,14 @@ Outcome Report::merge(std::span<Report* const> reports, const std::vector<std::s
   return outcome;
 }
 
-std::string with_location(const Unmodelled& unmodelled, const std::vector<std::string>& files) {
+void set_unmodelled(Outcome& outcome, const Unmodelled& unmodelled,
+                    const std::vector<std::string>& files) {
   const auto [file, line] = unmodelled.location;
   const std::string what =
       unmodelled.what.empty() ? "code that is not well formed" : unmodelled.what;
-  return line != 0 && file < files.size() ? format("{}:{}: {}", files[file], line, what) : what;
+  outcome.missing_feature = unmodelled.feature.empty() ? "malformed-code" : unmodelled.feature;
+  outcome.unmodelled =
+      line != 0 && file < files.size() ? format("{}:{}: {}", files[file], line, what) : what;
 }
 
 }  // namespace clpersona::mockicd::engine

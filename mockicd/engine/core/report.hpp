@@ -40,7 +40,8 @@ class Report {
   std::map<std::uint64_t, std::string> output_;  ///< by work-group
 };
 
-/// For Outcome::unmodelled.
-std::string with_location(const Unmodelled& unmodelled, const std::vector<std::string>& files);
+/// Says in the outcome why the launch was abandoned.
+void set_unmodelled(Outcome& outcome, const Unmodelled& unmodelled,
+                    const std::vector<std::string>& files);
 
 }  // namespace clpersona::mockicd::engine

@@ -43,7 +43,7 @@ class Copy {
         copy_line(start(destination, destination_line_length, destination_plane_area),
                   start(source, source_line_length, source_plane_area), size);
         if (elements_left_ == 0) {
-          batch_.report(step_, lane_, Problem::out_of_bounds, to_.name,
+          batch_.report(step_, lane_, Problem::out_of_bounds_write, to_.name,
                         [] { return "copies more elements than its local memory holds"; });
           return;
         }

@@ -131,7 +131,7 @@ void run_atomic(const Step& step, Batch& batch) {
                           ? access_strictly(step, batch, lane, region, address, sizeof(T))
                           : batch.access(step, lane, region, address, sizeof(T), kind);
     if (host != nullptr && address % sizeof(T) != 0) {
-      batch.report(step, lane, Problem::other, region.name, [&] {
+      batch.report(step, lane, Problem::misaligned_access, region.name, [&] {
         return format("makes a misaligned atomic access to {} bytes at offset {} of {}", sizeof(T),
                       address - region.address, region.name);
       });

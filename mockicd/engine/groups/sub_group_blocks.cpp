@@ -45,7 +45,7 @@ void check_alignment(const Step& step, const Batch& batch, std::uint32_t lane, c
                      std::uint64_t address, bool is_write) {
   const std::uint64_t alignment = is_write || region.space == Space::local ? 16 : 4;
   if (!batch.group->settings.is_strict || address % alignment == 0) return;
-  batch.report(step, lane, Problem::other, region.name, [&] {
+  batch.report(step, lane, Problem::misaligned_access, region.name, [&] {
     return format("{} a block at offset {} of {}, which is not aligned to {} bytes",
                   is_write ? "writes" : "reads", address - region.address, region.name, alignment);
   });
@@ -83,7 +83,8 @@ void transfer_image(const Step& step, Batch& batch) {
   constexpr auto size = static_cast<std::int64_t>(sizeof(T));
   for_each_sub_group(batch, [&](std::uint32_t start, const Mask& members) {
     const Region& region = batch.region_of(step, 0, members.lowest());
-    if (region.image == nullptr) throw Unmodelled{"a block access to what is not an image"};
+    if (region.image == nullptr)
+      throw Unmodelled{"block-access", "a block access to what is not an image"};
     const Image& image = *region.image;
     const auto row_size = static_cast<std::int64_t>(image.size[0] * image.element_size);
     const auto last_row = static_cast<std::int64_t>(image.size[1]) - 1;

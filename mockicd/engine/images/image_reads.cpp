@@ -25,7 +25,7 @@ Sampler usable_sampler(Sampler sampler, const ImageAccess& access, const Surface
     sampler.is_linear = false;
   }
   if (sampler.is_linear && surface.pixels.chroma == Chroma::planar) {
-    throw Unmodelled{"CLK_FILTER_LINEAR on a planar YUV image"};
+    throw Unmodelled{"yuv-linear-filter", "CLK_FILTER_LINEAR on a planar YUV image"};
   }
   // These matter only outside the image, where they are undefined.
   if ((sampler.repeats() && !sampler.is_normalized) ||
@@ -158,8 +158,9 @@ Value read_image(Emitter& emit, const Call& call) {
   ImageAccess access = ImageAccess::of(call, call.result);
   access.has_sampler = call[1].type.is_pointer();
   if (call.size() > (access.has_sampler ? 3 : 2)) {
-    throw Unmodelled{std::string(call.name) +
-                     (access.has_sampler ? " with a mip level" : " on a multi-sample image")};
+    throw Unmodelled{std::string(call.name),
+                     std::string(call.name) +
+                         (access.has_sampler ? " with a mip level" : " on a multi-sample image")};
   }
   require(call.size() == (access.has_sampler ? 3 : 2));
   const Value coordinates = used_coordinates(*access.type, call.arguments.back());

@@ -28,7 +28,7 @@ void scatter(std::size_t element_size, std::size_t width, const LaneWords& words
 
 void write_to(const Step& step, const Batch& batch, const Surface& surface) {
   const PixelFormat& pixels = surface.pixels;
-  if (pixels.chroma != Chroma::none) throw Unmodelled{"a write to a YUV image"};
+  if (pixels.chroma != Chroma::none) throw Unmodelled{"yuv-image-write", "a write to a YUV image"};
   const ImageType& type = *step.unpack<ImageAccess>().type;
   const std::size_t width = in_whole_chunks(batch.width);
 
@@ -66,7 +66,8 @@ void write_lanes(const Step& step, Batch& batch) {
 }
 
 Value write_image(Emitter& emit, const Call& call) {
-  if (call.size() == 4) throw Unmodelled{std::string(call.name) + " with a mip level"};
+  if (call.size() == 4)
+    throw Unmodelled{"mip-levels", std::string(call.name) + " with a mip level"};
   require(call.size() == 3 && is_integer(call[1].scalar()));
   const ImageAccess access = ImageAccess::of(call, call[2].type);
   const Value color = call[2].scalar() == Scalar::f16 ? emit.cast(call[2], Scalar::f32) : call[2];

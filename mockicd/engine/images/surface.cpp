@@ -58,7 +58,7 @@ Value used_coordinates(const ImageType& type, const Value& coordinates) {
 const Image* image_operand(const Step& step, const Batch& batch, std::uint32_t lane) {
   const Region& region = batch.region_of(step, 0, lane);
   if (region.image == nullptr) {
-    batch.report(step, lane, Problem::other, region.name, [&] {
+    batch.report(step, lane, Problem::image_misuse, region.name, [&] {
       return format("uses {} as an image", region.name.empty() ? "a null object" : region.name);
     });
   }
@@ -76,7 +76,8 @@ std::optional<Surface> Surface::open(const Step& step, const Batch& batch, const
     return std::nullopt;
   }
   if (surface.pixels.color == Scalar::none) {
-    throw Unmodelled{format("an image with the channel order {:#x} and data type {:#x}",
+    throw Unmodelled{"image-format",
+                     format("an image with the channel order {:#x} and data type {:#x}",
                             image->channel_order, image->channel_type)};
   }
   if (surface.pixels.color != access.color) {
@@ -146,7 +147,7 @@ void Surface::report_outside(const Indices& indices) const {
         Layout::outside) {
       continue;
     }
-    return batch_.report(step_, lane, Problem::out_of_bounds, region_.name, [&] {
+    return batch_.report(step_, lane, out_of_bounds(kind_ != Access::read), region_.name, [&] {
       std::string place;
       std::string extent;
       for (std::size_t coordinate = 0; coordinate < type.coordinate_count(); ++coordinate) {
@@ -161,7 +162,7 @@ void Surface::report_outside(const Indices& indices) const {
 }
 
 void Surface::report_misuse(std::string_view how) const {
-  batch_.report(step_, lanes_.lowest(), Problem::other, region_.name,
+  batch_.report(step_, lanes_.lowest(), Problem::image_misuse, region_.name,
                 [&] { return format("{} {} {}", verb(), region_.name, how); });
 }
 
