@@ -19,12 +19,15 @@ add_executable(clpersona
   commands/verify.cpp
   commands/worker.cpp
   common/columns.cpp
+  common/command.cpp
   common/escaping.cpp
   common/output_files.cpp
   main.cpp
   report/failure_correlation.cpp
+  report/failure_groups.cpp
   report/flat_profile.cpp
   report/matrix_results.cpp
+  report/matrix_run.cpp
   report/run_report.cpp
   report/verification.cpp
   run/executor_check.cpp

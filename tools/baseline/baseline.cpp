@@ -213,11 +213,13 @@ std::vector<const BaselineLine*> KnownEntries::lines_for(const BaselineEntry& oc
 }
 
 std::vector<std::string> stale_entry_notes(const BaselineFile& file,
-                                           std::span<const ObservedRun> runs) {
+                                           std::span<const ObservedRun> runs,
+                                           bool includes_patterns) {
   const LineUses uses = line_uses(file, runs);
   std::vector<std::string> notes;
   for (const BaselineSection& section : file.sections) {
-    if (!is_settled_by(section, runs)) continue;
+    if (!is_settled_by(section, runs) || (!includes_patterns && has_wildcards(section.persona)))
+      continue;
     const std::string where = runs.size() == 1         ? runs[0].persona
                               : section.persona == "*" ? "any of these personas"
                                                        : section.persona;

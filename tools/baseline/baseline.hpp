@@ -35,8 +35,10 @@ class KnownEntries {
 };
 
 /// A sentence for each line that holds for some of these runs, and that none of them needed.
+/// Sections for a pattern of personas count only if `includes_patterns`.
 std::vector<std::string> stale_entry_notes(const BaselineFile& file,
-                                           std::span<const ObservedRun> runs);
+                                           std::span<const ObservedRun> runs,
+                                           bool includes_patterns);
 
 /// Makes the file at `path` accept the runs, and removes what no longer occurs on their personas.
 /// Comments, patterns and the entries of other personas and tests stay. `are_all_runs` says that

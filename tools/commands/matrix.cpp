@@ -19,11 +19,13 @@
 namespace clpersona::tools {
 namespace {
 
+constexpr unsigned default_timeout = 600;
+
 struct MatrixRequest {
   std::vector<std::string> personas;
   std::vector<std::string> conditions;
   unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
-  unsigned timeout = 600;
+  unsigned timeout = default_timeout;
   std::string shard;
   std::string junit;
   std::string markdown;
@@ -118,7 +120,7 @@ class MatrixProgress {
     ++ended_;
     if (os::interruption() == 0 && (columns_ == 0 || !verdict.passed())) {
       std::cerr << format("{}[{}/{}] {} {}\n", columns_ != 0 ? erase_line : "", ended_, total_,
-                          verdict.passed() ? "pass" : "FAIL", name);
+                          outcome_label(verdict.outcome()), name);
     }
     draw();
   }
@@ -140,6 +142,7 @@ class MatrixProgress {
 };
 
 void check_matrix_request(MatrixRequest& matrix) {
+  matrix.criteria.read_environment();
   matrix.criteria.check();
   if (matrix.jobs == 0 || matrix.jobs > os::max_relayed_children) {
     fail("-j: expected a number from 1 to {}", os::max_relayed_children);
@@ -150,6 +153,7 @@ void check_matrix_request(MatrixRequest& matrix) {
   if (!matrix.logs.empty()) os::make_directories(matrix.logs);
   for (const std::string& path : {matrix.junit, matrix.markdown}) {
     check_report_file(path);
+    matrix.criteria.check_is_not_baseline(path);
     if (!path.empty()) os::check_can_write_file(path);
   }
 }
@@ -161,9 +165,37 @@ std::vector<MatrixRun> planned_runs(const MatrixRequest& matrix) {
   for (persona::SelectedPersona& chosen : chosen_personas(matrix)) {
     if (position++ % shard_count != shard) continue;
     runs.push_back(
-        {edited_machine(std::move(chosen.profile), chosen.entry.path, matrix.settings.edits)});
+        {edited_machine(std::move(chosen.profile), chosen.entry.path, matrix.settings.edits),
+         chosen.entry.name.empty() ? chosen.entry.path : chosen.entry.name});
   }
   return runs;
+}
+
+/// What `explain` needs, after its two personas, to run the command as the matrix did.
+std::vector<std::string> explain_arguments(MatrixRequest matrix) {
+  matrix.settings.trace.clear();
+  std::vector<std::string> arguments =
+      arguments_of(joined({matrix.settings.options(), matrix.criteria.gate_options()}));
+  if (matrix.timeout != default_timeout) {
+    arguments.insert(arguments.end(), {"--timeout", std::to_string(matrix.timeout)});
+  }
+  arguments.emplace_back("--");
+  arguments.insert(arguments.end(), matrix.command.begin(), matrix.command.end());
+  return arguments;
+}
+
+/// Writes the new baseline, or looks for stale entries in the old. Returns what to tell the user.
+std::vector<std::string> settle_baseline(const MatrixRequest& matrix,
+                                         const std::vector<MatrixRun>& runs) {
+  const PassCriteria& criteria = matrix.criteria;
+  std::vector<ObservedRun> observed;
+  observed.reserve(runs.size());
+  for (const MatrixRun& run : runs) observed.push_back(run.verdict.observed);
+  const bool are_all_runs = parse_shard(matrix.shard).second == 1;
+  if (!criteria.new_baseline.empty()) {
+    return {update_baseline(criteria.new_baseline, observed, are_all_runs)};
+  }
+  return stale_entry_notes(criteria.known, observed, are_all_runs);
 }
 
 int run_matrix(MatrixRequest& matrix) {
@@ -201,10 +233,11 @@ int run_matrix(MatrixRequest& matrix) {
   }
   if (os::interruption() != 0) return 128 + os::interruption();
 
-  const MatrixResults results(runs);
+  const MatrixResults results(runs, matrix.criteria, explain_arguments(matrix),
+                              settle_baseline(matrix, runs));
   std::cout << results.table_text();
-  if (!results.passed() && matrix.logs.empty()) own_logs.keep();
-  if (!results.passed() || !matrix.logs.empty())
+  if (!results.groups().empty() && matrix.logs.empty()) own_logs.keep();
+  if (!results.groups().empty() || !matrix.logs.empty())
     std::cout << "\nLogs: " << printable_line(logs) << '\n';
   std::cout.flush();
   if (!matrix.junit.empty()) os::write_file(matrix.junit, results.junit_text());
@@ -224,7 +257,7 @@ Command matrix_command() {
   const auto matrix = std::make_shared<MatrixRequest>();
   return {
       .name = "matrix",
-      .summary = "Run a command on many personas, and report what the failing ones have in common",
+      .summary = "Run a command on many personas, and group the failures by their cause",
       .examples =
           {"clpersona matrix -- clinfo -l", "clpersona matrix --where core -- ./app",
            "clpersona matrix -p 'nvidia-*' -p lab.json --deny rejected -- ./app",

@@ -81,7 +81,7 @@ int run_under_persona(RunRequest& run) {
     verdict.is_known_failure = false;
     verdict.doubt.reset();
   } else if (run.criteria.new_baseline.empty()) {
-    std::ranges::move(stale_entry_notes(run.criteria.known, observed),
+    std::ranges::move(stale_entry_notes(run.criteria.known, observed, /*includes_patterns=*/true),
                       std::back_inserter(verdict.notes));
   } else if (verdict.observed.is_complete) {
     verdict.notes.push_back(

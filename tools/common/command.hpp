@@ -27,6 +27,10 @@ inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> gro
   return options;
 }
 
+/// The arguments that give these options the values that they now have. Zero and empty values need
+/// none.
+std::vector<std::string> arguments_of(const std::vector<Option>& options);
+
 struct Command {
   std::string name;
   std::string summary;

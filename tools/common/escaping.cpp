@@ -32,6 +32,17 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string shell_line(const std::vector<std::string>& words) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789_-+=/.,:@%";
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    const bool is_plain =
+        !word.empty() && lower_case(word).find_first_not_of(plain) == std::string::npos;
+    quoted.push_back(is_plain ? word : shell_word(word));
+  }
+  return join(quoted, " ");
+}
+
 std::string xml_escaped(std::string_view text) {
   std::string escaped;
   for (const char character : printable(valid_utf8(text))) {

@@ -1,20 +1,39 @@
 #pragma once
 
-// What all the failing personas of a matrix share, and no passing one has.
+// What some failing personas of a matrix share, and no passing one has.
 
-#include "persona/exchange/journal_format.hpp"
-#include "persona/model/profile.hpp"
+#include "tools/report/flat_profile.hpp"
+#include "tools/report/matrix_run.hpp"
 
 namespace clpersona::tools {
 
-struct FailureCorrelation {
-  std::string text;
-  bool was_queried = false;  ///< the command made the query that this is about
+struct Correlations {
+  /// Only those with the best evidence that they matter to the command.
+  std::vector<std::string> texts;
+  /// The command asked for these, or the persona acted on them.
+  bool were_used = false;
 };
 
-/// Correlations about queries that the command made come first. Empty if either list is empty.
-std::vector<FailureCorrelation> find_failure_correlations(
-    const std::vector<const persona::Profile*>& failing,
-    const std::vector<const persona::Profile*>& passing, const persona::RunCounters& counters);
+/// One persona's entries by name: one for each platform or device that has it, of those that the
+/// command used.
+using EntriesByName = std::map<std::string, std::vector<Entry>>;
+
+class PassingPersonas {
+ public:
+  explicit PassingPersonas(std::vector<const MatrixRun*> runs);
+
+  /// These two need a passing run and a failing one. `cause` is what those are known to share.
+  Correlations correlations(const std::vector<const MatrixRun*>& failing,
+                            const std::string& cause) const;
+  /// The passing and the failing run whose personas differ least.
+  std::pair<const MatrixRun*, const MatrixRun*> nearest_pair(
+      const std::vector<const MatrixRun*>& failing) const;
+
+ private:
+  std::vector<const MatrixRun*> runs_;
+  std::vector<EntriesByName> entries_;
+  /// The bytes of the command's program and of the files among its arguments.
+  std::string command_files_;
+};
 
 }  // namespace clpersona::tools

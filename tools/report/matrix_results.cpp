@@ -1,41 +1,88 @@
 #include "tools/report/matrix_results.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include "persona/model/summary.hpp"
 #include "support/text.hpp"
 #include "tools/common/columns.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/report/run_report.hpp"
+#include "tools/run/judgement.hpp"
 
 namespace clpersona::tools {
 namespace {
 
 using TableRow = std::vector<std::string>;
 
-std::string log_tail(const std::string& path, std::streamoff max_bytes) {
-  std::ifstream file(path, std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - max_bytes));
-  std::string text(static_cast<std::size_t>(max_bytes), '\0');
-  text.resize(static_cast<std::size_t>(file.read(text.data(), max_bytes).gcount()));
+std::string persona_names(const FailureGroup& group) {
+  constexpr std::size_t max_names = 6;
+  std::vector<std::string> names;
+  for (const MatrixRun* run : group.runs) {
+    if (names.size() < max_names) names.push_back(run->verdict.persona);
+  }
+  const std::size_t more = group.runs.size() - names.size();
+  return join(names, ", ") + (more == 0 ? "" : format(" and {} more", more));
+}
+
+std::string group_title(const FailureGroup& group) {
+  return format("{} on {}", group.outcome == Outcome::fail ? "Failed" : "Inconclusive",
+                persona_names(group));
+}
+
+/// All but its title and its command.
+std::vector<std::string> group_lines(const FailureGroup& group) {
+  std::vector<std::string> lines{group.cause};
+  if (!group.correlation_title.empty()) lines.push_back(group.correlation_title);
+  for (const std::string& correlation : group.correlations) lines.push_back("  " + correlation);
+  if (!group.new_entries.empty()) {
+    lines.push_back("Not in the baseline: " + join(group.new_entries, "; "));
+  }
+  if (!group.advice.empty()) lines.push_back(group.advice);
+  return lines;
+}
+
+std::string end_of_log(const MatrixRun& run) {
+  constexpr std::size_t shown_lines = 10;
+  const std::vector<std::string> lines = split(run.log_tail(2000), "\r\n");
+  if (lines.empty()) return {};
+  std::string text = format("\nThe end of {}:\n", printable_line(run.log));
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), shown_lines))) {
+    text += format("  {}\n", printable_line(line));
+  }
   return text;
 }
 
-std::string failure_cause(const Verdict& verdict) {
-  return verdict.ending.succeeded() ? join(verdict.failures, "; ") : verdict.ending.ending();
+std::vector<TableRow> table_rows(const std::vector<MatrixRun>& runs) {
+  std::vector<TableRow> rows{{"PERSONA", "DEVICE", "RESULT", "TIME", "REMARKS"}};
+  for (const MatrixRun& run : runs) {
+    rows.push_back({run.verdict.persona, devices_title(run.machine.profile),
+                    std::string(outcome_label(run.verdict.outcome())),
+                    format("{:.2f} s", run.seconds), run_remark(run.verdict)});
+  }
+  return rows;
 }
 
-/// For a failure, its cause and first finding. For a pass, its notes and the number of findings.
+}  // namespace
+
+std::string_view outcome_label(Outcome outcome) {
+  return outcome == Outcome::fail ? "FAIL" : outcome_name(outcome);
+}
+
 std::string run_remark(const Verdict& verdict) {
   const std::vector<JournalFinding>& findings = verdict.journal.findings;
   if (verdict.passed()) {
     std::vector<std::string> remarks = verdict.notes;
-    if (!findings.empty()) remarks.push_back(counted(findings.size(), "finding"));
+    const std::size_t known = findings.size() - verdict.new_findings.size();
+    if (known != findings.size()) remarks.push_back(counted(findings.size() - known, "finding"));
+    if (known != 0) remarks.push_back(counted(known, "known finding"));
     return join(remarks, "; ");
   }
-  if (verdict.ending.succeeded() || findings.empty()) return failure_cause(verdict);
-  return format("{}; {}: {}", failure_cause(verdict), findings[0].function, findings[0].message);
+  const bool has_failed = !verdict.ending.succeeded() && !verdict.is_known_failure;
+  const std::string cause = has_failed ? verdict.ending.ending() : join(verdict.failures, "; ");
+  if (!verdict.doubt && (!has_failed || verdict.new_findings.empty())) return cause;
+  const std::string finding =
+      finding_text(findings[verdict.doubt.value_or(verdict.new_findings.front())]);
+  return cause.find(finding) == std::string::npos ? format("{}; {}", cause, finding) : cause;
 }
 
 std::string devices_title(const persona::Profile& profile) {
@@ -47,90 +94,64 @@ std::string devices_title(const persona::Profile& profile) {
   return titles.size() == 1 ? titles[0] : format("{} and {} more", titles[0], titles.size() - 1);
 }
 
-std::vector<TableRow> table_rows(const std::vector<MatrixRun>& runs) {
-  std::vector<TableRow> rows{{"PERSONA", "DEVICE", "RESULT", "TIME", "REMARKS"}};
-  for (const MatrixRun& run : runs) {
-    rows.push_back({run.verdict.persona, devices_title(run.machine.profile),
-                    run.verdict.passed() ? "pass" : "FAIL", format("{:.2f} s", run.seconds),
-                    run_remark(run.verdict)});
-  }
-  return rows;
+MatrixResults::MatrixResults(const std::vector<MatrixRun>& runs, const PassCriteria& criteria,
+                             const std::vector<std::string>& explain_arguments,
+                             std::vector<std::string> notes)
+    : runs_(runs),
+      skips_inconclusive_(criteria.skips_inconclusive()),
+      groups_(group_failures(runs, criteria, explain_arguments)),
+      notes_(std::move(notes)) {}
+
+std::size_t MatrixResults::count(Outcome outcome) const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      runs_, [&](const MatrixRun& run) { return run.verdict.outcome() == outcome; }));
 }
 
-}  // namespace
-
-MatrixResults::MatrixResults(const std::vector<MatrixRun>& runs) : runs_(runs) {
-  std::vector<const persona::Profile*> failing;
-  std::vector<const persona::Profile*> passing;
-  persona::RunCounters of_failing{};
-  for (const MatrixRun& run : runs) {
-    (run.verdict.passed() ? passing : failing).push_back(&run.machine.profile);
-    for (std::size_t at = 0; !run.verdict.passed() && at < of_failing.asked.size(); ++at) {
-      of_failing.asked.at(at) |= run.verdict.journal.counters.asked.at(at);
-    }
-  }
-  failed_ = failing.size();
-  correlations_ = find_failure_correlations(failing, passing, of_failing);
+std::size_t MatrixResults::skipped() const {
+  return skips_inconclusive_ ? count(Outcome::inconclusive) : 0;
 }
+
+bool MatrixResults::passed() const { return count(Outcome::pass) + skipped() == runs_.size(); }
 
 std::string MatrixResults::summary() const {
-  return format("{} passed, {} failed", runs_.size() - failed_, failed_);
-}
-
-std::vector<MatrixResults::Section> MatrixResults::explanation() const {
-  constexpr std::size_t max_lines = 12;
-  if (failed_ == 0) return {};
-  if (failed_ == runs_.size()) return {{"No persona passed, so there is nothing to compare."}};
-  if (correlations_.empty()) return {{"No single capability distinguishes the failing personas."}};
-  const std::string title = "All failing personas share this, and no passing one has it";
-  std::vector<Section> sections;
-  for (const bool asked : {true, false}) {
-    std::vector<std::string> lines;
-    for (const FailureCorrelation& correlation : correlations_) {
-      if (correlation.was_queried == asked) lines.push_back(correlation.text);
-    }
-    if (lines.empty()) continue;
-    if (const std::size_t count = lines.size(); count > max_lines) {
-      lines.resize(max_lines - 1);
-      lines.push_back(format("and {} more; `clpersona diff` shows all", count - lines.size()));
-    }
-    sections.push_back({asked ? title + ", among the answers that the command asked for:"
-                        : sections.empty() ? title + ":"
-                                           : "And among the rest:",
-                        lines});
-  }
-  return sections;
+  const std::size_t doubtful = count(Outcome::inconclusive);
+  return format("{} passed, {} failed{}{}", count(Outcome::pass), count(Outcome::fail),
+                doubtful == 0 ? "" : format(", {} inconclusive", doubtful),
+                skipped() == 0 ? "" : " (skipped)");
 }
 
 std::string MatrixResults::table_text() const {
-  constexpr std::size_t shown_log_lines = 10;
   std::vector<TableRow> rows = table_rows(runs_);
   for (TableRow& row : rows) std::ranges::transform(row, row.begin(), printable_line);
   std::string text = aligned_columns(rows) + "\n" + summary() + "\n";
-  const auto first =
-      std::ranges::find_if_not(runs_, [](const MatrixRun& run) { return run.verdict.passed(); });
-  if (first != runs_.end()) {
-    const std::vector<std::string> lines = split(log_tail(first->log, 2000), "\r\n");
-    if (!lines.empty()) text += format("\nThe end of {}:\n", printable_line(first->log));
-    for (std::size_t at = lines.size() - std::min(lines.size(), shown_log_lines); at < lines.size();
-         ++at) {
-      text += format("  {}\n", printable_line(lines[at]));
+  if (!notes_.empty()) text += "\n";
+  for (const std::string& note : notes_) text += printable_line(note) + "\n";
+  if (!groups_.empty()) text += end_of_log(*groups_.front().runs.front());
+  for (const FailureGroup& group : groups_) {
+    text += format("\n{}:\n", printable_line(group_title(group)));
+    for (const std::string& line : group_lines(group)) {
+      text += format("  {}\n", printable_line(line));
     }
-  }
-  for (const Section& section : explanation()) {
-    text += format("\n{}\n", section.title);
-    for (const std::string& line : section.lines) text += format("  {}\n", printable_line(line));
+    if (!group.explain_command.empty()) {
+      text += format("  {}\n", printable_line(group.explain_command));
+    }
   }
   return text;
 }
 
 std::string MatrixResults::markdown_text() const {
   std::string text = format("### clpersona: {}\n\n", summary());
-  for (const Section& section : explanation()) {
-    text += section.title + "\n\n";
-    for (const std::string& line : section.lines) text += format("- {}\n", markdown_escaped(line));
-    if (!section.lines.empty()) text += '\n';
+  for (const FailureGroup& group : groups_) {
+    text += format("{}:\n\n", markdown_escaped(group_title(group)));
+    for (const std::string& line : group_lines(group)) {
+      text += format("{}- {}\n", line.starts_with("  ") ? "  " : "", markdown_escaped(trim(line)));
+    }
+    if (!group.explain_command.empty()) {
+      text += format("- {}\n", markdown_escaped(group.explain_command));
+    }
+    text += '\n';
   }
+  for (const std::string& note : notes_) text += markdown_escaped(note) + "\n\n";
   std::vector<TableRow> rows = table_rows(runs_);
   rows.insert(rows.begin() + 1, TableRow(rows[0].size(), "---"));
   for (TableRow& row : rows) {
@@ -141,7 +162,7 @@ std::string MatrixResults::markdown_text() const {
 }
 
 std::string MatrixResults::junit_text() const {
-  constexpr std::streamoff max_log_bytes = 32768;
+  constexpr std::size_t max_log_bytes = 32768;
   std::string cases;
   double seconds = 0;
   for (const MatrixRun& run : runs_) {
@@ -150,9 +171,11 @@ std::string MatrixResults::junit_text() const {
     cases += format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
                     xml_escaped(verdict.command.at(0)), xml_escaped(verdict.persona), run.seconds);
     if (!verdict.passed()) {
-      cases +=
-          format("      <failure message=\"{}\">{}</failure>\n", xml_escaped(run_remark(verdict)),
-                 xml_escaped(log_tail(run.log, max_log_bytes)));
+      cases += format("      <{0} message=\"{1}{2}\">{3}{4}</{0}>\n",
+                      verdict.doubt && skips_inconclusive_ ? "skipped" : "failure",
+                      verdict.doubt ? "inconclusive: " : "", xml_escaped(run_remark(verdict)),
+                      verdict.advice.empty() ? "" : xml_escaped(verdict.advice) + "\n\n",
+                      xml_escaped(run.log_tail(max_log_bytes)));
     }
     if (!verdict.notes.empty()) {
       cases +=
@@ -161,8 +184,8 @@ std::string MatrixResults::junit_text() const {
     cases += "    </testcase>\n";
   }
   const std::string counts =
-      format(R"(name="clpersona" tests="{}" failures="{}" errors="0" time="{:.3f}")", runs_.size(),
-             failed_, seconds);
+      format(R"(name="clpersona" tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")",
+             runs_.size(), runs_.size() - count(Outcome::pass) - skipped(), skipped(), seconds);
   return format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}"
       "  </testsuite>\n</testsuites>\n",
