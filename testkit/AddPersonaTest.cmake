@@ -1,12 +1,14 @@
-# clpersona_add_test(NAME name COMMAND command... [PERSONAS persona...] [OPTIONS option...])
+# clpersona_add_test(NAME name COMMAND command... [PERSONAS persona...] [BASELINE file]
+#                    [OPTIONS option...])
 #
 # Adds the test name.PERSONA for each persona: a name, a pattern over the catalogue such as amd-*,
 # a file, or the word core for those of `--where core`. With no PERSONAS it takes the whole
-# catalogue. OPTIONS go to `clpersona run`.
+# catalogue. OPTIONS go to `clpersona run`. Several tests may share a BASELINE, which
+# `CLPERSONA_WRITE_BASELINE=1 ctest` writes.
 function(clpersona_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME" "COMMAND;PERSONAS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;BASELINE" "COMMAND;PERSONAS;OPTIONS")
   if(NOT arg_NAME OR NOT arg_COMMAND OR arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "clpersona_add_test takes NAME, COMMAND, PERSONAS and OPTIONS")
+    message(FATAL_ERROR "clpersona_add_test takes NAME, COMMAND, PERSONAS, BASELINE and OPTIONS")
   endif()
   if(NOT arg_PERSONAS)
     set(arg_PERSONAS *)
@@ -15,6 +17,13 @@ function(clpersona_add_test)
   if(TARGET "${program}")
     list(REMOVE_AT arg_COMMAND 0)
     list(PREPEND arg_COMMAND "$<TARGET_FILE:${program}>")
+  endif()
+  if(arg_BASELINE)
+    get_filename_component(baseline "${arg_BASELINE}" ABSOLUTE)
+    list(APPEND arg_OPTIONS --baseline "${baseline}")
+  endif()
+  if(NOT arg_OPTIONS MATCHES "--test-name")
+    list(APPEND arg_OPTIONS "--test-name=${arg_NAME}")
   endif()
 
   get_property(catalogue GLOBAL PROPERTY CLPERSONA_CATALOGUE)
@@ -41,5 +50,8 @@ function(clpersona_add_test)
     add_test(NAME "${arg_NAME}.${label}"
       COMMAND clpersona::clpersona run -p "${persona}" ${arg_OPTIONS} -- ${arg_COMMAND})
     set_tests_properties("${arg_NAME}.${label}" PROPERTIES LABELS clpersona)
+    if(arg_OPTIONS MATCHES "--inconclusive[=;]skip")
+      set_tests_properties("${arg_NAME}.${label}" PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
   endforeach()
 endfunction()

@@ -20,6 +20,14 @@ import pytest
 
 REPORTS = "CLPERSONA_PYTEST_REPORTS"
 COMMAND = os.environ.get("CLPERSONA_COMMAND", "clpersona")
+SKIPPED_STATUS = 77
+STALE_ENTRIES = "clpersona_stale_entries"
+# Options of `clpersona run` for all marked tests, each with the name of its value and its help.
+RUN_OPTIONS = {
+    "baseline": ("FILE", "accept the findings, leaks and failures that this file lists"),
+    "write-baseline": ("FILE", "accept everything that goes wrong, and list it in this file"),
+    "inconclusive": ("fail|skip", "what to do about a failure that follows a gap or a guess"),
+}
 
 
 @functools.lru_cache(maxsize=None)
@@ -42,6 +50,12 @@ def chosen_personas(mark: pytest.Mark) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("clpersona")
+    for name, (value, description) in RUN_OPTIONS.items():
+        group.addoption(f"--clpersona-{name}", metavar=value, help=description)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "personas(*names, where='', options=[]): run once on each clpersona persona")
@@ -62,13 +76,50 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize("persona", chosen_personas(mark), indirect=True)
 
 
+def run_options(item: Any, mark: pytest.Mark) -> list[str]:
+    """Where the mark and pytest's command line have the same option, the mark's counts."""
+    own = [str(option) for option in mark.kwargs.get("options", [])]
+    shared = {f"--{name}": item.config.getoption(f"--clpersona-{name}") for name in RUN_OPTIONS}
+    # The baseline names the persona by itself.
+    shared["--test-name"] = item.nodeid.removesuffix(f"[{item.callspec.params['persona']}]")
+    given = {option.split("=")[0] for option in own}
+    return own + [f"{name}={value}" for name, value in shared.items()
+                  if value and name not in given]
+
+
+def judged_reports(item: Any, reports: list[pytest.TestReport],
+                   child: subprocess.CompletedProcess[str]) -> list[pytest.TestReport]:
+    """The child's own reports, unless the verdict of `clpersona run` differs from them."""
+    has_failed = any(report.failed for report in reports)
+    is_complete = any(report.when == "teardown" for report in reports)
+    if child.returncode == SKIPPED_STATUS:
+        reason = (str(item.path), item.location[1], "\n".join(own_lines(child, "inconclusive: ")))
+        return [pytest.TestReport(item.nodeid, item.location, {}, "skipped", reason, "call")]
+    if child.returncode == 0 and (has_failed or not is_complete):
+        return [pytest.TestReport(item.nodeid, item.location, {}, "skipped", child.stdout, "call",
+                                  wasxfail="a known failure, in clpersona's baseline")]
+    if child.returncode == 0 or has_failed:
+        for report in reports:
+            if report.failed:
+                report.sections.append(("clpersona", "\n".join(own_lines(child, ""))))
+        return reports
+    # It crashed, or the run's verdict is a failure.
+    return [pytest.TestReport(item.nodeid, item.location, {}, "failed",
+                              f"exit status {child.returncode}\n{child.stdout}", "call")]
+
+
+def own_lines(child: subprocess.CompletedProcess[str], text: str) -> list[str]:
+    return [line for line in child.stdout.splitlines()
+            if line.startswith("clpersona: ") and text in line]
+
+
 def reports_of_child(item: Any, mark: pytest.Mark) -> list[pytest.TestReport]:
     config = item.config
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "reports")
         path.touch()
         child = subprocess.run(
-            [COMMAND, "run", "-p", item.callspec.params["persona"], *mark.kwargs.get("options", []),
+            [COMMAND, "run", "-p", item.callspec.params["persona"], *run_options(item, mark),
              "--", sys.executable, "-m", "pytest", "-q", "-p", "pytest_clpersona",
              "-p", "no:cacheprovider", f"--rootdir={config.rootpath}",
              f"{item.path}::{item.nodeid.split('::', 1)[1]}"],
@@ -76,11 +127,18 @@ def reports_of_child(item: Any, mark: pytest.Mark) -> list[pytest.TestReport]:
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
         reports = [config.hook.pytest_report_from_serializable(config=config, data=json.loads(line))
                    for line in path.read_text().splitlines()]
-    if reports and (child.returncode == 0 or any(report.failed for report in reports)):
-        return reports
-    # It crashed, or the run's verdict is a failure.
-    return [pytest.TestReport(item.nodeid, item.location, {}, "failed",
-                              f"exit status {child.returncode}\n{child.stdout}", "call")]
+    reports = judged_reports(item, reports, child)
+    # A report reaches the terminal also from a worker of pytest-xdist.
+    setattr(reports[-1], STALE_ENTRIES, own_lines(child, ": no longer occurs on "))
+    return reports
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    lines = [line for reports in terminalreporter.stats.values() for report in reports
+             for line in getattr(report, STALE_ENTRIES, [])]
+    if lines:
+        terminalreporter.section("clpersona's baseline")
+        terminalreporter.line("\n".join(lines))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -84,7 +84,7 @@ std::string last_log_line(const MatrixRun& run) {
 
 /// Removes what differs between personas that print the same message.
 std::string message_key(std::string line, const persona::Profile& profile) {
-  const auto remove = [&](const std::string& name) {
+  const auto remove = [&](std::string_view name) {
     const std::size_t at = line.find(trim(name));
     if (at != std::string::npos) line.erase(at, trim(name).size());
   };
