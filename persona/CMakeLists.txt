@@ -13,11 +13,15 @@ clpersona_add_module(persona
   conduct/situation.cpp
   edit/anonymise.cpp
   edit/answer_editor.cpp
+  edit/answer_edits.cpp
+  edit/assignment.cpp
   edit/checks.cpp
   edit/edits.cpp
+  edit/fact_edits.cpp
   edit/promises.cpp
   edit/related_answers.cpp
   edit/related_features.cpp
+  edit/topology.cpp
   exchange/directives.cpp
   exchange/fault_rules.cpp
   exchange/included_files.cpp

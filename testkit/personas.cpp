@@ -9,7 +9,6 @@
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/catalogue/profile_loader.hpp"
 #include "persona/catalogue/selection.hpp"
-#include "persona/edit/edits.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/json_text.hpp"
@@ -99,9 +98,10 @@ int edit_machine(const std::function<std::string()>& recipe,
 }
 
 int assign(const std::function<std::string()>& assignment) {
-  return edit_machine(
-      [&] { return "set " + assignment(); },
-      [&](persona::Profile& profile, bool&) { persona::set_answers(profile, {assignment()}); });
+  return edit_machine([&] { return "set " + assignment(); },
+                      [&](persona::Profile& profile, bool&) {
+                        persona::edit_profile(profile, {}, {assignment()});
+                      });
 }
 
 std::string device_query(std::uint32_t query) {
@@ -182,10 +182,9 @@ KIT_ENTRY int clpersona_set_text(uint32_t query, const char* value) {
 }
 
 KIT_ENTRY int clpersona_without(const char* extension) {
-  return edit_machine([&] { return format("without {}", required(extension, "the extension")); },
-                      [&](persona::Profile& profile, bool&) {
-                        persona::remove_extensions(profile, {extension}, persona::is_in_catalogue);
-                      });
+  return edit_machine(
+      [&] { return format("without {}", required(extension, "the extension")); },
+      [&](persona::Profile& profile, bool&) { persona::edit_profile(profile, {extension}, {}); });
 }
 
 KIT_ENTRY int clpersona_set_strict(int is_strict) {

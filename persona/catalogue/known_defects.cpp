@@ -64,9 +64,7 @@ void check_all_defined(const DefectTable& table, const Device& device) {
   }
 }
 
-}  // namespace
-
-void add_known_defects(Profile& profile) {
+const DefectTable& defect_table() {
   // It is never destroyed, since threads outlive exit(). A driver that was copied away from its
   // catalogue still loads a profile that refers to nothing.
   static const auto* const table = [] {
@@ -79,14 +77,27 @@ void add_known_defects(Profile& profile) {
       fail("{}: {}", path, error.what());
     }
   }();
+  return *table;
+}
+
+}  // namespace
+
+Defects known_defects() {
+  Defects defects;
+  for (const auto& [name, node] : defect_table()) defects[name] = read_defect(node, "devices");
+  return defects;
+}
+
+void add_known_defects(Profile& profile) {
+  const DefectTable& table = defect_table();
   for (Platform& platform : profile.platforms) {
     for (Device& device : platform.devices) {
       try {
-        add_to_device(*table, platform, device);
+        add_to_device(table, platform, device);
       } catch (const Error& error) {
         fail("shared/defects.json: {}", error.what());
       }
-      check_all_defined(*table, device);
+      check_all_defined(table, device);
     }
   }
 }

@@ -25,12 +25,25 @@ std::filesystem::path folder_for_reference(const std::string& name,
   return unreadable || is_only_beside_link ? file.parent_path() : of_target;
 }
 
+/// Remembers the answer, which takes a search of the catalogue: a matrix asks for each persona.
+bool is_known_extension(const std::string& name) {
+  static thread_local std::map<std::string, bool> known;
+  const auto [answer, is_new] = known.try_emplace(name);
+  if (is_new) answer->second = is_in_catalogue(name);
+  return answer->second;
+}
+
 }  // namespace
 
 Profile load_profile(std::string_view persona) { return ProfileLoader().load(persona); }
 
 Profile parse_profile(std::string_view text, const std::string& file) {
   return ProfileLoader().parse(text, file);
+}
+
+void edit_profile(Profile& profile, const std::vector<std::string>& unwanted,
+                  const std::vector<std::string>& assignments) {
+  apply_edits(profile, unwanted, assignments, {is_known_extension, known_defects});
 }
 
 Profile ProfileLoader::load(std::string_view persona) {
@@ -69,8 +82,10 @@ std::string ProfileLoader::locate_results(const std::string& name, const std::st
   return std::filesystem::absolute(folder_for_reference(name, file) / name);
 }
 
-void ProfileLoader::apply_without(Profile& profile, const std::vector<std::string>& extensions) {
-  remove_extensions(profile, extensions, is_in_catalogue);
+void ProfileLoader::edit(Profile& profile, const std::vector<std::string>& unwanted,
+                         const std::vector<std::string>& assignments) {
+  if (!assignments.empty()) add_known_defects(profile);  // as a persona has them under --set
+  edit_profile(profile, unwanted, assignments);
 }
 
 void ProfileLoader::reconcile_with_base(const Platform& base, Platform& platform,

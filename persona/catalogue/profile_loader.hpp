@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds a profile's file and follows its references: "extends", "from" and "without".
+// Finds a profile's file and follows its references: "extends", "from", "without" and "set".
 // Errors name the file, the JSON path and the cause.
 
 #include <map>
@@ -20,6 +20,10 @@ Profile load_profile(std::string_view persona);
 /// `file` is named in errors, and relative references are resolved against its directory.
 Profile parse_profile(std::string_view text, const std::string& file);
 
+/// apply_edits(), with the names that the catalogue and the table of known defects have.
+void edit_profile(Profile& profile, const std::vector<std::string>& unwanted,
+                  const std::vector<std::string>& assignments);
+
 /// Loads many personas, finding and reading each file that they refer to only once.
 class ProfileLoader final : private ReferenceResolver {
  public:
@@ -32,7 +36,8 @@ class ProfileLoader final : private ReferenceResolver {
  private:
   const Profile& resolve(const std::string& name, const std::string& file) override;
   std::string locate_results(const std::string& name, const std::string& file) override;
-  void apply_without(Profile& profile, const std::vector<std::string>& extensions) override;
+  void edit(Profile& profile, const std::vector<std::string>& unwanted,
+            const std::vector<std::string>& assignments) override;
   void reconcile_with_base(const Platform& base, Platform& platform,
                            const ExplicitAnswers& replaced) override;
 

@@ -1,187 +1,101 @@
 #include "persona/edit/edits.hpp"
 
-#include <algorithm>
-
 #include "persona/conduct/conduct.hpp"
 #include "persona/conduct/defects.hpp"
-#include "persona/conduct/kernel_facts.hpp"
-#include "persona/edit/anonymise.hpp"
+#include "persona/edit/answer_edits.hpp"
+#include "persona/edit/fact_edits.hpp"
 #include "persona/edit/related_answers.hpp"
 #include "persona/edit/related_features.hpp"
-#include "persona/json/value_text.hpp"
+#include "persona/edit/topology.hpp"
+#include "persona/model/compiler_facts.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::persona {
 namespace {
 
-struct Assignment {
-  std::optional<std::uint64_t> position;
-  std::string kernel;
-  std::string name;
-  bool appends = false;
-  std::string value;
+constexpr std::size_t max_unwanted_names = 1024;
 
-  bool covers(std::size_t index) const { return !position || *position == index; }
+/// The keys of a profile that --set takes as names. Each belongs to platforms or to devices.
+struct Section {
+  std::string_view name;
+  void (*of_platform)(const Assignment&, Platform&);
+  void (*of_device)(const Assignment&, Device&);
 };
 
-Assignment parse_assignment(std::string_view text) {
-  const std::size_t equals = text.find('=');
-  Assignment assignment;
-  std::string_view target = trim(text.substr(0, equals));
-  assignment.appends = target.ends_with('+');
-  if (assignment.appends) target.remove_suffix(1);
-  std::vector<std::string> words = split(target, ": ");
-  if (words.size() > 1 && (assignment.position = parse_unsigned(words[0])))
-    words.erase(words.begin());
-  if (equals == std::string_view::npos || words.empty() || words.size() > 2) {
-    fail("expected NAME=VALUE, such as CL_DEVICE_MAX_WORK_GROUP_SIZE=64");
-  }
-  if (words.size() == 2) assignment.kernel = words[0];
-  assignment.name = words.back();
-  assignment.value = text.substr(equals + 1);
-  return assignment;
+template <auto Assign, class Owner>
+void assign_in_info(const Assignment& assignment, Owner& owner) {
+  Assign(assignment, owner.info);
 }
 
-std::vector<std::string> defect_names(const Profile& profile) {
-  std::vector<std::string> names{std::string(all_defects_name)};
-  for (const Platform& platform : profile.platforms) {
-    for (const Device& device : platform.devices) {
-      for (const auto& defect : device.defects) names.push_back(defect.first);
-    }
-  }
-  return names;
-}
+constexpr Section sections[] = {
+    {"image_formats", nullptr, assign_image_formats},
+    {"other_queries", nullptr, assign_in_info<assign_other_queries, Device>},
+    {"buffers", nullptr, assign_in_info<assign_buffers, Device>},
+    {"platform_other_queries", assign_in_info<assign_other_queries, Platform>, nullptr},
+    {"platform_buffers", assign_in_info<assign_buffers, Platform>, nullptr},
+    {"extension_functions", assign_extension_functions, nullptr},
+    {"device_lists", assign_device_list, nullptr},
+};
 
-/// Returns nullopt for a name of conduct or one of `names`. Throws Error for an unknown name.
-std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assignment,
-                                                        std::vector<std::string> names) {
+std::optional<std::pair<Scope, cl_uint>> assigned_query(const Assignment& assignment) {
   for (const Scope scope : {Scope::device, Scope::platform, Scope::work_group}) {
     if (const Query* query = find_query(scope, assignment.name)) return {{scope, query->id}};
+  }
+  if (!parse_unsigned(assignment.name)) return std::nullopt;
+  const Scope scope = assignment.kernel.empty() ? Scope::device : Scope::work_group;
+  return {{scope, parse_query(scope, assignment.name)}};
+}
+
+bool arranges(const Assignment& assignment) {
+  return assignment.base_name() == "platforms" || assignment.base_name() == "devices";
+}
+
+void refuse_kernel(const Assignment& assignment, std::string_view what) {
+  if (!assignment.kernel.empty()) fail("{} cannot be set for one kernel", what);
+}
+
+/// For a name that is neither a query nor anything else that our tables list.
+void assign_defect_or_fail(const Assignment& assignment, Profile& profile,
+                           const EditLookups& lookups) {
+  const Defects known = lookups.known_defects != nullptr ? lookups.known_defects() : Defects();
+  std::vector<std::string> names{std::string(all_defects_name)};
+  for (const auto& defect : known) names.push_back(defect.first);
+  for_each_device({}, profile, [&](const Device& device, auto, auto) {
+    for (const auto& defect : device.defects) names.push_back(defect.first);
+  });
+  const bool defines = assignment.value.find("\"summary\"") != std::string::npos;
+  if (defines || std::ranges::count(names, assignment.base_name()) != 0) {
+    refuse_kernel(assignment, "a defect");
+    return assign_defect(assignment, profile, known);
+  }
+  for (const Scope scope : {Scope::device, Scope::platform, Scope::work_group}) {
     for (const Query& query : queries_of(scope)) names.emplace_back(query.name);
   }
-  if (parse_unsigned(assignment.name)) {
-    const Scope scope = assignment.kernel.empty() ? Scope::device : Scope::work_group;
-    return {{scope, parse_query(scope, assignment.name)}};
-  }
   std::ranges::move(conduct_names(), std::back_inserter(names));
-  if (std::ranges::count(names, lower_case(parse_narrowed_name(assignment.name).name)) != 0)
-    return std::nullopt;
+  for (const CompilerFactInfo& fact : all_compiler_facts()) names.emplace_back(fact.name);
+  for (const Section& section : sections) names.emplace_back(section.name);
+  names.insert(names.end(), {"platforms", "devices"});
   fail("unknown query, rule or trait \"{}\"{}", assignment.name,
        suggestion(assignment.name, names));
 }
 
-Answer assigned_answer(const Assignment& assignment, const ValueType& type,
-                       const Answer& previous) {
-  if (type.form == Form::platform || type.form == Form::device) {
-    fail("{} returns handles, which only a profile can change", assignment.name);
-  }
-  Answer answer = parse_answer(type, assignment.value);
-  if (answer.bytes.size() > max_answer_bytes)
-    fail("exceeds the limit of {}", byte_size(max_answer_bytes));
-  answer.inferred = edit_mark;
-  if (!answer.buffers) answer.buffers = previous.buffers;
-  if (!assignment.appends) return answer;
-  if (!type.is_list && type.form != Form::text && type.form != Form::flags) {
-    fail("+= adds to a list, to text or to flags, and {} is none of these", assignment.name);
-  }
-  if (!previous.ok() || !answer.ok()) return answer;
-  if (type.is_list) {
-    answer.bytes.insert(0, previous.bytes);
-  } else if (type.form == Form::flags) {
-    answer.bytes =
-        number_bytes(bytes_number(previous.bytes) | bytes_number(answer.bytes), type.width);
-  } else {
-    const std::string_view text = bytes_text(previous.bytes);
-    const std::string_view added = trim(bytes_text(answer.bytes));
-    if (std::ranges::count(split(text), added) != 0) return previous;
-    answer.bytes =
-        text_bytes(text.ends_with(' ') ? format("{}{} ", text, added)
-                                       : std::string(trim(format("{} {}", text, added))));
-  }
-  return answer;
-}
-
-void assign_conduct(const Assignment& assignment, Device& device) {
-  const std::string given = lower_case(assignment.name);
-  const NarrowedName narrowed = parse_narrowed_name(given);
-  const std::string name = narrowed.text();
-  if (!assignment.kernel.empty() && find_rule(name) == nullptr)
-    fail("{}{} cannot be set for one kernel", find_trait(name) != nullptr ? "the trait " : "",
-         name);
-  Fact fact{std::string(trim(assignment.value)), edit_mark};
-  if (find_kernel_fact(name) != nullptr) {
-    fact.value = lower_case(trim(assignment.value));
-  } else if (find_trait(narrowed.name) != nullptr) {
-    const Answer truth = parse_answer({Form::boolean, sizeof(cl_bool)}, assignment.value);
-    fact.value = bytes_number(truth.bytes) != 0;
-  } else if (const auto number = parse_unsigned(trim(assignment.value));
-             number && find_measure(narrowed.name) != nullptr) {
-    fact.value = static_cast<std::int64_t>(*number);
-  }
-  check_conduct_fact(name, fact.value);
-  Facts& conduct =
-      assignment.kernel.empty() ? device.conduct : device.kernels[assignment.kernel].conduct;
-  // What the user sets holds for all that it names, whatever was recorded for some of those calls.
-  std::erase_if(conduct.entries, [&](const auto& entry) {
-    if (!entry.first.starts_with(narrowed.name) || entry.second.inferred == edit_mark) return false;
-    const NarrowedName other = parse_narrowed_name(entry.first);
-    return other.name == narrowed.name && narrowed.situation.covers(other.situation);
-  });
-  conduct.entries[name] = fact;
-}
-
-void switch_defects(const Assignment& assignment, Device& device) {
-  const std::optional<bool> is_on = parse_switch(trim(assignment.value));
-  if (!is_on || trim(assignment.value).empty() || assignment.appends) fail("expected on or off");
-  if (!assignment.kernel.empty()) fail("a defect cannot be set for one kernel");
-  const std::string given = lower_case(assignment.name);
-  for (auto& [name, defect] : device.defects) {
-    if (given == all_defects_name || given == name) defect.is_enabled = *is_on;
-  }
-}
-
-void assign(const Assignment& assignment, Profile& profile,
-            std::vector<ExplicitAnswers>& explicit_answers) {
-  const std::vector<std::string> defects = defect_names(profile);
-  const auto query = assigned_query(assignment, defects);
-  const auto [scope, id] = query.value_or(std::pair(Scope::device, 0));
-  if (query && scope != Scope::work_group && !assignment.kernel.empty()) {
-    fail("\"{}\" is not a {} number", assignment.kernel,
-         scope == Scope::device ? "device" : "platform");
-  }
-  const ValueType type = query_type(scope, id);
-  if (query)
-    assigned_answer(assignment, type, {});  // rejects a bad value even if there is no device
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < profile.platforms.size(); ++at) {
-    Platform& platform = profile.platforms[at];
-    if (scope == Scope::platform) {
-      if (!assignment.covers(count++)) continue;
-      platform.info.listed[id] = assigned_answer(assignment, type, platform.info[id]);
-      explicit_answers[at].platform.insert(id);
-      continue;
-    }
-    for (std::size_t index = 0; index < platform.devices.size(); ++index) {
-      Device& device = platform.devices[index];
-      if (!assignment.covers(count++)) continue;
-      if (std::ranges::count(defects, lower_case(assignment.name)) != 0) {
-        switch_defects(assignment, device);
-      } else if (!query) {
-        assign_conduct(assignment, device);
-      } else if (scope == Scope::work_group) {
-        device.kernels[assignment.kernel.empty() ? "*" : assignment.kernel].info[id] =
-            assigned_answer(assignment, type, {});
-      } else {
-        device.info.listed[id] = assigned_answer(assignment, type, device.info[id]);
-        explicit_answers[at].devices[index].insert(id);
-      }
-    }
-  }
-  if (assignment.position && *assignment.position >= count) {
-    fail("{} has {} {}{}, counted from 0", profile.name, count,
-         scope == Scope::platform ? "platform" : "device", count == 1 ? "" : "s");
-  }
+void assign_fact(const Assignment& assignment, Profile& profile, const EditLookups& lookups) {
+  const std::string name = assignment.base_name();
+  const auto on_devices = [&](void (*assign)(const Assignment&, Device&)) {
+    for_each_device(assignment, profile,
+                    [&](Device& device, auto, auto) { assign(assignment, device); });
+  };
+  if (std::ranges::count(conduct_names(), name) != 0) return on_devices(assign_conduct);
+  const Section* section = std::ranges::find(sections, name, &Section::name);
+  const bool is_compiler_fact = find_compiler_fact(name) != nullptr;
+  if (!is_compiler_fact && section == std::end(sections))
+    return assign_defect_or_fail(assignment, profile, lookups);
+  refuse_kernel(assignment, name);
+  if (is_compiler_fact) return on_devices(assign_compiler_fact);
+  if (section->of_device != nullptr) return on_devices(section->of_device);
+  for_each_platform(assignment, profile,
+                    [&](Platform& platform, auto) { section->of_platform(assignment, platform); });
 }
 
 std::set<std::string> all_offered_names(const Profile& profile) {
@@ -207,73 +121,101 @@ std::string feature_name(const std::set<std::string>& offered, const std::string
        suggestion(typed, {offered.begin(), offered.end()}));
 }
 
-void offset_platform_handles(Answers& info, std::size_t distance) {
-  const auto answer = info.listed.find(CL_DEVICE_PLATFORM);
-  if (answer == info.listed.end() || info.number(CL_DEVICE_PLATFORM) == 0) return;
-  answer->second.bytes =
-      number_bytes(info.number(CL_DEVICE_PLATFORM) + distance, answer->second.bytes.size());
+/// Each word is a name, or a device's number, a colon and a name.
+void remove_extensions(Profile& profile, const std::vector<std::string>& names,
+                       NameTest is_offered_elsewhere) {
+  if (names.empty()) return;
+  const std::vector<std::string> words = split(join(names, ","), ", ");
+  if (words.empty()) fail("the name of the extension to remove is empty");
+  if (words.size() > max_unwanted_names)
+    fail("exceeds the limit of {} extensions", max_unwanted_names);
+  const std::set<std::string> offered = all_offered_names(profile);
+  std::vector<UnwantedNames> unwanted(profile.platforms.size());
+  std::set<std::string> noted;
+  for (const std::string& word : std::set(words.begin(), words.end())) {
+    const std::size_t colon = word.find(':');
+    const Assignment target{.position = colon == std::string::npos
+                                            ? std::nullopt
+                                            : parse_unsigned(word.substr(0, colon))};
+    const std::size_t start = target.position ? colon + 1 : 0;
+    const std::string name = feature_name(offered, word.substr(start), is_offered_elsewhere);
+    noted.insert(word.substr(0, start) + name);
+    if (target.position) {
+      for_each_device(target, profile, [&](auto&, std::size_t at, std::size_t index) {
+        unwanted[at].of_device[index].insert(name);
+      });
+    } else {
+      for (UnwantedNames& of_platform : unwanted) of_platform.of_all.insert(name);
+    }
+  }
+  for_each_platform({}, profile, [&](Platform& platform, std::size_t at) {
+    update_related_answers(Platform(platform), platform, {}, unwanted[at]);
+  });
+  profile.origin.notes.push_back("without " + join({noted.begin(), noted.end()}, ", "));
+}
+
+void for_each_assignment(const std::vector<std::string>& texts,
+                         const std::function<void(const Assignment&)>& apply) {
+  for (const std::string& text : texts) {
+    try {
+      apply(parse_assignment(text));
+    } catch (const Error& error) {
+      fail("cannot set {}: {}", text.substr(0, 200), error.what());
+    }
+  }
+}
+
+/// A short edit of many devices could otherwise fill the memory.
+void check_total_size(const Profile& profile, const std::vector<std::string>& assignments) {
+  constexpr std::size_t max_total_size = std::size_t{4} << 20;
+  constexpr std::size_t overhead = 64;
+  std::size_t owners = 0;
+  for (const Platform& platform : profile.platforms)
+    owners += std::max<std::size_t>(platform.devices.size(), 1);
+  std::size_t total = 0;
+  for_each_assignment(assignments, [&](const Assignment& assignment) {
+    total += (assignment.value.size() + overhead) * (assignment.position ? 1 : owners);
+    if (total > max_total_size)
+      fail("counted for each device, the edits exceed the limit of {}", byte_size(max_total_size));
+  });
+}
+
+void assign_queries(Profile& profile, const std::vector<std::string>& assignments) {
+  std::vector<Platform> before;
+  std::vector<ExplicitAnswers> explicit_answers(profile.platforms.size());
+  for_each_assignment(assignments, [&](const Assignment& assignment) {
+    const auto query = assigned_query(assignment);
+    if (!query) return;
+    if (before.empty()) before = profile.platforms;
+    assign_query(assignment, query->first, query->second, profile, explicit_answers);
+  });
+  for (std::size_t at = 0; at < before.size(); ++at)
+    update_related_answers(before[at], profile.platforms[at], explicit_answers[at]);
 }
 
 }  // namespace
 
-void set_answers(Profile& profile, const std::vector<std::string>& assignments) {
-  if (assignments.empty()) return;
+void apply_edits(Profile& profile, const std::vector<std::string>& unwanted,
+                 const std::vector<std::string>& assignments, const EditLookups& lookups) {
+  if (unwanted.empty() && assignments.empty()) return;
   Profile edited = profile;
-  std::vector<ExplicitAnswers> explicit_answers(profile.platforms.size());
-  for (const std::string& text : assignments) {
-    try {
-      assign(parse_assignment(text), edited, explicit_answers);
-    } catch (const Error& error) {
-      fail("cannot set {}: {}", text.substr(0, 200), error.what());
-    }
-    edited.origin.notes.push_back("set " + text);
-  }
-  for (std::size_t index = 0; index < explicit_answers.size(); ++index) {
-    update_related_answers(profile.platforms[index], edited.platforms[index],
-                           explicit_answers[index]);
-  }
+  std::size_t budget = max_copied_bytes;
+  for_each_assignment(assignments, [&](const Assignment& assignment) {
+    if (!arranges(assignment)) return;
+    refuse_kernel(assignment, assignment.name);
+    (assignment.base_name() == "devices" ? arrange_devices : arrange_platforms)(assignment, edited,
+                                                                                budget);
+  });
+  check_total_size(edited, assignments);
+  remove_extensions(edited, unwanted, lookups.is_offered);
+  assign_queries(edited, assignments);
+  // These come last, because a change of an answer drops the facts that depend on it.
+  for_each_assignment(assignments, [&](const Assignment& assignment) {
+    if (!arranges(assignment) && !assigned_query(assignment))
+      assign_fact(assignment, edited, lookups);
+  });
+  for (const std::string& text : assignments) edited.origin.notes.push_back("set " + text);
   profile = std::move(edited);
-}
-
-void remove_extensions(Profile& profile, const std::vector<std::string>& names,
-                       NameTest is_offered_elsewhere) {
-  if (names.empty()) return;
-  std::set<std::string> unwanted;
-  constexpr std::size_t max_names = 1024;
-  const std::vector<std::string> words = split(join(names, ","), ", ");
-  if (words.size() > max_names) fail("exceeds the limit of {} extensions", max_names);
-  const std::set<std::string> offered = all_offered_names(profile);
-  for (const std::string& name : std::set(words.begin(), words.end())) {
-    unwanted.insert(feature_name(offered, name, is_offered_elsewhere));
-  }
-  if (unwanted.empty()) fail("the name of the extension to remove is empty");
-  for (Platform& platform : profile.platforms) {
-    update_related_answers(Platform(platform), platform, {}, unwanted);
-  }
-  profile.origin.notes.push_back("without " + join({unwanted.begin(), unwanted.end()}, ", "));
-}
-
-Profile combine_profiles(std::vector<Profile> profiles) {
-  if (profiles.size() == 1) return std::move(profiles[0]);
-  replace_identifiers(profiles);
-  Profile machine;
-  std::vector<std::string> names;
-  std::size_t device_count = 0;
-  for (Profile& part : profiles) {
-    names.push_back(part.name);
-    const std::size_t first = machine.platforms.size();
-    for (Platform& platform : part.platforms) {
-      for (Device& device : platform.devices) offset_platform_handles(device.info, first);
-      device_count += platform.devices.size();
-      machine.platforms.push_back(std::move(platform));
-    }
-  }
-  if (machine.platforms.size() > max_platforms || device_count > max_devices) {
-    fail("a machine has at most {} platforms and {} devices", max_platforms, max_devices);
-  }
-  machine.name = join(names, "+");
-  machine.origin.notes.push_back("the platforms of " + join(names, ", "));
-  return machine;
 }
 
 }  // namespace clpersona::persona

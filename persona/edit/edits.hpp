@@ -2,27 +2,31 @@
 
 // Changes to a profile. Each also updates the related answers, and marks what it changes.
 
-#include "persona/model/profile.hpp"
+#include "persona/edit/assignment.hpp"
 
 namespace clpersona::persona {
 
-/// The reason with which an edited value is marked as inferred.
-inline constexpr const char* edit_mark = "edited";
-
-/// Applies assignments of the form "[NUMBER:][KERNEL:]NAME=VALUE", where NAME is a query, rule or
-/// trait, NUMBER counts the machine's devices (or platforms) from 0, and "+=" adds to a list. An
-/// assigned answer is never changed to agree with another. Throws Error.
-void set_answers(Profile& profile, const std::vector<std::string>& assignments);
-
 using NameTest = bool (*)(const std::string& name);
 
-/// Removes extensions and OpenCL C features from every platform and device. A name that the profile
-/// lacks is ignored, unless neither our tables nor `is_offered_elsewhere` know it. That is probably
-/// a typing error, and throws Error.
-void remove_extensions(Profile& profile, const std::vector<std::string>& names,
-                       NameTest is_offered_elsewhere);
+/// What edits need to know of the catalogue.
+struct EditLookups {
+  /// Whether some persona has this extension or feature.
+  NameTest is_offered = nullptr;
+  /// The table of known defects. It is called only for a name that means nothing else.
+  Defects (*known_defects)() = nullptr;
+};
 
-/// Returns one profile with the platforms of all, in order. Throws Error if it exceeds the limits.
-Profile combine_profiles(std::vector<Profile> profiles);
+/// Applies the arguments of --without and of --set, which docs/commands.md describes. The platforms
+/// and devices are arranged first, so the numbers of all other edits count the new machine's. An
+/// assigned value is never changed to agree with another.
+///
+/// An extension that the profile lacks is ignored, unless neither our tables nor the catalogue know
+/// it, which is probably a typing error. Throws Error, and then leaves the profile as it was.
+void apply_edits(Profile& profile, const std::vector<std::string>& unwanted,
+                 const std::vector<std::string>& assignments, const EditLookups& lookups);
+
+inline void set_answers(Profile& profile, const std::vector<std::string>& assignments) {
+  apply_edits(profile, {}, assignments, {});
+}
 
 }  // namespace clpersona::persona

@@ -223,13 +223,14 @@ std::set<std::string> update_device(const Device& before, Device& device,
 }  // namespace
 
 void update_related_answers(const Platform& before, Platform& platform,
-                            ExplicitAnswers explicit_answers,
-                            const std::set<std::string>& unwanted) {
-  std::set<std::string> removed = unwanted;
+                            ExplicitAnswers explicit_answers, UnwantedNames unwanted) {
+  std::set<std::string> removed = unwanted.of_all;
   for (std::size_t index = 0; index < before.devices.size(); ++index) {
     Device& device = platform.devices[index];
+    std::set<std::string>& names = unwanted.of_device[index];
+    names.insert(unwanted.of_all.begin(), unwanted.of_all.end());
     removed.merge(
-        update_device(before.devices[index], device, explicit_answers.devices[index], unwanted));
+        update_device(before.devices[index], device, explicit_answers.devices[index], names));
     if (device.info.number(CL_DEVICE_TYPE) != before.devices[index].info.number(CL_DEVICE_TYPE)) {
       std::erase_if(platform.device_lists,
                     [](const auto& entry) { return entry.second.error != CL_INVALID_DEVICE_TYPE; });

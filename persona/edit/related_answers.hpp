@@ -7,10 +7,14 @@
 
 namespace clpersona::persona {
 
-/// `before` is the platform before the edit. `unwanted` names extensions and OpenCL C features to
-/// remove.
+/// Extensions and OpenCL C features to remove from a platform.
+struct UnwantedNames {
+  std::set<std::string> of_all;
+  std::map<std::size_t, std::set<std::string>> of_device;  ///< by index within the platform
+};
+
+/// `before` is the platform before the edit.
 void update_related_answers(const Platform& before, Platform& platform,
-                            ExplicitAnswers explicit_answers,
-                            const std::set<std::string>& unwanted = {});
+                            ExplicitAnswers explicit_answers, UnwantedNames unwanted = {});
 
 }  // namespace clpersona::persona

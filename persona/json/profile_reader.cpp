@@ -33,22 +33,6 @@ Origin read_origin(const Node& node) {
   return origin;
 }
 
-DeviceList read_device_list(const Node& node, std::size_t device_count) {
-  DeviceList list;
-  if (node.is_object()) {
-    node.allow_only({"error", "count", "lost"});
-    list.error = read_error_code(node.at("error"));
-    list.driver_failure = read_driver_failure(node);
-    if (const auto count = node.find("count")) list.count_on_error = count->number(UINT32_MAX);
-    return list;
-  }
-  for (const Node& item : node.items()) {
-    list.positions.push_back(item.number(max_devices));
-    if (list.positions.back() >= device_count) item.reject("this platform has no such device");
-  }
-  return list;
-}
-
 ExtensionFunctions read_extension_functions(const Node& node) {
   if (!node.is_object()) return {.names = node.texts()};
   node.allow_only({"value", "inferred"});
@@ -74,15 +58,13 @@ std::size_t unpacked_size(const Fact& fact) {
 }
 
 void read_format_lists(const Node& node, ImageFormats& image_formats) {
-  constexpr std::size_t max_formats = 1024;
-  constexpr std::size_t max_uses = 128;
   node.allow_only({"types", "access", "formats", "error", "lost"});
   FormatList list{.driver_failure = read_driver_failure(node)};
   if (const auto error = node.find("error")) {
     list.error = read_error_code(*error);
   } else {
     for (const Node& item : node.at("formats").items()) {
-      if (list.formats.size() == max_formats) item.reject("exceeds the limit of 1024 formats");
+      if (list.formats.size() == max_list_formats) item.reject("exceeds the limit of 1024 formats");
       list.formats.push_back(item.parsed(parse_image_format));
     }
   }
@@ -97,7 +79,8 @@ void read_format_lists(const Node& node, ImageFormats& image_formats) {
     for (const cl_mem_object_type type : types) {
       item.count_unpacked(unpacked_size(list));
       image_formats.lists[{type, access}] = list;
-      if (image_formats.lists.size() > max_uses) item.reject("exceeds the limit of 128 lists");
+      if (image_formats.lists.size() > max_format_lists)
+        item.reject("exceeds the limit of 128 lists");
     }
   }
 }
@@ -137,8 +120,8 @@ class ProfileReader {
   Profile read_root(const Node& root) {
     const auto base = root.find("extends");
     check_format(root, base.has_value());
-    root.allow_only(
-        {"$schema", "format", "name", "description", "extends", "without", "origin", "platforms"});
+    root.allow_only({"$schema", "format", "name", "description", "extends", "without", "set",
+                     "origin", "platforms"});
     Profile profile;
     if (base) profile.platforms = referenced(*base).platforms;
     profile.name = std::filesystem::path(file_).stem();
@@ -149,11 +132,7 @@ class ProfileReader {
       profile.origin.notes.push_back("extends " + base->text());
       if (profile.origin.kind == OriginKind::authored) override_mark_ = "authored";
     }
-    if (const auto without = root.find("without")) {
-      if (!base) without->reject("this key requires \"extends\"");
-      const std::vector<std::string> names = without->texts();
-      without->located([&] { resolver_.apply_without(profile, names); });
-    }
+    read_edits(root, base.has_value(), profile);
     if (base && !root.find("platforms")) return profile;
 
     const std::vector<Node> platforms = root.at("platforms").items();
@@ -166,6 +145,22 @@ class ProfileReader {
       read_platform(platforms[index], profile.platforms[index]);
     }
     return profile;
+  }
+
+  void read_edits(const Node& root, bool extends, Profile& profile) {
+    constexpr std::size_t max_assignments = 1024;
+    const auto without = root.find("without");
+    const auto set = root.find("set");
+    if (!without && !set) return;
+    const Node& first = without ? *without : *set;
+    if (!extends) first.reject("this key requires \"extends\"");
+    const auto unwanted = without ? without->texts() : std::vector<std::string>();
+    const auto assignments = set ? set->texts() : std::vector<std::string>();
+    if (set && assignments.size() > max_assignments)
+      set->reject(format("exceeds the limit of {} edits", max_assignments));
+    (without && set ? root : first).located([&] {
+      resolver_.edit(profile, unwanted, assignments);
+    });
   }
 
   static void check_format(const Node& root, bool extends) {
@@ -380,6 +375,22 @@ class ProfileReader {
 };
 
 }  // namespace
+
+DeviceList read_device_list(const Node& node, std::size_t device_count) {
+  DeviceList list;
+  if (node.is_object()) {
+    node.allow_only({"error", "count", "lost"});
+    list.error = read_error_code(node.at("error"));
+    list.driver_failure = read_driver_failure(node);
+    if (const auto count = node.find("count")) list.count_on_error = count->number(UINT32_MAX);
+    return list;
+  }
+  for (const Node& item : node.items()) {
+    list.positions.push_back(item.number(max_devices));
+    if (list.positions.back() >= device_count) item.reject("this platform has no such device");
+  }
+  return list;
+}
 
 Profile read_profile(std::string_view text, const std::string& file, ReferenceResolver& resolver) {
   return ProfileReader(file, resolver).read(text);

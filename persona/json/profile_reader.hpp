@@ -1,12 +1,13 @@
 #pragma once
 
-// Reads the JSON form of one profile. It opens no file and edits no answer: for "extends", "from"
-// and "without" it calls a ReferenceResolver.
+// Reads the JSON form of one profile. It opens no file and edits no answer: for "extends", "from",
+// "without" and "set" it calls a ReferenceResolver.
 
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "persona/json/json_node.hpp"
 #include "persona/model/explicit_answers.hpp"
 #include "persona/model/profile.hpp"
 
@@ -23,13 +24,16 @@ class ReferenceResolver {
   /// The absolute path of the results file that `file` names.
   virtual std::string locate_results(const std::string& name, const std::string& file) = 0;
 
-  /// Removes the extensions that "without" lists from an inherited profile.
-  virtual void apply_without(Profile& profile, const std::vector<std::string>& extensions) = 0;
+  /// Applies what "without" and "set" list to an inherited profile.
+  virtual void edit(Profile& profile, const std::vector<std::string>& unwanted,
+                    const std::vector<std::string>& assignments) = 0;
 
   /// Updates the inherited answers that depend on those which the extending file has replaced.
   virtual void reconcile_with_base(const Platform& base, Platform& platform,
                                    const ExplicitAnswers& replaced) = 0;
 };
+
+DeviceList read_device_list(const Node& node, std::size_t device_count);
 
 /// Throws Error, naming the file, the JSON path and the cause.
 Profile read_profile(std::string_view text, const std::string& file, ReferenceResolver& resolver);

@@ -29,12 +29,6 @@ Json parse_element(const ValueType& type, std::string_view word) {
   return word;
 }
 
-bool is_error_name(std::string_view text) {
-  return std::ranges::any_of(symbols_of(Symbols::error), [&](const Symbol& symbol) {
-    return symbol.value != CL_SUCCESS && equal_ignoring_case(symbol.name, text);
-  });
-}
-
 Json parse_value_text(const ValueType& type, std::string_view text) {
   const std::string_view trimmed = trim(text);
   if (is_error_name(trimmed)) return {{"error", trimmed}};
@@ -51,6 +45,12 @@ Json parse_value_text(const ValueType& type, std::string_view text) {
 }
 
 }  // namespace
+
+bool is_error_name(std::string_view text) {
+  return std::ranges::any_of(symbols_of(Symbols::error), [&](const Symbol& symbol) {
+    return symbol.value != CL_SUCCESS && equal_ignoring_case(symbol.name, text);
+  });
+}
 
 std::optional<bool> parse_truth(std::string_view word) {
   const std::string lowered = lower_case(word);

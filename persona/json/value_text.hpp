@@ -7,6 +7,7 @@
 
 namespace clpersona::persona {
 
+bool is_error_name(std::string_view text);
 std::optional<bool> parse_truth(std::string_view word);
 
 /// Reads "256", "2GiB", "true", "64,64,1", "A|B", bare text, an error's name, or the answer's JSON

@@ -90,18 +90,29 @@ void check_fact_text(FactKind kind, const std::string& text) {
 
 }  // namespace
 
+std::span<const CompilerFactInfo> all_compiler_facts() { return compiler_fact_table; }
+
+const CompilerFactInfo* find_compiler_fact(std::string_view name) {
+  const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
+  return info != std::end(compiler_fact_table) ? info : nullptr;
+}
+
+std::string_view macro_name(std::string_view entry) {
+  return entry.starts_with('-') ? entry.substr(1) : entry.substr(0, entry.find('='));
+}
+
 std::string_view compiler_fact_name(CompilerFact fact) {
   return compiler_fact_table[static_cast<std::size_t>(fact)].name;
 }
 
 bool is_driver_wide(std::string_view name) {
-  const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
-  return info != std::end(compiler_fact_table) && info->holds_for == HoldsFor::driver;
+  const CompilerFactInfo* info = find_compiler_fact(name);
+  return info != nullptr && info->holds_for == HoldsFor::driver;
 }
 
 void check_compiler_fact(std::string_view name, const Fact::Value& value) {
-  const auto* info = std::ranges::find(compiler_fact_table, name, &CompilerFactInfo::name);
-  if (info == std::end(compiler_fact_table)) {
+  const CompilerFactInfo* info = find_compiler_fact(name);
+  if (info == nullptr) {
     std::vector<std::string> names;
     for (const CompilerFactInfo& row : compiler_fact_table) names.emplace_back(row.name);
     fail("unknown compiler fact \"{}\"{}", name, suggestion(name, names));

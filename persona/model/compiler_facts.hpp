@@ -39,7 +39,12 @@ struct CompilerFactInfo {
   HoldsFor holds_for;
 };
 
+std::span<const CompilerFactInfo> all_compiler_facts();
+const CompilerFactInfo* find_compiler_fact(std::string_view name);
 std::string_view compiler_fact_name(CompilerFact fact);
+
+/// The NAME of an entry "NAME=VALUE" or "-NAME" in a list of macros.
+std::string_view macro_name(std::string_view entry);
 
 /// Whether the fact holds for the driver on any device. Only such facts are borrowed with "from".
 bool is_driver_wide(std::string_view name);

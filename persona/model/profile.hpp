@@ -22,7 +22,9 @@ inline constexpr std::size_t max_answer_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t max_padding_bytes = 1024;  ///< zeros that "size" adds to a value
 inline constexpr std::size_t max_references = 16;  ///< the depth of nested "extends" and "from"
 inline constexpr std::size_t max_platforms = 64;
-inline constexpr std::size_t max_devices = 1024;  ///< in the whole profile
+inline constexpr std::size_t max_devices = 1024;      ///< in the whole profile
+inline constexpr std::size_t max_format_lists = 128;  ///< of one device
+inline constexpr std::size_t max_list_formats = 1024;
 
 struct ImageFormat {
   cl_channel_order order = 0;

@@ -126,7 +126,7 @@ persona::Answers laid_over(const DeviceInReport& context, const Lender& lender,
           persona::text_bytes(std::string(trim(info.text(CL_DEVICE_EXTENSIONS))) + added);
     }
   }
-  update_related_answers(before, after, shown, unwanted);
+  update_related_answers(before, after, shown, {unwanted});
   return std::move(info);
 }
 

@@ -65,9 +65,9 @@ def test_set_takes_the_values_of_every_kernel_fact_and_no_others():
     assert "expected one of: fused, unfused" in refused.stderr
 
 
-def test_a_compiler_fact_is_changed_by_a_profile_and_not_by_set(tmp_path):
-    refused = clpersona("show", "pocl", "--set", "kernel_work_group_size=128", status=1)
-    assert 'unknown query, rule or trait "kernel_work_group_size"' in refused.stderr
+def test_a_compiler_fact_is_changed_by_a_profile_or_by_set(tmp_path):
+    edited = device_after(["kernel_work_group_size=128"])
+    assert edited["compiler"]["kernel_work_group_size"]["value"] == 128
     path = tmp_path / "example.json"
     path.write_text(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
     assert first_device(path)["compiler"]["kernel_work_group_size"]["value"] == 128

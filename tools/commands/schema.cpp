@@ -19,7 +19,7 @@ constexpr const char* fixed_schema = R"json({
 "type": "object",
 "additionalProperties": false,
 "anyOf": [{"required": ["format", "platforms"]}, {"required": ["extends"]}],
-"dependentRequired": {"without": ["extends"]},
+"dependentRequired": {"without": ["extends"], "set": ["extends"]},
 "properties": {
   "$schema": {"type": "string"},
   "format": {"type": "integer", "minimum": 1},
@@ -27,6 +27,7 @@ constexpr const char* fixed_schema = R"json({
   "description": {"type": "string"},
   "extends": {"type": "string"},
   "without": {"$ref": "#/$defs/texts"},
+  "set": {"$ref": "#/$defs/texts"},
   "origin": {"$ref": "#/$defs/origin"},
   "platforms": {"type": "array", "items": {"$ref": "#/$defs/platform"}}},
 "$defs": {

@@ -4,7 +4,7 @@
 
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/catalogue/profile_loader.hpp"
-#include "persona/edit/edits.hpp"
+#include "persona/edit/topology.hpp"
 #include "persona/exchange/fault_rules.hpp"
 #include "persona/exchange/results.hpp"
 #include "persona/json/profile_writer.hpp"
@@ -56,28 +56,20 @@ std::string absolute_persona_path() {
   return join(folders, ":");
 }
 
-/// Remembers the answer, which takes a search of the catalogue: a matrix asks for each persona.
-bool is_known_extension(const std::string& name) {
-  static thread_local std::map<std::string, bool> known;
-  const auto [answer, is_new] = known.try_emplace(name);
-  if (is_new) answer->second = persona::is_in_catalogue(name);
-  return answer->second;
-}
-
 }  // namespace
 
 std::vector<Option> Edits::options() {
   return {
       {"--set", &assignments,
-       "Set a query's answer (and the answers that depend on it), a rule, a trait or a kernel fact",
+       "Set a query's answer (and those that depend on it), conduct, a compiler fact or a list; "
+       "+= and -= change a list",
        "NAME=VALUE"},
       {"--without", &unwanted, "Remove an extension or OpenCL C feature", "EXTENSION"},
   };
 }
 
 void Edits::apply(persona::Profile& profile) const {
-  persona::remove_extensions(profile, unwanted, is_known_extension);
-  persona::set_answers(profile, assignments);
+  persona::edit_profile(profile, unwanted, assignments);
 }
 
 std::vector<Option> LaunchSettings::options() {
