@@ -22,6 +22,10 @@ add_executable(clpersona
   common/command.cpp
   common/escaping.cpp
   common/output_files.cpp
+  html/catalogue_data.cpp
+  html/catalogue_site.cpp
+  html/device_facts.cpp
+  html/fact_reference.cpp
   main.cpp
   report/failure_correlation.cpp
   report/failure_groups.cpp
@@ -38,6 +42,11 @@ add_executable(clpersona
   run/run_journal.cpp
   run/verdict.cpp
 )
+include(html/embedded_files.cmake)
+file(GLOB embedded CONFIGURE_DEPENDS html/web/*.css html/web/*.html html/web/*.js
+  ../persona/conduct/tables/*.def ../persona/model/tables/*.def)
+clpersona_embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp ${embedded})
+target_sources(clpersona PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_executable(clpersona::clpersona ALIAS clpersona)
 clpersona_configure_target(clpersona)
 clpersona_link_self_contained(clpersona -static-libgcc)

@@ -6,12 +6,14 @@
 #include "persona/catalogue/selection.hpp"
 #include "persona/model/capabilities.hpp"
 #include "persona/model/summary.hpp"
+#include "support/error.hpp"
 #include "support/format.hpp"
 #include "support/json_text.hpp"
 #include "support/os/host.hpp"
 #include "support/text.hpp"
 #include "tools/common/columns.hpp"
 #include "tools/common/command.hpp"
+#include "tools/html/catalogue_site.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -23,6 +25,7 @@ struct ListRequest {
   std::vector<std::string> conditions;
   bool json = false;
   bool names = false;
+  std::string html;
 };
 
 std::string_view origin_name(const persona::Profile& profile) {
@@ -112,14 +115,23 @@ void print_list_json(const persona::Selection& selection, const persona::Filter&
 }
 
 int list_personas(const ListRequest& request) {
-  const persona::Filter filter(persona::all_of_conditions(request.conditions));
+  if (!request.html.empty() && (request.json || request.names)) {
+    fail("--html cannot be combined with --json or --names");
+  }
+  const std::string conditions = persona::all_of_conditions(request.conditions);
+  const persona::Filter filter(conditions);
   const auto select =
       request.names && !request.json ? persona::select_entries : persona::select_personas;
   const persona::Selection selection = select(filter, os::available_processors());
   for (const std::string& warning : selection.warnings) {
     std::cerr << message_line("warning: " + warning);
   }
-  if (request.json) {
+  if (!request.html.empty()) {
+    const std::string page =
+        write_catalogue_site(request.html, selection.personas, filter, conditions);
+    std::cout << format("{}: {}\n", printable_line(page),
+                        counted(selection.personas.size(), "persona"));
+  } else if (request.json) {
     print_list_json(selection, filter);
   } else if (request.names) {
     for (const auto& selected : selection.personas) {
@@ -143,13 +155,16 @@ Command list_command() {
       {"clpersona list", "clpersona list --where core", "clpersona list --where 'not cl_khr_fp16'",
        "clpersona list --where 'CL_DEVICE_LOCAL_MEM_SIZE < 48KiB'",
        "clpersona list --where 'vendor == amd and version >= 2.0 and image_support' --json",
-       "clpersona list --where 'type == gpu and svm_capabilities has atomics' --names"},
+       "clpersona list --where 'type == gpu and svm_capabilities has atomics' --names",
+       "clpersona list --html site"},
       {{"--where", &request->conditions,
         "List only devices that match: core, extension names, or queries compared with == != < "
         "<= > >= or has, combined with and, or, not",
         "EXPR"},
        {"--json", &request->json, "Print a JSON array of objects, each with \"name\""},
-       {"--names", &request->names, "Print only the names, one per line"}},
+       {"--names", &request->names, "Print only the names, one per line"},
+       {"--html", &request->html, "Write a static site that filters and compares the personas",
+        "FOLDER"}},
       [request] { return list_personas(*request); }};
 }
 
