@@ -26,6 +26,9 @@ add_executable(clpersona
   html/catalogue_site.cpp
   html/device_facts.cpp
   html/fact_reference.cpp
+  html/markup.cpp
+  html/matrix_page.cpp
+  html/run_tile.cpp
   main.cpp
   report/failure_correlation.cpp
   report/failure_groups.cpp

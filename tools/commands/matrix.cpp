@@ -13,6 +13,7 @@
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/common/output_files.hpp"
+#include "tools/html/matrix_page.hpp"
 #include "tools/report/matrix_results.hpp"
 #include "tools/run/parallel.hpp"
 
@@ -29,6 +30,7 @@ struct MatrixRequest {
   std::string shard;
   std::string junit;
   std::string markdown;
+  std::string html;
   std::string logs;
   LaunchSettings settings;
   PassCriteria criteria;
@@ -151,7 +153,7 @@ void check_matrix_request(MatrixRequest& matrix) {
     fail("cannot start {}: no such program, or it cannot be executed", matrix.command[0]);
   }
   if (!matrix.logs.empty()) os::make_directories(matrix.logs);
-  for (const std::string& path : {matrix.junit, matrix.markdown}) {
+  for (const std::string& path : {matrix.junit, matrix.markdown, matrix.html}) {
     check_report_file(path);
     matrix.criteria.check_is_not_baseline(path);
     if (!path.empty()) os::check_can_write_file(path);
@@ -241,6 +243,7 @@ int run_matrix(MatrixRequest& matrix) {
     std::cout << "\nLogs: " << printable_line(logs) << '\n';
   std::cout.flush();
   if (!matrix.junit.empty()) os::write_file(matrix.junit, results.junit_text());
+  if (!matrix.html.empty()) os::write_file(matrix.html, matrix_page(results));
   if (!matrix.markdown.empty()) {
     // It is added to what is there, because $GITHUB_STEP_SUMMARY is shared.
     const char* separator = os::file_size(matrix.markdown) != 0 ? "\n\n" : "";
@@ -274,6 +277,7 @@ Command matrix_command() {
             {"--shard", &matrix->shard, "Run only part I of N equal parts, counted from 1", "I/N"},
             {"--junit", &matrix->junit, "Write the results as JUnit XML", "FILE"},
             {"--markdown", &matrix->markdown, "Append a summary in Markdown", "FILE"},
+            {"--html", &matrix->html, "Write the results as one web page, with the logs", "FILE"},
             {"--logs", &matrix->logs, "Keep each persona's output in this folder", "FOLDER"}},
            matrix->settings.options(),
            matrix->criteria.options(),

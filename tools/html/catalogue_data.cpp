@@ -192,6 +192,8 @@ std::string catalogue_data(const std::vector<persona::SelectedPersona>& personas
       }
       platforms.push_back({{"name", printable(trim(platform.info.text(CL_PLATFORM_NAME)))},
                            {"version", printable(trim(platform.info.text(CL_PLATFORM_VERSION)))},
+                           {"isInferred", !platform.info[CL_PLATFORM_NAME].inferred.empty() ||
+                                              !platform.info[CL_PLATFORM_VERSION].inferred.empty()},
                            {"leftOut", platform.devices.size() - devices.size()},
                            {"devices", devices}});
     }

@@ -14,15 +14,20 @@ function comparisonOptions() {
   })];
 }
 
+/** A device that lacks an exception follows a wider fact in those calls. */
+function holdingFact(fact, device) {
+  return fact.general === fact ? fact : fact.coveringOn(device) ?? fact;
+}
+
 /** Of two lists, only the items that the other lacks. */
 function comparedValue(fact, value, other) {
   if (!value?.items?.length || !other?.items?.length || fact.kind === "order") {
-    return markedValue(fact, value);
+    return markedValue(value);
   }
   const others = new Set(other.items);
   const items = value.items.filter((item) => !others.has(item));
   const shared = el("span.muted", `${counted(value.items.length - items.length, "item")} in common`);
-  return markedValue(fact, value,
+  return markedValue(value,
     [shared, items.length > 0 && [", and ", valueText({items, text: items.join(", ")})]]);
 }
 
@@ -30,8 +35,12 @@ function comparisonSection(title, facts, pair, isOpen) {
   const names = pair.map(deviceKey);
   const row = (fact) => el("tr",
     el("th", {scope: "row"}, factLink(fact), el("small", prose(fact.meaning))),
-    pair.map((device, side) => el("td", {"data-label": names[side]},
-      comparedValue(fact, fact.on(device), fact.on(pair[1 - side])))));
+    pair.map((device, side) => {
+      const holding = holdingFact(fact, device);
+      return el("td", {"data-label": names[side]},
+        comparedValue(fact, holding.on(device), fact.on(pair[1 - side])),
+        holding !== fact && el("small", "It has no such exception. This is ", holding.name, "."));
+    }));
   return facts.length > 0 && lazySection([title, el("small", ` ${facts.length}`)], isOpen,
     () => table("facts.compared", ["Name", ...names], facts.map(row)));
 }
@@ -47,11 +56,10 @@ function comparison(state) {
   }
   const search = state.get("q") ?? "";
   const standing = (fact) => {
-    const [a, b] = pair.map((device) => fact.on(device));
-    if (!a && !b) return "unknown";
+    if (!pair.some((device) => fact.statedOn(device))) return "neither";
+    const [a, b] = pair.map((device) => holdingFact(fact, device).on(device));
     if (!a || !b) return "half";
-    return a.text === b.text || a.isError && b.isError && !pair.some((one) => fact.statedOn(one)) ?
-      "same" : "different";
+    return a.text === b.text ? "same" : "different";
   };
   const byKind = [...KINDS].map(([kind, {title}]) => [title, groupBy(factsWithExceptions(kind)
     .filter((fact) => matchesSearch(search, fact.name, fact.meaning)), standing)]);

@@ -23,7 +23,7 @@ function conductSelections(kind) {
     holds: (row) => row.reactions.includes(reaction),
   }]);
   return new Map([
-    ["", {text: "Those that differ", holds: (row) => row.differs}],
+    ["", {text: "Differences", holds: (row) => row.differs}],
     ...kind === "rule" ? ofRules : [],
     ["all", {text: "All", holds: () => true}],
   ]);
@@ -52,13 +52,15 @@ function valueSymbols({fact, cells}) {
   }));
 }
 
-function conductCell({values, exceptions}, symbols) {
+function conductCell(fact, {values, exceptions}, symbols) {
   const {look, glyph, word} = values[1] ? VARIES : symbols.get(values[0]?.text) ?? UNOBSERVED;
   const texts = (some) => distinct(some.map((value) => shortened(value.text, 200))).join(" or ");
   const title = (texts(values) || UNOBSERVED.meaning) +
     (exceptions.length ? `; for some calls, ${texts(exceptions)}` : "");
-  const star = exceptions.length ? "*" : "";
-  return el("td", el(`span.mark.${look}`,
+  const mayBreak = fact.kind === "rule" && look !== "breaks" &&
+    [...values, ...exceptions].some((value) => reactionOf(fact, value) === "breaks");
+  const star = mayBreak ? "!" : exceptions.length ? "*" : "";
+  return el("td", el(`span.mark.${look}${mayBreak ? ".sometimes-breaks" : ""}`,
     {title, role: "img", "aria-label": title, "data-glyph": glyph + star, "data-word": word + star}));
 }
 
@@ -67,7 +69,8 @@ function conductTableRow(row) {
   const keys = [...symbols].map(([text, {key, glyph}]) =>
     key && el(key, el("b", glyph), " ", shortened(text, 60)));
   return el("tr", el("th", {scope: "row"}, factLink(row.fact),
-    el("small", prose(row.fact.meaning)), keys), row.cells.map((cell) => conductCell(cell, symbols)));
+    el("small", prose(row.fact.meaning)), keys),
+  row.cells.map((cell) => conductCell(row.fact, cell, symbols)));
 }
 
 function conductTable(rows, drivers) {
@@ -87,7 +90,8 @@ function conductTable(rows, drivers) {
 function conductLegend(kind) {
   const item = ({look, glyph, meaning}) =>
     el("li.reaction", el(`span.mark.${look}`, {"aria-hidden": "true"}, glyph), meaning);
-  const reactions = kind === "rule" ? [...REACTIONS].map(([look, own]) => ({look, ...own})) : [];
+  const reactions = kind !== "rule" ? [] : [...[...REACTIONS].map(([look, own]) => ({look, ...own})),
+    {look: "sometimes-breaks", glyph: "!", meaning: "does so only in some cases"}];
   return el("ul.legend", [...reactions, VARIES, UNOBSERVED,
     {look: "unobserved", glyph: "*", meaning: "with exceptions for some calls"}].map(item));
 }

@@ -42,7 +42,7 @@ const KINDS = new Map([
 // How a value is known, from the most to the least certain.
 const EVIDENCE = new Map([
   ["observed", "Observed on the real driver and device"],
-  ["simulated", "Observed on the real driver over simulated hardware, whose sizes are made up"],
+  ["simulated", "Observed on the real driver over simulated hardware, which decides its memory and clock"],
   ["reported", "Read from a user's report"],
   ["authored", "Written by the profile's author, or inherited from the profile that it extends"],
   ["inferred", "Not observed, but taken from another source"],
@@ -84,6 +84,19 @@ class Fact {
   /** What the device has: {text, items, number, isError, evidence, source}, or undefined. */
   on(device) {
     return this.statedOn(device) ?? fallbacks.get(this.kind)?.statedOn(device);
+  }
+
+  /** Of the facts that the device has, the narrowest that holds for all calls of this one. */
+  coveringOn(device) {
+    const parts = (fact) => fact.name.split("@").slice(1);
+    const own = parts(this);
+    if (own.some((part) => /^image\d/.test(part))) own.push("image");
+    // As in persona/conduct/situation.hpp, a function counts for a little more than a detail.
+    const narrowness = (fact) =>
+      parts(fact).reduce((sum, part) => sum + (detailMeanings.has(part) ? 2 : 3), 0);
+    return [this.general, ...this.general.exceptions]
+      .filter((fact) => fact.on(device) && parts(fact).every((part) => own.includes(part)))
+      .sort((a, b) => narrowness(b) - narrowness(a))[0];
   }
 
   statedOn(device) {
@@ -131,7 +144,10 @@ for (const [kind, name, meaning, expected, topic] of catalogueData.reference.des
 for (const [kind, rows] of Object.entries(catalogueData.facts)) {
   for (const [nameText, values, marks] of rows) {
     const name = catalogueData.texts[nameText];
-    const fact = Object.assign(name ? addFact(kind, name) : new Fact(kind, ""), {values, marks});
+    const fact = name ? addFact(kind, name) : new Fact(kind, "");
+    // Two names may have become one when their invalid bytes were replaced.
+    fact.values.push(...values);
+    fact.marks.push(...marks);
     if (!name) fallbacks.set(kind, fact);
     if (["rule", "trait", "measure"].includes(kind) && name.includes("@")) {
       fact.general = addFact(kind, name.split("@")[0]);
@@ -187,7 +203,7 @@ const REACTIONS = new Map([
   ["specified", {glyph: "✓", word: "✓", meaning: "as specified"}],
   ["accepts", {glyph: "A", word: "accepts", meaning: "accepts the invalid call"}],
   ["code", {glyph: "E", word: "other code", meaning: "returns another error code"}],
-  ["later", {glyph: "L", word: "later", meaning: "reports the error in a later call"}],
+  ["elsewhere", {glyph: "C", word: "other call", meaning: "reports the error from another call"}],
   ["refuses", {glyph: "R", word: "refuses", meaning: "refuses the valid call"}],
   ["breaks", {glyph: "!", meaning: "crashes, hangs or moves wrong data"}],
 ]);
@@ -200,12 +216,12 @@ function reactionOf(rule, {text}) {
   if (expected === "accepted") return "refuses";
   // NULL is how a function without an error code reports one.
   if (text === "refused") return "specified";
-  return text.includes(" at ") ? "later" : "code";
+  return text.includes(" at ") ? "elsewhere" : "code";
 }
 
 const SHORT_PLATFORM_NAMES = [
   [/^AMD Accelerated/, "AMD"], [/^NVIDIA CUDA$/, "NVIDIA"], [/^Portable Computing/, "PoCL"],
-  [/^Intel.* Graphics$/, "Intel GPU"], [/^Intel\(R\) OpenCL$/, "Intel"],
+  [/^Intel\(R\) /, "Intel TYPE"],
 ];
 
 /** The drivers on which conduct was observed: {name, version, title, devices}. */
@@ -213,8 +229,9 @@ function probedDrivers() {
   const probed = devices.filter((device) => device.persona.isProbed);
   const groups = groupBy(probed, driverTitle);
   return [...groups].map(([title, members]) => {
-    const [{platform, driver}] = members;
-    const name = SHORT_PLATFORM_NAMES.find(([pattern]) => pattern.test(platform.name))?.[1];
+    const [{platform, driver, type}] = members;
+    const name = SHORT_PLATFORM_NAMES.find(([pattern]) => pattern.test(platform.name))?.[1]
+      .replace("TYPE", type);
     const version = driver.match(/\d+(\.\d+)?/)?.[0] ?? "";
     return {name: name ?? platform.name, version, title, devices: members};
   }).sort((a, b) => `${a.name} ${a.version}`.localeCompare(`${b.name} ${b.version}`, "en"));

@@ -33,7 +33,8 @@ function platformCard(platform, current) {
       `Device ${device.number}: ${device.title}`),
     device.programs > 0 && el("small", ` with ${counted(device.programs, "recorded program")}`));
   return el("section.card.platform", el("h3", platform.name || "A platform without a name"),
-    el("p.muted", platform.version), el("ul.chips", platform.devices.map(item)),
+    el("p.muted", platform.version, platform.isInferred && [" ", evidenceTag("inferred")]),
+    el("ul.chips", platform.devices.map(item)),
     platform.leftOut > 0 ? el("p", `--where left out ${counted(platform.leftOut, "device")}.`) :
       !platform.devices.length && el("p", "This platform has no device."));
 }
@@ -42,8 +43,9 @@ function deviceFactRow(fact, device) {
   const value = fact.on(device);
   const reaction = fact.kind === "rule" && reactionOf(fact, value);
   return el("tr", el("th", {scope: "row"}, factLink(fact), el("small", prose(fact.meaning))),
-    el("td", markedValue(fact, value), reaction && reaction !== "specified" &&
-      el("small", reactionTag(reaction), ` The specification says ${fact.general.expected}.`)));
+    el("td", markedValue(value), reaction && reaction !== "specified" &&
+      el("small", reactionTag(reaction), fact.general.expected !== "accepted" &&
+        ` (specified: ${fact.general.expected})`)));
 }
 
 function deviceFactSections(device, state) {

@@ -19,8 +19,12 @@ function fitsFields(device, state) {
       vendor, device.driver, platform.name));
 }
 
+function answerOf(device, queryName) {
+  return factsByKind.get("query").get(queryName)?.on(device);
+}
+
 function limitCell(label, name, device) {
-  const value = factsByKind.get("query").get(name)?.on(device);
+  const value = answerOf(device, name);
   const text = value?.number === undefined ? NOT_KNOWN : value.text.replace(/^\d+ \((.*)\)$/, "$1");
   return el("td.figure", {"data-label": label}, text, inferredTag(value));
 }
@@ -31,13 +35,15 @@ function inferredTag(value) {
 }
 
 function deviceCells(device, conditions) {
-  const marked = (name) => inferredTag(factsByKind.get("query").get(name)?.on(device));
+  const marked = (name) => inferredTag(answerOf(device, name));
+  const parts = [[device.vendor, "CL_DEVICE_VENDOR"], [device.type, "CL_DEVICE_TYPE"],
+    [device.driver, "CL_DRIVER_VERSION"]].filter(([text]) => text);
   return [
     el("td.device", el("a.plain", {href: personaAddress(device), tabindex: -1}, device.title),
-      el("small", [device.vendor, device.type, device.driver].filter(Boolean).join(" · "),
-        marked("CL_DRIVER_VERSION")),
-      conditions.map(({fact}) => el("small.evidence", fact.name, ": ",
-        markedValue(fact, fact.on(device))))),
+      marked("CL_DEVICE_NAME"),
+      el("small", parts.map(([text, name], at) => [at > 0 && " · ", text, marked(name)])),
+      conditions.map(({fact}) => el("small", fact.name, ": ",
+        markedValue(fact.on(device))))),
     el("td.figure", {"data-label": "OpenCL"}, device.version || NOT_KNOWN,
       marked("CL_DEVICE_VERSION")),
     LISTED_LIMITS.map(([label, name]) => limitCell(label, name, device)),
@@ -101,7 +107,7 @@ function personasView(state) {
     selectField("Origin", "origin", state.get("origin"), [["", "Any"],
       ["probed", "probed (recorded or simulated)"],
       ...[...EVIDENCE_OF_ORIGIN.keys()].map((origin) => [origin, origin])]),
-    checkField("Inferred values meet no condition", "certain", state),
+    checkField("In conditions, count inferred values as not known", "certain", state),
   ], filteredPersonas);
   const editor = conditionEditor(state, () => {
     remember("personas", state);

@@ -32,8 +32,8 @@ function valueText(value) {
 }
 
 /** A value is never shown without how it is known. */
-function markedValue(fact, value, shown = value && valueText(value)) {
-  if (!value) return el("span.muted", fact.general === fact ? NOT_KNOWN : "no such exception known");
+function markedValue(value, shown = value && valueText(value)) {
+  if (!value) return el("span.muted", NOT_KNOWN);
   return [shown, " ", evidenceTag(value.evidence),
     value.source && el("span.source", " ", linkified(value.source))];
 }
