@@ -65,12 +65,14 @@ class Browser:
 
     def open(self, address):
         self.own_addresses.add(address.partition("#")[0].removesuffix("index.html"))
+        self.driver.get("about:blank")  # or else a new fragment would load nothing
         self.driver.get(address)
-        self.settle()
 
-    def settle(self):
-        """Waits until the events of a change of the URL have been handled."""
-        self.driver.execute_cdp_cmd("Runtime.evaluate", {"expression": "0"})
+    def change_view(self, action):
+        """Returns when the page has handled the change of its URL that the action makes."""
+        self.script("window.changed = new Promise((done) => addEventListener('hashchange', done))")
+        action()
+        self.driver.execute_async_script("changed.then(() => arguments[0]())")
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)

@@ -108,9 +108,9 @@ Markup run_details(const MatrixRun& run, std::size_t max_log_bytes) {
         Markup::element("span class=tag", std::string(persona::origin_kind_names.at(
                                               static_cast<std::size_t>(profile.origin.kind))))}},
       {"Ending", format("{}, after {:.2f} s", verdict.ending.ending(), run.seconds)},
-      {"Activity",
-       format("{}, {}, and {} of {} launches run", counted(counters.calls, "call"),
-              counted(counters.builds, "build"), counters.launches_run, counters.launches)},
+      {"Kernels", counters.launches == 0
+                      ? ""
+                      : format("{} of {} launches ran", counters.launches_run, counters.launches)},
       {"Failed by", text_lines(verdict.failures)},
       {"Advice", advice_markup(verdict.advice)},
       {"Notes", text_lines(verdict.notes)},
