@@ -64,9 +64,13 @@ class Browser:
         command("Emulation.setScriptExecutionDisabled", {"value": not scripts})
 
     def open(self, address):
-        self.own_addresses.add(address.partition("#")[0].removesuffix("index.html"))
-        self.driver.get("about:blank")  # or else a new fragment would load nothing
-        self.driver.get(address)
+        page = address.partition("#")[0]
+        self.own_addresses.add(page.removesuffix("index.html"))
+        current = self.driver.current_url
+        if current != address and current.startswith(page + "#"):
+            self.change_view(lambda: self.script("location.href = arguments[0]", address))
+        else:
+            self.driver.get(address)
 
     def change_view(self, action):
         """Returns when the page has handled the change of its URL that the action makes."""
@@ -86,6 +90,9 @@ class Browser:
     def texts(self, selector):
         return self.script("return [...document.querySelectorAll(arguments[0])]"
                            ".map((element) => element.textContent)", selector)
+
+    def is_visible(self, element):
+        return self.script("return arguments[0].checkVisibility()", element)
 
     def press(self, *keys):
         self.actions(self.driver).send_keys(*keys).perform()

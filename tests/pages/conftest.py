@@ -21,6 +21,7 @@ def chromium(tmp_path_factory):
 @pytest.fixture
 def browser(chromium):
     """A test fails if its pages log an error, or request anything outside their own folder."""
+    chromium.driver.get("about:blank")
     chromium.emulate()
     yield chromium
     assert chromium.complaints() == []

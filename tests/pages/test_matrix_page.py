@@ -88,9 +88,10 @@ def test_the_keyboard_opens_findings_without_any_script(browser, matrix):
     browser.emulate(scripts=False)
     browser.open(matrix[0])
     finding = browser.find(".findings li")
-    assert not finding.is_displayed()
+    assert not browser.is_visible(finding)
     browser.tab_to(lambda element: "small-1" in element.text)
     browser.press(browser.keys.ENTER)
+    assert browser.is_visible(finding)
     assert "rejected" in finding.text and "clCreateBuffer" in finding.text
     browser.tab_to(lambda element: element.accessible_name == "Log", limit=1)
     assert browser.texts("script") == []
