@@ -158,8 +158,8 @@ def test_the_conduct_grid_has_each_drivers_outcomes(browser, site):
             rule: PROBED[name]["conduct"].get(rule, "not observed") for rule in rows}
     visit(browser, site, "conduct", show="breaks")
     assert set(browser.texts(".conduct a")) == {
-        name.split("@")[0] for device in PROBED.values() for name, value in device["conduct"].items()
-        if value in ("crashes", "hangs", "wrong_data")}
+        name.split("@")[0] for device in PROBED.values()
+        for name, value in device["conduct"].items() if value in ("crashes", "hangs", "wrong_data")}
 
 
 def test_a_comparison_has_the_differences_and_no_more(browser, site):

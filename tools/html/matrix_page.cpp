@@ -51,8 +51,11 @@ Markup tile_section(const MatrixResults& results, const TileRuns& runs, std::str
 }
 
 Markup group_section(const MatrixResults& results, const FailureGroup& group) {
+  // The numbers in the cause are those of the first run.
+  const std::string example =
+      group.runs.size() > 1 ? format(" (on {})", group.runs.front()->verdict.persona) : "";
   const Markup above{
-      Markup::element("p class=cause", group.cause),
+      Markup::element("p class=cause", {group.cause, Markup::element("small", example)}),
       Markup::element("p class=muted", group.correlation_title),
       listed_markup("li class=value", group.correlations),
       Markup::element("p class=muted", group.new_entries.empty() ? "" : "The baseline lacks this:"),

@@ -18,8 +18,7 @@ function conductRow(fact, drivers) {
 
 function conductSelections(kind) {
   const ofRules = ["breaks", "accepts", "refuses"].map((reaction) => [reaction, {
-    text: `A driver ${REACTIONS.get(reaction).meaning.replace("the invalid", "an invalid")
-      .replace("the valid", "a valid")}`,
+    text: `A driver ${REACTIONS.get(reaction).meaning}`,
     holds: (row) => row.reactions.includes(reaction),
   }]);
   return new Map([
@@ -67,7 +66,7 @@ function conductCell(fact, {values, exceptions}, symbols) {
 function conductTableRow(row) {
   const symbols = valueSymbols(row);
   const keys = [...symbols].map(([text, {key, glyph}]) =>
-    key && el(key, el("b", glyph), " ", shortened(text, 60)));
+    key && el(key, el("b", glyph), " ", shortened(text, 160)));
   return el("tr", el("th", {scope: "row"}, factLink(row.fact),
     el("small", prose(row.fact.meaning)), keys),
   row.cells.map((cell) => conductCell(row.fact, cell, symbols)));
@@ -134,14 +133,15 @@ function conductView(state) {
   const chosen = selections.has(state.get("show") ?? "") ? state.get("show") : "all";
   return {title: "How drivers differ in conduct", content: [
     el("p.lead", "No query reveals these differences. Each column is a real driver, and each cell " +
-      "is what a probe saw it do. Choose a row for the exact outcomes on every persona."),
+      "is what a probe saw it do, for some over simulated hardware. " +
+      "Choose a row for the exact outcomes on every persona."),
     kindTabs("conduct", kinds, kind), el("p", KINDS.get(kind).about),
     drivers.length ?
       lazySection(`The ${counted(drivers.length, "probed driver")}`, false,
         () => driverCards(rowsOf("rule"), drivers)) :
       el("p.card", "None of these personas was probed, so all their conduct is inferred or unknown."),
     liveForm("conduct", state, [
-      searchField("Search", state, "sub-buffer, wait list…"),
+      searchField("Search", state, "Name or description"),
       topics.length > 0 && selectField("Topic", "topic", state.get("topic"),
         [["", "Any"], ...topics.map((topic) => [topic, topic])]),
       selectField("Show", "show", chosen, [...selections].map(([value, {text}]) => [value, text])),

@@ -201,10 +201,10 @@ function matchesSearch(search, ...texts) {
 // How an outcome of a rule stands to the specification.
 const REACTIONS = new Map([
   ["specified", {glyph: "✓", word: "✓", meaning: "as specified"}],
-  ["accepts", {glyph: "A", word: "accepts", meaning: "accepts the invalid call"}],
+  ["accepts", {glyph: "A", word: "accepts", meaning: "accepts a call that should fail"}],
   ["code", {glyph: "E", word: "other code", meaning: "returns another error code"}],
   ["elsewhere", {glyph: "C", word: "other call", meaning: "reports the error from another call"}],
-  ["refuses", {glyph: "R", word: "refuses", meaning: "refuses the valid call"}],
+  ["refuses", {glyph: "R", word: "refuses", meaning: "refuses a valid call"}],
   ["breaks", {glyph: "!", meaning: "crashes, hangs or moves wrong data"}],
 ]);
 
