@@ -18,7 +18,7 @@ clpersona_add_test_program(layerless_host SOURCES layerless_host.c LIBRARIES ${C
 clpersona_add_test_program(addresses SOURCES addresses.c LIBRARIES ${OpenCL_LIBRARY})
 clpersona_add_test_program(addresses_in_scopes SOURCES addresses.c LIBRARIES clpersona::testkit)
 target_compile_definitions(addresses_in_scopes PRIVATE IN_SCOPES)
-foreach(name steps callback_threads extensions)
+foreach(name steps assumptions callback_threads extensions)
   clpersona_add_test_program(${name} SOURCES ${name}.c LIBRARIES Threads::Threads ${OpenCL_LIBRARY})
 endforeach()
 # It is also loaded into programs that have no sanitizer.
