@@ -39,6 +39,12 @@ std::string identity_json(const Rejection& told) {
                 json_string(told.subject));
 }
 
+std::size_t number_in_machine(const Device& device) {
+  std::size_t number = 0;
+  while (device.platform.machine.device(number) != &device) ++number;
+  return number;
+}
+
 std::string journal_path() {
   std::string named = os::environment(persona::journal_variable);
   if (!named.empty()) return named;
@@ -135,10 +141,11 @@ void Journal::count_build(bool succeeded) {
 }
 
 void Journal::count_used_device(const Device& device) {
-  const Machine& machine = device.platform.machine;
-  std::size_t number = 0;
-  while (machine.device(number) != &device) ++number;
-  counters_->used_devices.add(number);
+  counters_->used_devices.add(number_in_machine(device));
+}
+
+void Journal::count_queried_device(const Device& device) {
+  counters_->queried_devices.add(number_in_machine(device));
 }
 
 LaunchTally& Journal::tally_of(std::string_view kernel) {

@@ -58,6 +58,7 @@ class Journal final : public RuntimePart {
   void count_build(bool succeeded);
   /// A context was created for this root device.
   void count_used_device(const Device& device);
+  void count_queried_device(const Device& device);
   LaunchTally& tally_of(std::string_view kernel);
   /// A kernel launch was accepted.
   void count_launch(LaunchTally& tally) {

@@ -1,6 +1,7 @@
 #include "mockicd/observe/observer.hpp"
 
 #include "mockicd/core/hooks.hpp"
+#include "mockicd/observe/arguments.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
@@ -14,6 +15,10 @@ void count_queries(const ApiCall& api_call) {
     const Meaning meaning = api_call.function.parameters[index].meaning;
     if (meaning == Meaning::platform_query || meaning == Meaning::device_query) {
       journal().count_query(api_call.arguments[index]);
+    }
+    if (meaning != Meaning::device_query) continue;
+    for (const Device* device : Arguments(api_call).devices()) {
+      journal().count_queried_device(*device);
     }
   }
 }

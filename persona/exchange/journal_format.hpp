@@ -80,6 +80,7 @@ struct RunCounters {
   std::array<std::uint64_t, 400> calls;  ///< in the order of all_functions()
   SharedBits<0x8000> asked;              ///< the ids of platform and device queries
   SharedBits<1024> used_devices;  ///< those that had a context, counted through all platforms
+  SharedBits<1024> queried_devices;
   ConsultedConduct consulted;
 
   bool was_queried(std::uint64_t id) const { return asked.has(id); }

@@ -59,8 +59,11 @@ class JournalReader {
       const std::uint64_t count = counters.unreleased.at(index);
       if (count != 0) journal_.leaks[std::string(persona::resource_names.at(index))] = count;
     }
-    for (std::size_t number = 0; number < persona::max_devices; ++number) {
-      if (counters.used_devices.has(number)) journal_.used_devices.insert(number);
+    for (const auto& devices : {counters.used_devices, counters.queried_devices}) {
+      for (std::size_t number = 0; number < persona::max_devices; ++number) {
+        if (devices.has(number)) journal_.used_devices.insert(number);
+      }
+      if (!journal_.used_devices.empty()) break;
     }
     add_consulted(counters.consulted.rules, persona::all_rules());
     add_consulted(counters.consulted.traits, persona::all_traits());

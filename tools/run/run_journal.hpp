@@ -40,7 +40,8 @@ struct Journal {
   /// The rules, traits and defects that decided something, by the names that --set takes. Empty
   /// unless the run counts calls.
   std::set<std::string> consulted;
-  /// The devices that had a context, counted through all platforms from 0.
+  /// The devices that had a context or, if none had, that were asked a query in a run that counts
+  /// calls. They are counted through all platforms from 0.
   std::set<std::size_t> used_devices;
   std::vector<std::string> fired_rules;
   /// Each is a reason why the journal or the trace may lack something.
