@@ -44,7 +44,7 @@ def test_known_findings_and_leaks_pass_whatever_their_sizes(path):
 
 
 @pytest.mark.parametrize("step, told", [
-    ("misalign", "clCreateSubBuffer CL_MISALIGNED_SUB_BUFFER_OFFSET"),
+    ("misalign", "tolerated clCreateSubBuffer sub_buffer_misaligned"),
     ("read-into-null", "clEnqueueReadBuffer CL_INVALID_VALUE"),
     ("leak", "leaks cl_mem 2")])
 def test_a_new_mistake_fails_and_its_entry_can_be_pasted(path, step, told):
@@ -119,12 +119,12 @@ fails timeout
 
 
 @pytest.mark.parametrize("text, status", [
-    ("rejected clCreateSubBuffer", 0), ("rejected * CL_MISALIGNED_*", 0), ("rejected *", 0),
-    ("[nvidia-h?00]\nrejected clCreate*", 0), ("rejected clCreateSub", 1), ("tolerated *", 1),
+    ("rejected clEnqueueReadBuffer", 0), ("rejected * CL_INVALID_*", 0), ("rejected *", 0),
+    ("[nvidia-h?00]\nrejected clEnqueue*", 0), ("rejected clEnqueueRead", 1), ("tolerated *", 1),
     ("[amd-*]\nrejected *", 1), ("[* other-test]\nrejected *", 1), ("# rejected *", 1), ("", 1)])
 def test_patterns(path, text, status):
     path.write_text(text)
-    check(path, "open", "misalign", "close", status=status)
+    check(path, "open", "read-into-null", "close", status=status)
 
 
 @pytest.mark.parametrize("save", [
@@ -190,7 +190,7 @@ def test_a_matrix_lists_once_what_all_personas_share(path):
     table = matrix("--baseline", path, personas, *steps).stdout
     assert "3 passed, 0 failed" in table and table.count("known failure") == 2
     table = matrix("--baseline", path, personas, "open", "misalign", *steps[1:], status=1).stdout
-    assert "0 passed, 3 failed" in table and "Not in the baseline: rejected clCreateSub" in table
+    assert "0 passed, 3 failed" in table and "Not in the baseline: tolerated clCreateSub" in table
     table = matrix("--baseline", path, personas, "open", "close").stdout
     assert table.count("no longer occurs") == 3
     matrix("--write-baseline", path, personas, "open", "close")
@@ -216,8 +216,8 @@ def test_shards_and_tests_write_one_file_at_the_same_time(path):
 
 def test_the_report_marks_known_findings(path, tmp_path):
     write(path, *PROBES)
-    check(path, "open", "read-past-the-end", "misalign", flags=["--report", tmp_path / "report"],
-          status=1)
+    check(path, "open", "read-past-the-end", "read-into-null",
+          flags=["--report", tmp_path / "report"], status=1)
     findings = json.loads((tmp_path / "report").read_text())["findings"]["rejected"]
     assert [finding.get("known") for finding in findings] == [True, None]
 

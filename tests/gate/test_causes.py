@@ -38,7 +38,7 @@ def test_two_causes_with_one_exit_status_are_two_groups():
 
 
 def test_a_probe_that_passing_personas_make_too_is_not_the_cause():
-    (group,) = groups("-pnvidia-h100", "-pintel-iris-xe", "--", APP, "open", "read-past-the-end",
+    (group,) = groups("-pnvidia-h100", "-pintel-iris-xe", "--", APP, "open", "read-into-null",
                       "need-half")
     assert "half precision" in group and "clEnqueueReadBuffer" not in group
 

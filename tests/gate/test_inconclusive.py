@@ -22,7 +22,7 @@ def outcome(tmp_path, *steps, flags=()):
     ((*GAP, "abort"), "rejected", "inconclusive"),
     ((*GAP, "close"), "all", "inconclusive"),
     (("open", "exit-1"), "rejected", "fail"),
-    (("open", "misalign", "use-video-instruction", "exit-1"), "rejected", "fail")])
+    (("open", "read-into-null", "use-video-instruction", "exit-1"), "rejected", "fail")])
 def test_outcomes(tmp_path, steps, denied, expected):
     assert outcome(tmp_path, *steps, flags=["--deny", denied]) == expected
 

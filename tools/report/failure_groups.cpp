@@ -41,7 +41,7 @@ class CauseFinder {
       const Journal& journal = run->verdict.journal;
       needs_device_ = needs_device_ && !journal.used_devices.empty();
       for (const JournalFinding& finding : journal.findings) {
-        harmless_.insert(finding_entry(finding).text());
+        harmless_.emplace(finding.kind, mistake_key(finding));
       }
     }
     needs_device_ = needs_device_ && !passing.empty();
@@ -58,7 +58,7 @@ class CauseFinder {
     for (const std::size_t index : verdict.new_findings) {
       const JournalFinding& finding = journal.findings[index];
       const bool may_have_ended_it = has_failed && finding.kind != "tolerated" &&
-                                     !harmless_.contains(finding_entry(finding).text());
+                                     !harmless_.contains({finding.kind, mistake_key(finding)});
       if (may_have_ended_it || std::ranges::count(denied_, finding.kind) != 0) {
         return finding_cause(finding);
       }
@@ -69,8 +69,8 @@ class CauseFinder {
 
  private:
   std::vector<std::string> denied_;
-  /// The findings that passing runs have too.
-  std::set<std::string> harmless_;
+  /// The kinds and mistakes of the findings that passing runs have too.
+  std::set<std::pair<std::string, std::string>> harmless_;
   bool needs_device_ = true;
 };
 
