@@ -182,15 +182,15 @@ def test_a_strangers_name_is_neither_a_pattern_nor_a_line(path, tmp_path):
 
 
 def test_a_matrix_lists_once_what_all_personas_share(path):
-    personas = ["nvidia-h100", "intel-iris-xe", "pocl"]
+    personas = ["nvidia-h100", "intel-iris-xe", "amd-rx7900xtx", "pocl"]
     steps = ("open", "leak", "close", "need-half")
     matrix("--write-baseline", path, personas, *steps)
     assert entries(path) == ["[*]", "leaks cl_mem 1", "[nvidia-h100]", "fails exit 1", "[pocl]",
                              "fails exit 1"]
     table = matrix("--baseline", path, personas, *steps).stdout
-    assert "3 passed, 0 failed" in table and table.count("known failure") == 2
+    assert "4 passed, 0 failed" in table and table.count("known failure") == 2
     table = matrix("--baseline", path, personas, "open", "misalign", *steps[1:], status=1).stdout
-    assert "0 passed, 3 failed" in table and "Not in the baseline: tolerated clCreateSub" in table
+    assert "0 passed, 4 failed" in table and "Not in the baseline: tolerated clCreateSub" in table
     table = matrix("--baseline", path, personas, "open", "close").stdout
     assert table.count("no longer occurs") == 3
     matrix("--write-baseline", path, personas, "open", "close")

@@ -109,22 +109,26 @@ class BaselineUpdate {
     ++removed_;
   }
 
+  /// An entry is shared if every run has it, apart from those that failed, and may have stopped
+  /// before it. A failure is never shared, or it would be accepted on personas that nobody has
+  /// tried.
   void add_new_entries() {
     std::vector<Entries> of_each;
-    std::map<std::string, std::size_t> run_counts;
+    std::map<std::string, std::size_t> finished_with;
+    std::size_t finished = 0;
     for (const ObservedRun& run : runs_) {
       const KnownEntries known(file_, run);
       Entries& own = of_each.emplace_back();
       for (const BaselineEntry& entry : run.entries) {
-        if (!known.accepts(entry) && own.try_emplace(entry.text(), entry).second) {
-          ++run_counts[entry.text()];
-        }
+        if (!known.accepts(entry)) own.try_emplace(entry.text(), entry);
       }
+      const auto is_failure = [](const auto& entry) { return entry.words[0] == fails_kind; };
+      if (std::ranges::any_of(run.entries, is_failure)) continue;
+      ++finished;
+      for (const auto& [text, entry] : own) ++finished_with[text];
     }
-    // A command that fails everywhere is not accepted for personas that nobody has tried.
     const auto is_shared = [&](const Entries::value_type& item) {
-      return are_all_runs_ && runs_.size() > 1 && run_counts[item.first] == runs_.size() &&
-             item.second.words[0] != fails_kind;
+      return are_all_runs_ && finished > 1 && finished_with[item.first] == finished;
     };
     Entries shared;
     for (std::size_t index = 0; index < runs_.size(); ++index) {

@@ -11,6 +11,8 @@
 namespace clpersona::tools {
 namespace {
 
+/// The failing personas, or the passing ones.
+using Side = std::vector<const EntriesByName*>;
 /// For each failing persona, or each passing one, its entries of one name.
 using EntriesPerPersona = std::vector<const std::vector<Entry>*>;
 
@@ -74,12 +76,12 @@ EntriesByName entries_by_name(const MatrixRun& run) {
   return by_name;
 }
 
-EntriesPerPersona entries_named(const std::vector<EntriesByName>& side, const std::string& name) {
+EntriesPerPersona entries_named(const Side& side, const std::string& name) {
   static const std::vector<Entry> none;
   EntriesPerPersona column;
-  for (const EntriesByName& by_name : side) {
-    const auto found = by_name.find(name);
-    column.push_back(found != by_name.end() ? &found->second : &none);
+  for (const EntriesByName* by_name : side) {
+    const auto found = by_name->find(name);
+    column.push_back(found != by_name->end() ? &found->second : &none);
   }
   return column;
 }
@@ -204,7 +206,9 @@ class Evidence {
     if (journal_.used_devices.empty() && entry.part == Entry::Part::device_list) return 4 * used;
     const std::string name = split(entry.name).back();
     const bool is_used = entry.query != nullptr ? journal_.counters.was_queried(entry.query->id)
-                                                : journal_.consulted.contains(name);
+                         : entry.part == Entry::Part::compiler
+                             ? journal_.counters.failed_builds != 0
+                             : journal_.consulted.contains(name);
     const std::string word = item.empty() ? name : item.substr(0, item.find_first_of("= "));
     // Without an underscore it may be an ordinary word.
     if (word.find('_') == std::string::npos) return is_used ? used : 0;
@@ -239,7 +243,11 @@ std::size_t difference_count(const EntriesByName& left, const EntriesByName& rig
     const auto other = right.find(name);
     if (other != right.end() && other->second[0].text == entries[0].text) ++equal;
   }
-  return left.size() + right.size() - 2 * equal;
+  // Other devices beside those in use give `explain` more to try.
+  constexpr std::size_t other_topology = 200;
+  const std::string devices = "the number of devices";
+  return left.size() + right.size() - 2 * equal +
+         (left.at(devices)[0].text == right.at(devices)[0].text ? 0 : other_topology);
 }
 
 }  // namespace
@@ -249,15 +257,24 @@ PassingPersonas::PassingPersonas(std::vector<const MatrixRun*> runs)
       entries_(entries_of_each(runs_)),
       command_files_(runs_.empty() ? "" : files_of_command(runs_[0]->verdict.command)) {}
 
-Correlations PassingPersonas::correlations(const std::vector<const MatrixRun*>& failing,
-                                           const std::string& cause) const {
-  const std::vector<EntriesByName> failed = entries_of_each(failing);
+Correlations PassingPersonas::correlations(
+    const std::vector<const MatrixRun*>& failing, const std::string& cause,
+    const std::function<bool(const MatrixRun&)>& share_it) const {
+  const std::vector<EntriesByName> failed_entries = entries_of_each(failing);
+  Side failed;
+  for (const EntriesByName& entries : failed_entries) failed.push_back(&entries);
+  const bool all_share_it =
+      std::ranges::all_of(runs_, [&](const auto* run) { return share_it(*run); });
+  Side passed;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    if (all_share_it || !share_it(*runs_[index])) passed.push_back(&entries_[index]);
+  }
   const bool found_no_device = failing.front()->verdict.journal.used_devices.empty();
   // An entry that neither side's first persona has cannot separate the two sides.
   std::map<std::pair<Entry::Part, std::string>, const Entry*> subjects;
-  for (const EntriesByName* by_name : {&failed.front(), &entries_.front()}) {
+  for (const EntriesByName* by_name : {failed.front(), passed.front()}) {
     for (const auto& [name, entries] : *by_name) {
-      if (!found_no_device || failed.front().contains(name)) {
+      if (!found_no_device || failed.front()->contains(name)) {
         subjects[{entries[0].part, name}] = entries.data();
       }
     }
@@ -267,7 +284,7 @@ Correlations PassingPersonas::correlations(const std::vector<const MatrixRun*>& 
   for (const auto& [subject, entry] : subjects) {
     const std::string& name = subject.second;
     for (Correlation& correlation :
-         EntryComparison(entries_named(failed, name), entries_named(entries_, name))
+         EntryComparison(entries_named(failed, name), entries_named(passed, name))
              .correlations(name)) {
       by_weight[evidence.weight(*entry, correlation.item)].push_back(std::move(correlation.text));
     }

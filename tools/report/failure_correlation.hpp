@@ -2,6 +2,8 @@
 
 // What some failing personas of a matrix share, and no passing one has.
 
+#include <functional>
+
 #include "tools/report/flat_profile.hpp"
 #include "tools/report/matrix_run.hpp"
 
@@ -23,8 +25,9 @@ class PassingPersonas {
   explicit PassingPersonas(std::vector<const MatrixRun*> runs);
 
   /// These two need a passing run and a failing one. `cause` is what those are known to share.
-  Correlations correlations(const std::vector<const MatrixRun*>& failing,
-                            const std::string& cause) const;
+  /// Passing runs that `share_it` too are left out, unless all do.
+  Correlations correlations(const std::vector<const MatrixRun*>& failing, const std::string& cause,
+                            const std::function<bool(const MatrixRun&)>& share_it) const;
   /// The passing and the failing run whose personas differ least.
   std::pair<const MatrixRun*, const MatrixRun*> nearest_pair(
       const std::vector<const MatrixRun*>& failing) const;

@@ -139,19 +139,25 @@ std::vector<FailureGroup> groups_by_cause(const Runs& failing, const CauseFinder
   return groups;
 }
 
-void add_correlations(const Correlations& found, FailureGroup& group) {
+void add_correlations(const PassingPersonas& passing, const Cause& cause, FailureGroup& group) {
+  // A driver that tolerates the mistake would hide the limit that it is about.
+  const Correlations found =
+      passing.correlations(group.runs, group.cause, [&](const MatrixRun& run) {
+        return std::ranges::any_of(
+            run.verdict.journal.findings,
+            [&](const JournalFinding& finding) { return mistake_key(finding) == cause.key; });
+      });
+  // A finding says more than a coincidence would.
+  if (!found.were_used && !cause.is_ending) return;
   group.correlations = found.texts;
-  if (found.texts.empty()) {
-    group.correlation_title = "No single capability sets these personas apart.";
-    return;
-  }
   if (found.texts.size() > max_correlations) {
     group.correlations.resize(max_correlations);
     group.correlations.back() += format(" (and {} more)", found.texts.size() - max_correlations);
   }
-  group.correlation_title = found.were_used
-                                ? "No passing persona has this, which the command asked for:"
-                                : "No passing persona has this, which may be a coincidence:";
+  group.correlation_title = found.texts.empty() ? "No single capability sets them apart."
+                            : found.were_used
+                                ? "This sets them apart, of what the command used or asked for:"
+                                : "This sets them apart, but may be a coincidence:";
 }
 
 }  // namespace
@@ -166,7 +172,8 @@ std::vector<FailureGroup> group_failures(const std::vector<MatrixRun>& runs,
     if (run.verdict.passed() && !run.verdict.is_known_failure) passing.push_back(&run);
   }
   if (failing.empty()) return {};
-  std::vector<FailureGroup> groups = groups_by_cause(failing, CauseFinder(passing, criteria));
+  const CauseFinder finder(passing, criteria);
+  std::vector<FailureGroup> groups = groups_by_cause(failing, finder);
   const PassingPersonas comparison(passing);
   for (std::size_t index = 0; FailureGroup & group : groups) {
     const Verdict& verdict = group.runs.front()->verdict;
@@ -178,7 +185,7 @@ std::vector<FailureGroup> group_failures(const std::vector<MatrixRun>& runs,
     if (passing.empty() || is_our_gap) continue;
     // The finding of a guess already names the fact.
     if (!verdict.doubt && index++ < max_compared_groups) {
-      add_correlations(comparison.correlations(group.runs, group.cause), group);
+      add_correlations(comparison, finder.cause_of(verdict), group);
     }
     const auto [good, bad] = comparison.nearest_pair(group.runs);
     std::vector<std::string> words{"clpersona", "explain", good->argument, bad->argument};

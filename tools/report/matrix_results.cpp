@@ -133,7 +133,7 @@ std::string MatrixResults::table_text() const {
       text += format("  {}\n", printable_line(line));
     }
     if (!group.explain_command.empty()) {
-      text += format("  {}\n", printable_lines(group.explain_command));
+      text += "  " + printable_lines(group.explain_command);
     }
   }
   return text;
