@@ -1,6 +1,7 @@
 """Helpers that run the built command, or run a program with a single real driver."""
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -103,4 +104,4 @@ BROKEN_COMPILERS = {"amd-palm-clover", "amd-rx5500xt-clover", "machine-three-amd
 
 
 def failed_personas(matrix_result):
-    return {line.split()[0] for line in matrix_result.stdout.splitlines() if " FAIL " in line}
+    return set(re.findall(r"^(\S+) .*  (?:FAIL|inconclusive)  ", matrix_result.stdout, re.MULTILINE))

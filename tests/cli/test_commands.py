@@ -185,7 +185,7 @@ def test_the_matrix_reports_what_the_failing_personas_share(tmp_path):
                        junit,
                        "--markdown", markdown, "--logs", tmp_path / "logs", "--", LAUNCHER,
                        status=1)
-    assert "cl_nv_compiler_options" in result.stdout
+    assert "undeclared identifier 'asm'" in result.stdout.split("Failed on ")[1]
     cases = {case.get("name"): case.find("failure") is None
              for case in xml.parse(junit).iter("testcase")}
     assert cases == {name: name.startswith("nvidia") for name in cases} and len(cases) > 8

@@ -159,7 +159,7 @@ class EntryComparison {
       if (own == nullptr || !is_beyond(*own, *nearest_passing)) return {};
       if (nearest_failing == nullptr || is_beyond(*nearest_failing, *own)) nearest_failing = own;
     }
-    return format("is at {} {}; passing personas have at {} {}", below ? "most" : "least",
+    return format("is at {} {}; the others have at {} {}", below ? "most" : "least",
                   marked_text(*nearest_failing), below ? "least" : "most", nearest_passing->text);
   }
 
@@ -205,19 +205,18 @@ class Evidence {
   int weight(const Entry& entry, const std::string& item) const {
     if (journal_.used_devices.empty() && entry.part == Entry::Part::device_list) return 4 * used;
     const std::string name = split(entry.name).back();
-    const bool is_used = entry.query != nullptr ? journal_.counters.was_queried(entry.query->id)
-                         : entry.part == Entry::Part::compiler
-                             ? journal_.counters.failed_builds != 0
-                             : journal_.consulted.contains(name);
+    const bool is_asked = entry.query != nullptr ? journal_.counters.was_queried(entry.query->id)
+                                                 : journal_.consulted.contains(name);
     const std::string word = item.empty() ? name : item.substr(0, item.find_first_of("= "));
     // Without an underscore it may be an ordinary word.
-    if (word.find('_') == std::string::npos) return is_used ? used : 0;
-    const bool is_cause =
-        mentions(cause_, word) || std::ranges::any_of(journal_.findings, [&](const auto& finding) {
-          return finding.cause == word;
-        });
-    return (is_cause ? 2 * used : 0) + (is_used ? used : 0) + (mentions(log_, word) ? 2 : 0) +
-           (!item.empty() && mentions(command_files_, word) ? 1 : 0);
+    if (word.find('_') == std::string::npos) return is_asked ? used : 0;
+    const bool is_cause = mentions(cause_, word) ||
+                          std::ranges::count(journal_.findings, word, &JournalFinding::cause) != 0;
+    const bool is_in_files = !item.empty() && mentions(command_files_, word);
+    const bool is_compiled =
+        is_in_files && entry.part == Entry::Part::compiler && journal_.counters.builds != 0;
+    return (is_cause ? 2 * used : 0) + (is_asked || is_compiled ? used : 0) +
+           (mentions(log_, word) ? 2 : 0) + (is_in_files && !is_compiled ? 1 : 0);
   }
 
  private:

@@ -17,6 +17,8 @@ using Runs = std::vector<const MatrixRun*>;
 /// Looking for correlations takes some milliseconds for each group.
 constexpr std::size_t max_compared_groups = 12;
 constexpr std::size_t max_correlations = 3;
+/// Of more than this, the first few would be an arbitrary choice.
+constexpr std::size_t max_telling_correlations = 9;
 
 struct Cause {
   std::string key;
@@ -149,6 +151,11 @@ void add_correlations(const PassingPersonas& passing, const Cause& cause, Failur
       });
   // A finding says more than a coincidence would.
   if (!found.were_used && !cause.is_ending) return;
+  if (found.texts.size() > max_telling_correlations) {
+    group.correlation_title =
+        format("{} differences set them apart equally well.", found.texts.size());
+    return;
+  }
   group.correlations = found.texts;
   if (found.texts.size() > max_correlations) {
     group.correlations.resize(max_correlations);
