@@ -270,6 +270,8 @@ def test_every_view_fits_and_has_contrast(browser, site, width, scheme):
             ("facts", {"kind": "defect"}),
             ("fact", {"kind": "rule", "name": "local_array_over_limit"}),
             ("conduct", {"q": "local"}),
+            ("conduct", {"kind": "trait", "q": "host"}),
+            ("conduct", {"kind": "order", "q": "clCreateBuffer"}),
             ("conduct", {"kind": "compiler", "q": "macros"})]:
         visit(browser, site, view, **state)
         browser.open_sections()

@@ -72,7 +72,9 @@ std::string image_uses_text(const std::set<persona::ImageUse>& uses) {
   std::map<std::string, std::vector<std::string>, std::greater<>> access_by_types;
   for (const auto& [access, types] : types_by_access) {
     access_by_types[types.size() == image_type_count ? "every image type" : join(types, ", ")]
-        .push_back(without_prefix(flags_text(persona::Symbols::mem_flags, access), "CL_MEM_"));
+        .push_back(access == 0 ? "no flags"
+                               : without_prefix(flags_text(persona::Symbols::mem_flags, access),
+                                                "CL_MEM_"));
   }
   std::vector<std::string> parts;
   parts.reserve(access_by_types.size());
