@@ -81,9 +81,11 @@ add_library(clpersona_runtime OBJECT
   core/context.cpp
   core/defects.cpp
   core/device.cpp
+  core/guesses.cpp
   core/interrupted.cpp
   core/machine.cpp
   core/memory/allocation.cpp
+  core/memory/host_copy_watch.cpp
   core/memory/memory.cpp
   core/memory/pixels.cpp
   core/memory/region.cpp
@@ -115,6 +117,7 @@ add_library(clpersona_runtime OBJECT
   program/build.cpp
   program/build_defects.cpp
   program/build_errors.cpp
+  program/build_guesses.cpp
   program/kernel.cpp
   program/kernel_answers.cpp
   program/kernel_limits.cpp

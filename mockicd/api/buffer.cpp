@@ -36,7 +36,9 @@ void check_sub_buffer_region(RuleContext rules, const Memory& parent,
   };
   if (std::ranges::none_of(parent.context->devices, is_aligned_for)) {
     apply_rule(
-        Rule::sub_buffer_misaligned, rules,
+        Rule::sub_buffer_misaligned,
+        rules.resting_on(
+            alignment_guess(rules.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, 8 * region.origin)),
         "the region's origin ({}) is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN ({} bytes)",
         region.origin, rules.device.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
   }

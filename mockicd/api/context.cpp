@@ -80,7 +80,7 @@ cl_context make_context(const cl_context_properties* properties,
     apply_rule(Rule::context_user_data_without_callback, context->device(),
                "pfn_notify is NULL, but user_data is not");
   }
-  for (Device* device : devices) journal().count_used_device(device->root());
+  for (Device* device : devices) journal().count_used_device(*device);
   context->notify = notify;
   context->notify_data = user_data;
   return context->retained_handle();

@@ -1,6 +1,7 @@
 #include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/submission.hpp"
+#include "mockicd/core/memory/host_copy_watch.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -11,7 +12,10 @@ const Device& device_of(const Event& event) {
 
 std::string polled_status_bytes(Event& event) {
   event.poll();
-  if (event.has_ended()) event.note_observed();
+  if (event.has_ended()) {
+    event.note_observed();
+    HostCopyWatches::note_wait();
+  }
   return bytes_of(event.status());
 }
 

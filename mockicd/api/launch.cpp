@@ -56,8 +56,10 @@ void use_memory_argument(Submission& command, const Kernel& kernel, std::size_t 
   if (parameter.address != CL_KERNEL_ARG_ADDRESS_CONSTANT) return;
   const std::uint64_t limit = command.device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   if (memory->size <= limit) return;
-  apply_kernel_rule(Rule::launch_constant_buffer_over_limit, command, kernel.name(),
-                    "kernel {}: argument {}: {}", kernel.name(), index,
+  apply_kernel_rule(Rule::launch_constant_buffer_over_limit,
+                    RuleContext(command).resting_on(limit_guesses(
+                        command.device, {{CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, memory->size}})),
+                    kernel.name(), "kernel {}: argument {}: {}", kernel.name(), index,
                     exceeds_limit("the __constant buffer's size", memory->size,
                                   "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit));
 }
@@ -123,8 +125,15 @@ void check_local_memory(RuleContext rules, const Kernel& kernel, const KernelOnD
   const std::uint64_t needed = needed_local_bytes(on.built, on.device, arguments);
   const std::uint64_t limit = on.device.number(CL_DEVICE_LOCAL_MEM_SIZE);
   if (needed <= limit) return;
-  apply_kernel_rule(Rule::launch_local_argument_over_limit, rules, kernel.name(), "kernel {}: {}",
-                    kernel.name(),
+  // What the compiler adds to the kernel's own memory may be all that is too much.
+  const bool is_overhead =
+      saturating_add(on.built.code.local_bytes, arguments) <= limit &&
+      known_kernel_answer(on.built, on.device, CL_KERNEL_LOCAL_MEM_SIZE) == nullptr;
+  const Guesses guesses =
+      is_overhead ? compiler_guess(on.device, persona::CompilerFact::kernel_local_overhead, "=0")
+                  : limit_guesses(on.device, {{CL_DEVICE_LOCAL_MEM_SIZE, needed}});
+  apply_kernel_rule(Rule::launch_local_argument_over_limit, rules.resting_on(guesses),
+                    kernel.name(), "kernel {}: {}", kernel.name(),
                     exceeds_limit("its local memory, including __local arguments", needed,
                                   "CL_DEVICE_LOCAL_MEM_SIZE", limit));
 }

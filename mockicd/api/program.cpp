@@ -215,7 +215,13 @@ CL_ENTRY cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const 
   return CL_CALL(context, il, length)(errcode_ret, [&] {
     auto& owner = from_handle<Context>(context);
     if (!supports_il(owner)) {
-      apply_rule(Rule::program_il_unsupported, owner.device(), "CL_DEVICE_IL_VERSION is empty");
+      const std::string version =
+          compiler::spirv_version_name({static_cast<const char*>(il), il != nullptr ? length : 0});
+      const Guesses guesses =
+          version.empty() ? Guesses()
+                          : answer_guess(owner.device(), CL_DEVICE_IL_VERSION, "=" + version);
+      apply_rule(Rule::program_il_unsupported, RuleContext(owner.device()).resting_on(guesses),
+                 "CL_DEVICE_IL_VERSION is empty");
     }
     const Ref<Program> program = create<Program>(owner, ProgramOrigin::il, owner.devices);
     if (il == nullptr || length == 0) {

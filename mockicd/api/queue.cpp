@@ -124,13 +124,17 @@ void check_device_queue(const Context& context, const Device& device,
   }
   if (size > max_size) {
     apply_rule(
-        Rule::queue_on_device_over_size, device, "{}",
-        exceeds_limit("CL_QUEUE_SIZE", size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
+        Rule::queue_on_device_over_size,
+        RuleContext(device).resting_on(
+            limit_guesses(device, {{CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, size}})),
+        "{}", exceeds_limit("CL_QUEUE_SIZE", size, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", max_size));
   }
   const auto others = std::ranges::count(context.device_queues, &device,
                                          [](Queue* queue) { return queue->device.get(); });
   if (static_cast<std::uint64_t>(others) >= max_queues) {
-    apply_rule(Rule::queue_on_device_over_count, device,
+    apply_rule(Rule::queue_on_device_over_count,
+               RuleContext(device).resting_on(
+                   limit_guesses(device, {{CL_DEVICE_MAX_ON_DEVICE_QUEUES, max_queues + 1}})),
                "another device queue would exceed CL_DEVICE_MAX_ON_DEVICE_QUEUES ({})", max_queues);
   }
 }

@@ -19,7 +19,9 @@ Partition partition_equally(const Device& parent, Property size) {
     apply_rule(Rule::partition_equally_zero, parent,
                "CL_DEVICE_PARTITION_EQUALLY asks for 0 compute units");
   if (units > total) {
-    apply_rule(Rule::partition_equally_over_units, parent,
+    apply_rule(Rule::partition_equally_over_units,
+               RuleContext(parent).resting_on(
+                   limit_guesses(parent, {{CL_DEVICE_MAX_COMPUTE_UNITS, units}})),
                "CL_DEVICE_PARTITION_EQUALLY ({}) exceeds CL_DEVICE_MAX_COMPUTE_UNITS ({})", units,
                total);
   }
@@ -57,9 +59,12 @@ Partition plan_partition(const Device& parent, const Property* properties) {
   if (scheme == 0 || std::ranges::count(listed, scheme) == 0) {
     const bool is_known =
         scheme >= CL_DEVICE_PARTITION_EQUALLY && scheme <= CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
-    apply_rule(is_known ? Rule::partition_unsupported : Rule::partition_unknown_scheme, parent,
-               "CL_DEVICE_PARTITION_PROPERTIES does not list {}",
-               persona::symbol_name(persona::Symbols::partition, scheme));
+    const std::string name = persona::symbol_name(persona::Symbols::partition, scheme);
+    const Guesses guesses =
+        is_known ? answer_guess(parent, CL_DEVICE_PARTITION_PROPERTIES, "+=" + name) : Guesses();
+    apply_rule(is_known ? Rule::partition_unsupported : Rule::partition_unknown_scheme,
+               RuleContext(parent).resting_on(guesses),
+               "CL_DEVICE_PARTITION_PROPERTIES does not list {}", name);
     return {};
   }
   if (scheme == CL_DEVICE_PARTITION_EQUALLY) return partition_equally(parent, properties[1]);

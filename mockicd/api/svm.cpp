@@ -77,7 +77,7 @@ CL_ENTRY void* CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags
     if (size == 0) apply_rule(Rule::svm_zero_size, rules, "size is 0");
     if (size > owner.max_allocation() && !has_unrestricted_size(rules.device, flags)) {
       apply_rule(
-          Rule::svm_over_max_alloc, rules, "{}",
+          Rule::svm_over_max_alloc, rules.resting_on(allocation_guess(rules.device, size)), "{}",
           exceeds_limit("size", size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", owner.max_allocation()));
     }
     if (alignment != 0 && !std::has_single_bit(alignment)) {

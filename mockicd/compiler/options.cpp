@@ -14,18 +14,6 @@ namespace {
 using persona::BuildOption;
 using persona::CompilerFact;
 
-/// Finds the option that `word` spells, either alone or with its value attached.
-const BuildOption* find_build_option(std::string_view word) {
-  for (const BuildOption& option : persona::all_build_options()) {
-    if (!word.starts_with(option.spelling)) continue;
-    if (word.size() == option.spelling.size() || option.spelling == "-U" ||
-        option.example.starts_with(word[option.spelling.size()])) {
-      return &option;
-    }
-  }
-  return nullptr;
-}
-
 class OptionParser {
  public:
   OptionParser(std::string_view text, const Target& target, Tool tool)
@@ -123,12 +111,6 @@ class OptionParser {
     }
   }
 
-  bool is_accepted(const BuildOption& option) const {
-    if (persona::is_option_of_extension(target_.device, option)) return true;
-    return option.since == 0 ? target_.facts.lists(CompilerFact::options, option.spelling)
-                             : !target_.facts.lists(CompilerFact::refused_options, option.spelling);
-  }
-
   void parse_flag(const std::string& word) {
     const BuildOption* option = find_build_option(word);
     // A profile may list options that our table lacks. They are accepted and have no effect.
@@ -136,7 +118,7 @@ class OptionParser {
         target_.facts.lists(CompilerFact::options, word.substr(0, word.find('=')))) {
       return;
     }
-    if (option == nullptr || !is_accepted(*option)) {
+    if (option == nullptr || !accepts_option(target_, *option)) {
       throw Failure{
           Failure::Cause::unknown_option,
           target_.log_line(CompilerFact::log_unknown_option, "error: unknown option '{}'", word),
@@ -161,6 +143,23 @@ class OptionParser {
 };
 
 }  // namespace
+
+const BuildOption* find_build_option(std::string_view word) {
+  for (const BuildOption& option : persona::all_build_options()) {
+    if (!word.starts_with(option.spelling)) continue;
+    if (word.size() == option.spelling.size() || option.spelling == "-U" ||
+        option.example.starts_with(word[option.spelling.size()])) {
+      return &option;
+    }
+  }
+  return nullptr;
+}
+
+bool accepts_option(const Target& target, const BuildOption& option) {
+  if (persona::is_option_of_extension(target.device, option)) return true;
+  return option.since == 0 ? target.facts.lists(CompilerFact::options, option.spelling)
+                           : !target.facts.lists(CompilerFact::refused_options, option.spelling);
+}
 
 bool Options::has(std::string_view spelling) const {
   return std::ranges::count(flags, spelling, &BuildOption::spelling) != 0;

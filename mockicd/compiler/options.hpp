@@ -22,6 +22,10 @@ struct Options {
   bool creates_library = false;
 };
 
+/// Finds the option that `word` spells, either alone or with its value attached.
+const persona::BuildOption* find_build_option(std::string_view word);
+bool accepts_option(const Target& target, const persona::BuildOption& option);
+
 enum class Tool : std::uint8_t { compiler, linker };
 
 /// Throws Failure for an option that the target's driver rejects, or skips it if `lenient` is set.

@@ -129,4 +129,10 @@ std::string SpirvModule::bytes() const {
   return {reinterpret_cast<const char*>(words_.data()), words_.size() * 4};
 }
 
+std::string spirv_version_name(std::string_view bytes) {
+  if (bytes.size() < 8 || !bytes.starts_with("\x03\x02\x23\x07")) return {};
+  return format("SPIR-V_{:d}.{:d}", static_cast<unsigned char>(bytes[6]),
+                static_cast<unsigned char>(bytes[5]));
+}
+
 }  // namespace clpersona::mockicd::compiler

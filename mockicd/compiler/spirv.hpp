@@ -36,4 +36,7 @@ class SpirvModule {
   std::multimap<cl_uint, Constant> constants_;
 };
 
+/// As CL_DEVICE_IL_VERSION names it: "SPIR-V_1.2". Empty unless the bytes start as a module does.
+std::string spirv_version_name(std::string_view bytes);
+
 }  // namespace clpersona::mockicd::compiler

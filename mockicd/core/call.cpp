@@ -4,8 +4,10 @@
 
 #include "mockicd/core/context.hpp"
 #include "mockicd/core/defects.hpp"
+#include "mockicd/core/guesses.hpp"
 #include "mockicd/core/hooks.hpp"
 #include "mockicd/core/interrupted.hpp"
+#include "mockicd/core/memory/host_copy_watch.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 
@@ -90,6 +92,7 @@ cl_int Call::run_locked(const Body& body) {
 }
 
 void Call::finish_callbacks() {
+  if (is_blocking_ && !has_failed_) HostCopyWatches::note_wait();
   if (this_thread.callback_depth >= max_callback_depth) {
     move_callbacks(callbacks_, this_thread.calling_back->callbacks_);
   }
@@ -122,6 +125,10 @@ void Call::report(Rejection rejection, const char* function, Context* context) {
   if (rejection.subject.empty() && function == this->function())
     rejection.subject = subject_of_call(api_call_);
   report_finding(function, rejection);
+  for (const Guess& guess : rejection.guesses)
+    report_finding(function, guess_finding(rejection, guess));
+  has_failed_ = true;
+  HostCopyWatches::note_failure();
   notify(context, function, rejection.message);
 }
 

@@ -139,6 +139,7 @@ class Call {
   std::vector<std::function<void()>> callbacks_;
   std::uint64_t awaited_job_ = 0;
   bool is_blocking_ = false;
+  bool has_failed_ = false;
   bool has_scheduled_job_ = false;
 };
 

@@ -87,6 +87,10 @@ void apply_outcome(const Outcome& outcome, Rule rule, RuleContext rules, fmt::st
                           deviation(outcome, specified, rules.device.persona_name()) +
                           citation(rule, rules.device, rules.details, outcome),
                       FindingKind::rejected, std::string(rules.subject)};
+  if (outcome.kind != Outcome::Kind::accepted) {
+    rejection.guesses =
+        rules.guesses != nullptr ? *rules.guesses : rule_guesses(rules.device, rule, rules.details);
+  }
   if (outcome.kind == Outcome::Kind::accepted) {
     if (!call.ranking.holds_rejection())
       call.add_finding(FindingKind::tolerated, rejection.cause, rejection.message, rules.subject);

@@ -4,6 +4,7 @@
 
 #include "mockicd/core/base/rejection.hpp"
 #include "mockicd/core/device.hpp"
+#include "mockicd/core/guesses.hpp"
 
 namespace clpersona::mockicd {
 
@@ -34,12 +35,21 @@ struct RuleContext {
     return named;
   }
 
+  /// The guesses must live until the rule has been applied.
+  RuleContext resting_on(const Guesses& those) const {
+    RuleContext doubtful = *this;
+    doubtful.guesses = &those;
+    return doubtful;
+  }
+
   const Device& device;
   DeferredErrorSlot* deferred = nullptr;
   /// What a profile may narrow a rule's outcome to.
   Details details;
   /// See Rejection::subject.
   std::string_view subject;
+  /// Those that put the call into the rule's situation. Null leaves them to rule_guesses().
+  const Guesses* guesses = nullptr;
 };
 
 /// The driver's outcome if it is known and the run is not strict, or else the specification's.

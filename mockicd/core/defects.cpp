@@ -14,8 +14,16 @@ constexpr std::string_view quick_functions =
 
 }  // namespace
 
+Guesses defect_guess(const NamedDefect& named) {
+  if (!named.second.is_shipped) return {};
+  return {{named.first, "reported in " + named.second.source, named.first + "=off"}};
+}
+
 Rejection defect_rejection(const NamedDefect& named, cl_int code, const std::string& reason) {
-  return {named.first, code, reason + persona::defect_notice(named)};
+  return {.cause = named.first,
+          .code = code,
+          .message = reason + persona::defect_notice(named),
+          .guesses = defect_guess(named)};
 }
 
 const NamedDefect* defect_of_call(const Device& device) {

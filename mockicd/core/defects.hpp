@@ -25,6 +25,9 @@ const NamedDefect* find_defect(const Device& device, persona::Defect::Trigger tr
   return nullptr;
 }
 
+/// The table of known defects comes from reports. A profile's own defect is no guess.
+Guesses defect_guess(const NamedDefect& named);
+
 /// The error that the defect causes. Its notice is added to the reason.
 Rejection defect_rejection(const NamedDefect& named, cl_int code, const std::string& reason);
 

@@ -16,6 +16,10 @@ const void* dispatch_table();
 /// Defined in observe/journal.cpp.
 void report_finding(std::string_view function, const Rejection& finding);
 
+/// Adds to the number of reasons for a finding that holds only if the run fails. Defined in
+/// observe/journal.cpp.
+void count_suspicion(std::string_view function, const Rejection& finding, int change);
+
 /// Tells the command that a known defect has decided something. Defined in observe/journal.cpp.
 void report_consulted_defect(const std::string& name);
 

@@ -54,6 +54,13 @@ Device* Machine::device(std::size_t number) const {
   return nullptr;
 }
 
+std::size_t Machine::number_of(const Device& own) const {
+  if (own.parent) return number_of(*own.parent);
+  std::size_t number = 0;
+  while (device(number) != &own) ++number;
+  return number;
+}
+
 Machine& current_machine() {
   Machine*& machine = Runtime::get().machine;
   if (machine == nullptr) {

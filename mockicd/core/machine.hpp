@@ -15,6 +15,8 @@ class Machine {
 
   /// By its number among the devices of all platforms, from 0. Null past the last.
   Device* device(std::size_t number) const;
+  /// That of the device, or of its root.
+  std::size_t number_of(const Device& own) const;
 
   const persona::Profile profile;
   /// Follow the specification exactly, with the least helpful timing and memory contents it allows.

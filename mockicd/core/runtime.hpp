@@ -71,6 +71,7 @@ class RuntimePart {
     unit_cache,
     executor_choice,
     executors,
+    host_copy_watches,
     observer,
     journal,
     count

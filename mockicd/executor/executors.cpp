@@ -16,9 +16,12 @@ bool Executors::run(const Launch& launch) {
   for (Executor* each : in_order_) {
     if (each->handles(launch.kernel)) candidates.push_back(each);
   }
-  return std::ranges::any_of(candidates, [&](Executor* each) {
+  launch.before_work(operands);
+  const bool has_run = std::ranges::any_of(candidates, [&](Executor* each) {
     return each->run(launch, operands, each != candidates.back());
   });
+  launch.after_work(operands);
+  return has_run;
 }
 
 void Executors::call_on_all(void (Executor::*hook)()) {

@@ -57,6 +57,7 @@ void report_kernel_findings(const Launch& launch, std::span<const KernelFinding>
       const NamedDefect& defect = *page_fault_defect(launch.kernel.device);
       told.code = persona::parse_outcome(defect.second.outcome).code;
       told.message += persona::defect_notice(defect);
+      told.guesses = defect_guess(defect);
       failure = std::move(told);
       lose_context(launch.context(), defect);
     } else if (!failure && launch.kernel.device.strict && is_out_of_bounds) {

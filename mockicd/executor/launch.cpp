@@ -43,6 +43,12 @@ void Operand::check_can_be_passed() const {
                format("the argument {} is not set to an image of its type", parameter->name));
 }
 
+bool Operand::may_be_written() const {
+  return !is_read_only && parameter->address != CL_KERNEL_ARG_ADDRESS_CONSTANT &&
+         parameter->access != CL_KERNEL_ARG_ACCESS_READ_ONLY &&
+         (parameter->qualifiers & CL_KERNEL_ARG_TYPE_CONST) == 0;
+}
+
 Launch::Launch(Kernel& kernel_object, const KernelOnDevice& on, const NDRange& initial_range)
     : kernel(on),
       range(initial_range),
@@ -96,6 +102,23 @@ std::vector<Operand> Launch::operands() const {
     operand.type = memory.type;
   }
   return all;
+}
+
+void Launch::before_work(std::span<const Operand> operands) const {
+  for (std::size_t index = 0; index < bound_.size(); ++index) {
+    HostCopyWatch* watch = bound_[index].watch();
+    if (watch == nullptr) continue;
+    watch->note_use();
+    if (operands[index].may_be_written()) watch->before_launch(operands[index].bytes);
+  }
+}
+
+void Launch::after_work(std::span<const Operand> operands) const {
+  for (std::size_t index = 0; index < bound_.size(); ++index) {
+    HostCopyWatch* watch = bound_[index].watch();
+    if (watch != nullptr && operands[index].may_be_written())
+      watch->after_launch(operands[index].bytes, function, kernel.built.name());
+  }
 }
 
 }  // namespace clpersona::mockicd::executor

@@ -28,6 +28,9 @@ struct Operand {
   /// Fails for a pipe, a device queue, or an image that is not of the parameter's type.
   void check_can_be_passed() const;
 
+  /// Whether neither the object's flags nor the parameter's type forbid it.
+  bool may_be_written() const;
+
   const persona::Parameter* parameter = nullptr;  ///< null for memory reached through pointers
   std::string value;
   std::size_t local_bytes = 0;
@@ -52,6 +55,10 @@ class Launch {
   /// clSetKernelExecInfo.
   std::vector<Operand> operands() const;
 
+  // Around the work, for the arguments that have a HostCopyWatch.
+  void before_work(std::span<const Operand> operands) const;
+  void after_work(std::span<const Operand> operands) const;
+
   Context& context() const { return *program_->context; }
 
   const KernelOnDevice kernel;
@@ -61,6 +68,8 @@ class Launch {
 
  private:
   struct Bound {
+    HostCopyWatch* watch() const { return memory ? memory->host_copy_watch() : nullptr; }
+
     Operand operand;
     Ref<Memory> memory;
     std::shared_ptr<SharedAllocation> allocation;

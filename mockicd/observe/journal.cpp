@@ -27,22 +27,17 @@ void print_finding(const Finding& finding, std::string_view suffix) {
                        finding.function, finding.message, suffix));
 }
 
+std::string finding_members(std::string_view function, const Rejection& told) {
+  return format(
+      R"("kind":"{}","function":"{}","cause":{},"error":{},"subject":{},"setting":{},"message":{})",
+      persona::finding_kind_names.at(static_cast<std::size_t>(told.kind)), function,
+      json_string(told.cause),
+      json_string(told.code != CL_SUCCESS ? persona::error_name(told.code) : ""),
+      json_string(told.subject), json_string(told.setting), json_string(told.message));
+}
+
 std::string finding_line(const Finding& finding, std::size_t count) {
-  return format(R"({{"event":"finding","kind":"{}","function":"{}",{},"message":{},"count":{}}})",
-                persona::finding_kind_names.at(static_cast<std::size_t>(finding.kind)),
-                finding.function, finding.identity, json_string(finding.message), count);
-}
-
-std::string identity_json(const Rejection& told) {
-  return format(R"("cause":{},"error":{},"subject":{})", json_string(told.cause),
-                json_string(told.code != CL_SUCCESS ? persona::error_name(told.code) : ""),
-                json_string(told.subject));
-}
-
-std::size_t number_in_machine(const Device& device) {
-  std::size_t number = 0;
-  while (device.platform.machine.device(number) != &device) ++number;
-  return number;
+  return format(R"({{"event":"finding",{},"count":{}}})", finding.members, count);
 }
 
 std::string journal_path() {
@@ -84,6 +79,10 @@ void report_finding(std::string_view function, const Rejection& finding) {
   journal().add_finding(function, finding);
 }
 
+void count_suspicion(std::string_view function, const Rejection& finding, int change) {
+  journal().count_suspicion(function, finding, change);
+}
+
 void report_consulted_defect(const std::string& name) { journal().add_consulted_defect(name); }
 
 void report_loss(std::string_view cause) { journal().add_loss(cause); }
@@ -110,7 +109,7 @@ void Journal::add_finding(std::string_view function, const Rejection& told) {
       findings_.size());
   if (is_new) {
     Finding& finding = findings_.emplace_back(
-        Finding{told.kind, std::string(function), told.message, identity_json(told)});
+        Finding{told.kind, std::string(function), told.message, finding_members(function, told)});
     if (file_) finding.repeats_in_file = file_->add_line(finding_line(finding, 1));
     print_finding(finding, "");
     return;
@@ -141,11 +140,11 @@ void Journal::count_build(bool succeeded) {
 }
 
 void Journal::count_used_device(const Device& device) {
-  counters_->used_devices.add(number_in_machine(device));
+  counters_->used_devices.add(device.platform.machine.number_of(device));
 }
 
 void Journal::count_queried_device(const Device& device) {
-  counters_->queried_devices.add(number_in_machine(device));
+  counters_->queried_devices.add(device.platform.machine.number_of(device));
 }
 
 LaunchTally& Journal::tally_of(std::string_view kernel) {
@@ -154,11 +153,26 @@ LaunchTally& Journal::tally_of(std::string_view kernel) {
 }
 
 void Journal::set_unrun(LaunchTally& tally, bool is_unrun) {
-  if (tally.count_in_file != nullptr) {
-    *tally.count_in_file = is_unrun ? 0 : static_cast<std::uint64_t>(-1);
+  const bool needs_line = file_ && tally.count_in_file == nullptr;
+  switch_line(tally.count_in_file,
+              needs_line ? format(R"("event":"unrun","kernel":{})", json_string(tally.kernel)) : "",
+              is_unrun);
+}
+
+void Journal::count_suspicion(std::string_view function, const Rejection& told, int change) {
+  const std::string members = R"("event":"suspicion",)" + finding_members(function, told);
+  auto& [count, repeats_in_file] = suspicions_[members];
+  const bool was_on = count > 0;
+  count += change;
+  if (was_on != (count > 0)) switch_line(repeats_in_file, members, !was_on);
+}
+
+/// The command adds up the counts. A line in the second file cannot change, so another follows it.
+void Journal::switch_line(std::uint64_t*& repeats_in_file, std::string_view members, bool is_on) {
+  if (repeats_in_file != nullptr) {
+    *repeats_in_file = is_on ? 0 : static_cast<std::uint64_t>(-1);
   } else if (file_) {
-    tally.count_in_file = file_->add_line(format(R"({{"event":"unrun","kernel":{},"count":{}}})",
-                                                 json_string(tally.kernel), is_unrun ? 1 : -1));
+    repeats_in_file = file_->add_line(format(R"({{{},"count":{}}})", members, is_on ? 1 : -1));
   }
 }
 
@@ -179,6 +193,7 @@ void Journal::reset() {
 void Journal::after_fork_in_child() {
   findings_.clear();
   finding_indexes_.clear();
+  suspicions_.clear();
   own_counters_ = {};
   for (auto& [name, tally] : tallies_) tally = {name};
 }

@@ -21,8 +21,8 @@ class Device;
 struct Finding {
   FindingKind kind;
   std::string function;
-  std::string message;   ///< of its first occurrence
-  std::string identity;  ///< the other members of its line in the file, as JSON
+  std::string message;  ///< of its first occurrence
+  std::string members;  ///< of its line in the file, as JSON
   std::size_t repeats = 0;
   std::uint64_t* repeats_in_file = nullptr;
 };
@@ -42,6 +42,9 @@ class Journal final : public RuntimePart {
   /// A fault rule has fired for the first time.
   void add_fault(std::string_view function, std::string_view rule);
 
+  /// See count_suspicion().
+  void count_suspicion(std::string_view function, const Rejection& told, int change);
+
   /// See report_consulted_defect().
   void add_consulted_defect(const std::string& name);
 
@@ -56,7 +59,7 @@ class Journal final : public RuntimePart {
     persona::add_to_counter(counters_->trace_bytes, size);
   }
   void count_build(bool succeeded);
-  /// A context was created for this root device.
+  /// A context was created for this device.
   void count_used_device(const Device& device);
   void count_queried_device(const Device& device);
   LaunchTally& tally_of(std::string_view kernel);
@@ -95,6 +98,8 @@ class Journal final : public RuntimePart {
  private:
   std::uint64_t increment(std::uint64_t& counter);
   void set_unrun(LaunchTally& tally, bool is_unrun);
+  /// Turns a line on or off. `members` are those of its JSON but for the count.
+  void switch_line(std::uint64_t*& repeats_in_file, std::string_view members, bool is_on);
 
   std::optional<JournalFile> file_;
   std::string mailbox_;
@@ -104,6 +109,8 @@ class Journal final : public RuntimePart {
   std::vector<Finding> findings_;
   std::map<std::string, std::size_t> finding_indexes_;
   std::map<std::string, LaunchTally, std::less<>> tallies_;
+  /// By the members of their lines: how many objects are suspect, and the repeats in the file.
+  std::map<std::string, std::pair<std::int64_t, std::uint64_t*>> suspicions_;
   std::set<std::string> consulted_defects_;
 };
 

@@ -8,6 +8,7 @@
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/build_defects.hpp"
 #include "mockicd/program/build_errors.hpp"
+#include "mockicd/program/build_guesses.hpp"
 #include "mockicd/program/executor_choice.hpp"
 #include "mockicd/program/kernel_limits.hpp"
 #include "mockicd/program/unit_cache.hpp"
@@ -68,7 +69,9 @@ class Builder {
     } else {
       require_working_compiler();
       apply_option_defects(build_, device_, step_code());
-      build_.binary.units = {compiled(std::move(input))};
+      compiling_ = &input;
+      build_.binary.units = {compiled(input)};
+      compiling_ = nullptr;
       build_.log = build_.binary.units[0]->log;
       apply_code_defects(build_, device_, *build_.binary.units[0], step_code());
     }
@@ -133,8 +136,17 @@ class Builder {
     if (error == 0) return;
     const cl_int code = -static_cast<cl_int>(std::min<std::uint64_t>(error, INT32_MAX));
     build_.log = target_.facts.text(persona::CompilerFact::log_broken_compiler);
-    reject("broken_compiler_error", code == CL_BUILD_PROGRAM_FAILURE ? step_code() : code,
-           "this machine's compiler fails on every program: {}", first_error(build_.log));
+    throw Rejection{
+        .cause = "broken_compiler_error",
+        .code = code == CL_BUILD_PROGRAM_FAILURE ? step_code() : code,
+        .message = "this machine's compiler fails on every program: " + first_error(build_.log),
+        .guesses = compiler_guess(device_, persona::CompilerFact::broken_compiler_error, "=0")};
+  }
+
+  Guesses guesses_of(const Failure& failure) const {
+    if (compiling_ != nullptr) return guesses_behind(failure, device_, *compiling_);
+    return failure.cause == Failure::Cause::unknown_option ? option_guesses(device_, build_.options)
+                                                           : Guesses();
   }
 
   /// Returns only if the driver carries on despite the failure.
@@ -145,9 +157,12 @@ class Builder {
     }
     const std::string subject =
         failure.subject.empty() ? subject_of_error(failure.log) : failure.subject;
-    apply_rule(
-        failure_rules[static_cast<std::size_t>(failure.cause)][static_cast<std::size_t>(step_)],
-        RuleContext(device_).about(subject), "{}", first_error(failure.log));
+    const Rule rule =
+        failure_rules[static_cast<std::size_t>(failure.cause)][static_cast<std::size_t>(step_)];
+    const Guesses guesses =
+        outcome_of(rule, device_) != Outcome() ? guesses_of(failure) : Guesses();
+    apply_rule(rule, RuleContext(device_).about(subject).resting_on(guesses), "{}",
+               first_error(failure.log));
     build_.log.resize(build_.log.size() - failure.log.size());
   }
 
@@ -172,7 +187,7 @@ class Builder {
     }
   }
 
-  UnitPointer compiled(compiler::UnitInput input) {
+  UnitPointer compiled(const compiler::UnitInput& input) {
     const compiler::Options parsed = options(compiler::Tool::compiler);
     if (parsed.has_space_in_include_directory) {
       apply_rule(Rule::build_quoted_include, device_,
@@ -184,8 +199,7 @@ class Builder {
     if (unit) return unit;
     const auto with_code =
         executor_choice().is_engine() ? compiler::CodeKind::runnable : compiler::CodeKind::none;
-    run_compiler(
-        [&] { unit = compiler::compile_unit(target_, std::move(input), parsed, with_code); });
+    run_compiler([&] { unit = compiler::compile_unit(target_, input, parsed, with_code); });
     cache.add(std::move(key), unit);
     return unit;
   }
@@ -230,8 +244,9 @@ class Builder {
       if (target_.holds(persona::CompilerFact::accepts_undefined_variables, nullptr)) {
         for (const std::string& name : kernel.undefined_variables) kernel.undefined.erase(name);
       }
-      if (kernel.undefined.empty()) kernel.undefined = unreached;
-      build_.kernels.push_back({std::move(kernel)});
+      const bool reaches_none = kernel.undefined.empty();
+      if (reaches_none) kernel.undefined = unreached;
+      build_.kernels.push_back({.code = std::move(kernel), .is_undefined_unreached = reaches_none});
     }
   }
 
@@ -250,6 +265,7 @@ class Builder {
   Device& device_;
   const compiler::Target& target_;
   const BuildStep step_;
+  const compiler::UnitInput* compiling_ = nullptr;
 };
 
 template <class Work>

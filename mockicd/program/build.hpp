@@ -20,6 +20,7 @@ struct LimitViolation {
   std::string message;
   std::string log_line;
   std::string subject;  ///< the kernel, or the function that is not defined
+  Guesses guesses;
 };
 
 struct BuiltKernel {
@@ -29,6 +30,7 @@ struct BuiltKernel {
   const persona::RecordedKernel* recorded = nullptr;
   std::vector<LimitViolation> limit_violations;
   bool is_built_in = false;                     ///< its signature is then unknown
+  bool is_undefined_unreached = false;          ///< only other code calls the undefined functions
   mutable std::optional<std::uint64_t> weight;  ///< once kernel_weight.cpp has needed it
   mutable LaunchTally* tally = nullptr;         ///< once it has been launched
 };

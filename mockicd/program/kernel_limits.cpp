@@ -37,7 +37,9 @@ constexpr ArgumentLimit argument_limits[] = {
 class LimitChecker {
  public:
   LimitChecker(const BuiltKernel& kernel, const Device& device)
-      : code_(kernel.code), device_(device) {}
+      : code_(kernel.code),
+        device_(device),
+        is_undefined_unreached_(kernel.is_undefined_unreached) {}
 
   void check_code(bool is_linked) {
     for (const std::string& function : code_.undefined) {
@@ -46,6 +48,11 @@ class LimitChecker {
       found.back().log_line = device_.target().log_line(
           CompilerFact::log_undefined_function, "error: undefined reference to '{}'", function);
       found.back().subject = function;
+      if (is_undefined_unreached_) {
+        found.back().guesses =
+            compiler_guess(device_, CompilerFact::refuses_unreached_undefined_calls,
+                           format("-={}", device_.target().effective_language(nullptr).name));
+      }
     }
     if (code_.is_recursive) {
       add(Rule::build_recursion, "it calls a recursive function", Outcome::Stage::build);
@@ -76,6 +83,7 @@ class LimitChecker {
       has_too_many = true;
       add(limit.rule, format("its number of such arguments ({}) exceeds {} ({})", count,
                              name_of(limit.query), device_.number(limit.query)));
+      found.back().guesses = limit_guesses(device_, {{limit.query, count}});
     }
     std::uint64_t bytes = 0;
     for (const Parameter& parameter : parameters) bytes += parameter.size;
@@ -91,6 +99,7 @@ class LimitChecker {
         format(
             "its reqd_work_group_size ({} work-items) exceeds CL_DEVICE_MAX_WORK_GROUP_SIZE ({})",
             items, device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
+    found.back().guesses = limit_guesses(device_, {{CL_DEVICE_MAX_WORK_GROUP_SIZE, items}});
     const std::uint64_t accepted =
         device_.target().facts.number(CompilerFact::required_group_limit);
     if (items <= accepted && !device_.strict) found.back().outcome = {};
@@ -107,6 +116,7 @@ class LimitChecker {
     if (bytes <= device_.number(query)) return false;
     add(rule, exceeds_limit(format("the size of its {}", what), bytes, name_of(query),
                             device_.number(query)));
+    found.back().guesses = limit_guesses(device_, {{query, bytes}});
     return true;
   }
 
@@ -126,6 +136,7 @@ class LimitChecker {
 
   const compiler::LinkedKernel& code_;
   const Device& device_;
+  const bool is_undefined_unreached_;
 };
 
 }  // namespace
@@ -153,7 +164,8 @@ void apply_limit_rule(const LimitViolation& violation, RuleContext rules, bool i
       violation.rule != Rule::link_undefined_function) {
     outcome.code = CL_LINK_PROGRAM_FAILURE;
   }
-  apply_outcome(outcome, violation.rule, rules.about(violation.subject), "{}",
+  apply_outcome(outcome, violation.rule,
+                rules.about(violation.subject).resting_on(violation.guesses), "{}",
                 fmt::make_format_args(violation.message));
 }
 

@@ -78,6 +78,11 @@ class RangeCheck {
                       format_arguments(pattern, fmt::make_format_args(arguments...)));
   }
 
+  void apply_group_rule(Rule rule, const Guesses& guesses, const std::string& message) const {
+    apply_kernel_rule(rule, rules_.resting_on(guesses), kernel_.built.name(), "kernel {}: {}",
+                      kernel_.built.name(), message);
+  }
+
   bool read_arguments(const RangeArguments& given) {
     if (given.dimensions == 0) {
       apply_rule_here(Rule::launch_zero_dimensions, "work_dim is 0");
@@ -144,11 +149,13 @@ class RangeCheck {
          axis < std::min<std::size_t>(range_.dimensions, limits.size() / width); ++axis) {
       const std::size_t limit = persona::bytes_number(limits.substr(axis * width, width));
       if (range_.local[axis] <= limit) continue;
-      return apply_rule_here(
+      return apply_group_rule(
           axis == 2 ? Rule::launch_group_over_third_dimension
                     : Rule::launch_group_over_first_dimension,
-          "local_work_size[{0}] ({1}) exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES[{0}] ({2})", axis,
-          range_.local[axis], limit);
+          limit_guesses(device_, {{CL_DEVICE_MAX_WORK_ITEM_SIZES, range_.local[axis], axis},
+                                  {CL_DEVICE_MAX_WORK_GROUP_SIZE, item_count(range_.local)}}),
+          format("local_work_size[{0}] ({1}) exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES[{0}] ({2})",
+                 axis, range_.local[axis], limit));
     }
     const std::size_t items = item_count(range_.local);
     if (items >
@@ -160,10 +167,11 @@ class RangeCheck {
     const std::size_t of_kernel = declared_group_size(kernel_);
     const bool is_planned = kernel_.may_plan_group_size && items <= of_kernel;
     if (items > device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE) && !is_planned) {
-      return apply_rule_here(
+      return apply_group_rule(
           Rule::launch_group_over_device,
-          "local_work_size ({} work-items) exceeds CL_DEVICE_MAX_WORK_GROUP_SIZE ({})", items,
-          device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+          limit_guesses(device_, {{CL_DEVICE_MAX_WORK_GROUP_SIZE, items}}),
+          format("local_work_size ({} work-items) exceeds CL_DEVICE_MAX_WORK_GROUP_SIZE ({})",
+                 items, device_.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
     }
     if (range_.local == required()) return;
     const bool is_tolerated = outcome_here(Rule::launch_group_over_kernel) == Outcome{};
@@ -180,12 +188,31 @@ class RangeCheck {
       excess += persona::defect_notice(*defect);
     }
     if (!is_tolerated || launches_at_any_weight(items))
-      return apply_rule_here(Rule::launch_group_over_kernel, "{}", excess);
+      return apply_group_rule(Rule::launch_group_over_kernel, kernel_size_guesses(items, defect),
+                              excess);
     Call::current().add_finding(
         FindingKind::tolerated, persona::rule_info(Rule::launch_group_over_kernel).name,
         format("kernel {}: {}; {} tolerates this only if the kernel needs few enough "
                "registers, other drivers return CL_INVALID_WORK_GROUP_SIZE",
                kernel_.built.name(), excess, device_.persona_name()));
+  }
+
+  /// Why CL_KERNEL_WORK_GROUP_SIZE is less than `items`, unless the source or a recording says so.
+  Guesses kernel_size_guesses(std::size_t items, const NamedDefect* defect) const {
+    constexpr auto fact = persona::CompilerFact::kernel_work_group_size;
+    if (known_kernel_answer(kernel_.built, device_, CL_KERNEL_WORK_GROUP_SIZE) != nullptr ||
+        required()[0] != 0 || planned_group_size(kernel_) != 0)
+      return {};
+    Guesses guesses;
+    if (const std::uint64_t usual = device_.target().facts.number(fact);
+        usual != 0 && items > usual) {
+      guesses = compiler_guess(device_, fact, format("={}", items));
+      if (guesses.empty()) return {};
+    }
+    if (defect == nullptr || items <= defect->second.work_group_size) return guesses;
+    Guesses of_defect = defect_guess(*defect);
+    if (!of_defect.empty()) of_defect.insert(of_defect.end(), guesses.begin(), guesses.end());
+    return of_defect;
   }
 
   Outcome outcome_here(Rule rule) const {
@@ -215,6 +242,7 @@ class RangeCheck {
                limit->step.value, limit->step.weight,
                citation(Rule::launch_group_over_registers, device_, {}, outcome)),
         FindingKind::inferred};
+    rejection.setting = kernel_.built.name() + ":launch_group_over_registers=accepted";
     if (outcome.stage == Outcome::Stage::call || rules_.deferred == nullptr)
       throw Rejection(std::move(rejection));
     defer_error(rules_.deferred, {std::move(rejection), outcome.stage});

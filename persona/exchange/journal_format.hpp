@@ -6,6 +6,7 @@
 // file.
 //   {"event":"finding","kind":K,"function":F,"cause":C,"error":E,"subject":S,"setting":A,
 //    "message":M,"count":N}
+//   {"event":"suspicion", the same}  a finding if the command fails, and the sum is not 0
 //   {"event":"unrun","kernel":K,"count":N}                  a launch did not run, if the sum is not
 //   0
 //   {"event":"defect","name":D}                             a known defect decided something

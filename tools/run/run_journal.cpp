@@ -33,7 +33,7 @@ class JournalReader {
  public:
   explicit JournalReader(Journal& journal) : journal_(journal) {}
 
-  void read(const std::string& path) {
+  void read(const std::string& path, bool has_failed) {
     const std::string bytes = os::read_file(path, max_journal_bytes);
     persona::RunCounters& counters = journal_.counters;
     if (bytes.size() < sizeof counters) fail("{}: the journal is cut short", path);
@@ -46,6 +46,10 @@ class JournalReader {
     }
     for (const auto& [kernel, count] : unrun_counts_) {
       if (count != 0) journal_.unrun_kernels.insert(kernel);
+    }
+    for (const auto& [key, finding] : suspicions_) {
+      if (has_failed && finding.count != 0 && !finding_positions_.contains(key))
+        journal_.findings.push_back(finding);
     }
     if (lines_ < counters.lines) {
       fail("{} of {} findings did not reach {}", counters.lines - lines_, counters.lines, path);
@@ -103,16 +107,19 @@ class JournalReader {
     if (event == "defect") journal_.consulted.insert(entry.value("name", ""));
     const std::uint64_t count = entry.value("count", std::uint64_t{1}) + repeats;
     if (event == "unrun") unrun_counts_[entry.value("kernel", "")] += count;
-    if (event != "finding") return;
+    if (event != "finding" && event != "suspicion") return;
     const JournalFinding finding{entry.value("kind", ""),    entry.value("function", ""),
                                  entry.value("message", ""), 0,
                                  entry.value("cause", ""),   entry.value("error", ""),
                                  entry.value("subject", ""), entry.value("setting", "")};
-    const auto [position, is_new] =
-        finding_positions_.try_emplace(join({finding.kind, finding.function, finding.cause,
-                                             finding.error, finding.subject, finding.message},
-                                            "\n"),
-                                       journal_.findings.size());
+    const std::string key = join({finding.kind, finding.function, finding.cause, finding.error,
+                                  finding.subject, finding.message},
+                                 "\n");
+    if (event == "suspicion") {
+      suspicions_.try_emplace(key, finding).first->second.count += count;
+      return;
+    }
+    const auto [position, is_new] = finding_positions_.try_emplace(key, journal_.findings.size());
     if (is_new) journal_.findings.push_back(finding);
     journal_.findings[position->second].count += count;
   }
@@ -120,6 +127,7 @@ class JournalReader {
   Journal& journal_;
   std::map<std::string, std::size_t> finding_positions_;
   std::map<std::string, std::uint64_t> unrun_counts_;
+  std::map<std::string, JournalFinding> suspicions_;
   std::uint64_t lines_ = 0;
 };
 
@@ -171,7 +179,8 @@ std::vector<std::string> RunJournal::survivors() const {
   return found.empty() ? search() : found;
 }
 
-Journal RunJournal::read(bool was_cut_off) {
+Journal RunJournal::read(const os::ProcessResult& ending) {
+  const bool was_cut_off = ending.end == os::ProcessResult::End::timed_out;
   Journal journal{.survivors = survivors()};
   const auto deadline = std::chrono::steady_clock::now() + time_for_survivors;
   while (mailbox_ && !was_cut_off && os::interruption() == 0 &&
@@ -185,7 +194,7 @@ Journal RunJournal::read(bool was_cut_off) {
   }
   if (!journal.survivors.empty() && !was_cut_off && os::interruption() == 0) scratch_.keep();
   try {
-    JournalReader(journal).read(path_);
+    JournalReader(journal).read(path_, !ending.succeeded());
   } catch (const std::exception& error) {
     journal.losses.emplace_back(error.what());
   }

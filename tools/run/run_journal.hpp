@@ -70,7 +70,7 @@ class RunJournal {
   /// Call this when the command has ended. If the journal must be complete, and the command was not
   /// cut off, it first waits a little for the processes that the command has left behind. The
   /// folder is kept for those that remain.
-  Journal read(bool was_cut_off);
+  Journal read(const os::ProcessResult& ending);
 
  private:
   std::vector<std::string> survivors() const;

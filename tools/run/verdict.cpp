@@ -47,7 +47,7 @@ Verdict run_and_check(os::ProcessRequest request, const Machine& machine, const 
        persona::parse_fault_rules(request.environment["CLPERSONA_FAIL"].value_or(""))) {
     verdict.rules.push_back(rule.text);
   }
-  verdict.journal = journal.read(verdict.ending.end == os::ProcessResult::End::timed_out);
+  verdict.journal = journal.read(verdict.ending);
   check_trace_size(trace, verdict.journal);
   if (verdict.journal.losses.empty()) {
     earlier_trace.discard();

@@ -30,14 +30,15 @@ void check_image_support(RuleContext rules, Memory& image) {
         length > image.context->greatest_answer(query))
       continue;
     apply_at_enqueue(
-        rule, rules,
+        rule, rules.resting_on(limit_guesses(device, {{query, length}})),
         format("a dimension of {} ({}) exceeds {} of the queue's device ({})", argument_name(image),
                length, persona::query_name(persona::Scope::device, query), device.number(query)));
   }
   const auto is_listed_by = [&](const Ref<Device>& other) { return lists_format(*other, image); };
   if (!lists_format(device, image) && std::ranges::any_of(image.context->devices, is_listed_by)) {
     apply_at_enqueue(
-        Rule::image_unlisted_format, rules,
+        Rule::image_unlisted_format,
+        rules.resting_on(format_guess(device, image.image->format, image.type)),
         format("the queue's device does not support the format of {}", argument_name(image)));
   }
 }
@@ -52,7 +53,9 @@ void check_device_support(RuleContext rules, Memory& memory) {
   const std::uint64_t alignment = rules.device.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
   if (alignment == 0 || memory.origin % alignment == 0) return;
   apply_at_enqueue(
-      Rule::sub_buffer_misaligned, rules,
+      Rule::sub_buffer_misaligned,
+      rules.resting_on(
+          alignment_guess(rules.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, 8 * memory.origin)),
       format("the origin of {} ({}) is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN of "
              "the queue's device ({} bytes)",
              argument_name(memory), memory.origin, alignment));

@@ -2,6 +2,7 @@
 
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/defects.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "persona/conduct/defects.hpp"
 
 namespace clpersona::mockicd {
@@ -41,11 +42,14 @@ UnseenWrite::UnseenWrite(Submission& command, Memory* buffer, std::size_t offset
   }
   written_ = buffer_bytes(*buffer, write->offset, write->before.size());
   if (written_ == write->before) return;
-  Call::current().add_finding(
-      FindingKind::inferred, write->defect->first,
-      "the command does not see what a blocking write on another queue has just "
-      "written; call clFinish on that queue first" +
-          persona::defect_notice(*write->defect));
+  report_finding(
+      Call::current().function(),
+      {.cause = write->defect->first,
+       .message = "the command does not see what a blocking write on another queue has just "
+                  "written; call clFinish on that queue first" +
+                  persona::defect_notice(*write->defect),
+       .kind = FindingKind::inferred,
+       .setting = write->defect->first + "=off"});
   buffer->write({write->offset}, {written_.size()}, write->before.data(), {});
   buffer_ = buffer;
   offset_ = write->offset;

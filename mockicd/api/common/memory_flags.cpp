@@ -103,12 +103,16 @@ void check_allocation_size(RuleContext rules, const Context& context, std::size_
   if (size == limit) {
     apply_rule(Rule::buffer_at_max_alloc, rules, "size ({}) equals CL_DEVICE_MAX_MEM_ALLOC_SIZE",
                size);
-  } else if (size > all && all > limit) {
-    apply_rule(Rule::buffer_over_global_memory, rules, "{}",
+    return;
+  }
+  const Guesses guesses = allocation_guess(rules.device, size);
+  if (size > all && all > limit) {
+    apply_rule(Rule::buffer_over_global_memory, rules.resting_on(guesses), "{}",
                exceeds_limit("size", size, "CL_DEVICE_GLOBAL_MEM_SIZE", all));
   } else {
-    apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc, rules,
-               "{}", exceeds_limit("size", size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
+    apply_rule(size > all ? Rule::buffer_over_global_memory : Rule::buffer_over_max_alloc,
+               rules.resting_on(guesses), "{}",
+               exceeds_limit("size", size, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit));
   }
 }
 

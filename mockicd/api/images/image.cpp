@@ -59,7 +59,8 @@ std::array<std::size_t, 3> check_image_size(RuleContext rules, const Context& co
                                      rules.details | persona::dimension_detail(axis)))
         length = 1;
     } else if (const std::uint64_t limit = context.greatest_answer(query); length > limit) {
-      apply_rule(rule, rules, "{} ({}) exceeds {} ({})", names.at(axis), length,
+      apply_rule(rule, rules.resting_on(limit_guesses(rules.device, {{query, length}})),
+                 "{} ({}) exceeds {} ({})", names.at(axis), length,
                  persona::query_name(persona::Scope::device, query), limit);
     } else if (length == limit && rule == Rule::image_2d_over_width) {
       apply_rule(Rule::image_at_max_width, rules,
@@ -156,7 +157,11 @@ void fit_into_source(RuleContext rules, ImageShape& shape, const Memory& source)
       shape.layout.row_pitch % (pixels * shape.element_size) != 0) {
     apply_rule(
         Rule::image_2d_from_buffer_misaligned_pitch,
-        rules.with(details_if(shape.layout.row_pitch % pixels == 0, Detail::aligned_in_bytes)),
+        rules.with(details_if(shape.layout.row_pitch % pixels == 0, Detail::aligned_in_bytes))
+            .resting_on(alignment_guess(rules.device, CL_DEVICE_IMAGE_PITCH_ALIGNMENT,
+                                        shape.layout.row_pitch % shape.element_size == 0
+                                            ? shape.layout.row_pitch / shape.element_size
+                                            : 0)),
         "image_row_pitch ({} bytes) is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT "
         "({} pixels)",
         shape.layout.row_pitch, pixels);

@@ -77,7 +77,9 @@ cl_image_format check_image_format(RuleContext rules, const Context& context,
   if (is_listed) return *image_format;
   if (is_legal_format(*image_format)) {
     const bool is_packed = wanted.type >= CL_UNORM_SHORT_565 && wanted.type <= CL_UNORM_INT_101010;
-    apply_rule(Rule::image_unlisted_format, rules.with(details_if(is_packed, Detail::packed)),
+    apply_rule(Rule::image_unlisted_format,
+               rules.with(details_if(is_packed, Detail::packed))
+                   .resting_on(format_guess(rules.device, *image_format, type, access)),
                "the device does not support image_format ({}) for a {} {}", name,
                mem_flags_text(access),
                persona::symbol_name(persona::Symbols::mem_object_type, type));

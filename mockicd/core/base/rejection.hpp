@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "persona/conduct/conduct.hpp"
 #include "support/format.hpp"
@@ -21,6 +22,14 @@ enum class FindingKind : std::uint8_t {
   unanswered
 };
 
+/// A fact that nobody observed.
+struct Guess {
+  std::string fact;
+  std::string origin;
+  std::string setting;  ///< the argument of --set that changes it
+};
+using Guesses = std::vector<Guess>;
+
 /// The exception that ends a call or a command with an error code. The message names the argument,
 /// its value and the limit. A finding beside a call that succeeds has the code CL_SUCCESS.
 struct Rejection {
@@ -32,7 +41,9 @@ struct Rejection {
   FindingKind kind = FindingKind::rejected;
   /// A kernel, a query or an identifier. If it is empty, that of the call or the launch is used.
   std::string subject;
-  std::string place;  ///< see report_finding()
+  std::string place;    ///< see report_finding()
+  std::string setting;  ///< for the kind `inferred`: see Guess
+  Guesses guesses;      ///< that it rests on; each becomes a finding of its own
 };
 
 /// An error that the driver returns not from the call that caused it, but at a later stage.

@@ -26,9 +26,13 @@ void DeviceAllocation::add(Device& root, DeferredErrorSlot& deferred) {
     const std::string wanted = byte_size(size_);
     const std::string in_use = byte_size(root.memory_in_use);
     const std::string limit = byte_size(root.global_memory);
-    apply_outcome(outcome, Rule::memory_exhausted, {root, &deferred},
-                  "{} in addition to the {} in use exceeds CL_DEVICE_GLOBAL_MEM_SIZE ({})",
-                  fmt::make_format_args(wanted, in_use, limit));
+    apply_outcome(
+        outcome, Rule::memory_exhausted,
+        RuleContext(root, &deferred)
+            .resting_on(limit_guesses(
+                root, {{CL_DEVICE_GLOBAL_MEM_SIZE, saturating_add(root.memory_in_use, size_)}})),
+        "{} in addition to the {} in use exceeds CL_DEVICE_GLOBAL_MEM_SIZE ({})",
+        fmt::make_format_args(wanted, in_use, limit));
     if (deferred) return;
   }
   devices_.push_back(&root);

@@ -65,14 +65,26 @@ void Memory::finish_creation(DeferredErrorSlot& deferred, void* host_data,
     if (is_host_pointer_coherent(device, image != nullptr) ||
         find_shared_allocation(*context, host_data) != nullptr) {
       storage_.emplace(size, host_data);
-    } else if (device.strict || !device.has_trait(Trait::host_pointer_read_at_first_use)) {
-      storage();
+      return;
     }
+    if (device.strict || !device.has_trait(Trait::host_pointer_read_at_first_use)) storage();
+    watch_host_copy();
   } else if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
     copied_from = host_data;
     write(image ? image->layout : Layout(), image ? image->extent() : Extent{size}, host_data,
           host_layout);
   }
+}
+
+void Memory::watch_host_copy() {
+  if ((flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0) return;
+  Guesses guesses =
+      host_pointer_guess(context->device(), details_if(image != nullptr, Detail::image));
+  if (!guesses.empty()) watch_ = std::make_unique<HostCopyWatch>(std::move(guesses.front()));
+}
+
+void Memory::note_write() {
+  if (HostCopyWatch* watch = host_copy_watch()) watch->note_write(Call::current().function());
 }
 
 void Memory::prepare_for(Device& device, DeferredErrorSlot& deferred) {
@@ -94,7 +106,7 @@ Storage& Memory::storage() {
     storage_.emplace(size, context->device().poisons_fresh_memory() ? poison : zeros);
     const Layout whole = image ? image->layout : Layout();
     if (host_pointer != nullptr) {
-      write(whole, image ? image->extent() : Extent{size}, host_pointer, whole);
+      write_unwatched(whole, image ? image->extent() : Extent{size}, host_pointer, whole);
     }
   }
   return *storage_;
@@ -115,6 +127,7 @@ std::byte* Memory::bytes() {
 }
 
 void Memory::read(const Layout& from, const Extent& extent, void* host, const Layout& to) {
+  if (HostCopyWatch* watch = host_copy_watch()) watch->note_fetch();
   const auto place = in_root(from, extent);
   if (!place) return;
   Storage& own = storage();
@@ -124,6 +137,16 @@ void Memory::read(const Layout& from, const Extent& extent, void* host, const La
 }
 
 void Memory::write(const Layout& to, const Extent& extent, const void* host, const Layout& from) {
+  write_unwatched(to, extent, host, from);
+  HostCopyWatch* watch = host_copy_watch();
+  if (watch == nullptr) return;
+  // A program may write the host's memory itself to the object, to bring the device up to date.
+  const bool is_own = static_cast<const std::byte*>(host) + from.offset == host_pointer + to.offset;
+  is_own ? watch->note_fetch() : note_write();
+}
+
+void Memory::write_unwatched(const Layout& to, const Extent& extent, const void* host,
+                             const Layout& from) {
   const auto place = in_root(to, extent);
   if (!place) return;
   Storage& own = storage();
@@ -136,6 +159,8 @@ void Memory::copy(const Layout& to, const Extent& extent, Memory& source, const 
   const auto place = in_root(to, extent);
   const auto source_place = source.in_root(from, extent);
   if (!place || !source_place) return;
+  if (HostCopyWatch* watch = source.host_copy_watch()) watch->note_use();
+  note_write();
   for_each_row(extent, *place, *source_place,
                [&](std::size_t at, std::size_t source_at, std::size_t length) {
                  storage().copy(at, source.storage(), source_at, length);
@@ -145,6 +170,7 @@ void Memory::copy(const Layout& to, const Extent& extent, Memory& source, const 
 void Memory::fill(const Layout& to, const Extent& extent, std::string_view pattern) {
   const auto place = in_root(to, extent);
   if (!place) return;
+  note_write();
   for_each_row(extent, *place, *place, [&](std::size_t at, std::size_t, std::size_t length) {
     storage().fill(at, length, pattern);
   });
@@ -173,6 +199,7 @@ void* Memory::map_address(const Layout& layout, const Extent& extent) {
 }
 
 void Memory::copy_to_mapping(const Mapping& mapping) {
+  if (HostCopyWatch* watch = host_copy_watch()) watch->note_fetch();
   if (mapping.copy)
     return read(mapping.layout, mapping.extent, mapping.pointer, mapping.copy_layout);
   const auto place = in_root(mapping.layout, mapping.extent);
@@ -191,14 +218,15 @@ void Memory::copy_to_mapping(const Mapping& mapping) {
 }
 
 void Memory::copy_from_mapping(const Mapping& mapping) {
+  if (HostCopyWatch* watch = host_copy_watch()) watch->note_fetch();
   if (mapping.copy) {
     if (mapping.writes())
-      write(mapping.layout, mapping.extent, mapping.pointer, mapping.copy_layout);
+      write_unwatched(mapping.layout, mapping.extent, mapping.pointer, mapping.copy_layout);
     return;
   }
   const auto place = in_root(mapping.layout, mapping.extent);
   if (!place || !mapping.writes() || host_copy() == storage().address()) return;
-  root().write(*place, mapping.extent, host_copy(), *place);
+  root().write_unwatched(*place, mapping.extent, host_copy(), *place);
 }
 
 }  // namespace clpersona::mockicd

@@ -7,6 +7,7 @@
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/context.hpp"
 #include "mockicd/core/memory/allocation.hpp"
+#include "mockicd/core/memory/host_copy_watch.hpp"
 #include "mockicd/core/memory/region.hpp"
 #include "mockicd/core/memory/storage.hpp"
 
@@ -76,6 +77,9 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   bool is_unrestricted() const { return (flags & CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL) != 0; }
   StaleMark* stale_mark() override { return &root().stale_mark_; }
 
+  /// Null unless a guess keeps the host's memory apart from the device's copy.
+  HostCopyWatch* host_copy_watch() { return root().watch_.get(); }
+
   /// All of its bytes, up to date, for a kernel. Null if they reach outside its parent's.
   std::byte* bytes();
 
@@ -108,6 +112,10 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   Storage& storage();
   std::optional<Layout> in_root(const Layout& layout, const Extent& extent);
   std::byte* host_copy();
+  void watch_host_copy();
+  void note_write();
+  void write_unwatched(const Layout& to, const Extent& extent, const void* host,
+                       const Layout& from);
 
   std::optional<Storage> storage_;
   /// In a strict run, maps point into this copy, so that data moves only when the specification
@@ -115,6 +123,7 @@ class Memory final : public ContextObject<Kind::memory, cl_mem> {
   std::unique_ptr<Storage> staging_;
   /// Out-of-range maps that the driver accepts point into these.
   std::list<Storage> scratch_;
+  std::unique_ptr<HostCopyWatch> watch_;
   DeviceAllocation allocation_;
   StaleMark stale_mark_;
   std::unique_ptr<DeferredError> deferred_error_;
