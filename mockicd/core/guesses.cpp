@@ -92,9 +92,11 @@ Guesses guess_of(const Device& device, std::string_view fact, std::string_view m
 }
 
 Guesses answer_guess(const Device& device, cl_uint query, std::string_view change) {
-  // A query that is not listed is not of the device's version or extensions.
+  // The device's version and extensions decide that it lacks what any other query is about.
   const auto answer = device.profile.info.listed.find(query);
-  if (answer == device.profile.info.listed.end()) return {};
+  if (answer == device.profile.info.listed.end() ||
+      persona::find_query(persona::Scope::device, query)->since > device.api_version)
+    return {};
   const std::string name = persona::query_name(persona::Scope::device, query);
   return guess_of(device, name, answer->second.inferred, name + std::string(change));
 }

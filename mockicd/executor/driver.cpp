@@ -6,7 +6,9 @@
 #include "support/error.hpp"
 #include "support/opencl/executors.hpp"
 #include "support/os/environment.hpp"
+#include "support/os/files.hpp"
 #include "support/os/signals.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {
@@ -33,7 +35,7 @@ Driver::Driver(const std::string& executor, bool after_fork) {
     cannot_model(
         "ignored-sigchld", CL_OUT_OF_RESOURCES,
         "this process ignores SIGCHLD, and the executor, {}, aborts when it cannot wait for its "
-        "linker; --execute=oclgrind needs none",
+        "linker; --execute=oclgrind needs none, nor does --execute without a value",
         name);
   }
   std::array<cl_device_id, 16> devices{};
@@ -47,7 +49,11 @@ Driver::Driver(const std::string& executor, bool after_fork) {
   }
   if (chosen == nullptr) {
     cannot_model("no-executor-device", CL_OUT_OF_RESOURCES, "the executor, {}, has no device{}",
-                 name, after_fork ? " that works in a process forked after a launch" : "");
+                 name,
+                 after_fork ? " that works in a process forked after a launch; --execute without a "
+                              "value has no such limit"
+                 : name == "rusticl" ? "; set RUSTICL_ENABLE=llvmpipe"
+                                     : "");
   }
   device = chosen;
   const auto listed = split(text_answer(cl.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
@@ -70,6 +76,21 @@ std::uint64_t Driver::number(cl_device_info id) const {
   std::array<std::uint64_t, 16> value{};
   const cl_int code = cl.clGetDeviceInfo(device, id, sizeof value, value.data(), nullptr);
   return code == CL_SUCCESS ? value[0] : 0;
+}
+
+std::string Driver::quietly(const std::function<void()>& call) const {
+  // These two are known to print, and to need no open file or new thread for it.
+  if (!oclgrind_log && !waits_for_linker(name)) {
+    call();
+    return {};
+  }
+  const std::string text = os::capture_standard_error(call);
+  if (std::string cause = oclgrind_fatal_error(text); !cause.empty()) return cause;
+  // The rest is output that the user asked for, as with POCL_DEBUG.
+  for (const std::string& line : split(text, "\n")) {
+    if (!line.ends_with(" generated.")) os::write_standard_error(line + '\n');
+  }
+  return {};
 }
 
 void Driver::check(cl_int code, std::string_view step) const {

@@ -3,6 +3,7 @@
 // The real driver that runs kernels under --execute=ICD. It is used without the runtime's lock, and
 // its failures are "cannot model" rejections.
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -31,6 +32,10 @@ class Driver {
 
   /// Fails, naming the step, unless the code is CL_SUCCESS.
   void check(cl_int code, std::string_view step) const;
+
+  /// Runs one call that compiles, and keeps the driver's remarks off standard error. Returns the
+  /// cause that Oclgrind gives there, if any.
+  std::string quietly(const std::function<void()>& call) const;
 
   /// `make` takes errcode_ret and returns the new object.
   template <class Make, class Handle>

@@ -134,7 +134,16 @@ cl_kernel DriverProgram::kernel(const Driver& driver, const std::string& name,
     Owned<cl_program>& program = programs_[adaptations.sub_group_size];
     if (!program) program = build(driver, adaptations);
     auto created = driver.own(
-        [&](cl_int* code) { return driver.cl.clCreateKernel(program.get(), name.c_str(), code); },
+        [&](cl_int* code) {
+          cl_kernel made = nullptr;
+          const std::string cause = driver.quietly(
+              [&] { made = driver.cl.clCreateKernel(program.get(), name.c_str(), code); });
+          if (made == nullptr && !cause.empty())
+            cannot_run(
+                "oclgrind-gave-up", Remedy::engine,
+                format("the executor, {}, gave up on kernel {}: {}", driver.name, name, cause));
+          return made;
+        },
         driver.cl.clReleaseKernel, "create kernel " + name);
     return (kernels_[name] = std::move(created)).get();
   } catch (const compiler::Failure& failure) {
@@ -198,8 +207,12 @@ Owned<cl_program> DriverProgram::build(const Driver& driver,
   }
   return driver.own(
       [&](cl_int* code) {
-        return driver.cl.clLinkProgram(driver.context, 1, &driver.device, "", handles.size(),
-                                       handles.data(), nullptr, nullptr, code);
+        cl_program linked = nullptr;
+        driver.quietly([&] {
+          linked = driver.cl.clLinkProgram(driver.context, 1, &driver.device, "", handles.size(),
+                                           handles.data(), nullptr, nullptr, code);
+        });
+        return linked;
       },
       driver.cl.clReleaseProgram, "link the program");
 }
@@ -209,10 +222,14 @@ Owned<cl_program> DriverProgram::build_unit(const Driver& driver, const compiler
                                             bool is_only_unit) const {
   const auto& cl = driver.cl;
   const auto attempt = [&](cl_program program, const std::string& options) {
-    return is_only_unit
-               ? cl.clBuildProgram(program, 1, &driver.device, options.c_str(), nullptr, nullptr)
-               : cl.clCompileProgram(program, 1, &driver.device, options.c_str(), 0, nullptr,
-                                     nullptr, nullptr, nullptr);
+    cl_int code = CL_SUCCESS;
+    driver.quietly([&] {
+      code = is_only_unit
+                 ? cl.clBuildProgram(program, 1, &driver.device, options.c_str(), nullptr, nullptr)
+                 : cl.clCompileProgram(program, 1, &driver.device, options.c_str(), 0, nullptr,
+                                       nullptr, nullptr, nullptr);
+    });
+    return code;
   };
   if (unit.input.is_spirv) {
     std::string options;
@@ -220,7 +237,9 @@ Owned<cl_program> DriverProgram::build_unit(const Driver& driver, const compiler
     driver.check(attempt(program.get(), options), "build the SPIR-V");
     return program;
   }
-  std::string options = " -w";
+  // Without carets, clang does not count its diagnostics on standard error. PoCL refuses the
+  // option.
+  std::string options = driver.oclgrind_log ? " -w -fno-caret-diagnostics" : " -w";
   const compiler::Options parsed =
       compiler::parse_options(unit.input.options, target_, compiler::Tool::compiler, true);
   for (const std::string_view option : numeric_options) {

@@ -12,6 +12,7 @@
 #include "mockicd/executor/open_results.hpp"
 #include "mockicd/observe/journal.hpp"
 #include "mockicd/program/kernel_answers.hpp"
+#include "persona/conduct/defects.hpp"
 #include "support/os/files.hpp"
 #include "support/os/host.hpp"
 #include "support/text.hpp"
@@ -23,6 +24,16 @@ constexpr std::uint64_t max_engine_threads = 1024;
 /// Applications such as hashcat enlarge their launches until the profiling times grow. If those
 /// did not follow the work, they would ask for as much as the real device can do.
 constexpr cl_ulong nanoseconds_per_step = 8;
+
+/// What neither a driver runs for us nor a recording replays, and the faults of a program.
+constexpr std::string_view unrecordable_features =
+    "__read_pipe*|__write_pipe*|__get_pipe*|__reserve_*|__commit_*|__enqueue_kernel*|__get_kernel_*"
+    "|get_default_queue|ndrange_*|enqueue_marker|create_user_event|work-group-count|missing-"
+    "arguments|mismatched-call";
+/// What only the real device runs.
+constexpr std::string_view hardware_features =
+    "llvm.nvvm.*|llvm.amdgcn.*|__nvvm_*|__builtin_amdgcn_*|amd_*|ds_swizzle|dpp-control|wave-size|"
+    "inactive-lane-read|recursion-depth|work-group-size|sub-group-size|yuv-*";
 
 /// Ends a launch after Ctrl-C. A program such as Python acts on a signal only once our call has
 /// returned. One that winds down by itself gets a moment in which its launch can finish.
@@ -97,6 +108,16 @@ void print_output(const Context& context, const std::string& output) {
   });
 }
 
+Remedy remedy_for(const std::string& feature, const KernelOnDevice& kernel) {
+  const auto is_one_of = [&](std::string_view patterns) {
+    return persona::fits_pattern(patterns, feature);
+  };
+  if (is_one_of(unrecordable_features)) return Remedy::none;
+  const bool suits_driver = !kernel.built.code.uses_assembly && !is_one_of(hardware_features) &&
+                            kernel.device.target().pointer_size == sizeof(void*);
+  return suits_driver ? Remedy::driver : Remedy::recording;
+}
+
 std::vector<KernelFinding> findings_of(const engine::Outcome& outcome) {
   std::vector<KernelFinding> findings;
   findings.reserve(outcome.findings.size());
@@ -158,8 +179,7 @@ bool EngineExecutor::run(const Launch& launch, std::span<const Operand> operands
   if (watch.should_stop())
     cannot_model("interrupted", CL_OUT_OF_RESOURCES,
                  "kernel {} was stopped, because the run was interrupted", name);
-  cannot_run(outcome.missing_feature,
-             launch.kernel.built.code.uses_assembly ? Remedy::recording : Remedy::driver,
+  cannot_run(outcome.missing_feature, remedy_for(outcome.missing_feature, launch.kernel),
              format("kernel {}: {}", name, outcome.unmodelled));
 }
 

@@ -1,5 +1,6 @@
 #include "mockicd/executor/launch.hpp"
 
+#include "mockicd/program/build_errors.hpp"
 #include "support/text.hpp"
 
 namespace clpersona::mockicd::executor {
@@ -8,8 +9,9 @@ namespace {
 /// In the order of Remedy.
 constexpr std::string_view remedy_texts[] = {
     "", "; `clpersona record --results` on the real device saves its results for replay",
-    "; try --execute without a value, which uses clpersona's own engine",
-    "; try --execute=pocl, or save the real device's results with `clpersona record --results`"};
+    "; try --execute without a value, which is clpersona's own engine, or replay the real device's "
+    "results with `clpersona record --results`",
+    "; try --execute=pocl, or replay the real device's results with `clpersona record --results`"};
 
 }  // namespace
 
@@ -27,9 +29,9 @@ void cannot_prepare(const std::string& kernel, const compiler::Failure& failure)
   // A recorded program may be one that only the real compiler builds.
   const bool is_refused = failure.cause != compiler::Failure::Cause::unmodelled;
   cannot_run(is_refused ? "recorded-source" : failure.subject,
-             is_refused ? Remedy::recording : Remedy::none,
-             format("kernel {} cannot be prepared: {}", kernel,
-                    trim(failure.log.substr(0, failure.log.find('\n')))));
+             is_refused || failure.subject == "lowering" ? Remedy::recording : Remedy::none,
+             format("kernel {} cannot be prepared: {}{}", kernel,
+                    trim(failure.log.substr(0, failure.log.find('\n'))), advice_for(failure)));
 }
 
 void Operand::check_can_be_passed() const {

@@ -58,18 +58,12 @@ void add_oclgrind_detail(KernelFinding& finding, const std::string& line) {
 /// A report is a title, followed by lines that start with a tab.
 std::vector<KernelFinding> parse_oclgrind_reports(std::string_view text) {
   std::vector<KernelFinding> findings;
-  const std::vector<std::string> lines = split(text, "\n");
-  for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (line->starts_with(fatal_title)) {
-      cannot_run("oclgrind-gave-up", Remedy::engine,
-                 format("the executor, Oclgrind, gave up: {}",
-                        trim(line + 1 != lines.end() ? line[1] : *line)));
-    }
-    if (!line->starts_with('\t')) {
+  for (const std::string& line : split(text, "\n")) {
+    if (!line.starts_with('\t')) {
       findings.push_back(
-          {.fault = fault_of(*line), .message = format("makes Oclgrind report: {}", trim(*line))});
+          {.fault = fault_of(line), .message = format("makes Oclgrind report: {}", trim(line))});
     } else if (!findings.empty()) {
-      add_oclgrind_detail(findings.back(), *line);
+      add_oclgrind_detail(findings.back(), line);
     }
   }
   return findings;
@@ -89,6 +83,13 @@ std::vector<KernelFinding> first_of_each_fault(std::vector<KernelFinding> all) {
 }
 
 }  // namespace
+
+std::string oclgrind_fatal_error(std::string_view text) {
+  const std::size_t at = text.find(fatal_title);
+  if (at == std::string_view::npos) return {};
+  const std::vector<std::string> lines = split(text.substr(at), "\n");
+  return std::string(trim(lines[std::min<std::size_t>(1, lines.size() - 1)]));
+}
 
 OclgrindLog::OclgrindLog(const std::function<void()>& create_context) try
     : users_log_(os::environment(oclgrind_log_variable)) {
@@ -110,10 +111,12 @@ std::vector<KernelFinding> OclgrindLog::take_findings() {
   const std::string text{std::istreambuf_iterator<char>(file_), {}};
   if (text.empty()) return {};
   try {
-    users_log_.empty() ? os::write_standard_error(text) : os::append_to_file(users_log_, text);
-  } catch (const Error&) {
-    os::write_standard_error(text);
+    if (!users_log_.empty()) os::append_to_file(users_log_, text);
+  } catch (const Error& error) {
+    os::write_standard_error(message_line(error.what()));
   }
+  if (const std::string cause = oclgrind_fatal_error(text); !cause.empty())
+    cannot_run("oclgrind-gave-up", Remedy::engine, "the executor, Oclgrind, gave up: " + cause);
   return first_of_each_fault(parse_oclgrind_reports(text));
 }
 

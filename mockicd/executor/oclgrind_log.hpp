@@ -9,12 +9,15 @@
 
 namespace clpersona::mockicd::executor {
 
+/// Why Oclgrind gave up, if this text of its says that it did.
+std::string oclgrind_fatal_error(std::string_view text);
+
 class OclgrindLog {
  public:
   /// The context that `create_context` makes writes to this log.
   explicit OclgrindLog(const std::function<void()>& create_context);
 
-  /// The reports since the last call. Their text is passed on to where Oclgrind would have put it.
+  /// The reports since the last call. Their text is passed on to the user's OCLGRIND_LOG, if any.
   /// Fails if Oclgrind gave up on the kernel.
   std::vector<KernelFinding> take_findings();
 

@@ -185,8 +185,9 @@ bool Replay::run(const Launch& launch, std::span<const Operand> operands, bool h
       return false;
     }
     cannot_model("no-recorded-results", CL_OUT_OF_RESOURCES,
-                 "kernel {} has no recorded results: {}", key.kernel,
-                 why_not_recorded(keys, file.results));
+                 "kernel {} has no recorded results: {}; record this run on the real device{}",
+                 key.kernel, why_not_recorded(keys, file.results),
+                 has_fallback ? "" : ", or add --execute");
   }
   try {
     for (const persona::Write& write : *writes) {

@@ -153,7 +153,8 @@ class Builder {
   void apply_failure_rule(const Failure& failure) {
     build_.log += failure.log;
     if (failure.cause == Failure::Cause::unmodelled) {
-      cannot_model(failure.subject, step_code(), "{}", first_error(failure.log));
+      cannot_model(failure.subject, step_code(), "{}{}", first_error(failure.log),
+                   advice_for(failure));
     }
     const std::string subject =
         failure.subject.empty() ? subject_of_error(failure.log) : failure.subject;

@@ -1,6 +1,7 @@
 #include "mockicd/program/build_errors.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "support/text.hpp"
@@ -12,6 +13,21 @@ constexpr std::size_t max_subject_words = 4;
 /// They come before the name of a type, and differ between versions of clang.
 constexpr std::string_view type_qualifiers[] = {"__private", "__global", "__local",  "__constant",
                                                 "__generic", "const",    "volatile", "struct"};
+
+constexpr std::string_view advice_to_record =
+    "; a persona needs no compiler for a program that `clpersona record -- COMMAND` saw on the "
+    "real device";
+constexpr std::string_view advice_to_upgrade =
+    "; install a newer clang, or name one in CLPERSONA_CLANG";
+
+/// By Failure::subject.
+constexpr std::pair<std::string_view, std::string_view> failure_advice[] = {
+    {"beyond-clang", advice_to_record},
+    {"clc++", advice_to_record},
+    {"-Wf", advice_to_record},
+    {"processor", advice_to_upgrade},
+    {"compiler-crash", "; try another version of clang, which CLPERSONA_CLANG names"},
+    {"llvm-spirv", "; install a newer llvm-spirv, or name one in CLPERSONA_LLVM_SPIRV"}};
 
 bool starts_name(char letter) {
   return letter == '_' || (lower_letter(letter) >= 'a' && lower_letter(letter) <= 'z');
@@ -65,6 +81,14 @@ std::string subject_of_error(std::string_view log) {
   std::vector<std::string> words = names_in(message);
   words.resize(std::min(words.size(), max_subject_words));
   return join(words, "-");
+}
+
+std::string_view advice_for(const compiler::Failure& failure) {
+  if (failure.cause != compiler::Failure::Cause::unmodelled) return {};
+  for (const auto& [subject, advice] : failure_advice) {
+    if (subject == failure.subject) return advice;
+  }
+  return {};
 }
 
 }  // namespace clpersona::mockicd

@@ -45,7 +45,14 @@ void add_to_device(const DefectTable& table, const Platform& platform, Device& d
   for (const auto& [name, node] : table) {
     const auto own = device.defects.find(name);
     const bool is_named = own != device.defects.end();
-    if (is_named && own->second.is_defined()) continue;
+    if (is_named && own->second.is_defined()) {
+      // An edited persona reaches the driver as a file with a copy of each defect.
+      Defect shipped = read_defect(node, "devices");
+      shipped.is_enabled = own->second.is_enabled;
+      if (shipped == own->second && is_affected(node, platform, device))
+        own->second.is_shipped = true;
+      continue;
+    }
     const bool is_enabled = !is_named || own->second.is_enabled;
     if (is_named) device.defects.erase(own);
     if (!is_affected(node, platform, device)) continue;

@@ -4,13 +4,21 @@
 
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <memory>
+#include <string>
 
 namespace clpersona::os {
 
 /// Starts a thread that nobody joins. The application's own threads still receive
 /// all signals that are sent to the process. Throws Error.
 void start_background_thread(void (*run)());
+
+/// Runs `work`, which must not throw, and returns what it wrote to standard error. The process's
+/// other threads keep the real stream: `work` runs on a thread with descriptors of its own, so it
+/// must neither use nor leave open any but the standard streams. On a system that has no such
+/// threads, it runs on this one and nothing is captured.
+std::string capture_standard_error(const std::function<void()>& work);
 
 /// Unlike a condition variable, it has no lock that a signal handler or a fork could find taken.
 class Semaphore {

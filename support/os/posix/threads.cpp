@@ -2,7 +2,10 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "support/error.hpp"
@@ -10,7 +13,10 @@
 
 namespace clpersona::os {
 
-void start_background_thread(void (*run)()) {
+namespace {
+
+/// Returns the cause of a failure, or 0.
+int start_without_signals(pthread_t& thread, void* (*start)(void*), void* argument) {
   sigset_t blocked;
   sigset_t before;
   ::sigfillset(&blocked);
@@ -18,14 +24,62 @@ void start_background_thread(void (*run)()) {
   for (const int number : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP}) {
     ::sigdelset(&blocked, number);
   }
+  ::pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  const int cause = ::pthread_create(&thread, nullptr, start, argument);
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return cause;
+}
+
+/// Gives this thread a table of descriptors that has only the standard streams, with a file in
+/// memory as standard error. Returns false if standard error is still the process's.
+bool divert_own_standard_error() {
+#if defined(SYS_close_range) && defined(SYS_memfd_create)
+  constexpr unsigned unshare_table = 2;  // CLOSE_RANGE_UNSHARE, which older headers lack
+  if (::syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, unshare_table) != 0) return false;
+  const auto file = static_cast<int>(::syscall(SYS_memfd_create, "standard-error", 0));
+  return file >= 0 && ::dup2(file, STDERR_FILENO) >= 0;
+#else
+  return false;
+#endif
+}
+
+struct ErrorCapture {
+  const std::function<void()>& work;
+  std::string text;
+};
+
+void* run_capturing(void* argument) {
+  auto& capture = *static_cast<ErrorCapture*>(argument);
+  const bool is_diverted = divert_own_standard_error();
+  capture.work();
+  const ssize_t size =
+      is_diverted ? ::pread(STDERR_FILENO, capture.text.data(), capture.text.size(), 0) : 0;
+  capture.text.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+  return nullptr;
+}
+
+}  // namespace
+
+std::string capture_standard_error(const std::function<void()>& work) {
+  constexpr std::size_t max_captured_bytes = std::size_t{1} << 20;
+  ErrorCapture capture{work, std::string(max_captured_bytes, '\0')};
+  pthread_t thread{};
+  if (start_without_signals(thread, run_capturing, &capture) != 0) {
+    work();
+    return {};
+  }
+  const CancellationGuard guard;
+  ::pthread_join(thread, nullptr);
+  return std::move(capture.text);
+}
+
+void start_background_thread(void (*run)()) {
   const auto start = [](void* function) -> void* {
     reinterpret_cast<void (*)()>(function)();
     return nullptr;
   };
   pthread_t thread{};
-  ::pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  const int cause = ::pthread_create(&thread, nullptr, start, reinterpret_cast<void*>(run));
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  const int cause = start_without_signals(thread, start, reinterpret_cast<void*>(run));
   if (cause != 0) fail("cannot start a thread: {}", error_text(cause));
   ::pthread_detach(thread);
 }
