@@ -14,7 +14,7 @@ attempt(cl.enqueue_copy, queue, bytearray(8192 * n), buffer)
 attempt(build, "\\n" * n + "kernel void k() {{ missing = %d; }}" % n)
 attempt(build, '#include "folder%d/absent.h"' % n)
 attempt(build, options="-unheard-of=%d" % n)
-attempt(launch, "kernel void k() {{}}", size=(2 * n + 1,), group=(2,))
+attempt(launch, "kernel void k() {{}}", size=(2 * n,), group=(2 * n,))
 launch("\\n" * n + "kernel void k(global int* x) {{ x[%d] += 1; }}" % (2000 * n), buffer)
 """
 
@@ -28,8 +28,8 @@ def test_an_identity_has_no_sizes_lines_or_paths(tmp_path, number):
         ("clBuildProgram", "CL_BUILD_PROGRAM_FAILURE", "build_source_error", "missing"),
         ("clBuildProgram", "CL_BUILD_PROGRAM_FAILURE", "build_source_error", "absent.h"),
         ("clBuildProgram", "CL_INVALID_BUILD_OPTIONS", "build_unknown_option", "-unheard-of"),
-        ("clEnqueueNDRangeKernel", "CL_INVALID_WORK_GROUP_SIZE", "launch_uneven_group_by_default",
-         "k")]
+        ("clEnqueueNDRangeKernel", "CL_INVALID_WORK_ITEM_SIZE",
+         "launch_group_over_first_dimension", "k")]
     assert identities(report, "kernel") == [
         ("clEnqueueNDRangeKernel", "", "out-of-bounds-read", "k"),
         ("clEnqueueNDRangeKernel", "", "out-of-bounds-write", "k")]

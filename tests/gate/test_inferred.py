@@ -29,9 +29,8 @@ queue.finish()"""
     ("nvidia-gtx1060", LOCAL.format(48 << 10), "kernel_local_overhead"),
     ("nvidia-gtx1060", VARIADIC.format(""), "refuses_variadic_macros"),
     ("nvidia-gtx1060", "build(options='-cl-std=CL2.0')", "languages"),
-    ("nvidia-rtx2070", "launch('kernel void k() {}', size=(1,), group=(1,));"
-     "cl.enqueue_copy(queue, bytearray(), cl.Buffer(context, flags.READ_WRITE, 4))",
-     "read_zero_size"),
+    ("nvidia-rtx2070", "launch('__attribute__((reqd_work_group_size(1, 1, 1))) kernel void k() {}')",
+     "launch_required_group_omitted"),
     ("nvidia-v100", LARGE_FILL, "nvidia_large_fill"),
     ("amd-baffin", "build('#ifdef __AMD__\\n#error\\n#endif\\nkernel void k() {}')", "macros"),
     ("amd-hd6290-catalyst", "build(options='-cl-nv-verbose')", "options"),
