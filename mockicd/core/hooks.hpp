@@ -12,8 +12,7 @@ namespace clpersona::mockicd {
 const void* dispatch_table();
 
 /// Prints a finding and adds it to the journal. Findings that differ only in their numbers are
-/// printed once, and counted, unless their cause, code, subject or `place` tells them apart.
-/// Defined in observe/journal.cpp.
+/// printed once, and counted, unless their `place` differs. Defined in observe/journal.cpp.
 void report_finding(std::string_view function, const Rejection& finding);
 
 /// Adds to the number of reasons for a finding that holds only if the run fails. Defined in

@@ -36,8 +36,8 @@ std::string finding_members(std::string_view function, const Rejection& told) {
       json_string(told.subject), json_string(told.setting), json_string(told.message));
 }
 
-std::string finding_line(const Finding& finding, std::size_t count) {
-  return format(R"({{"event":"finding",{},"count":{}}})", finding.members, count);
+std::string finding_line(std::string_view members, std::size_t count) {
+  return format(R"({{"event":"finding",{},"count":{}}})", members, count);
 }
 
 std::string journal_path() {
@@ -103,20 +103,32 @@ Journal::Journal() : mailbox_(os::environment(persona::mailbox_variable)) {
 
 void Journal::add_finding(std::string_view function, const Rejection& told) {
   if (told.kind == FindingKind::injected || told.kind == FindingKind::unanswered) return;
-  const auto [entry, is_new] = finding_indexes_.try_emplace(
-      format("{} {} {} {} {} {}: {}", static_cast<int>(told.kind), function, told.cause, told.code,
-             told.subject, told.place, without_numbers(told.message)),
-      findings_.size());
+  const std::string likeness = format("{} {} {}: {}", static_cast<int>(told.kind), function,
+                                      told.place, without_numbers(told.message));
+  add_finding_line(likeness, function, told);
+  const auto [entry, is_new] = finding_indexes_.try_emplace(likeness, findings_.size());
   if (is_new) {
-    Finding& finding = findings_.emplace_back(
-        Finding{told.kind, std::string(function), told.message, finding_members(function, told)});
-    if (file_) finding.repeats_in_file = file_->add_line(finding_line(finding, 1));
-    print_finding(finding, "");
+    print_finding(findings_.emplace_back(Finding{told.kind, std::string(function), told.message}),
+                  "");
+  } else {
+    ++findings_.at(entry->second).repeats;
+  }
+}
+
+/// Findings that read alike are printed as one, but a baseline must still tell them apart.
+void Journal::add_finding_line(std::string_view likeness, std::string_view function,
+                               const Rejection& told) {
+  if (!file_) return;
+  const auto [entry, is_new] = finding_lines_.try_emplace(
+      format("{} {} {} {}", told.cause, told.code, told.subject, likeness));
+  FindingLine& line = entry->second;
+  if (is_new) {
+    line.members = finding_members(function, told);
+    line.repeats_in_file = file_->add_line(finding_line(line.members, 1));
     return;
   }
-  Finding& finding = findings_.at(entry->second);
-  ++finding.repeats;
-  if (finding.repeats_in_file != nullptr) *finding.repeats_in_file = finding.repeats;
+  ++line.repeats;
+  if (line.repeats_in_file != nullptr) *line.repeats_in_file = line.repeats;
 }
 
 void Journal::add_fault(std::string_view function, std::string_view rule) {
@@ -181,11 +193,12 @@ void Journal::count_query(std::uint64_t query) { counters_->asked.add(query); }
 void Journal::reset() {
   finding_indexes_.clear();
   for (const Finding& finding : std::exchange(findings_, {})) {
-    if (finding.repeats == 0) continue;
-    if (file_ && finding.repeats_in_file == nullptr) {
-      file_->add_line(finding_line(finding, finding.repeats));
-    }
-    print_finding(finding, format(" (and {} more like it)", finding.repeats));
+    if (finding.repeats != 0)
+      print_finding(finding, format(" (and {} more like it)", finding.repeats));
+  }
+  for (const auto& [key, line] : std::exchange(finding_lines_, {})) {
+    if (file_ && line.repeats != 0 && line.repeats_in_file == nullptr)
+      file_->add_line(finding_line(line.members, line.repeats));
   }
 }
 
@@ -193,6 +206,7 @@ void Journal::reset() {
 void Journal::after_fork_in_child() {
   findings_.clear();
   finding_indexes_.clear();
+  finding_lines_.clear();
   suspicions_.clear();
   own_counters_ = {};
   for (auto& [name, tally] : tallies_) tally = {name};

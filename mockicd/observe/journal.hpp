@@ -22,9 +22,7 @@ struct Finding {
   FindingKind kind;
   std::string function;
   std::string message;  ///< of its first occurrence
-  std::string members;  ///< of its line in the file, as JSON
   std::size_t repeats = 0;
-  std::uint64_t* repeats_in_file = nullptr;
 };
 
 /// What the user should know about a run. It goes to standard error, and to the file that
@@ -96,6 +94,14 @@ class Journal final : public RuntimePart {
   void at_exit() override;
 
  private:
+  struct FindingLine {
+    std::string members;  ///< of its JSON, but for the count
+    std::size_t repeats = 0;
+    std::uint64_t* repeats_in_file = nullptr;
+  };
+
+  void add_finding_line(std::string_view likeness, std::string_view function,
+                        const Rejection& told);
   std::uint64_t increment(std::uint64_t& counter);
   void set_unrun(LaunchTally& tally, bool is_unrun);
   /// Turns a line on or off. `members` are those of its JSON but for the count.
@@ -108,6 +114,7 @@ class Journal final : public RuntimePart {
   persona::RunCounters* counters_ = &own_counters_;
   std::vector<Finding> findings_;
   std::map<std::string, std::size_t> finding_indexes_;
+  std::map<std::string, FindingLine> finding_lines_;
   std::map<std::string, LaunchTally, std::less<>> tallies_;
   /// By the members of their lines: how many objects are suspect, and the repeats in the file.
   std::map<std::string, std::pair<std::int64_t, std::uint64_t*>> suspicions_;

@@ -50,6 +50,7 @@ for query in (cl.device_info.NAME, cl.device_info.VENDOR):
 for name in "ab":
     kernel = cl._cl.Kernel(build("kernel void %s(int x) {}" % name), name)
     api.clSetKernelArg(handle(kernel.int_ptr), 0, size(1), three)
+api.clSetKernelArg(handle(kernel.int_ptr), 0, size(16), three)
 """)
     assert identities(report, "rejected") == [
         ("clEnqueueReadBufferRect", "CL_INVALID_VALUE", "null-origin", ""),
@@ -57,7 +58,8 @@ for name in "ab":
         ("clGetDeviceInfo", "CL_INVALID_VALUE", "output-too-small", "CL_DEVICE_NAME"),
         ("clGetDeviceInfo", "CL_INVALID_VALUE", "output-too-small", "CL_DEVICE_VENDOR"),
         ("clSetKernelArg", "CL_INVALID_ARG_SIZE", "argument_value_too_small", "a"),
-        ("clSetKernelArg", "CL_INVALID_ARG_SIZE", "argument_value_too_small", "b")]
+        ("clSetKernelArg", "CL_INVALID_ARG_SIZE", "argument_value_too_small", "b"),
+        ("clSetKernelArg", "CL_INVALID_ARG_SIZE", "argument_value_too_large", "b")]
 
 
 def test_every_cause_in_the_source_is_one_word():
