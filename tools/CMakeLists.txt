@@ -8,6 +8,7 @@ add_executable(clpersona
   commands/completion.cpp
   commands/diff.cpp
   commands/env.cpp
+  commands/explain.cpp
   commands/import.cpp
   commands/list.cpp
   commands/manual.cpp
@@ -22,6 +23,18 @@ add_executable(clpersona
   common/command.cpp
   common/escaping.cpp
   common/output_files.cpp
+  explain/answer_differences.cpp
+  explain/difference.cpp
+  explain/evidence.cpp
+  explain/explanation.cpp
+  explain/fact_differences.cpp
+  explain/format_differences.cpp
+  explain/hybrids.cpp
+  explain/layout.cpp
+  explain/parting.cpp
+  explain/resemblance.cpp
+  explain/search.cpp
+  explain/trials.cpp
   html/catalogue_data.cpp
   html/catalogue_site.cpp
   html/device_facts.cpp
@@ -36,6 +49,7 @@ add_executable(clpersona
   report/matrix_results.cpp
   report/matrix_run.cpp
   report/run_report.cpp
+  report/pairing.cpp
   report/verification.cpp
   run/executor_check.cpp
   run/judgement.cpp

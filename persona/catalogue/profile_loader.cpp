@@ -85,7 +85,8 @@ std::string ProfileLoader::locate_results(const std::string& name, const std::st
 void ProfileLoader::edit(Profile& profile, const std::vector<std::string>& unwanted,
                          const std::vector<std::string>& assignments) {
   if (!assignments.empty()) add_known_defects(profile);  // as a persona has them under --set
-  edit_profile(profile, unwanted, assignments);
+  constexpr std::size_t max_edit_bytes = std::size_t{4} << 20;
+  apply_edits(profile, unwanted, assignments, {is_known_extension, known_defects}, max_edit_bytes);
 }
 
 void ProfileLoader::reconcile_with_base(const Platform& base, Platform& platform,

@@ -106,10 +106,8 @@ std::vector<ImageUse> selected_uses(const Assignment& assignment, ImageFormats& 
     }
   }
   if (type && access && !formats.lists.contains({*type, *access})) {
-    // The mock answers with that list where an access has none of its own.
-    const auto usual = formats.lists.find({*type, CL_MEM_READ_WRITE});
-    const bool inherits = usual != formats.lists.end() && *access != CL_MEM_KERNEL_READ_AND_WRITE;
-    formats.lists[{*type, *access}] = inherits ? usual->second : FormatList();
+    const FormatList* usual = find_format_list(formats, {*type, *access});
+    formats.lists[{*type, *access}] = usual != nullptr ? *usual : FormatList();
     if (formats.lists.size() > max_format_lists)
       fail("exceeds the limit of {} lists", max_format_lists);
   }

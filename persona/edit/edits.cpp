@@ -2,6 +2,7 @@
 
 #include "persona/conduct/conduct.hpp"
 #include "persona/conduct/defects.hpp"
+#include "persona/conduct/kernel_facts.hpp"
 #include "persona/edit/answer_edits.hpp"
 #include "persona/edit/fact_edits.hpp"
 #include "persona/edit/related_answers.hpp"
@@ -51,6 +52,12 @@ bool arranges(const Assignment& assignment) {
   return assignment.base_name() == "platforms" || assignment.base_name() == "devices";
 }
 
+bool is_conduct_name(std::string_view name) {
+  return find_rule(name) != nullptr || find_trait(name) != nullptr ||
+         find_measure(name) != nullptr || find_kernel_fact(name) != nullptr ||
+         name == check_order_name;
+}
+
 void refuse_kernel(const Assignment& assignment, std::string_view what) {
   if (!assignment.kernel.empty()) fail("{} cannot be set for one kernel", what);
 }
@@ -86,7 +93,7 @@ void assign_fact(const Assignment& assignment, Profile& profile, const EditLooku
     for_each_device(assignment, profile,
                     [&](Device& device, auto, auto) { assign(assignment, device); });
   };
-  if (std::ranges::count(conduct_names(), name) != 0) return on_devices(assign_conduct);
+  if (is_conduct_name(name)) return on_devices(assign_conduct);
   const Section* section = std::ranges::find(sections, name, &Section::name);
   const bool is_compiler_fact = find_compiler_fact(name) != nullptr;
   if (!is_compiler_fact && section == std::end(sections))
@@ -166,8 +173,8 @@ void for_each_assignment(const std::vector<std::string>& texts,
 }
 
 /// A short edit of many devices could otherwise fill the memory.
-void check_total_size(const Profile& profile, const std::vector<std::string>& assignments) {
-  constexpr std::size_t max_total_size = std::size_t{4} << 20;
+void check_total_size(const Profile& profile, const std::vector<std::string>& assignments,
+                      std::size_t limit) {
   constexpr std::size_t overhead = 64;
   std::size_t owners = 0;
   for (const Platform& platform : profile.platforms)
@@ -175,8 +182,8 @@ void check_total_size(const Profile& profile, const std::vector<std::string>& as
   std::size_t total = 0;
   for_each_assignment(assignments, [&](const Assignment& assignment) {
     total += (assignment.value.size() + overhead) * (assignment.position ? 1 : owners);
-    if (total > max_total_size)
-      fail("counted for each device, the edits exceed the limit of {}", byte_size(max_total_size));
+    if (total > limit)
+      fail("counted for each device, the edits exceed the limit of {}", byte_size(limit));
   });
 }
 
@@ -196,7 +203,8 @@ void assign_queries(Profile& profile, const std::vector<std::string>& assignment
 }  // namespace
 
 void apply_edits(Profile& profile, const std::vector<std::string>& unwanted,
-                 const std::vector<std::string>& assignments, const EditLookups& lookups) {
+                 const std::vector<std::string>& assignments, const EditLookups& lookups,
+                 std::size_t size_limit) {
   if (unwanted.empty() && assignments.empty()) return;
   Profile edited = profile;
   std::size_t budget = max_copied_bytes;
@@ -206,7 +214,7 @@ void apply_edits(Profile& profile, const std::vector<std::string>& unwanted,
     (assignment.base_name() == "devices" ? arrange_devices : arrange_platforms)(assignment, edited,
                                                                                 budget);
   });
-  check_total_size(edited, assignments);
+  check_total_size(edited, assignments, size_limit);
   remove_extensions(edited, unwanted, lookups.is_offered);
   assign_queries(edited, assignments);
   // These come last, because a change of an answer drops the facts that depend on it.

@@ -19,11 +19,13 @@ struct EditLookups {
 /// Applies the arguments of --without and of --set, which docs/commands.md describes. The platforms
 /// and devices are arranged first, so the numbers of all other edits count the new machine's. An
 /// assigned value is never changed to agree with another.
+/// `size_limit` is for the values, each counted for every device that it changes.
 ///
 /// An extension that the profile lacks is ignored, unless neither our tables nor the catalogue know
 /// it, which is probably a typing error. Throws Error, and then leaves the profile as it was.
 void apply_edits(Profile& profile, const std::vector<std::string>& unwanted,
-                 const std::vector<std::string>& assignments, const EditLookups& lookups);
+                 const std::vector<std::string>& assignments, const EditLookups& lookups,
+                 std::size_t size_limit = SIZE_MAX);
 
 inline void set_answers(Profile& profile, const std::vector<std::string>& assignments) {
   apply_edits(profile, {}, assignments, {});

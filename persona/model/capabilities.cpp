@@ -77,6 +77,13 @@ DeviceList devices_of_type(const Platform& platform, cl_device_type type) {
   return {.error = CL_DEVICE_NOT_FOUND};
 }
 
+const FormatList* find_format_list(const ImageFormats& formats, ImageUse use) {
+  auto found = formats.lists.find(use);
+  if (found == formats.lists.end() && use.access != CL_MEM_KERNEL_READ_AND_WRITE)
+    found = formats.lists.find({use.type, CL_MEM_READ_WRITE});
+  return found != formats.lists.end() ? &found->second : nullptr;
+}
+
 std::string image_format_text(ImageFormat image_format) {
   return symbol_name(Symbols::channel_order, image_format.order) + ' ' +
          symbol_name(Symbols::channel_type, image_format.type);

@@ -19,6 +19,9 @@ bool has_extension(const Device& device, std::string_view name);
 /// recorded lists and the devices' types, as the specification describes.
 DeviceList devices_of_type(const Platform& platform, cl_device_type type);
 
+/// The list that answers for this use: its own, or else that of CL_MEM_READ_WRITE. May be null.
+const FormatList* find_format_list(const ImageFormats& formats, ImageUse use);
+
 /// An image format as "CL_RGBA CL_FLOAT". Parsing throws Error.
 std::string image_format_text(ImageFormat image_format);
 ImageFormat parse_image_format(std::string_view text);

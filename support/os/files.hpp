@@ -30,6 +30,10 @@ void extend_file(const std::string& path, std::string_view content);
 /// Zero unless the path names a regular file.
 std::uint64_t file_size(const std::string& path);
 
+/// What a file or a pipe on standard input holds. A terminal gives nothing, and so does a pipe that
+/// stays silent. Fails if there are more than `limit` bytes. Only for the clpersona command.
+std::string read_waiting_input(std::size_t limit);
+
 /// Writes nothing if the application has closed the stream, even if a file now has its number.
 void write_standard_error(std::string_view text);
 

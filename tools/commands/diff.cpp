@@ -13,6 +13,7 @@
 #include "tools/common/command.hpp"
 #include "tools/common/escaping.hpp"
 #include "tools/report/flat_profile.hpp"
+#include "tools/report/pairing.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -140,9 +141,30 @@ class Comparison {
                     name(first) == name(second) ? "" : " | " + name(second), changes);
   }
 
+  /// Programs that take the first platform or device notice a move.
+  template <class Part>
+  void compare_order(const std::string& title, const std::vector<Part>& first,
+                     const std::vector<Part>& second, const std::vector<Pair>& pairs,
+                     cl_uint name_query) {
+    const auto has_moved = [](const Pair& pair) {
+      return pair.is_complete() && pair.first != pair.second;
+    };
+    if (std::ranges::none_of(pairs, has_moved)) return;
+    text_ += format("\n{}: the order differs\n", title);
+    for (const std::vector<Part>* parts : {&first, &second}) {
+      std::vector<std::string> names;
+      for (const Part& part : *parts) names.emplace_back(part.info.text(name_query));
+      text_ += format("    {} {}\n", parts == &first ? '-' : '+', wrapped(names, ", ", 6));
+    }
+  }
+
  private:
   /// Narrows an entry to what the trace queried. Returns false if it queried none of it.
   bool keep_queried(Entry& entry) const {
+    // Its value is the platform's position, which is compared with the order.
+    if (entry.name == "CL_DEVICE_PLATFORM" &&
+        entry.text.find_first_not_of("0123456789") == std::string::npos)
+      entry.exact.clear();
     if (!queried_) return true;
     if (entry.part == Entry::Part::kernel || entry.part == Entry::Part::program)
       return queried_->contains(split(entry.name).back());
@@ -185,8 +207,15 @@ class Comparison {
 };
 
 template <class Item>
-const Item* item_at(const std::vector<Item>& items, std::size_t index) {
-  return index < items.size() ? &items[index] : nullptr;
+const Item* item_at(const std::vector<Item>& items, std::optional<std::size_t> index) {
+  return index ? &items[*index] : nullptr;
+}
+
+/// "2", or "2 | 0" for what has another position in the second persona.
+std::string positions_title(const Pair& pair) {
+  if (pair.first && pair.second && pair.first != pair.second)
+    return format("{} | {}", *pair.first, *pair.second);
+  return std::to_string(pair.first.value_or(pair.second.value_or(0)));
 }
 
 int diff_personas(const DiffRequest& diff) {
@@ -195,15 +224,23 @@ int diff_personas(const DiffRequest& diff) {
   Comparison comparison(diff.trace.empty() ? std::nullopt
                                            : std::optional(read_queried_names(diff.trace)));
   const std::vector<persona::Device> none;
-  for (std::size_t at = 0; at < std::max(first.platforms.size(), second.platforms.size()); ++at) {
-    const persona::Platform* from = item_at(first.platforms, at);
-    const persona::Platform* to = item_at(second.platforms, at);
-    comparison.compare(format("Platform {}", at), from, to, CL_PLATFORM_NAME);
+  const std::vector<Pair> platforms = pair_up(first.platforms, second.platforms);
+  comparison.compare_order("Platforms", first.platforms, second.platforms, platforms,
+                           CL_PLATFORM_NAME);
+  for (const Pair& platform : platforms) {
+    const persona::Platform* from = item_at(first.platforms, platform.first);
+    const persona::Platform* to = item_at(second.platforms, platform.second);
+    const std::string title = "Platform " + positions_title(platform);
+    comparison.compare(title, from, to, CL_PLATFORM_NAME);
     const auto& from_devices = from != nullptr ? from->devices : none;
     const auto& to_devices = to != nullptr ? to->devices : none;
-    for (std::size_t index = 0; index < std::max(from_devices.size(), to_devices.size()); ++index) {
-      comparison.compare(format("Platform {}, device {}", at, index), item_at(from_devices, index),
-                         item_at(to_devices, index), CL_DEVICE_NAME);
+    const std::vector<Pair> devices = pair_up(from_devices, to_devices);
+    comparison.compare_order(title + ", devices", from_devices, to_devices, devices,
+                             CL_DEVICE_NAME);
+    for (const Pair& device : devices) {
+      comparison.compare(format("{}, device {}", title, positions_title(device)),
+                         item_at(from_devices, device.first), item_at(to_devices, device.second),
+                         CL_DEVICE_NAME);
     }
   }
   if (comparison.text().empty()) return 0;

@@ -146,12 +146,7 @@ class MatrixProgress {
 void check_matrix_request(MatrixRequest& matrix) {
   matrix.criteria.read_environment();
   matrix.criteria.check();
-  if (matrix.jobs == 0 || matrix.jobs > os::max_relayed_children) {
-    fail("-j: expected a number from 1 to {}", os::max_relayed_children);
-  }
-  if (os::find_program(matrix.command[0]).empty()) {
-    fail("cannot start {}: no such program, or it cannot be executed", matrix.command[0]);
-  }
+  check_parallel_command(matrix.command, matrix.jobs);
   if (!matrix.logs.empty()) os::make_directories(matrix.logs);
   for (const std::string& path : {matrix.junit, matrix.markdown, matrix.html}) {
     check_report_file(path);

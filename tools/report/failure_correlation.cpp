@@ -174,21 +174,6 @@ std::vector<EntriesByName> entries_of_each(const std::vector<const MatrixRun*>& 
   return all_entries;
 }
 
-std::string files_of_command(std::vector<std::string> words) {
-  constexpr std::size_t max_bytes = std::size_t{16} << 20;
-  std::string bytes = join(words, " ");
-  words.at(0) = os::find_program(words[0]);
-  for (const std::string& path : words) {
-    const std::uint64_t size = os::is_special_file(path) ? 0 : os::file_size(path);
-    try {
-      if (size != 0 && bytes.size() + size <= max_bytes) bytes += os::read_file(path, max_bytes);
-    } catch (const Error&) {
-      // A program may be executable and not readable.
-    }
-  }
-  return bytes;
-}
-
 /// The signs that a difference matters to the command.
 class Evidence {
  public:
@@ -250,6 +235,21 @@ std::size_t difference_count(const EntriesByName& left, const EntriesByName& rig
 }
 
 }  // namespace
+
+std::string files_of_command(std::vector<std::string> words) {
+  constexpr std::size_t max_bytes = std::size_t{16} << 20;
+  std::string bytes = join(words, " ");
+  words.at(0) = os::find_program(words[0]);
+  for (const std::string& path : words) {
+    const std::uint64_t size = os::is_special_file(path) ? 0 : os::file_size(path);
+    try {
+      if (size != 0 && bytes.size() + size <= max_bytes) bytes += os::read_file(path, max_bytes);
+    } catch (const Error&) {
+      // A program may be executable and not readable.
+    }
+  }
+  return bytes;
+}
 
 PassingPersonas::PassingPersonas(std::vector<const MatrixRun*> runs)
     : runs_(std::move(runs)),

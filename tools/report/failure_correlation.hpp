@@ -39,4 +39,7 @@ class PassingPersonas {
   std::string command_files_;
 };
 
+/// The command's words, and the bytes of the program, scripts and other files that they name.
+std::string files_of_command(std::vector<std::string> words);
+
 }  // namespace clpersona::tools

@@ -7,8 +7,18 @@
 #include <vector>
 
 #include "support/os/interruption.hpp"
+#include "support/os/processes.hpp"
 
 namespace clpersona::tools {
+
+void check_parallel_command(const std::vector<std::string>& command, std::size_t jobs) {
+  if (jobs == 0 || jobs > os::max_relayed_children) {
+    fail("-j: expected a number from 1 to {}", os::max_relayed_children);
+  }
+  if (os::find_program(command[0]).empty()) {
+    fail("cannot start {}: no such program, or it cannot be executed", command[0]);
+  }
+}
 
 void in_parallel(std::size_t count, std::size_t jobs,
                  const std::function<void(std::size_t, std::size_t)>& work) {

@@ -16,12 +16,7 @@ const FormatList* recorded_formats(const Device& device, cl_mem_object_type type
   const cl_mem_flags access = (flags & CL_MEM_KERNEL_READ_AND_WRITE) != 0
                                   ? CL_MEM_KERNEL_READ_AND_WRITE
                                   : flags & access_flags;
-  const auto& lists = device.profile.image_formats.lists;
-  auto found = lists.find({type, access});
-  if (found == lists.end() && access != CL_MEM_KERNEL_READ_AND_WRITE) {
-    found = lists.find({type, CL_MEM_READ_WRITE});
-  }
-  return found != lists.end() ? &found->second : nullptr;
+  return persona::find_format_list(device.profile.image_formats, {type, access});
 }
 
 /// The first device's list in its recorded order, followed by what the other devices add.

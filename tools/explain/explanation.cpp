@@ -1,0 +1,111 @@
+#include "tools/explain/explanation.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "persona/catalogue/catalogue.hpp"
+#include "persona/edit/assignment.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+#include "tools/common/escaping.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+bool is_guess(const FactValue& value) {
+  return !value.inferred.empty() && value.inferred != persona::edit_mark &&
+         value.inferred != "authored";
+}
+
+std::string shown_value(const FactValue& value) {
+  constexpr std::size_t max_length = 400;
+  const std::string text = value.text.size() > max_length ? value.text.substr(0, max_length) + "..."
+                           : value.text.empty()           ? "(empty)"
+                                                          : value.text;
+  return is_guess(value) ? format("{} [inferred: {}]", text, value.inferred) : text;
+}
+
+/// Two indented lines, each after its label.
+std::string both_sides(const std::string& good_label, const std::string& good,
+                       const std::string& bad_label, const std::string& bad) {
+  const std::size_t width = std::max(good_label.size(), bad_label.size()) + 1;
+  return format("    {}\n    {}\n",
+                printable_line(format("{:{}} {}", good_label + ':', width, good)),
+                printable_line(format("{:{}} {}", bad_label + ':', width, bad)));
+}
+
+std::string partings_text(const std::vector<Parting>& partings) {
+  if (partings.empty()) {
+    return "\nThe traces of the two runs do not differ, so the difference is in data that a trace "
+           "does not show,\nsuch as a kernel's results or its answers.\n";
+  }
+  std::string text = "\n";
+  for (const Parting& parting : partings) {
+    text +=
+        format("{} at {}:\n{}", &parting == partings.data() ? "The runs part" : "The calls differ",
+               parting.place, both_sides("passing", parting.good, "failing", parting.bad));
+  }
+  return text;
+}
+
+/// A name stays a name, so that the profile loads wherever the persona does.
+std::string reference_from(const std::string& path, const std::string& base) {
+  namespace fs = std::filesystem;
+  if (persona::find_persona(base) != base) return base;
+  const fs::path folder = fs::weakly_canonical(os::absolute_path(path)).parent_path();
+  const fs::path relative = fs::proximate(base, folder);
+  return relative.has_parent_path() ? relative.string() : "./" + relative.string();
+}
+
+}  // namespace
+
+std::string failure_report(const Trial& trial) {
+  constexpr std::size_t max_lines = 6;
+  constexpr std::size_t max_bytes = 2000;
+  const Verdict& verdict = trial.run.verdict;
+  std::string text = printable_line(failure_text(verdict)) + '\n';
+  const std::vector<std::string> lines = split(trial.run.log_tail(max_bytes), "\r\n");
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), max_lines)))
+    text += format("    {}\n", printable_line(line));
+  return text;
+}
+
+std::string explanation_text(const Explanation& explanation) {
+  const Differences& facts = explanation.facts;
+  std::string text = printable_line(format(
+      "The command passes on {}, and fails on {} because of {}:", explanation.good, explanation.bad,
+      facts.size() == 1 ? "this fact" : format("these {} facts together", facts.size())));
+  text += "\n\n";
+  for (const Difference& fact : facts) {
+    text += format("  {}\n{}", printable_line(fact.name),
+                   both_sides(explanation.good, shown_value(fact.good), explanation.bad,
+                              shown_value(fact.bad)));
+  }
+  if (std::ranges::any_of(facts, is_guess, &Difference::bad)) {
+    text +=
+        "\nNobody has observed the failing value that is marked as inferred, so the real device "
+        "may pass.\n";
+  }
+  const Verdict& verdict = explanation.failure->run.verdict;
+  text += partings_text(explanation.partings);
+  text += "\nThe failure: " + failure_report(*explanation.failure);
+  if (verdict.doubt) text += printable_line("That run is inconclusive. " + verdict.advice) + '\n';
+  return text + format("\nTo see it:\n  {}\n", printable_lines(shell_line(explanation.command)));
+}
+
+std::string cause_profile_text(const Explanation& explanation, const std::string& base,
+                               const Edits& edits, const std::string& path) {
+  std::vector<std::string> names;
+  for (const Difference& fact : explanation.facts) names.push_back(fact.name);
+  OrderedJson profile{{"format", persona::profile_format},
+                      {"description", format("{}, but like {} in {}", explanation.good,
+                                             explanation.bad, join(names, ", "))},
+                      {"extends", reference_from(path, base)}};
+  if (!edits.unwanted.empty()) profile["without"] = edits.unwanted;
+  if (!edits.assignments.empty()) profile["set"] = edits.assignments;
+  return profile.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
+}
+
+}  // namespace clpersona::tools

@@ -1,0 +1,96 @@
+#include "tools/explain/resemblance.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "tools/run/judgement.hpp"
+
+namespace clpersona::tools {
+namespace {
+
+using Findings = std::vector<const JournalFinding*>;
+
+/// The limits that a message names.
+std::set<std::string> named_queries(const JournalFinding& finding) {
+  std::set<std::string> names;
+  for (const std::string& word : split(finding.message, " ,;:()[]")) {
+    if (word.starts_with("CL_DEVICE_") || word.starts_with("CL_KERNEL_")) names.insert(word);
+  }
+  return names;
+}
+
+/// Two drivers may refuse one mistake with different codes, by different rules or in different
+/// calls.
+bool is_same_mistake(const JournalFinding& one, const JournalFinding& other) {
+  if (one.cause == other.cause && one.subject == other.subject) return true;
+  const std::set<std::string> limits = named_queries(one);
+  const std::set<std::string> others = named_queries(other);
+  return std::ranges::any_of(limits, [&](const auto& name) { return others.contains(name); }) ||
+         (!limits.empty() && !others.empty() && one.function == other.function);
+}
+
+bool has_mistake(const Verdict& verdict, const JournalFinding& finding) {
+  return std::ranges::any_of(verdict.journal.findings,
+                             [&](const auto& own) { return is_same_mistake(own, finding); });
+}
+
+/// The findings that may have stopped the command, and that the passing run lacks.
+Findings new_obstacles(const Verdict& verdict, const Verdict& good) {
+  Findings obstacles;
+  for (const JournalFinding& finding : verdict.journal.findings) {
+    const bool is_usual = std::ranges::any_of(good.journal.findings, [&](const auto& own) {
+      return std::tie(own.kind, own.function, own.cause, own.subject) ==
+             std::tie(finding.kind, finding.function, finding.cause, finding.subject);
+    });
+    if (finding.kind != "tolerated" && finding.kind != "inferred" && !is_usual)
+      obstacles.push_back(&finding);
+  }
+  return obstacles;
+}
+
+bool ended_well(const Verdict& verdict) {
+  return verdict.ending.succeeded() || verdict.is_known_failure;
+}
+
+/// For a failing run whose command succeeded, and which only --deny or the like failed.
+bool is_denied_alike(const Verdict& run, const Verdict& bad) {
+  if (!ended_well(run)) return false;
+  for (const BaselineEntry& entry : run.denied_entries) {
+    if (std::ranges::count(bad.denied_entries, entry.words, &BaselineEntry::words) != 0)
+      return true;
+  }
+  for (const std::size_t own : run.new_findings) {
+    const JournalFinding& finding = run.journal.findings[own];
+    for (const std::size_t index : bad.new_findings) {
+      const JournalFinding& other = bad.journal.findings[index];
+      if (finding.kind == other.kind && is_same_mistake(finding, other) &&
+          std::ranges::count(bad.denied_entries, finding_entry(other).words,
+                             &BaselineEntry::words) != 0)
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Resemblance resemblance(const Verdict& run, const Verdict& good, const Verdict& bad) {
+  if (run.passed()) return Resemblance::none;
+  if (ended_well(bad)) return is_denied_alike(run, bad) ? Resemblance::same : Resemblance::none;
+  // The last obstacle is the likeliest to have stopped the command.
+  const Findings wanted = new_obstacles(bad, good);
+  const Findings met = new_obstacles(run, good);
+  const auto is_wanted = [&](const auto* own) { return is_same_mistake(*own, *wanted.back()); };
+  if (!met.empty() && !has_mistake(bad, *met.back())) {
+    // Among several failures of a test suite, it may be any.
+    const bool follows = !wanted.empty() && std::ranges::any_of(met, is_wanted);
+    return follows && !(run.doubt && !bad.doubt) ? Resemblance::similar : Resemblance::none;
+  }
+  if (!wanted.empty() && std::ranges::any_of(met, is_wanted)) return Resemblance::same;
+  if (ended_well(run)) return Resemblance::none;
+  return run.ending.end == bad.ending.end && run.ending.status == bad.ending.status
+             ? Resemblance::same
+             : Resemblance::similar;
+}
+
+}  // namespace clpersona::tools

@@ -1,0 +1,64 @@
+#include "tools/explain/trials.hpp"
+
+#include <algorithm>
+
+#include "support/os/interruption.hpp"
+#include "support/text.hpp"
+#include "tools/run/parallel.hpp"
+
+namespace clpersona::tools {
+
+Trials::Trials(Setup setup)
+    : setup_(std::move(setup)),
+      input_(os::read_waiting_input(std::size_t{256} << 20)),
+      time_limit_(std::chrono::seconds(setup_.timeout)),
+      launcher_(setup_.settings, Launcher::Lifetime::one_command) {
+  os::relay_interruptions();
+}
+
+void Trials::expect_duration(double seconds) {
+  // Generous, since runs compete for the processors and compile their kernels anew.
+  constexpr double factor = 20;
+  constexpr double margin = 60;
+  const auto limit = std::chrono::seconds(static_cast<int>(factor * seconds + margin));
+  if (setup_.timeout != 0 && limit < time_limit_) time_limit_ = limit;
+}
+
+void Trials::run_one(Trial& trial, std::size_t number, std::size_t slot) {
+  MatrixRun& run = trial.run;
+  run.log = format("{}/{}.log", scratch_.path(), number);
+  if (trial.is_traced) trial.trace = format("{}/{}.jsonl", scratch_.path(), number);
+  const auto start = std::chrono::steady_clock::now();
+  run.verdict = run_and_check({.arguments = setup_.command,
+                               .environment = launcher_.variables(run.machine, trial.trace),
+                               .input = input_,
+                               .output = {os::Stream::Kind::file, run.log},
+                               .errors = {os::Stream::Kind::with_output},
+                               .time_limit = time_limit_,
+                               .signal_target = &os::relay_slot(slot)},
+                              run.machine, trial.trace, setup_.criteria, /*counts_calls=*/true);
+  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (os::interruption() != 0) return;
+  os::write_standard_error(format("[run {}] {}: {}\n", number, printable_line(trial.label),
+                                  run.verdict.passed() ? "passes" : "fails"));
+}
+
+std::vector<const Trial*> Trials::run(std::vector<Trial> trials) {
+  const std::size_t first = done_.size();
+  std::vector<const Trial*> results;
+  results.reserve(trials.size());
+  for (Trial& trial : trials) results.push_back(&done_.emplace_back(std::move(trial)));
+  in_parallel(results.size(), std::min<std::size_t>(setup_.jobs, results.size()),
+              [&](std::size_t index, std::size_t slot) {
+                run_one(done_[first + index], first + index + 1, slot);
+              });
+  if (os::interruption() != 0) throw Interrupted();
+  return results;
+}
+
+std::string failure_text(const Verdict& verdict) {
+  const bool ended_well = verdict.ending.succeeded() || verdict.is_known_failure;
+  return ended_well && !verdict.failures.empty() ? verdict.failures[0] : verdict.ending.ending();
+}
+
+}  // namespace clpersona::tools
