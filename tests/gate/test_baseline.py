@@ -162,6 +162,8 @@ def test_no_other_output_replaces_the_baseline_and_a_missing_one_is_an_error(pat
     for option in ("--report", "--trace"):
         check(path, *PROBES, flags=[option, path], status=125)
     matrix("--baseline", path, ["pocl"], *PROBES, flags=["--junit", path], status=2)
+    matrix("--baseline", path, ["pocl"], *PROBES, flags=["--junit=out", "--html=./out"], status=2,
+           cwd=path.parent)
     under("nvidia-h100", "no-such-program", flags=["--write-baseline", path], status=127)
     assert path.read_text() == before
 

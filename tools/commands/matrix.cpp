@@ -148,7 +148,13 @@ void check_matrix_request(MatrixRequest& matrix) {
   matrix.criteria.check();
   check_parallel_command(matrix.command, matrix.jobs);
   if (!matrix.logs.empty()) os::make_directories(matrix.logs);
+  std::vector<std::string> outputs{matrix.criteria.report};
   for (const std::string& path : {matrix.junit, matrix.markdown, matrix.html}) {
+    if (std::ranges::any_of(outputs,
+                            [&](const auto& other) { return are_same_file(path, other); })) {
+      fail("{}: two options name this file", path);
+    }
+    outputs.push_back(path);
     check_report_file(path);
     matrix.criteria.check_is_not_baseline(path);
     if (!path.empty()) os::check_can_write_file(path);

@@ -78,7 +78,7 @@ std::string run_remark(const Verdict& verdict) {
     return join(remarks, "; ");
   }
   const bool has_failed = !verdict.ending.succeeded() && !verdict.is_known_failure;
-  const std::string cause = has_failed ? verdict.ending.ending() : join(verdict.failures, "; ");
+  std::string cause = has_failed ? verdict.ending.ending() : join(verdict.failures, "; ");
   if (!verdict.doubt && (!has_failed || verdict.new_findings.empty())) return cause;
   const std::string finding =
       finding_text(findings[verdict.doubt.value_or(verdict.new_findings.front())]);
