@@ -104,4 +104,5 @@ BROKEN_COMPILERS = {"amd-palm-clover", "amd-rx5500xt-clover", "machine-three-amd
 
 
 def failed_personas(matrix_result):
-    return set(re.findall(r"^(\S+) .*  (?:FAIL|inconclusive)  ", matrix_result.stdout, re.MULTILINE))
+    return set(re.findall(r"^(\S+) .*  (?:FAIL|inconclusive)  ", matrix_result.stdout,
+                          re.MULTILINE))

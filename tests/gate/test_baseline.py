@@ -203,9 +203,9 @@ def test_shards_and_tests_write_one_file_at_the_same_time(path):
     personas = ["-pnvidia-h100", "-pnvidia-h200", "-ppocl", "-pintel-iris-xe"]
 
     def run_all(option, order):
-        jobs = [subprocess.Popen([CLPERSONA, "matrix", *personas, f"--shard={shard}/2", option, path,
-                                  "--deny=all", f"--test-name={step}", "--", APP, "open", step,
-                                  "close"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        jobs = [subprocess.Popen([CLPERSONA, "matrix", *personas, f"--shard={shard}/2", option,
+                                  path, "--deny=all", f"--test-name={step}", "--", APP, "open",
+                                  step, "close"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
                 for shard in order for step in ("leak", "misalign")]
         assert not any(b"no longer" in job.communicate()[0] or job.returncode for job in jobs)
         return path.read_text()

@@ -44,9 +44,9 @@ def test_run_keeps_the_status_unless_it_is_told_to_skip():
 
 @pytest.mark.parametrize("mode, status, element", [("fail", 1, "failure"), ("skip", 0, "skipped")])
 def test_the_matrix_shows_it_everywhere(tmp_path, mode, status, element):
-    table = clpersona("matrix", "-pnvidia-h100", "--execute", "--inconclusive", mode, "--junit=junit",
-                      "--markdown=summary", "--report=report", "--", APP, *GAP, "exit-1",
-                      cwd=tmp_path, status=status).stdout
+    table = clpersona("matrix", "-pnvidia-h100", "--execute", "--inconclusive", mode,
+                      "--junit=junit", "--markdown=summary", "--report=report", "--", APP, *GAP,
+                      "exit-1", cwd=tmp_path, status=status).stdout
     assert "inconclusive" in table.splitlines()[1] and "0 failed, 1 inconclusive" in table
     assert "gap in clpersona" in table and "--set" not in table
     assert "1 inconclusive" in (tmp_path / "summary").read_text()
