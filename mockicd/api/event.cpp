@@ -1,7 +1,7 @@
 #include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/common/submission.hpp"
-#include "mockicd/core/memory/host_copy_watch.hpp"
+#include "mockicd/core/hooks.hpp"
 
 namespace clpersona::mockicd {
 namespace {
@@ -14,7 +14,7 @@ std::string polled_status_bytes(Event& event) {
   event.poll();
   if (event.has_ended()) {
     event.note_observed();
-    HostCopyWatches::note_wait();
+    note_host_has_waited();
   }
   return bytes_of(event.status());
 }

@@ -7,7 +7,6 @@
 #include "mockicd/core/guesses.hpp"
 #include "mockicd/core/hooks.hpp"
 #include "mockicd/core/interrupted.hpp"
-#include "mockicd/core/memory/host_copy_watch.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/error.hpp"
 
@@ -92,7 +91,7 @@ cl_int Call::run_locked(const Body& body) {
 }
 
 void Call::finish_callbacks() {
-  if (is_blocking_ && !has_failed_) HostCopyWatches::note_wait();
+  if (is_blocking_ && !has_failed_) note_host_has_waited();
   if (this_thread.callback_depth >= max_callback_depth) {
     move_callbacks(callbacks_, this_thread.calling_back->callbacks_);
   }
@@ -128,7 +127,7 @@ void Call::report(Rejection rejection, const char* function, Context* context) {
   for (const Guess& guess : rejection.guesses)
     report_finding(function, guess_finding(rejection, guess));
   has_failed_ = true;
-  HostCopyWatches::note_failure();
+  note_call_has_failed();
   notify(context, function, rejection.message);
 }
 

@@ -5,6 +5,7 @@
 #include "mockicd/core/call.hpp"
 #include "mockicd/core/machine.hpp"
 #include "persona/edit/assignment.hpp"
+#include "persona/model/capabilities.hpp"
 #include "persona/spec/symbols.hpp"
 #include "support/text.hpp"
 
@@ -109,6 +110,7 @@ Guesses limit_guesses(const Device& device, std::initializer_list<NeededLimit> n
     if (index >= limits.size() || value > max_plausible_limit) return {};
     if (value <= limits[index]) continue;
     std::vector<std::string> raised;
+    raised.reserve(limits.size());
     for (const std::uint64_t limit : limits)
       raised.push_back(std::to_string(raised.size() == index ? value : limit));
     Guesses own = answer_guess(device, query, "=" + join(raised, ","));
@@ -134,12 +136,13 @@ Guesses alignment_guess(const Device& device, cl_uint query, std::uint64_t offse
 
 Guesses format_guess(const Device& device, const cl_image_format& image_format,
                      cl_mem_object_type type, cl_mem_flags access) {
-  return guess_of(device, "image_formats", device.profile.image_formats.inferred,
-                  format("image_formats@{}@{}+={}",
-                         persona::symbol_name(persona::Symbols::mem_object_type, type),
-                         persona::symbol_name(persona::Symbols::mem_flags, access),
-                         persona::image_format_text({image_format.image_channel_order,
-                                                     image_format.image_channel_data_type})));
+  return guess_of(
+      device, "image_formats", device.profile.image_formats.inferred,
+      format("image_formats@{}@{}+={}",
+             persona::symbol_name(persona::Symbols::mem_object_type, type),
+             persona::symbol_name(persona::Symbols::mem_flags, static_cast<std::int64_t>(access)),
+             persona::image_format_text(
+                 {image_format.image_channel_order, image_format.image_channel_data_type})));
 }
 
 Guesses compiler_guess(const Device& device, persona::CompilerFact fact, std::string_view change) {

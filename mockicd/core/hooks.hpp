@@ -26,6 +26,13 @@ void report_consulted_defect(const std::string& name);
 /// observe/journal.cpp.
 void report_loss(std::string_view cause);
 
+/// The application has learnt that commands have ended, so it may now look at their results.
+/// Defined in core/memory/host_copy_watch.cpp.
+void note_host_has_waited();
+
+/// An application that now gives up had no chance to map its results. Defined there too.
+void note_call_has_failed();
+
 /// Runs the body of a call, and counts, fails or traces it as the user asked. Defined in
 /// observe/observer.cpp.
 cl_int run_observed(Call& call, const Call::Body& body, DeferredErrorSlot& deferred);

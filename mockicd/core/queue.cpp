@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/core/call.hpp"
-#include "mockicd/core/memory/host_copy_watch.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "support/error.hpp"
 
 namespace clpersona::mockicd {
@@ -230,7 +230,7 @@ void Event::advance(cl_int status) {
 
 void Event::schedule_callback(const Listener& listener, persona::Trait on_own_thread) {
   const Device& device = queue ? *queue->device : context->device();
-  if (status_ == CL_COMPLETE) HostCopyWatches::note_wait();
+  if (status_ == CL_COMPLETE) note_host_has_waited();
   const std::uint64_t job = Call::current().schedule_callback(
       device.callback_place(on_own_thread),
       [listener, alive = Ref(this), event = borrowed_handle(), status = status_] {

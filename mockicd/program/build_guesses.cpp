@@ -9,6 +9,7 @@
 #include "mockicd/core/call.hpp"
 #include "mockicd/program/build_errors.hpp"
 #include "persona/edit/edits.hpp"
+#include "persona/exchange/included_files.hpp"
 #include "persona/model/capabilities.hpp"
 #include "persona/spec/split_options.hpp"
 #include "support/error.hpp"
@@ -114,6 +115,18 @@ Guesses guessed_macros(const Device& device, const persona::Language* language,
   return all;
 }
 
+std::string text_with_includes(const compiler::UnitInput& input) {
+  try {
+    const persona::BuildTexts found =
+        persona::find_build_texts(input.text, persona::SearchOptions(input.options), input.headers);
+    std::string text;
+    for (const persona::BuildText& each : found.texts) text += each.content;
+    return text;
+  } catch (const Error&) {
+    return input.text;
+  }
+}
+
 /// It needs no lock.
 bool compiles_with(const Guesses& changes, const Device& device, const compiler::UnitInput& input) {
   persona::Profile trial{.platforms = {{.info = device.platform.profile.info,
@@ -185,8 +198,8 @@ Guesses guesses_behind(const compiler::Failure& failure, const Device& device,
   const compiler::Target& target = device.target();
   const persona::Language* language =
       compiler::parse_options(input.options, target, compiler::Tool::compiler, true).language;
-  std::string source = input.is_spirv ? "" : input.text;
-  for (const compiler::EmbeddedHeader& header : input.headers) source += header.text;
+  std::string source;
+  if (!input.is_spirv) Call::unlocked([&] { source = text_with_includes(input); });
 
   // These only ever let more compile, so one trial shows whether any of them matters.
   Guesses lifted = option_guesses(device, input.options);

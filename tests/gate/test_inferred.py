@@ -29,7 +29,8 @@ queue.finish()"""
     ("nvidia-gtx1060", LOCAL.format(48 << 10), "kernel_local_overhead"),
     ("nvidia-gtx1060", VARIADIC.format(""), "refuses_variadic_macros"),
     ("nvidia-gtx1060", "build(options='-cl-std=CL2.0')", "languages"),
-    ("nvidia-rtx2070", "launch('__attribute__((reqd_work_group_size(1, 1, 1))) kernel void k() {}')",
+    ("nvidia-rtx2070",
+     "launch('__attribute__((reqd_work_group_size(1, 1, 1))) kernel void k() {}')",
      "launch_required_group_omitted"),
     ("nvidia-v100", LARGE_FILL, "nvidia_large_fill"),
     ("amd-baffin", "build('#ifdef __AMD__\\n#error\\n#endif\\nkernel void k() {}')", "macros"),
@@ -64,6 +65,12 @@ def test_a_certain_refusal_is_no_guess(tmp_path, persona, code, flags):
     report = report_of(tmp_path, persona, code, *flags)
     assert report["status"] == 1 and report["findings"]["rejected"]
     assert report["findings"]["inferred"] == []
+
+
+def test_a_macro_in_an_included_file_is_found(tmp_path):
+    (tmp_path / "vendor.h").write_text("#ifdef __AMD__\nbroken\n#endif\n")
+    report = report_of(tmp_path, "amd-baffin", f"build('#include <vendor.h>', '-I {tmp_path}')")
+    assert [each["setting"] for each in report["findings"]["inferred"]] == ["macros-=__AMD__"]
 
 
 def test_an_authored_defect_is_no_guess(tmp_path):

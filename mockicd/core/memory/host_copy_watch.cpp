@@ -21,6 +21,14 @@ std::optional<std::size_t> hash_of_copy(std::span<const std::byte> copy) {
 
 }  // namespace
 
+void note_host_has_waited() {
+  if (auto* all = Runtime::get().existing_part<HostCopyWatches>()) all->note_wait();
+}
+
+void note_call_has_failed() {
+  if (auto* all = Runtime::get().existing_part<HostCopyWatches>()) all->note_failure();
+}
+
 HostCopyWatch::HostCopyWatch(Guess guess) : guess_(std::move(guess)) {}
 
 HostCopyWatch::~HostCopyWatch() {

@@ -60,14 +60,8 @@ class HostCopyWatches final : public RuntimePart {
  public:
   static constexpr Id id = Id::host_copy_watches;
 
-  /// The application has learnt that commands have ended, so it may now look at their results.
-  static void note_wait() {
-    move_all(HostCopyWatch::State::written, HostCopyWatch::State::suspect);
-  }
-  /// A call has failed. An application that now gives up had no chance to map its results.
-  static void note_failure() {
-    move_all(HostCopyWatch::State::suspect, HostCopyWatch::State::written);
-  }
+  void note_wait() { move(HostCopyWatch::State::written, HostCopyWatch::State::suspect); }
+  void note_failure() { move(HostCopyWatch::State::suspect, HostCopyWatch::State::written); }
 
   void after_fork_in_child() override;
   void at_exit() override;
@@ -75,9 +69,6 @@ class HostCopyWatches final : public RuntimePart {
  private:
   friend class HostCopyWatch;
 
-  static void move_all(HostCopyWatch::State from, HostCopyWatch::State to) {
-    if (auto* all = Runtime::get().existing_part<HostCopyWatches>()) all->move(from, to);
-  }
   void move(HostCopyWatch::State from, HostCopyWatch::State to);
   std::set<HostCopyWatch*>& in(HostCopyWatch::State state) {
     return state == HostCopyWatch::State::written ? written_ : suspect_;
