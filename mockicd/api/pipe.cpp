@@ -32,13 +32,11 @@ CL_ENTRY cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags,
     const RuleContext rules{owner.device(), &deferred};
     const std::uint64_t limit = owner.greatest_answer(CL_DEVICE_PIPE_MAX_PACKET_SIZE);
     if (!offers_pipes(owner)) {
+      Guesses guesses = answer_guess(rules.device, CL_DEVICE_PIPE_MAX_PACKET_SIZE, "");
       // Two answers would have to change, so the setting names the rule.
-      const Guesses guesses =
-          guess_of(rules.device, "CL_DEVICE_PIPE_MAX_PACKET_SIZE",
-                   rules.device.profile.info.has(CL_DEVICE_PIPE_MAX_PACKET_SIZE)
-                       ? rules.device.profile.info[CL_DEVICE_PIPE_MAX_PACKET_SIZE].inferred
-                       : "",
-                   "pipe_unsupported=accepted");
+      for (Guess& guess : guesses)
+        guess.setting.replace(guess.setting.find(guess.fact), guess.fact.size(),
+                              "pipe_unsupported=accepted");
       apply_rule(Rule::pipe_unsupported, rules.resting_on(guesses),
                  "the device does not support pipes");
     } else if (pipe_packet_size > limit) {
