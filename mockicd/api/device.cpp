@@ -1,6 +1,7 @@
 #include "mockicd/api/common/entry_point.hpp"
 #include "mockicd/api/common/info.hpp"
 #include "mockicd/api/platform.hpp"
+#include "mockicd/core/guesses.hpp"
 #include "mockicd/core/queue.hpp"
 #include "persona/model/capabilities.hpp"
 
@@ -53,9 +54,10 @@ namespace locked {
                                          size_t* param_value_size_ret) {
   return CL_CALL(device, param_name, param_value_size, param_value, param_value_size_ret)([&] {
     const auto& asked = from_handle<Device>(device);
+    const persona::Answer& answer = asked.answers[param_name];
+    if (!answer.ok()) suspect_unanswered_query(asked, param_name);
     return InfoOutput{param_value_size, param_value, param_value_size_ret}.replay(
-        asked.answers[param_name], asked.profile.info.buffers, asked.strict, persona::Scope::device,
-        param_name);
+        answer, asked.profile.info.buffers, asked.strict, persona::Scope::device, param_name);
   });
 }
 

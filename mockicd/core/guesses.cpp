@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mockicd/core/call.hpp"
+#include "mockicd/core/hooks.hpp"
 #include "mockicd/core/machine.hpp"
 #include "persona/edit/assignment.hpp"
 #include "persona/model/capabilities.hpp"
@@ -176,6 +177,22 @@ Guesses host_pointer_guess(const Device& device, persona::Details details) {
                   fact != nullptr ? std::string_view(fact->second.inferred)
                                   : mark_of_missing(device, device.profile.conduct),
                   format("{}=true", name));
+}
+
+void suspect_unanswered_query(const Device& device, cl_uint id) {
+  using persona::Form;
+  const persona::Answers& answers = device.profile.info;
+  const persona::Query* query = persona::find_query(persona::Scope::device, id);
+  if (query == nullptr || query->since == 0 || answers.listed.contains(id) ||
+      query->since > persona::opencl_version(device.platform.profile)) {
+    return;
+  }
+  const Form form = query->type.form;
+  if (form != Form::number && form != Form::boolean && form != Form::flags) return;
+  const std::string name(query->name);
+  for (const Guess& guess : guess_of(device, name, answers.others.inferred, name + "=0")) {
+    suspect_last_query(guess_finding({.code = answers.others.error, .subject = name}, guess));
+  }
 }
 
 Rejection guess_finding(const Rejection& refusal, const Guess& guess) {

@@ -46,6 +46,11 @@ Guesses rule_guesses(const Device& device, persona::Rule rule, persona::Details 
 /// For a device that does not work on the host's memory.
 Guesses host_pointer_guess(const Device& device, persona::Details details);
 
+/// For a query that the device refuses. A report lacks the queries of later versions than its
+/// device's, but a driver whose platform has such a version often answers them. Asking is no fault,
+/// so this is a finding only if the run fails.
+void suspect_unanswered_query(const Device& device, cl_uint id);
+
 /// The finding that follows `refusal`.
 Rejection guess_finding(const Rejection& refusal, const Guess& guess);
 

@@ -38,6 +38,19 @@ bool uses_sub_groups(const compiler::LinkedKernel& kernel) {
   });
 }
 
+bool uses_work_group_functions(const compiler::LinkedKernel& kernel) {
+  return std::ranges::any_of(kernel.builtins, [](const std::string& name) {
+    return name.find("work_group_") != std::string::npos &&
+           name.find("work_group_barrier") == std::string::npos;
+  });
+}
+
+bool supports_work_group_functions(const Driver& driver) {
+  return text_answer(driver.cl.clGetDeviceInfo, driver.device, CL_DEVICE_VERSION)
+             .starts_with("OpenCL 2.") ||
+         driver.number(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT) != 0;
+}
+
 /// The sub-group size that must be written into the source, or 0 if none is required.
 std::size_t forced_sub_group_size(const compiler::LinkedKernel& kernel, std::size_t persona_size) {
   return uses_sub_groups(kernel) && kernel.signature.required_sub_group_size == 0 ? persona_size
@@ -165,6 +178,13 @@ void DriverProgram::check_faithful(const Driver& driver, const compiler::LinkedK
     cannot_run("executor-sub-groups", Remedy::engine,
                format("kernel {} uses sub-groups of {}, which the executor, {}, does not support",
                       name, sub_group_size, driver.name));
+  }
+  // rusticl builds them without supporting them, and applies them to a part of the work-group.
+  if (uses_work_group_functions(kernel) && !supports_work_group_functions(driver)) {
+    cannot_run(
+        "executor-work-group-functions", Remedy::engine,
+        format("kernel {} uses work-group functions, which the executor, {}, does not support",
+               name, driver.name));
   }
   if (!kernel.uses_global_variables) return;
   const std::size_t program_key = forced_sub_group_size(kernel, sub_group_size);

@@ -83,6 +83,8 @@ void count_suspicion(std::string_view function, const Rejection& finding, int ch
   journal().count_suspicion(function, finding, change);
 }
 
+void suspect_last_query(const Rejection& finding) { journal().suspect_last_query(finding); }
+
 void report_consulted_defect(const std::string& name) { journal().add_consulted_defect(name); }
 
 void report_loss(std::string_view cause) { journal().add_loss(cause); }
@@ -179,6 +181,11 @@ void Journal::count_suspicion(std::string_view function, const Rejection& told, 
   if (was_on != (count > 0)) switch_line(repeats_in_file, members, !was_on);
 }
 
+void Journal::suspect_last_query(const Rejection& told) {
+  if (suspected_query_) count_suspicion("clGetDeviceInfo", *suspected_query_, -1);
+  count_suspicion("clGetDeviceInfo", suspected_query_.emplace(told), 1);
+}
+
 /// The command adds up the counts. A line in the second file cannot change, so another follows it.
 void Journal::switch_line(std::uint64_t*& repeats_in_file, std::string_view members, bool is_on) {
   if (repeats_in_file != nullptr) {
@@ -208,6 +215,7 @@ void Journal::after_fork_in_child() {
   finding_indexes_.clear();
   finding_lines_.clear();
   suspicions_.clear();
+  suspected_query_.reset();
   own_counters_ = {};
   for (auto& [name, tally] : tallies_) tally = {name};
 }

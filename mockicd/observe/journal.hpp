@@ -42,6 +42,7 @@ class Journal final : public RuntimePart {
 
   /// See count_suspicion().
   void count_suspicion(std::string_view function, const Rejection& told, int change);
+  void suspect_last_query(const Rejection& told);
 
   /// See report_consulted_defect().
   void add_consulted_defect(const std::string& name);
@@ -118,6 +119,7 @@ class Journal final : public RuntimePart {
   std::map<std::string, LaunchTally, std::less<>> tallies_;
   /// By the members of their lines: how many objects are suspect, and the repeats in the file.
   std::map<std::string, std::pair<std::int64_t, std::uint64_t*>> suspicions_;
+  std::optional<Rejection> suspected_query_;
   std::set<std::string> consulted_defects_;
 };
 

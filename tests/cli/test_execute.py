@@ -84,6 +84,13 @@ def test_the_engine_runs_what_pocl_is_refused_with_its_cause(persona, case, caus
     assert re.search(f"cannot model: .*{cause}.*record --results", errors)
 
 
+def test_work_group_functions_give_the_right_sum_or_a_finding():
+    source = "kernel void k(global int* x) { x[get_global_id(0)] = work_group_reduce_add(1); }"
+    result = run_kernel("intel-iris-xe", source, "-cl-std=CL2.0", flags=["--execute=rusticl"],
+                        env={"RUSTICL_ENABLE": "llvmpipe"})
+    assert result.stdout == "0: 64 64 64 64\n" or "cannot model" in result.stderr
+
+
 def test_sub_groups_have_the_personas_size_or_cannot_run(tmp_path):
     command = client("kernels", "sub_group_width")
     assert executed("intel-iris-xe", *command).stdout == "sub-groups of 32\n"

@@ -73,6 +73,27 @@ def test_a_macro_in_an_included_file_is_found(tmp_path):
     assert [each["setting"] for each in report["findings"]["inferred"]] == ["macros-=__AMD__"]
 
 
+def test_a_query_that_the_report_lacks_is_a_guess_if_the_run_fails(tmp_path):
+    """Its second platform is PoCL 1.8, which is OpenCL 2.0 with a device of 1.2."""
+    ask = """
+pocl = cl.get_platforms()[1].get_devices()[0]
+assert not any(answer_of(pocl, name) for name in ("max_pipe_args", "warp_size_nv"))
+"""
+    quietly = """
+def answer_of(device, name):
+    try:
+        return getattr(device, name)
+    except cl.Error:
+        return False
+"""
+    assert report_of(tmp_path, "arm-mali-g610", quietly + ask)["findings"]["inferred"] == []
+    code = quietly + ask + "pocl.svm_capabilities"
+    report = report_of(tmp_path, "arm-mali-g610", code)
+    (guess,) = report["findings"]["inferred"]
+    assert (report["outcome"], guess["cause"]) == ("inconclusive", "CL_DEVICE_SVM_CAPABILITIES")
+    assert report_of(tmp_path, "arm-mali-g610", code, "--set", guess["setting"])["passed"]
+
+
 def test_an_authored_defect_is_no_guess(tmp_path):
     defect = {"summary": "fills fail", "source": "https://example.org/1",
               "calls": ["clEnqueueFillBuffer"], "outcome": "CL_OUT_OF_RESOURCES"}

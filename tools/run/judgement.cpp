@@ -4,7 +4,6 @@
 #include <set>
 
 #include "support/text.hpp"
-#include "tools/common/escaping.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -26,10 +25,8 @@ std::string advice_for(const JournalFinding& doubt) {
   if (doubt.kind == "unmodelled") {
     return "This is a gap in clpersona, so the real device may well pass.";
   }
-  return "Nobody has observed this on the real driver, and `clpersona record` there would." +
-         (doubt.setting.empty()
-              ? ""
-              : format(" To try the other case, add --set {}", shell_word(doubt.setting)));
+  return "This rests on a guess. Try the --set that it names, or ask for a `clpersona record` of "
+         "the real driver.";
 }
 
 class Judgement {
