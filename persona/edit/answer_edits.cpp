@@ -69,13 +69,14 @@ Answer without_versioned_names(const Assignment& assignment, const ValueType& ty
 
 Answer assigned_answer(const Assignment& assignment, const ValueType& type,
                        const Answer& previous) {
-  if (type.form == Form::platform || type.form == Form::device) {
-    fail("{} returns handles, which only a profile can change", assignment.name);
-  }
   const bool removes = assignment.operation == Operation::remove;
   if (removes && type.form == Form::name_version)
     return without_versioned_names(assignment, type, previous);
   Answer answer = parse_answer(type, assignment.value);
+  if ((type.form == Form::platform || type.form == Form::device) &&
+      answer.bytes.find_first_not_of('\0') != std::string::npos) {
+    fail("{} returns handles, which only a profile can change", assignment.name);
+  }
   answer.inferred = edit_mark;
   if (!answer.buffers) answer.buffers = previous.buffers;
   if (assignment.operation != Operation::replace) {

@@ -171,11 +171,9 @@ static void vendor_path(void) {
   exit(offers("cl_nv_device_attribute_query") && device_number(0x4000) > 8);
 }
 
-static void large_fill(void) {
-  const cl_int zero = 0;
-  const size_t size = (size_t)5 << 30;
+static void empty_initializer(void) {
   open_device();
-  CL(clEnqueueFillBuffer(queue, make_buffer(size), &zero, 1, 0, size, 0, NULL, NULL));
+  build("kernel void k(global int* out) { int sums[2] = {}; out[0] = sums[1]; }", "");
 }
 
 static void one_device(void) {
@@ -229,7 +227,7 @@ int main(int count, char** arguments) {
                                               SCENARIO(division),
                                               SCENARIO(quiet_macro),
                                               SCENARIO(vendor_path),
-                                              SCENARIO(large_fill),
+                                              SCENARIO(empty_initializer),
                                               SCENARIO(one_device),
                                               SCENARIO(first_gpu),
                                               SCENARIO(misaligned),

@@ -132,6 +132,8 @@ class Investigation {
                                           : ", where it should pass: " + failure_report(good));
     for (const std::string& note : surprise.run.verdict.notes)
       text += format("Note: {}\n", printable_line(note));
+    if (const std::string& advice = surprise.run.verdict.advice; !advice.empty())
+      text += printable_line(advice) + '\n';
     if (!good_passes && bad_passes)
       text += format("It passes on {}. Are the two personas swapped?\n", printable_line(bad.label));
     throw NoCause{text};
@@ -143,8 +145,8 @@ class Investigation {
       throw NoCause{format("No cause was found: it has more than {} facts.\n", max_cause_size)};
     throw NoCause{format(
         "No cause was found: with every fact of {1}, {0} does not fail in the same way.\n"
-        "Edits cannot carry over a persona's name, its recorded programs and results, or its "
-        "entries in a baseline.\nThe failure on {1}: {2}",
+        "Edits cannot carry over a persona's name, its recorded programs and results, its entries "
+        "in a baseline,\nor which of its facts are inferred.\nThe failure on {1}: {2}",
         printable_line(good_.label), printable_line(bad_.label), failure_report(bad))};
   }
 

@@ -28,15 +28,22 @@ bool lists_names(Scope scope, cl_uint id) {
          id == CL_DEVICE_OPENCL_C_FEATURES;
 }
 
-/// The listed queries that an edit can set.
+bool is_off(const Answer& answer) {
+  return !answer.ok() || answer.bytes.find_first_not_of('\0') == std::string::npos;
+}
+
+/// The listed queries for which an edit can set the answer of every side.
 std::set<cl_uint> settable_queries(Scope scope, std::initializer_list<const Answers*> sides) {
   std::set<cl_uint> ids;
   for (const Answers* answers : sides) {
     for (const auto& [id, answer] : answers->listed) {
       const persona::Form form = persona::query_type(scope, id).form;
       const bool has_name = scope == Scope::device || persona::find_query(scope, id) != nullptr;
-      if (has_name && form != persona::Form::platform && form != persona::Form::device)
-        ids.insert(id);
+      const auto has_handle = [&, id = id](const Answers* side) {
+        return (form == persona::Form::platform || form == persona::Form::device) &&
+               !is_off((*side)[id]);
+      };
+      if (has_name && std::ranges::none_of(sides, has_handle)) ids.insert(id);
     }
   }
   return ids;
@@ -224,10 +231,6 @@ std::optional<Answer> with_shared_names(Scope scope, cl_uint id, Sides<Answers> 
   return persona::value_answer(join(lost, "") + sides.reached[id].bytes);
 }
 
-bool is_off(const Answer& answer) {
-  return !answer.ok() || answer.bytes.find_first_not_of('\0') == std::string::npos;
-}
-
 }  // namespace
 
 std::string answer_assignment(Scope scope, cl_uint id, const Answer& answer) {
@@ -328,7 +331,7 @@ Differences remaining_differences(Sides<persona::Device> sides) {
 
 std::vector<std::string> answer_corrections(Scope scope, Sides<Answers> sides) {
   std::vector<std::string> assignments;
-  for (const cl_uint id : settable_queries(scope, {&sides.reached})) {
+  for (const cl_uint id : settable_queries(scope, {&sides.good, &sides.reached, &sides.bad})) {
     const Answer& reached = sides.reached[id];
     if (!reached.inferred.starts_with("follows") || is_same_value(reached, sides.good[id]) ||
         is_same_value(reached, sides.bad[id]) || (is_off(reached) && is_off(sides.bad[id])))

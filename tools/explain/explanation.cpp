@@ -37,9 +37,11 @@ std::string both_sides(const std::string& good_label, const std::string& good,
 }
 
 std::string partings_text(const std::vector<Parting>& partings) {
-  if (partings.empty()) {
-    return "\nThe traces of the two runs do not differ, so the difference is in data that a trace "
-           "does not show,\nsuch as a kernel's results or its answers.\n";
+  if (partings.empty() || partings[0].good.empty()) {
+    return format(
+        "\nThe runs make the same calls{}.\nThey part in data that a trace does not show, such as "
+        "a kernel's results or its answers.\n",
+        partings.empty() ? "" : ", up to their last: " + printable_line(partings[0].place));
   }
   std::string text = "\n";
   for (const Parting& parting : partings) {
@@ -92,7 +94,8 @@ std::string explanation_text(const Explanation& explanation) {
   text += partings_text(explanation.partings);
   text += "\nThe failure: " + failure_report(*explanation.failure);
   if (verdict.doubt) text += printable_line("That run is inconclusive. " + verdict.advice) + '\n';
-  return text + format("\nTo see it:\n  {}\n", printable_lines(shell_line(explanation.command)));
+  return text +
+         format("\nTo see it:\n  {}\n", trim(printable_lines(shell_line(explanation.command))));
 }
 
 std::string cause_profile_text(const Explanation& explanation, const std::string& base,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "persona/edit/promises.hpp"
+#include "persona/model/capabilities.hpp"
 #include "support/text.hpp"
 #include "tools/explain/fact_differences.hpp"
 
@@ -183,8 +185,13 @@ bool Hybrids::lacks_answer(const Hybrid& hybrid,
                            const std::function<bool(cl_uint)>& matters) const {
   bool lacks = false;
   for_each_part(hybrid, [&](const Owner& owner, const auto& sides) {
-    for (const auto& [id, answer] : sides.bad.info.listed)
-      lacks |= answer.ok() && !sides.reached.info.has(id) && matters(id) && layout_.was_used(owner);
+    for (const persona::Query& query : queries_of(scope_of(sides))) {
+      if (!matters(query.id) || !sides.bad.info.has(query.id) || sides.reached.info.has(query.id))
+        continue;
+      const bool is_promised = (query.since != 0 && query.since <= opencl_version(sides.reached)) ||
+                               !defining_extension(query, extensions(sides.reached)).empty();
+      lacks = lacks || (is_promised && layout_.was_used(owner));
+    }
   });
   return lacks;
 }

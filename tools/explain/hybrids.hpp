@@ -33,7 +33,8 @@ class Hybrids {
   /// The user's edits, and then these.
   Edits after_user_edits(const Edits& edits) const;
 
-  /// Whether it refuses a query for which this is true, and which the failing machine answers.
+  /// Whether it refuses a query for which this is true, which its version or an extension
+  /// promises, and which the failing machine answers.
   bool lacks_answer(const Hybrid& hybrid, const std::function<bool(cl_uint)>& matters) const;
 
  private:

@@ -39,7 +39,8 @@ OrderedJson traced_call(const std::vector<std::string>& lines, std::size_t index
   OrderedJson call = OrderedJson::parse(lines[index], nullptr, /*allow_exceptions=*/false);
   if (!call.is_object() || !call["args"].is_object()) return {};
   call["args"].erase("param_value_size");
-  for (const char* key : {"message", "returned", "event"}) call.erase(key);
+  if (call.contains("message")) call["message"] = true;
+  for (const char* key : {"returned", "event"}) call.erase(key);
   return call;
 }
 
@@ -78,7 +79,8 @@ std::string call_text(const OrderedJson& call, const OrderedJson& other) {
       call.contains("value")
           ? value_beside(call.value("value", ""), is_same_function ? other.value("value", "") : "")
           : call.value("result", "");
-  return format("{}({}) gives {}", call.value("function", ""), join(arguments, ", "), answer);
+  return format("{}({}) gives {}{}", call.value("function", ""), join(arguments, ", "), answer,
+                call.contains("message") ? ", with a finding" : "");
 }
 
 std::vector<Parting> partings_in_thread(const std::vector<std::string>& good,
@@ -120,7 +122,11 @@ std::vector<Parting> find_partings(const std::string& good, const std::string& g
     }
     if (!partings.empty()) return partings;
   }
-  return {};
+  if (to.by_thread.size() != 1 || to.is_cut) return {};
+  const std::vector<std::string>& lines = to.by_thread.begin()->second;
+  const OrderedJson last = traced_call(lines, lines.size() - 1);
+  if (last.is_null()) return {};
+  return {{format("call {}, {}", lines.size(), last.value("function", ""))}};
 }
 
 }  // namespace clpersona::tools

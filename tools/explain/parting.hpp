@@ -11,7 +11,8 @@ namespace clpersona::tools {
 struct Parting {
   /// "call 7", with the process and the thread if there are several.
   std::string place;
-  /// Each side's call with its result, or that it made no more.
+  /// Each side's call with its result, or that it made no more. Both are empty if the runs make
+  /// the same calls, and `place` is then the last of them.
   std::string good;
   std::string bad;
 };

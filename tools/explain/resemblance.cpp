@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/text.hpp"
+#include "tools/explain/trials.hpp"
 #include "tools/run/judgement.hpp"
 
 namespace clpersona::tools {
@@ -48,24 +49,18 @@ Findings new_obstacles(const Verdict& verdict, const Verdict& good) {
   return obstacles;
 }
 
-bool ended_well(const Verdict& verdict) {
-  return verdict.ending.succeeded() || verdict.is_known_failure;
+bool is_denied(const Verdict& verdict, const BaselineEntry& entry) {
+  return std::ranges::count(verdict.denied_entries, entry.words, &BaselineEntry::words) != 0;
 }
 
-/// For a failing run whose command succeeded, and which only --deny or the like failed.
+/// Whether --deny or the like fails both for one thing. What a baseline accepts does not count.
 bool is_denied_alike(const Verdict& run, const Verdict& bad) {
-  if (!ended_well(run)) return false;
-  for (const BaselineEntry& entry : run.denied_entries) {
-    if (std::ranges::count(bad.denied_entries, entry.words, &BaselineEntry::words) != 0)
-      return true;
-  }
-  for (const std::size_t own : run.new_findings) {
-    const JournalFinding& finding = run.journal.findings[own];
-    for (const std::size_t index : bad.new_findings) {
-      const JournalFinding& other = bad.journal.findings[index];
-      if (finding.kind == other.kind && is_same_mistake(finding, other) &&
-          std::ranges::count(bad.denied_entries, finding_entry(other).words,
-                             &BaselineEntry::words) != 0)
+  if (std::ranges::any_of(run.denied_entries, [&](const auto& own) { return is_denied(bad, own); }))
+    return true;
+  for (const JournalFinding& own : run.journal.findings) {
+    for (const JournalFinding& other : bad.journal.findings) {
+      if (is_same_mistake(own, other) && is_denied(run, finding_entry(own)) &&
+          is_denied(bad, finding_entry(other)))
         return true;
     }
   }
@@ -76,7 +71,11 @@ bool is_denied_alike(const Verdict& run, const Verdict& bad) {
 
 Resemblance resemblance(const Verdict& run, const Verdict& good, const Verdict& bad) {
   if (run.passed()) return Resemblance::none;
-  if (ended_well(bad)) return is_denied_alike(run, bad) ? Resemblance::same : Resemblance::none;
+  if (ended_well(run)) {
+    if (!is_denied_alike(run, bad)) return Resemblance::none;
+    return ended_well(bad) ? Resemblance::same : Resemblance::similar;
+  }
+  if (ended_well(bad)) return Resemblance::none;
   // The last obstacle is the likeliest to have stopped the command.
   const Findings wanted = new_obstacles(bad, good);
   const Findings met = new_obstacles(run, good);
@@ -87,7 +86,6 @@ Resemblance resemblance(const Verdict& run, const Verdict& good, const Verdict& 
     return follows && !(run.doubt && !bad.doubt) ? Resemblance::similar : Resemblance::none;
   }
   if (!wanted.empty() && std::ranges::any_of(met, is_wanted)) return Resemblance::same;
-  if (ended_well(run)) return Resemblance::none;
   return run.ending.end == bad.ending.end && run.ending.status == bad.ending.status
              ? Resemblance::same
              : Resemblance::similar;

@@ -19,7 +19,7 @@ Trials::Trials(Setup setup)
 void Trials::expect_duration(double seconds) {
   // Generous, since runs compete for the processors and compile their kernels anew.
   constexpr double factor = 20;
-  constexpr double margin = 60;
+  constexpr double margin = 30;
   const auto limit = std::chrono::seconds(static_cast<int>(factor * seconds + margin));
   if (setup_.timeout != 0 && limit < time_limit_) time_limit_ = limit;
 }
@@ -56,9 +56,13 @@ std::vector<const Trial*> Trials::run(std::vector<Trial> trials) {
   return results;
 }
 
+bool ended_well(const Verdict& verdict) {
+  return verdict.ending.succeeded() || verdict.is_known_failure;
+}
+
 std::string failure_text(const Verdict& verdict) {
-  const bool ended_well = verdict.ending.succeeded() || verdict.is_known_failure;
-  return ended_well && !verdict.failures.empty() ? verdict.failures[0] : verdict.ending.ending();
+  return ended_well(verdict) && !verdict.failures.empty() ? verdict.failures[0]
+                                                          : verdict.ending.ending();
 }
 
 }  // namespace clpersona::tools
