@@ -165,6 +165,12 @@ def test_a_finding_that_the_baseline_lacks(tmp_path):
     run(CLPERSONA, *run_line(result)[1:], status=1)
 
 
+def test_a_command_that_hides_the_trace():
+    result = explain("nvidia-h100 amd-mi300x", "env", "-u", "CLPERSONA_TRACE", BUGS, "conduct")
+    assert edits(result) == ["read_zero_size=CL_INVALID_VALUE"]
+    assert "cannot be compared" in result.stdout
+
+
 def test_every_run_gets_the_standard_input():
     result = explain("nvidia-h100 amd-mi300x", "xargs", "-r", BUGS, input="conduct\n")
     assert edits(result) == ["read_zero_size=CL_INVALID_VALUE"]

@@ -80,6 +80,7 @@ class Investigation {
     const Hybrids hybrids(unedited_good_, edits_, layout);
     Search search(hybrids, layout, trials_, *first[0], *first[1]);
     const Search::Result result = search.find_cause();
+    bad_.is_traced = false;
     const std::vector<const Trial*> again = repeat({&good_, &good_, &bad_}, {true, true, false});
     if (result.end != Search::Result::End::found) give_up(result, *again[2]);
 
@@ -182,7 +183,7 @@ class Investigation {
     std::cout << explanation_text(explanation) << std::flush;
     if (const std::string& path = request_.output; !path.empty())
       os::write_file(path, cause_profile_text(explanation, request_.good, edits, path));
-    if (const std::string& path = request_.setup.settings.trace; !path.empty())
+    if (const std::string& path = request_.setup.settings.trace; !path.empty() && !explanation.failure->trace.empty())
       os::write_file(path, os::read_file(explanation.failure->trace, SIZE_MAX));
   }
 

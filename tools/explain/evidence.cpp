@@ -115,9 +115,11 @@ Suspicion RunEvidence::of_compiler_fact(const Difference& difference) const {
   if (is_of_kernels && (asks_kernel || bad_.counters.launches_run != 0)) return Suspicion::used;
   if (has_any(queries_, difference.words)) return Suspicion::used;
   if (!has_builds_) return Suspicion::remote;
-  const bool refuses = difference.kind == DifferenceKind::compiler && !is_of_kernels &&
-                       bad_.counters.failed_builds > good_.counters.failed_builds;
-  return refuses || has_any(in_files_, difference.words) ? Suspicion::used : Suspicion::possible;
+  const bool has_failed = bad_.counters.failed_builds > good_.counters.failed_builds;
+  if (has_any(in_files_, difference.words) && difference.kind == DifferenceKind::macro)
+    return has_failed ? Suspicion::mentioned : Suspicion::used;
+  const bool may_refuse = difference.kind == DifferenceKind::compiler && !is_of_kernels;
+  return (has_failed && may_refuse) || has_any(in_files_, difference.words) ? Suspicion::used : Suspicion::possible;
 }
 
 Suspicion RunEvidence::by_use(const Difference& difference) const {

@@ -20,7 +20,7 @@ enum class Suspicion : std::uint8_t {
 
 class RunEvidence {
  public:
-  /// Both runs must be traced. All arguments must outlive it.
+  /// It reads their traces. All arguments must outlive it.
   RunEvidence(const Trial& good, const Trial& bad, const Layout& layout,
               const Differences& differences);
 

@@ -91,7 +91,9 @@ std::string explanation_text(const Explanation& explanation) {
         "may pass.\n";
   }
   const Verdict& verdict = explanation.failure->run.verdict;
-  text += partings_text(explanation.partings);
+  text += explanation.failure->trace.empty()
+              ? "\nThe calls cannot be compared, since not every process could be traced.\n"
+              : partings_text(explanation.partings);
   text += "\nThe failure: " + failure_report(*explanation.failure);
   if (verdict.doubt) text += printable_line("That run is inconclusive. " + verdict.advice) + '\n';
   return text +

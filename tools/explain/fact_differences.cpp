@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "persona/conduct/conduct_index.hpp"
+#include "persona/catalogue/known_defects.hpp"
+#include "persona/conduct/conduct.hpp"
 #include "persona/conduct/kernel_facts.hpp"
 #include "persona/json/defect_json.hpp"
 #include "persona/model/language.hpp"
 #include "support/text.hpp"
-#include "tools/report/flat_profile.hpp"
 
 namespace clpersona::tools {
 namespace {
@@ -96,13 +96,16 @@ void add_defects(const persona::Device& good, const persona::Device& bad,
   const auto description = [](const persona::Defect* defect) {
     return defect != nullptr ? format("on: {} ({})", defect->summary, defect->source) : "off";
   };
+  const persona::Defects known = persona::known_defects();
   for (const std::string& name : keys_of_both(good.defects, bad.defects)) {
     const persona::Defect* from = find_enabled(good, name);
     const persona::Defect* to = find_enabled(bad, name);
     if (definition(from) == definition(to)) continue;
     Difference& difference = differences.emplace_back(
         plain_difference(Difference::Kind::defect, name, {description(from)}, {description(to)}));
-    const bool is_known = to != nullptr && to->is_shipped && from == nullptr;
+    const auto row = known.find(name);
+    const bool is_known =
+        from == nullptr && row != known.end() && definition(&row->second) == definition(to);
     difference.assignments = {format("{}={}", name, is_known ? "on" : definition(to))};
   }
 }

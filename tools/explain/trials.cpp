@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "persona/json/profile_writer.hpp"
 #include "support/os/interruption.hpp"
 #include "support/text.hpp"
 #include "tools/run/parallel.hpp"
@@ -14,6 +15,7 @@ Trials::Trials(Setup setup)
       time_limit_(std::chrono::seconds(setup_.timeout)),
       launcher_(setup_.settings, Launcher::Lifetime::one_command) {
   os::relay_interruptions();
+  profiles_ = scratch_.add_unlisted_folder();
 }
 
 void Trials::expect_duration(double seconds) {
@@ -27,7 +29,14 @@ void Trials::expect_duration(double seconds) {
 void Trials::run_one(Trial& trial, std::size_t number, std::size_t slot) {
   MatrixRun& run = trial.run;
   run.log = format("{}/{}.log", scratch_.path(), number);
-  if (trial.is_traced) trial.trace = format("{}/{}.jsonl", scratch_.path(), number);
+  trial.trace = trial.is_traced && can_trace_ ? format("{}/{}.jsonl", scratch_.path(), number) : "";
+  // The launcher would keep every hybrid in the user's cache.
+  if (run.machine.file.empty()) {
+    run.machine.file = format("{}/{}.json", profiles_, number);
+    os::write_file(run.machine.file, profile_text(run.machine.profile, persona::Borrowed::copy),
+                   os::Durability::disposable);
+    os::make_public(run.machine.file);
+  }
   const auto start = std::chrono::steady_clock::now();
   run.verdict = run_and_check({.arguments = setup_.command,
                                .environment = launcher_.variables(run.machine, trial.trace),
@@ -53,7 +62,13 @@ std::vector<const Trial*> Trials::run(std::vector<Trial> trials) {
                 run_one(done_[first + index], first + index + 1, slot);
               });
   if (os::interruption() != 0) throw Interrupted();
-  return results;
+  // A command that hides the trace from its processes fails only because we asked for one.
+  const auto lost_trace = [](const Trial* trial) {
+    return !trial->trace.empty() && !trial->run.verdict.journal.losses.empty();
+  };
+  if (std::ranges::none_of(results, lost_trace)) return results;
+  can_trace_ = false;
+  return run({done_.begin() + static_cast<std::ptrdiff_t>(first), done_.end()});
 }
 
 bool ended_well(const Verdict& verdict) {

@@ -17,7 +17,7 @@ struct Trial {
   std::string label;
   MatrixRun run;
   bool is_traced = false;
-  /// The file of its calls, once it has run.
+  /// The file of its calls, once it has run. Empty if the command cannot be traced.
   std::string trace;
 };
 
@@ -55,6 +55,8 @@ class Trials {
   std::chrono::milliseconds time_limit_;
   Launcher launcher_;
   os::ScratchDirectory scratch_;
+  std::string profiles_;
+  bool can_trace_ = true;
   std::deque<Trial> done_;
 };
 
