@@ -126,6 +126,13 @@ def test_a_profile_keeps_edits(tmp_path):
     assert "edited.json" in errors and "$.set" in errors and "did you mean options" in errors
 
 
+def test_a_profile_cannot_fill_the_memory_with_copies(tmp_path):
+    path = tmp_path / "copies.json"
+    path.write_text(json.dumps({"extends": "minimum-3.0", "set": [
+        "devices=" + "0," * 64, "CL_DEVICE_NAME=" + "n" * 100_000]}))
+    assert "exceed the limit of 4 MiB" in clpersona("show", path, status=1).stderr
+
+
 @pytest.mark.parametrize("edit, message", [
     ("kernel_sub_group_size=wide", "expected a number"),
     ("kernel_sub_group_size+=1", "change a list"),
@@ -142,7 +149,7 @@ def test_a_profile_keeps_edits(tmp_path):
     ("platforms=", "or none"),
     ("1:devices=0", "has 1 platform"),
     ("platforms=" + "0," * 65, "at most 64 platforms"),
-    ("devices=" + "0," * 1000, "exceed the limit"),
+    ("devices=" + "0," * 1025, "1024 devices"),
 ], ids=lambda text: text[:24])
 def test_bad_edits(edit, message):
     errors = clpersona("show", "nvidia-h100", f"--set={edit}", status=1).stderr

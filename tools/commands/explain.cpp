@@ -183,7 +183,8 @@ class Investigation {
     std::cout << explanation_text(explanation) << std::flush;
     if (const std::string& path = request_.output; !path.empty())
       os::write_file(path, cause_profile_text(explanation, request_.good, edits, path));
-    if (const std::string& path = request_.setup.settings.trace; !path.empty() && !explanation.failure->trace.empty())
+    if (const std::string& path = request_.setup.settings.trace;
+        !path.empty() && !explanation.failure->trace.empty())
       os::write_file(path, os::read_file(explanation.failure->trace, SIZE_MAX));
   }
 

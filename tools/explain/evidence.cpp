@@ -119,7 +119,8 @@ Suspicion RunEvidence::of_compiler_fact(const Difference& difference) const {
   if (has_any(in_files_, difference.words) && difference.kind == DifferenceKind::macro)
     return has_failed ? Suspicion::mentioned : Suspicion::used;
   const bool may_refuse = difference.kind == DifferenceKind::compiler && !is_of_kernels;
-  return (has_failed && may_refuse) || has_any(in_files_, difference.words) ? Suspicion::used : Suspicion::possible;
+  return (has_failed && may_refuse) || has_any(in_files_, difference.words) ? Suspicion::used
+                                                                            : Suspicion::possible;
 }
 
 Suspicion RunEvidence::by_use(const Difference& difference) const {
