@@ -87,7 +87,8 @@ def test_a_defect_can_be_given_to_any_device():
     assert "defects" not in device("pocl")
     assert "clEnqueueFillBuffer" in device("pocl", "nvidia_large_fill=on")["defects"][
         "nvidia_large_fill"]["calls"]
-    own = {"summary": "s", "source": "t", "calls": ["clCreateBuffer"], "outcome": "CL_INVALID_VALUE"}
+    own = {"summary": "s", "source": "t", "calls": ["clCreateBuffer"],
+           "outcome": "CL_INVALID_VALUE"}
     assert device("pocl", f"mine={json.dumps(own)}")["defects"] == {"mine": own}
 
 

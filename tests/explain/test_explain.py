@@ -58,7 +58,8 @@ def explain(arguments, *command, **options):
 
 
 def run_line(result):
-    return shlex.split(re.search(r"\n  (clpersona run .*)\n\nThis took", result.stdout, re.DOTALL)[1])
+    line = re.search(r"\n  (clpersona run .*)\n\nThis took", result.stdout, re.DOTALL)[1]
+    return shlex.split(line)
 
 
 def edits(result):
@@ -103,7 +104,7 @@ def test_the_median_number_of_runs(planted):
 
 def test_what_is_printed(planted):
     text = planted("extension_and_limit")[0].stdout
-    assert re.search(r"  cl_khr_fp16\n +amd-rx6900xt-rocm6: +offered\n +nvidia-h100: +not off", text)
+    assert re.search(r"  cl_khr_fp16\n +amd-rx6900xt-rocm6: +offered\n +nvidia-h100: +not ", text)
     assert re.search(r"  CL_DEVICE_LOCAL_MEM_SIZE\n.*: +65536 .*\n.*: +49152 ", text)
     assert re.search(r"part at call 4:\n +passing: clGetDeviceInfo\(CL_DEVICE_EXTENSIONS\)", text)
     assert re.search(r"failing: clSetKernelArg\(.*arg_size=57344", text)
@@ -169,6 +170,15 @@ def test_a_command_that_hides_the_trace():
     result = explain("nvidia-h100 amd-mi300x", "env", "-u", "CLPERSONA_TRACE", BUGS, "conduct")
     assert edits(result) == ["read_zero_size=CL_INVALID_VALUE"]
     assert "cannot be compared" in result.stdout
+
+
+def test_a_fact_that_no_edit_can_name_is_passed_over(tmp_path):
+    device = {"info": {"CL_DEVICE_MAX_WORK_GROUP_SIZE": 64},
+              "kernels": {"a b:c": {"info": {"CL_KERNEL_WORK_GROUP_SIZE": 1}}}}
+    (tmp_path / "odd.json").write_text(json.dumps({"extends": "pocl", "platforms": [
+        {"extension_functions": ["not a-name"], "devices": [device]}]}))
+    assert edits(explain(["pocl", tmp_path / "odd.json"], BUGS, "limit")) == [
+        "CL_DEVICE_MAX_WORK_GROUP_SIZE=64"]
 
 
 def test_every_run_gets_the_standard_input():

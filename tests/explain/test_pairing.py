@@ -41,7 +41,8 @@ def test_a_platform_that_moved_is_compared_with_its_like(tmp_path):
 
 def test_devices_in_another_order(tmp_path):
     moved = machine(tmp_path, "moved", "apple-intel-mac", edits=["devices=1,0"])
-    headings, names = diff(machine(tmp_path, "mac", "apple-intel-mac", edits=["devices=0,1"]), moved)
+    mac = machine(tmp_path, "mac", "apple-intel-mac", edits=["devices=0,1"])
+    headings, names = diff(mac, moved)
     assert "Platform 0, devices: the order differs" in headings
     assert all(name.startswith("devices of type") for name in names)
 

@@ -73,6 +73,7 @@ bool Hybrids::add_differences(const Hybrid& reached, const Find& find) {
     if (known.emplace(difference.owners, difference.assignments).second)
       differences_.push_back(std::move(difference));
   }
+  drop_unusable(count);
   return differences_.size() != count;
 }
 
@@ -112,6 +113,23 @@ Choice Hybrids::everything() const {
   Choice choice(differences_.size());
   std::iota(choice.begin(), choice.end(), 0);
   return choice;
+}
+
+void Hybrids::drop_unusable(std::size_t first) {
+  const Layout::Arrangement arrangement = layout_.arrange(everything());
+  const auto is_usable = [&](const Choice& choice) {
+    try {
+      with_edits(arrangement, edits_of(choice, arrangement, false));
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  if (first == differences_.size() || is_usable(everything())) return;
+  for (std::size_t index = differences_.size(); index-- > first;) {
+    if (!is_usable({index}))
+      differences_.erase(differences_.begin() + static_cast<std::ptrdiff_t>(index));
+  }
 }
 
 Edits Hybrids::after_user_edits(const Edits& edits) const {

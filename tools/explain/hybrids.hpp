@@ -39,6 +39,8 @@ class Hybrids {
 
  private:
   Choice everything() const;
+  /// A profile may hold a name that no edit can spell. This drops such differences from `first` on.
+  void drop_unusable(std::size_t first);
   Hybrid with_edits(Layout::Arrangement arrangement, Edits edits) const;
   Edits edits_of(const Choice& choice, const Layout::Arrangement& arrangement, bool is_brief) const;
 
