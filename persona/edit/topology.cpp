@@ -51,7 +51,9 @@ Positions given_positions(const Assignment& assignment, std::size_t count, std::
 
 void draw_on_budget(Platform copied, std::size_t& budget) {
   // The written form is about as large as the one in memory.
-  const std::size_t size = profile_text({.platforms = {std::move(copied)}}, Borrowed::copy).size();
+  Profile alone;
+  alone.platforms.push_back(std::move(copied));
+  const std::size_t size = profile_text(alone, Borrowed::copy).size();
   if (size > budget) fail("the copies exceed the limit of {}", byte_size(max_copied_bytes));
   budget -= size;
 }
@@ -111,8 +113,11 @@ void arrange_devices(const Assignment& assignment, Profile& profile, std::size_t
     const Positions positions = given_positions(assignment, platform.devices.size(), "device");
     std::vector<Device> arranged;
     for (std::set<std::size_t> seen; const std::size_t index : positions) {
-      if (!seen.insert(index).second)
-        draw_on_budget({.devices = {platform.devices[index]}}, budget);
+      if (!seen.insert(index).second) {
+        Platform copied;
+        copied.devices.push_back(platform.devices[index]);
+        draw_on_budget(std::move(copied), budget);
+      }
       move_device_handles(arranged.emplace_back(platform.devices[index]).info, positions);
     }
     platform.devices = std::move(arranged);
