@@ -85,8 +85,10 @@ Difference answer_difference(Scope scope, cl_uint id, const Answer& good, const 
 /// The answers that change along with these.
 std::vector<cl_uint> changed_along(const Answers& before, const Answers& after,
                                    const std::set<std::string>& unwanted) {
-  const persona::Platform earlier{.devices = {{before}}};
-  persona::Platform later{.devices = {{after}}};
+  persona::Platform earlier;
+  earlier.devices.emplace_back().info = before;
+  persona::Platform later;
+  later.devices.emplace_back().info = after;
   update_related_answers(earlier, later, {}, {unwanted});
   std::vector<cl_uint> ids;
   for (const auto& [id, answer] : later.devices[0].info.listed) {
