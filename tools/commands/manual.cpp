@@ -68,6 +68,7 @@ int print_manual() {
             << roff_item(
                    "matrix, diff, check",
                    "0 for success; 1 for failed runs, differences or errors; 2 for bad input.")
+            << roff_item("explain", "0 if it found a cause; 1 if it found none; 2 for bad input.")
             << roff_item("others", "0 for success; otherwise nonzero, with a message.")
             << ".SH SEE ALSO\n.BR clinfo (1),\nand the pages in share/doc/clpersona.\n";
   return 0;
