@@ -19,8 +19,9 @@ void report_finding(std::string_view function, const Rejection& finding);
 /// observe/journal.cpp.
 void count_suspicion(std::string_view function, const Rejection& finding, int change);
 
-/// As count_suspicion(), for a refused query of a device. It withdraws the one before, since the
-/// program has gone on from that. Defined in observe/journal.cpp.
+/// As count_suspicion(), for a refused query of a device. It is withdrawn when the program goes on
+/// to another such query, a context, a build, a launch or a failing call. Defined in
+/// observe/journal.cpp.
 void suspect_last_query(const Rejection& finding);
 
 /// Tells the command that a known defect has decided something. Defined in observe/journal.cpp.

@@ -105,6 +105,7 @@ Journal::Journal() : mailbox_(os::environment(persona::mailbox_variable)) {
 
 void Journal::add_finding(std::string_view function, const Rejection& told) {
   if (told.kind == FindingKind::injected || told.kind == FindingKind::unanswered) return;
+  if (told.code != CL_SUCCESS) forget_suspected_query();
   const std::string likeness = format("{} {} {}: {}", static_cast<int>(told.kind), function,
                                       told.place, without_numbers(told.message));
   add_finding_line(likeness, function, told);
@@ -149,11 +150,13 @@ void Journal::add_loss(std::string_view cause) {
 }
 
 void Journal::count_build(bool succeeded) {
+  forget_suspected_query();
   increment(counters_->builds);
   if (!succeeded) increment(counters_->failed_builds);
 }
 
 void Journal::count_used_device(const Device& device) {
+  forget_suspected_query();
   counters_->used_devices.add(device.platform.machine.number_of(device));
 }
 
@@ -182,8 +185,13 @@ void Journal::count_suspicion(std::string_view function, const Rejection& told, 
 }
 
 void Journal::suspect_last_query(const Rejection& told) {
-  if (suspected_query_) count_suspicion("clGetDeviceInfo", *suspected_query_, -1);
+  forget_suspected_query();
   count_suspicion("clGetDeviceInfo", suspected_query_.emplace(told), 1);
+}
+
+void Journal::forget_suspected_query() {
+  if (const auto query = std::exchange(suspected_query_, std::nullopt))
+    count_suspicion("clGetDeviceInfo", *query, -1);
 }
 
 /// The command adds up the counts. A line in the second file cannot change, so another follows it.

@@ -64,6 +64,7 @@ class Journal final : public RuntimePart {
   LaunchTally& tally_of(std::string_view kernel);
   /// A kernel launch was accepted.
   void count_launch(LaunchTally& tally) {
+    if (suspected_query_) forget_suspected_query();
     increment(counters_->launches);
     if (++tally.unrun == 1) set_unrun(tally, true);
   }
@@ -104,6 +105,8 @@ class Journal final : public RuntimePart {
   void add_finding_line(std::string_view likeness, std::string_view function,
                         const Rejection& told);
   std::uint64_t increment(std::uint64_t& counter);
+  /// The application has gone on to other work, so that query does not explain a later failure.
+  void forget_suspected_query();
   void set_unrun(LaunchTally& tally, bool is_unrun);
   /// Turns a line on or off. `members` are those of its JSON but for the count.
   void switch_line(std::uint64_t*& repeats_in_file, std::string_view members, bool is_on);
