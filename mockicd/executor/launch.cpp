@@ -111,7 +111,8 @@ void Launch::before_work(std::span<const Operand> operands) const {
     HostCopyWatch* watch = bound_[index].watch();
     if (watch == nullptr) continue;
     watch->note_use();
-    if (operands[index].may_be_written()) watch->before_launch(operands[index].bytes);
+    if (operands[index].may_be_written())
+      watch->before_launch(operands[index].bytes, kernel.built.name(), index);
   }
 }
 
@@ -119,7 +120,7 @@ void Launch::after_work(std::span<const Operand> operands) const {
   for (std::size_t index = 0; index < bound_.size(); ++index) {
     HostCopyWatch* watch = bound_[index].watch();
     if (watch != nullptr && operands[index].may_be_written())
-      watch->after_launch(operands[index].bytes, function, kernel.built.name());
+      watch->after_launch(operands[index].bytes, kernel.built.name(), index, function);
   }
 }
 

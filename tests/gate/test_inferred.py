@@ -94,6 +94,18 @@ def answer_of(device, name):
     assert report_of(tmp_path, "arm-mali-g610", code, "--set", guess["setting"])["passed"]
 
 
+@pytest.mark.parametrize("later_work", [
+    "cl.Context([device])", "build()", "cl.enqueue_nd_range_kernel(queue, kernel, (1,), None)",
+    "attempt(cl.Buffer, context, flags.READ_WRITE, 0)"])
+def test_a_query_that_the_program_got_past_excuses_no_failure(tmp_path, later_work):
+    report = report_of(tmp_path, "arm-mali-g610", f"""
+kernel = cl._cl.Kernel(build(), "k")
+attempt(getattr, cl.get_platforms()[1].get_devices()[0], "svm_capabilities")
+{later_work}
+os._exit(1)""")
+    assert (report["outcome"], report["findings"]["inferred"]) == ("fail", [])
+
+
 def test_an_authored_defect_is_no_guess(tmp_path):
     defect = {"summary": "fills fail", "source": "https://example.org/1",
               "calls": ["clEnqueueFillBuffer"], "outcome": "CL_OUT_OF_RESOURCES"}
@@ -148,3 +160,24 @@ def test_other_host_pointers_have_no_finding(tmp_path, persona, code):
     report = report_of(tmp_path, persona, HOST_POINTER + code, "--execute")
     assert report["launches"]["ran"] > 0
     assert report["findings"]["inferred"] == []
+
+
+def test_a_large_input_is_told_from_a_large_output_in_every_launch(tmp_path):
+    report = report_of(tmp_path, "nvidia-gtx1060", """
+def host_buffer(size):
+    return cl.Buffer(context, flags.USE_HOST_PTR, hostbuf=numpy.ones(size, "b"))
+source, sum = host_buffer(65 << 20), host_buffer(1 << 20)
+kernel = cl._cl.Kernel(build("kernel void k(global int* x, global int* y) { *y += *x; }"), "k")
+kernel.set_arg(0, source)
+kernel.set_arg(1, sum)
+for _ in range(3):
+    cl.enqueue_copy(queue, bytearray(4), sum)
+    cl.enqueue_nd_range_kernel(queue, kernel, (1,), None).wait()
+""", "--execute")
+    assert [each["count"] for each in report["findings"]["inferred"]] == [1]
+
+
+def test_stale_host_memory_excuses_no_leak(tmp_path):
+    code = HOST_POINTER + "write(); buffer.release(); os._exit(0)"
+    report = report_of(tmp_path, "nvidia-gtx1060", code, "--execute", "--deny=leaks")
+    assert report["findings"]["inferred"] and report["outcome"] == "fail"

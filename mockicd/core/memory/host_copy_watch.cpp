@@ -1,8 +1,8 @@
 #include "mockicd/core/memory/host_copy_watch.hpp"
 
+#include <bit>
 #include <exception>
 #include <functional>
-#include <optional>
 #include <utility>
 
 #include "mockicd/core/guesses.hpp"
@@ -11,11 +11,7 @@
 namespace clpersona::mockicd {
 namespace {
 
-/// A launch counts as writing to a larger copy, which would take too long to compare.
-constexpr std::size_t max_hashed_bytes = std::size_t{64} << 20;
-
-std::optional<std::size_t> hash_of_copy(std::span<const std::byte> copy) {
-  if (copy.size() > max_hashed_bytes) return std::nullopt;
+std::size_t hash_of_copy(std::span<const std::byte> copy) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(copy.data()), copy.size()});
 }
 
@@ -51,18 +47,32 @@ void HostCopyWatch::note_fetch() {
   set_state(State::fresh);
 }
 
-void HostCopyWatch::before_launch(std::span<const std::byte> copy) {
-  if (hashes_.contains({copy.data(), copy.size()})) return;
-  if (const auto hash = hash_of_copy(copy)) hashes_[{copy.data(), copy.size()}] = *hash;
+/// To hash a large copy can take far longer than the launch, so that is done ever more rarely.
+bool HostCopyWatch::Habit::is_checked(std::span<const std::byte> copy) const {
+  constexpr std::size_t max_always_checked_bytes = std::size_t{256} << 10;
+  return copy.size() <= max_always_checked_bytes || std::has_single_bit(launches);
 }
 
-void HostCopyWatch::after_launch(std::span<const std::byte> copy, const char* function,
-                                 std::string_view kernel) {
-  const std::optional<std::size_t> hash = hash_of_copy(copy);
+void HostCopyWatch::before_launch(std::span<const std::byte> copy, std::string_view kernel,
+                                  std::size_t operand) {
+  Habit& habit = habits_[{std::string(kernel), operand}];
+  ++habit.launches;
+  if (habit.is_checked(copy) && !hashes_.contains({copy.data(), copy.size()}))
+    hashes_[{copy.data(), copy.size()}] = hash_of_copy(copy);
+}
+
+void HostCopyWatch::after_launch(std::span<const std::byte> copy, std::string_view kernel,
+                                 std::size_t operand, const char* function) {
+  Habit& habit = habits_[{std::string(kernel), operand}];
+  if (!habit.is_checked(copy)) {
+    if (habit.writes) note_write(function, kernel);
+    return;
+  }
+  const std::size_t hash = hash_of_copy(copy);
   const auto before = hashes_.find({copy.data(), copy.size()});
-  if (before != hashes_.end() && before->second == hash) return;
-  note_write(function, kernel);
-  if (hash) hashes_[{copy.data(), copy.size()}] = *hash;
+  habit.writes = before == hashes_.end() || before->second != hash;
+  if (habit.writes) note_write(function, kernel);
+  hashes_[{copy.data(), copy.size()}] = hash;
 }
 
 void HostCopyWatch::set_state(State state) {

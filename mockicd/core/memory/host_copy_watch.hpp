@@ -33,13 +33,22 @@ class HostCopyWatch {
   void note_fetch();
 
   // Around a launch that may write to the device's copy. Programs often leave out `const`.
-  void before_launch(std::span<const std::byte> copy);
-  void after_launch(std::span<const std::byte> copy, const char* function, std::string_view kernel);
+  void before_launch(std::span<const std::byte> copy, std::string_view kernel, std::size_t operand);
+  void after_launch(std::span<const std::byte> copy, std::string_view kernel, std::size_t operand,
+                    const char* function);
 
  private:
   friend class HostCopyWatches;
 
   enum class State : std::uint8_t { fresh, written, suspect };
+
+  /// What a kernel does with one of its operands.
+  struct Habit {
+    std::uint64_t launches = 0;
+    bool writes = false;
+
+    bool is_checked(std::span<const std::byte> copy) const;
+  };
 
   void set_state(State state);
   void finish();
@@ -53,6 +62,7 @@ class HostCopyWatch {
   std::string kernel_;
   /// Of the parts that launches were given, by their start and size, until the copy changes.
   std::map<std::pair<const std::byte*, std::size_t>, std::size_t> hashes_;
+  std::map<std::pair<std::string, std::size_t>, Habit> habits_;
 };
 
 /// The watches whose host memory is not fresh.
