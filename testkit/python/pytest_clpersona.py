@@ -76,12 +76,17 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize("persona", chosen_personas(mark), indirect=True)
 
 
+def name_without_persona(item: Any) -> str:
+    """A baseline names the persona by itself, and the path of a file differs between machines."""
+    others = f"-{item.callspec.id}-".replace(f"-{item.callspec.params['persona']}-", "-", 1)[1:-1]
+    return str(item.nodeid.removesuffix(f"[{item.callspec.id}]") + (others and f"[{others}]"))
+
+
 def run_options(item: Any, mark: pytest.Mark) -> list[str]:
     """Where the mark and pytest's command line have the same option, the mark's counts."""
     own = [str(option) for option in mark.kwargs.get("options", [])]
     shared = {f"--{name}": item.config.getoption(f"--clpersona-{name}") for name in RUN_OPTIONS}
-    # The baseline names the persona by itself.
-    shared["--test-name"] = item.nodeid.removesuffix(f"[{item.callspec.params['persona']}]")
+    shared["--test-name"] = name_without_persona(item)
     given = {option.split("=")[0] for option in own}
     return own + [f"{name}={value}" for name, value in shared.items()
                   if value and name not in given]

@@ -199,6 +199,22 @@ def test_a_matrix_lists_once_what_all_personas_share(path):
     assert entries(path) == []
 
 
+def test_a_matrix_of_some_personas_leaves_alone_what_all_share(path):
+    path.write_text("[*]\nleaks cl_mem 1\n[pocl]\nfails exit 1\n")
+    matrix("--write-baseline", path, ["nvidia-h100", "nvidia-h200"], "open", "misalign", "close")
+    check(path, "open", "leak", "close", persona="pocl")
+    check(path, "open", "misalign", "close", persona="minimum-1.2", status=1)
+    assert entries(path)[:3] == ["[*]", "leaks cl_mem 1", "[nvidia-h100]"]
+
+
+def test_an_interrupted_run_writes_nothing_even_if_the_command_ends_well(path):
+    write(path, *PROBES)
+    before = path.read_text()
+    script = "trap 'exit 0' TERM; kill -TERM $PPID; while :; do sleep 0.01; done"
+    errors = under("nvidia-h100", "sh", "-c", script, flags=["--write-baseline", path]).stderr
+    assert "interrupted" in errors and path.read_text() == before
+
+
 def test_shards_and_tests_write_one_file_at_the_same_time(path):
     personas = ["-pnvidia-h100", "-pnvidia-h200", "-ppocl", "-pintel-iris-xe"]
 

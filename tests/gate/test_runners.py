@@ -44,6 +44,11 @@ def app(*steps):
 def test_probe():
     app(os.environ.get("PROBE", "read-past-the-end"), "need-half")
 
+@pytest.mark.personas("pocl", options=["--deny", "all"])
+@pytest.mark.parametrize("code", ["i", "I"])
+def test_type(code):
+    app(*["leak"] * code.islower())
+
 @pytest.mark.personas("pocl")
 def test_crash():
     os.abort()
@@ -67,6 +72,7 @@ def test_pytest(tmp_path):
     pytest("-k", "not gap", "--clpersona-write-baseline=known.txt")
     assert "[pocl test_it.py::test_crash]\nfails signal 6" in (tmp_path / "known.txt").read_text()
     known = "--clpersona-baseline=known.txt"
-    assert "1 passed, 1 deselected, 2 xfailed" in pytest("-k", "not gap", known)
+    assert "[pocl test_it.py::test_type[i]]\nleaks" in (tmp_path / "known.txt").read_text()
+    assert "3 passed, 1 deselected, 2 xfailed" in pytest("-k", "not gap", known)
     assert "clCreateSubBuffer" in pytest("-k", "probe and intel", known, MORE="misalign", status=1)
     assert "no longer occurs" in pytest("-k", "probe and intel", known, PROBE="need-half")

@@ -15,13 +15,15 @@ constexpr std::string_view new_introduction =
     "# A clpersona baseline: what is known to go wrong, and is accepted.\n"
     "# An entry may have the wildcards * and ?, and a comment that says why it is here.\n";
 
+/// The names of two tests may differ only in case, as those with NumPy's type codes do.
 bool holds_for(const BaselineSection& section, const ObservedRun& run) {
   return word_matches(section.persona, run.persona) &&
-         (section.test.empty() || word_matches(section.test, run.test));
+         (section.test.empty() || section.test == run.test ||
+          (has_wildcards(section.test) && word_matches(section.test, run.test)));
 }
 
 bool is_headed(const BaselineSection& section, std::string_view persona, std::string_view test) {
-  return equal_ignoring_case(section.persona, persona) && equal_ignoring_case(section.test, test);
+  return equal_ignoring_case(section.persona, persona) && section.test == test;
 }
 
 /// The lines that some run needs, by number, each with the most leaks that one had.
@@ -46,10 +48,19 @@ bool is_settled_by(const BaselineSection& section, std::span<const ObservedRun> 
   for (const ObservedRun& run : runs) {
     if (!holds_for(section, run)) continue;
     // One of several tests knows nothing of the others.
-    if (!run.is_complete || !equal_ignoring_case(section.test, run.test)) return false;
+    if (!run.is_complete || section.test != run.test) return false;
     holds = true;
   }
   return holds;
+}
+
+/// Whether the file has entries for the test of these runs on a persona that none of them had.
+bool names_other_personas(const BaselineFile& file, std::span<const ObservedRun> runs) {
+  return std::ranges::any_of(file.sections, [&](const BaselineSection& section) {
+    return !runs.empty() && section.test == runs.front().test && !section.lines.empty() &&
+           !has_wildcards(section.persona) &&
+           std::ranges::none_of(runs, [&](const auto& run) { return holds_for(section, run); });
+  });
 }
 
 BaselineFile baseline_or_empty(const std::string& path) {
@@ -243,7 +254,7 @@ std::string update_baseline(const std::string& path, std::span<const ObservedRun
   // Tests that run in parallel share one file.
   const os::FolderLock lock(std::filesystem::path(os::absolute_path(path)).parent_path().string());
   BaselineFile file = baseline_or_empty(path);
-  const BaselineUpdate update(file, runs, are_all_runs);
+  const BaselineUpdate update(file, runs, are_all_runs && !names_other_personas(file, runs));
   os::write_file(path, file.text());
   return format("wrote the baseline {}: {}", path, update.summary());
 }

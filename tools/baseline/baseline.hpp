@@ -42,7 +42,8 @@ std::vector<std::string> stale_entry_notes(const BaselineFile& file,
 
 /// Makes the file at `path` accept the runs, and removes what no longer occurs on their personas.
 /// Comments, patterns and the entries of other personas and tests stay. `are_all_runs` says that
-/// the section [*] is about these runs alone. Returns a sentence that says what has changed.
+/// the section [*] is about these runs alone, unless the file names other personas. Returns a
+/// sentence that says what has changed.
 std::string update_baseline(const std::string& path, std::span<const ObservedRun> runs,
                             bool are_all_runs);
 

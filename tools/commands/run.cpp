@@ -75,11 +75,14 @@ int run_under_persona(RunRequest& run) {
   }
   if (!verdict.journal.survivors.empty()) launcher.keep_files();
   const std::span observed(&verdict.observed, 1);
-  const bool was_interrupted = os::interruption() != 0 && !verdict.ending.succeeded();
-  if (was_interrupted) {
-    // A baseline accepts no failure that the user has caused.
+  if (os::interruption() != 0) {
+    // A baseline accepts no failure that the user has caused, and learns nothing from half a run.
     verdict.is_known_failure = false;
-    verdict.doubt.reset();
+    if (!verdict.ending.succeeded()) verdict.doubt.reset();
+    if (!run.criteria.new_baseline.empty()) {
+      verdict.notes.push_back(
+          format("{} is not written, since the run was interrupted", run.criteria.new_baseline));
+    }
   } else if (run.criteria.new_baseline.empty()) {
     std::ranges::move(stale_entry_notes(run.criteria.known, observed, /*includes_patterns=*/true),
                       std::back_inserter(verdict.notes));
