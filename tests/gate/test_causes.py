@@ -56,3 +56,9 @@ def test_the_printed_explain_command_finds_the_cause(tmp_path):
 def test_one_cause_everywhere_is_one_group_with_nothing_to_compare():
     (group,) = groups("--where", "core", "--", "false")
     assert f"and {len(catalogue('core')) - 6} more" in group and "explain" not in group
+
+
+def test_a_pass_without_a_device_is_nothing_to_compare_with():
+    (group,) = groups("-pmachine-empty-first-platform", "-ppocl", "--", "sh", "-c",
+                      '! "$0" open', APP)
+    assert "sets them apart" not in group and "explain" not in group

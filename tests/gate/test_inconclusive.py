@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import PROGRAMS, clpersona, under
+from snippets import report_of
 
 APP = PROGRAMS / "assumptions"
 GAP = ("open", "use-video-instruction")
@@ -21,6 +22,10 @@ def outcome(tmp_path, *steps, flags=()):
     ((*GAP, "exit-1"), "rejected", "inconclusive"),
     ((*GAP, "abort"), "rejected", "inconclusive"),
     ((*GAP, "close"), "all", "inconclusive"),
+    ((*GAP, "misalign", "close"), "all", "fail"),
+    ((*GAP, "read-into-null", "close"), "rejected", "fail"),
+    ((*GAP, "read-into-null", "exit-1"), "rejected", "inconclusive"),
+    ((*GAP, "leak", "close"), "leaks", "inconclusive"),
     (("open", "exit-1"), "rejected", "fail"),
     (("open", "read-into-null", "use-video-instruction", "exit-1"), "rejected", "fail")])
 def test_outcomes(tmp_path, steps, denied, expected):
@@ -66,3 +71,24 @@ def test_a_failure_without_execute_is_advised_to_run_the_kernels():
     table = clpersona("matrix", "-ppocl", "--", "sh", "-c", f"{PROGRAMS}/steps open compute; false",
                       status=1).stdout
     assert " FAIL " in table and "Add --execute" in table
+
+
+@pytest.mark.parametrize("code, denied", [("pass", "leaks"), ("build('broken')", "tolerated")])
+def test_a_failure_that_no_kernel_would_mend_has_no_such_advice(tmp_path, code, denied):
+    report = report_of(tmp_path, "pocl", f"launch('kernel void k() {{}}'); {code}; os._exit(0)",
+                       "--deny", denied)
+    assert (report["outcome"], report["advice"]) == ("fail", "")
+
+
+def test_a_call_that_lacks_what_a_guess_refused_is_in_doubt_too(tmp_path):
+    code = """
+program = cl._cl._Program(context, "kernel void k() {}")
+attempt(program._build, options=b"-cl-std=CL2.0")
+attempt(cl._cl.Kernel, program, "k")"""
+    report = report_of(tmp_path, "nvidia-gtx1060", code, "--deny", "rejected")
+    assert (len(report["findings"]["rejected"]), report["outcome"]) == (2, "inconclusive")
+
+
+def test_a_missing_compiler_is_blamed_on_the_host(tmp_path):
+    report = report_of(tmp_path, "pocl", "build()", env={"CLPERSONA_CLANG": "/nowhere"})
+    assert report["outcome"] == "inconclusive" and "this host" in report["advice"]

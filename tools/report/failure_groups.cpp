@@ -56,7 +56,7 @@ class CauseFinder {
     if (needs_device_ && journal.used_devices.empty()) {
       return {"no device", "the command found no device to use"};
     }
-    const bool has_failed = !verdict.ending.succeeded() && !verdict.is_known_failure;
+    const bool has_failed = verdict.has_new_ending();
     for (const std::size_t index : verdict.new_findings) {
       const JournalFinding& finding = journal.findings[index];
       const bool may_have_ended_it = has_failed && finding.kind != "tolerated" &&
@@ -181,6 +181,11 @@ std::vector<FailureGroup> group_failures(const std::vector<MatrixRun>& runs,
   if (failing.empty()) return {};
   const CauseFinder finder(passing, criteria);
   std::vector<FailureGroup> groups = groups_by_cause(failing, finder);
+  // A command that passes where it finds no device shows nothing about why it fails on one.
+  const auto had_device = [](const MatrixRun* run) {
+    return !run->verdict.journal.used_devices.empty();
+  };
+  if (std::ranges::any_of(failing, had_device)) std::erase_if(passing, std::not_fn(had_device));
   const PassingPersonas comparison(passing);
   for (std::size_t index = 0; FailureGroup & group : groups) {
     const Verdict& verdict = group.runs.front()->verdict;

@@ -77,7 +77,7 @@ std::string run_remark(const Verdict& verdict) {
     if (known != 0) remarks.push_back(counted(known, "known finding"));
     return join(remarks, "; ");
   }
-  const bool has_failed = !verdict.ending.succeeded() && !verdict.is_known_failure;
+  const bool has_failed = verdict.has_new_ending();
   std::string cause = has_failed ? verdict.ending.ending() : join(verdict.failures, "; ");
   if (!verdict.doubt && (!has_failed || verdict.new_findings.empty())) return cause;
   const std::string finding =

@@ -21,7 +21,23 @@ bool is_gap_or_guess(const JournalFinding& finding) {
   return finding.kind == "unmodelled" || finding.kind == "inferred";
 }
 
+/// What calls return when an earlier call has failed to make, build or set something.
+constexpr std::string_view aftermath_errors[] = {
+    "CL_INVALID_CONTEXT",    "CL_INVALID_COMMAND_QUEUE",
+    "CL_INVALID_MEM_OBJECT", "CL_INVALID_SAMPLER",
+    "CL_INVALID_PROGRAM",    "CL_INVALID_PROGRAM_EXECUTABLE",
+    "CL_INVALID_KERNEL",     "CL_INVALID_KERNEL_ARGS",
+    "CL_INVALID_EVENT",      "CL_INVALID_EVENT_WAIT_LIST",
+    "CL_INVALID_OPERATION",  "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"};
+
+/// Beside these, the name of a variable that has a bad value.
+constexpr std::string_view host_causes[] = {"no-clang",           "no-llvm-spirv", "no-executor",
+                                            "no-executor-device", "bad-setup",     "host-memory"};
+
 std::string advice_for(const JournalFinding& doubt) {
+  if (doubt.cause.starts_with("CLPERSONA_") || std::ranges::count(host_causes, doubt.cause) != 0) {
+    return "This comes from how clpersona is set up on this host. Mend that, and run again.";
+  }
   if (doubt.kind == "unmodelled") {
     return "This is a gap in clpersona, so the real device may well pass.";
   }
@@ -50,7 +66,7 @@ class Judgement {
     check_launch_count();
     check_ending();
     add_notes();
-    if (!verdict_.passed() && journal_.losses.empty()) find_doubt();
+    if (!verdict_.passed() && journal_.losses.empty()) add_advice();
   }
 
  private:
@@ -167,28 +183,61 @@ class Judgement {
     }
   }
 
-  /// A call that a guess refuses has two findings in a row.
-  bool rests_on_guess(std::size_t index) const {
+  /// The entries of the refusals that rest on a guess. Such a call has two findings in a row, but
+  /// the second is not repeated.
+  std::set<std::string> guessed_refusals() const {
     const std::vector<JournalFinding>& findings = journal_.findings;
-    return findings[index].kind == "rejected" && index + 1 < findings.size() &&
-           findings[index + 1].kind == "inferred" &&
-           findings[index + 1].function == findings[index].function;
+    std::set<std::string> entries;
+    for (std::size_t index = 0; index + 1 < findings.size(); ++index) {
+      const JournalFinding& next = findings[index + 1];
+      if (findings[index].kind == "rejected" && next.kind == "inferred" &&
+          next.function == findings[index].function && next.error == findings[index].error)
+        entries.insert(finding_entry(findings[index]).text());
+    }
+    return entries;
   }
 
-  /// A gap that the baseline accepts raises no doubt: the command used to pass in spite of it.
-  void find_doubt() {
-    const persona::RunCounters& counters = journal_.counters;
-    const bool lacks_executor = counters.launches_tried == 0 && !journal_.unrun_kernels.empty();
-    if (lacks_executor) verdict_.advice = "No kernel ran. Add --execute to run them.";
+  /// The first gap or guess, unless the run would have failed without it. One that the baseline
+  /// accepts raises no doubt: the command used to pass in spite of it.
+  std::optional<std::size_t> find_doubt() const {
+    const std::set<std::string> guessed = guessed_refusals();
+    std::optional<std::size_t> first;
+    bool has_refused_call = false;
     for (const std::size_t index : verdict_.new_findings) {
       const JournalFinding& finding = journal_.findings[index];
       if (is_gap_or_guess(finding)) {
-        verdict_.doubt = index;
-        verdict_.advice = advice_for(finding);
-        return;
+        first = first.value_or(index);
+        has_refused_call = has_refused_call || !finding.error.empty();
+      } else if (denies(finding.kind) && !guessed.contains(finding_entry(finding).text())) {
+        // A kernel that did not run leaves wrong data, on which others may go astray.
+        const bool may_follow = verdict_.has_new_ending() || finding.kind == "kernel" ||
+                                std::ranges::count(aftermath_errors, finding.error) != 0;
+        if (!first || !may_follow) return std::nullopt;
       }
-      // The run had failed before anything was in doubt.
-      if (denies(finding.kind) && !rests_on_guess(index)) return;
+    }
+    const bool kept_its_course = !verdict_.has_new_ending() && !has_refused_call;
+    return kept_its_course && has_denied_entry(leaks_kind) ? std::nullopt : first;
+  }
+
+  bool has_denied_entry(std::string_view kind) const {
+    return std::ranges::any_of(verdict_.denied_entries,
+                               [&](const BaselineEntry& entry) { return entry.words[0] == kind; });
+  }
+
+  bool may_need_executor() const {
+    if (journal_.counters.launches_tried != 0 || journal_.unrun_kernels.empty()) return false;
+    const bool ended_on_refusal =
+        !verdict_.new_findings.empty() &&
+        journal_.findings[verdict_.new_findings.back()].kind == "rejected";
+    return has_denied_entry(unrun_kind) || (verdict_.has_new_ending() && !ended_on_refusal);
+  }
+
+  void add_advice() {
+    verdict_.doubt = find_doubt();
+    if (verdict_.doubt) {
+      verdict_.advice = advice_for(journal_.findings[*verdict_.doubt]);
+    } else if (may_need_executor()) {
+      verdict_.advice = "No kernel ran. Add --execute to run them.";
     }
   }
 

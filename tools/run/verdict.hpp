@@ -35,7 +35,9 @@ struct Verdict {
   /// What to do about a failure that may not be the command's own. It may be empty.
   std::string advice;
 
-  bool passed() const { return (ending.succeeded() || is_known_failure) && failures.empty(); }
+  /// The command itself failed, and not in a known way.
+  bool has_new_ending() const { return !ending.succeeded() && !is_known_failure; }
+  bool passed() const { return !has_new_ending() && failures.empty(); }
   Outcome outcome() const {
     return passed() ? Outcome::pass : doubt ? Outcome::inconclusive : Outcome::fail;
   }
