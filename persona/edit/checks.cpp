@@ -16,6 +16,16 @@ namespace {
 
 constexpr const char* observed_evidence = " (observed on the real driver)";
 
+/// What the profile extends, or empty. The notes of its edits follow the one that says so.
+std::string extended_persona(const Profile& profile) {
+  constexpr std::string_view prefix = "extends ";
+  const std::vector<std::string>& notes = profile.origin.notes;
+  const auto last = std::find_if(notes.rbegin(), notes.rend(), [](const std::string& note) {
+    return !note.starts_with("set ") && !note.starts_with("without ");
+  });
+  return last != notes.rend() && last->starts_with(prefix) ? last->substr(prefix.size()) : "";
+}
+
 /// Collects the problems of one platform's or device's answers.
 class AnswerChecker {
  public:
@@ -31,9 +41,8 @@ class AnswerChecker {
 
   /// Whether a value with this "inferred" mark was written by hand, without a named source.
   bool is_authored(const std::string& mark) const {
-    const Origin& origin = profile_.origin;
-    const bool extends = !origin.notes.empty() && origin.notes.back().starts_with("extends ");
-    return mark == "authored" || (origin.kind == OriginKind::authored && !extends && mark.empty());
+    return mark == "authored" || (profile_.origin.kind == OriginKind::authored && mark.empty() &&
+                                  extended_persona(profile_).empty());
   }
 
   void report(const std::vector<cl_uint>& involved, std::string text, bool is_error = false) const {
@@ -315,14 +324,9 @@ std::vector<Problem> own_problems(const Profile& profile, const LoadProfile& loa
 /// An edited list of extensions is not to blame for a refusal that the extended persona has too.
 void excuse_inherited_refusals(const Profile& profile, const LoadProfile& load,
                                std::vector<Problem>& problems) {
-  constexpr std::string_view prefix = "extends ";
-  const std::vector<std::string>& notes = profile.origin.notes;
-  if (notes.empty() || !notes.back().starts_with(prefix) ||
-      std::ranges::none_of(problems, &Problem::is_error)) {
-    return;
-  }
+  const std::string base = extended_persona(profile);
+  if (base.empty() || std::ranges::none_of(problems, &Problem::is_error)) return;
   // The path of a file is relative to a folder that is not known here.
-  const std::string base = notes.back().substr(prefix.size());
   std::vector<Problem> inherited;
   try {
     if (base.find('/') == std::string::npos && !base.ends_with(".json"))
