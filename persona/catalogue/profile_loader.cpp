@@ -5,7 +5,6 @@
 
 #include "persona/catalogue/catalogue.hpp"
 #include "persona/catalogue/known_defects.hpp"
-#include "persona/edit/edits.hpp"
 #include "persona/edit/related_answers.hpp"
 #include "support/error.hpp"
 #include "support/os/files.hpp"
@@ -54,6 +53,7 @@ Profile ProfileLoader::load(std::string_view persona) {
 
 Profile ProfileLoader::parse(std::string_view text, const std::string& file) {
   open_references_.clear();  // an earlier load may have thrown part-way
+  edit_budget_ = {};
   Profile profile = read_profile(text, file, *this);
   try {
     add_known_defects(profile);
@@ -85,8 +85,7 @@ std::string ProfileLoader::locate_results(const std::string& name, const std::st
 void ProfileLoader::edit(Profile& profile, const std::vector<std::string>& unwanted,
                          const std::vector<std::string>& assignments) {
   if (!assignments.empty()) add_known_defects(profile);  // as a persona has them under --set
-  constexpr std::size_t max_edit_bytes = std::size_t{4} << 20;
-  apply_edits(profile, unwanted, assignments, {is_known_extension, known_defects}, max_edit_bytes);
+  apply_edits(profile, unwanted, assignments, {is_known_extension, known_defects}, &edit_budget_);
 }
 
 void ProfileLoader::reconcile_with_base(const Platform& base, Platform& platform,

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "persona/edit/edits.hpp"
 #include "persona/json/profile_reader.hpp"
 #include "persona/model/profile.hpp"
 
@@ -43,6 +44,7 @@ class ProfileLoader final : private ReferenceResolver {
 
   Profile read_referenced_file(const std::string& path);
 
+  EditBudget edit_budget_;
   std::vector<std::string> files_;
   std::vector<std::string> open_references_;  ///< the files being read, outermost first
   std::map<std::pair<std::string, std::string>, std::string> paths_;  ///< by directory and name

@@ -41,9 +41,9 @@ std::string bytes_without(const ValueType& type, const std::string& previous,
     return type.is_list ? list_elements(type, bytes) : split(bytes_text(bytes));
   };
   std::vector<std::string> kept = items(previous);
-  std::size_t count = 0;
-  for (const std::string& item : items(removed)) count += std::erase(kept, item);
-  if (count == 0) return previous;
+  const std::size_t count = kept.size();
+  Assignment{.operation = Operation::remove}.change(kept, items(removed));
+  if (kept.size() == count) return previous;
   if (type.is_list) return join(kept, "");
   // Programs search for "name ", so a driver's trailing space matters.
   if (bytes_text(previous).ends_with(' ')) kept.emplace_back();
@@ -54,14 +54,14 @@ std::string bytes_without(const ValueType& type, const std::string& previous,
 Answer without_versioned_names(const Assignment& assignment, const ValueType& type, Answer answer) {
   if (!answer.ok()) return answer;
   std::vector<std::string> kept = list_elements(type, answer.bytes);
-  for (const std::string& item : split(assignment.value, ",")) {
-    std::erase_if(kept, [&](const std::string& bytes) {
-      if (bytes.size() != type.width) return false;
-      const NameVersion listed = bytes_name_version(bytes);
-      return listed.name == trim(item) ||
-             format("{} {}", listed.name, version_text(listed.version)) == trim(item);
-    });
-  }
+  std::set<std::string> items;
+  for (const std::string& item : split(assignment.value, ",")) items.emplace(trim(item));
+  std::erase_if(kept, [&](const std::string& bytes) {
+    if (bytes.size() != type.width) return false;
+    const NameVersion listed = bytes_name_version(bytes);
+    return items.contains(listed.name) ||
+           items.contains(format("{} {}", listed.name, version_text(listed.version)));
+  });
   answer.bytes = join(kept, "");
   answer.inferred = edit_mark;
   return answer;
@@ -197,6 +197,9 @@ void assign_extension_functions(const Assignment& assignment, Platform& platform
     if (!is_identifier(name)) fail("\"{}\" is not the name of a function", name);
   }
   assignment.change(platform.extension_functions.names, names);
+  constexpr std::size_t max_functions = 4096;
+  if (platform.extension_functions.names.size() > max_functions)
+    fail("exceeds the limit of {} functions", max_functions);
   platform.extension_functions.inferred = edit_mark;
 }
 

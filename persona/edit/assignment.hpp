@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "persona/model/profile.hpp"
 
@@ -35,10 +36,16 @@ struct Assignment {
   /// Applies the operation to a list, with these items as the value.
   template <class Item>
   void change(std::vector<Item>& list, const std::vector<Item>& items) const {
-    if (operation == Operation::replace) list = items;
-    for (const Item& item : items) {
-      if (operation == Operation::remove) std::erase(list, item);
-      if (operation == Operation::add && std::ranges::count(list, item) == 0) list.push_back(item);
+    std::set<Item> given(items.begin(), items.end());
+    if (operation == Operation::replace) {
+      list = items;
+    } else if (operation == Operation::remove) {
+      std::erase_if(list, [&](const Item& item) { return given.contains(item); });
+    } else {
+      for (const Item& item : list) given.erase(item);
+      for (const Item& item : items) {
+        if (given.erase(item) != 0) list.push_back(item);
+      }
     }
   }
 };

@@ -16,6 +16,8 @@ namespace clpersona::persona {
 namespace {
 
 constexpr std::size_t max_unwanted_names = 1024;
+/// Each visits every device.
+constexpr std::size_t max_arrangements = 2 * max_platforms;
 
 /// The keys of a profile that --set takes as names. Each belongs to platforms or to devices.
 struct Section {
@@ -173,27 +175,45 @@ void for_each_assignment(const std::vector<std::string>& texts,
 }
 
 /// A short edit of many devices could otherwise fill the memory.
-void check_total_size(const Profile& profile, const std::vector<std::string>& assignments,
-                      std::size_t limit) {
+void draw_for_values(const Profile& profile, const std::vector<std::string>& assignments,
+                     std::size_t& budget) {
   constexpr std::size_t overhead = 64;
   std::size_t owners = 0;
   for (const Platform& platform : profile.platforms)
     owners += std::max<std::size_t>(platform.devices.size(), 1);
-  std::size_t total = 0;
   for_each_assignment(assignments, [&](const Assignment& assignment) {
-    total += (assignment.value.size() + overhead) * (assignment.position ? 1 : owners);
-    if (total > limit)
-      fail("counted for each device, the edits exceed the limit of {}", byte_size(limit));
+    const std::size_t size =
+        (assignment.value.size() + overhead) * (assignment.position ? 1 : owners);
+    if (size > budget)
+      fail("counted for each device, the edits exceed the limit of {}", byte_size(max_edit_bytes));
+    budget -= size;
   });
 }
 
-void assign_queries(Profile& profile, const std::vector<std::string>& assignments) {
+/// Many short edits of a long answer could otherwise take minutes.
+void draw_for_search(const Assignment& assignment, Scope scope, cl_uint id, Profile& profile,
+                     std::size_t& budget) {
+  const auto draw = [&](const auto& owner, auto...) {
+    const std::size_t size = owner.info[id].bytes.size();
+    if (size > budget)
+      fail("the answers that += and -= search exceed the limit of {}",
+           byte_size(max_searched_bytes));
+    budget -= size;
+  };
+  if (scope == Scope::platform) for_each_platform(assignment, profile, draw);
+  if (scope == Scope::device) for_each_device(assignment, profile, draw);
+}
+
+void assign_queries(Profile& profile, const std::vector<std::string>& assignments,
+                    std::size_t& budget) {
   std::vector<Platform> before;
   std::vector<ExplicitAnswers> explicit_answers(profile.platforms.size());
   for_each_assignment(assignments, [&](const Assignment& assignment) {
     const auto query = assigned_query(assignment);
     if (!query) return;
     if (before.empty()) before = profile.platforms;
+    if (assignment.operation != Assignment::Operation::replace)
+      draw_for_search(assignment, query->first, query->second, profile, budget);
     assign_query(assignment, query->first, query->second, profile, explicit_answers);
   });
   for (std::size_t at = 0; at < before.size(); ++at)
@@ -204,19 +224,23 @@ void assign_queries(Profile& profile, const std::vector<std::string>& assignment
 
 void apply_edits(Profile& profile, const std::vector<std::string>& unwanted,
                  const std::vector<std::string>& assignments, const EditLookups& lookups,
-                 std::size_t size_limit) {
+                 EditBudget* budget) {
   if (unwanted.empty() && assignments.empty()) return;
   Profile edited = profile;
-  std::size_t budget = max_copied_bytes;
+  EditBudget own{.values = SIZE_MAX, .searched = SIZE_MAX};
+  if (budget == nullptr) budget = &own;
+  std::size_t arrangements = 0;
   for_each_assignment(assignments, [&](const Assignment& assignment) {
     if (!arranges(assignment)) return;
     refuse_kernel(assignment, assignment.name);
+    if (++arrangements > max_arrangements)
+      fail("exceeds the limit of {} edits of platforms and devices", max_arrangements);
     (assignment.base_name() == "devices" ? arrange_devices : arrange_platforms)(assignment, edited,
-                                                                                budget);
+                                                                                budget->copies);
   });
-  check_total_size(edited, assignments, size_limit);
+  draw_for_values(edited, assignments, budget->values);
   remove_extensions(edited, unwanted, lookups.is_offered);
-  assign_queries(edited, assignments);
+  assign_queries(edited, assignments, budget->searched);
   // These come last, because a change of an answer drops the facts that depend on it.
   for_each_assignment(assignments, [&](const Assignment& assignment) {
     if (!arranges(assignment) && !assigned_query(assignment))

@@ -56,11 +56,13 @@ Items given_items(const Assignment& assignment, ValueKind kind) {
 
 /// A list of macros has one entry for a name, so a new one replaces whatever it had.
 void forget_macros(const Items& entries, Fact& fact) {
+  std::set<std::string, std::less<>> names;
   for (const std::string& entry : entries) {
     if (!is_identifier(macro_name(entry))) fail("\"{}\" is not the name of a macro", entry);
-    const auto has_name = [&](const auto& own) { return macro_name(own) == macro_name(entry); };
-    if (std::erase_if(std::get<Items>(fact.value), has_name) != 0) fact = {fact.value, edit_mark};
+    names.emplace(macro_name(entry));
   }
+  const auto is_named = [&](const auto& own) { return names.contains(macro_name(own)); };
+  if (std::erase_if(std::get<Items>(fact.value), is_named) != 0) fact = {fact.value, edit_mark};
 }
 
 void change_list(const Assignment& assignment, const CompilerFactInfo& info, Facts& compiler,

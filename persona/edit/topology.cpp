@@ -1,7 +1,5 @@
 #include "persona/edit/topology.hpp"
 
-#include <set>
-
 #include "persona/edit/anonymise.hpp"
 #include "persona/json/profile_writer.hpp"
 #include "persona/spec/queries.hpp"
@@ -49,13 +47,37 @@ Positions given_positions(const Assignment& assignment, std::size_t count, std::
   return positions;
 }
 
-void draw_on_budget(Platform copied, std::size_t& budget) {
-  // The written form is about as large as the one in memory.
+/// The written form is about as large as the one in memory.
+std::size_t size_of_copy(const Platform& platform) {
   Profile alone;
-  alone.platforms.push_back(std::move(copied));
-  const std::size_t size = profile_text(alone, Borrowed::copy).size();
-  if (size > budget) fail("the copies exceed the limit of {}", byte_size(max_copied_bytes));
-  budget -= size;
+  alone.platforms.push_back(platform);
+  return profile_text(alone, Borrowed::copy).size();
+}
+
+std::size_t size_of_copy(const Device& device) {
+  Platform alone;
+  alone.devices.push_back(device);
+  return size_of_copy(alone);
+}
+
+/// Only an item that is repeated is copied.
+template <class Item>
+void rearrange(std::vector<Item>& items, const Positions& positions, std::size_t& budget) {
+  std::vector<Item> arranged;
+  arranged.reserve(positions.size());
+  std::vector<std::size_t> sizes(items.size());
+  for (auto at = positions.begin(); at != positions.end(); ++at) {
+    if (std::find(at + 1, positions.end(), *at) == positions.end()) {
+      arranged.push_back(std::move(items[*at]));
+      continue;
+    }
+    std::size_t& size = sizes[*at];
+    if (size == 0) size = size_of_copy(items[*at]);
+    if (size > budget) fail("the copies exceed the limit of {}", byte_size(max_copied_bytes));
+    budget -= size;
+    arranged.push_back(items[*at]);
+  }
+  items = std::move(arranged);
 }
 
 /// Programs tell equal cards apart by their UUIDs and bus addresses.
@@ -96,31 +118,18 @@ void arrange_platforms(const Assignment& assignment, Profile& profile, std::size
   if (assignment.position) fail("the list of platforms belongs to the machine, and has no number");
   const Positions positions = given_positions(assignment, profile.platforms.size(), "platform");
   check_machine_size(positions.size(), 0);
-  std::vector<Platform> arranged;
-  std::set<std::size_t> seen;
-  for (const std::size_t at : positions) {
-    if (!seen.insert(at).second) draw_on_budget(profile.platforms[at], budget);
-    arranged.push_back(profile.platforms[at]);
-  }
-  profile.platforms = std::move(arranged);
+  const std::size_t budget_before = budget;
+  rearrange(profile.platforms, positions, budget);
   settle_platforms(profile);
-  if (seen.size() != positions.size()) give_own_identifiers(profile);
+  if (budget != budget_before) give_own_identifiers(profile);
 }
 
 void arrange_devices(const Assignment& assignment, Profile& profile, std::size_t& budget) {
   const std::size_t budget_before = budget;
   for_each_platform(assignment, profile, [&](Platform& platform, std::size_t) {
     const Positions positions = given_positions(assignment, platform.devices.size(), "device");
-    std::vector<Device> arranged;
-    for (std::set<std::size_t> seen; const std::size_t index : positions) {
-      if (!seen.insert(index).second) {
-        Platform copied;
-        copied.devices.push_back(platform.devices[index]);
-        draw_on_budget(std::move(copied), budget);
-      }
-      move_device_handles(arranged.emplace_back(platform.devices[index]).info, positions);
-    }
-    platform.devices = std::move(arranged);
+    rearrange(platform.devices, positions, budget);
+    for (Device& device : platform.devices) move_device_handles(device.info, positions);
     // The types that had no device still have none. The other lists are derived anew.
     std::erase_if(platform.device_lists,
                   [](const auto& entry) { return entry.second.error == CL_SUCCESS; });

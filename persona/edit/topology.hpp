@@ -7,7 +7,7 @@
 
 namespace clpersona::persona {
 
-/// What the platforms and devices that one list of edits copies may take in memory.
+/// What the platforms and devices that edits copy may take in memory.
 inline constexpr std::size_t max_copied_bytes = std::size_t{32} << 20;
 
 // The value lists positions, of which any may be left out or repeated, or is "none". Copies draw on

@@ -134,6 +134,26 @@ def test_a_profile_cannot_fill_the_memory_with_copies(tmp_path):
     assert "exceed the limit of 4 MiB" in clpersona("show", path, status=1).stderr
 
 
+@pytest.mark.parametrize("edits, message", [
+    (["platforms=0"] * 129, "128 edits of platforms and devices"),
+    (["extension_functions+=" + ",".join(f"f{at}" for at in range(5000))], "4096 functions"),
+    (["CL_DEVICE_NAME=" + "n" * 1_000_000] + ["CL_DEVICE_NAME-=a"] * 40, "limit of 32 MiB"),
+], ids=["arrangements", "functions", "searches"])
+def test_a_profile_cannot_take_long_with_many_edits(edits, message, tmp_path):
+    path = tmp_path / "slow.json"
+    path.write_text(json.dumps({"extends": "minimum-3.0", "set": edits}))
+    assert message in clpersona("show", path, status=1).stderr
+
+
+def test_a_chain_of_profiles_shares_the_limit_of_copies(tmp_path):
+    for name, base, edits in [("large", "minimum-3.0", ["CL_DEVICE_NAME=" + "n" * 1_000_000]),
+                              ("first", "large.json", ["devices=" + "0," * 20, "devices=0"]),
+                              ("second", "first.json", ["devices=" + "0," * 20, "devices=0"])]:
+        (tmp_path / f"{name}.json").write_text(json.dumps({"extends": base, "set": edits}))
+    errors = clpersona("show", tmp_path / "second.json", status=1).stderr
+    assert "copies exceed the limit" in errors and "first.json" not in errors
+
+
 @pytest.mark.parametrize("edit, message", [
     ("kernel_sub_group_size=wide", "expected a number"),
     ("kernel_sub_group_size+=1", "change a list"),
