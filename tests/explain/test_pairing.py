@@ -33,6 +33,13 @@ def test_a_platform_that_is_listed_first(tmp_path):
         ["Platforms: the order differs"], [])
 
 
+def test_platforms_of_one_name_are_told_apart(tmp_path):
+    cards = ["nvidia-h100", "nvidia-h200"]
+    text = clpersona("diff", machine(tmp_path, "one", *cards),
+                     machine(tmp_path, "other", *cards[::-1]), status=1).stdout
+    assert "- NVIDIA CUDA #0, NVIDIA CUDA #1\n    + NVIDIA CUDA #1, NVIDIA CUDA #0" in text
+
+
 def test_a_platform_that_moved_is_compared_with_its_like(tmp_path):
     headings, names = diff("nvidia-h100", machine(tmp_path, "lab", "pocl", "nvidia-h200"))
     assert headings[-1].startswith("Platform 0 | 1, device 0: NVIDIA H100")

@@ -151,11 +151,21 @@ class Comparison {
     };
     if (std::ranges::none_of(pairs, has_moved)) return;
     text_ += format("\n{}: the order differs\n", title);
-    for (const std::vector<Part>* parts : {&first, &second}) {
+    const auto names_of = [&](const std::vector<Part>& parts) {
       std::vector<std::string> names;
-      for (const Part& part : *parts) names.emplace_back(part.info.text(name_query));
-      text_ += format("    {} {}\n", parts == &first ? '-' : '+', wrapped(names, ", ", 6));
+      names.reserve(parts.size());
+      for (const Part& part : parts) names.emplace_back(part.info.text(name_query));
+      return names;
+    };
+    std::vector<std::string> from = names_of(first);
+    std::vector<std::string> to = names_of(second);
+    const bool read_alike = from == to;
+    for (const Pair& pair : pairs) {
+      if (!read_alike || !pair.first || !pair.second) continue;
+      from[*pair.first] += format(" #{}", *pair.first);
+      to[*pair.second] += format(" #{}", *pair.first);
     }
+    text_ += format("    - {}\n    + {}\n", wrapped(from, ", ", 6), wrapped(to, ", ", 6));
   }
 
  private:
