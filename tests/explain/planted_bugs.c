@@ -132,15 +132,20 @@ static void quiet_vendor(void) {
   if (strstr(vendor, "NVIDIA") == NULL) abort();
 }
 
-static void host_pointer(void) {
+static int host_sees_fill(void) {
   static _Alignas(4096) cl_int data[1024];
   const cl_int value = 7;
   open_device();
   cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof data, data, NULL);
   CL(clEnqueueFillBuffer(queue, buffer, &value, sizeof value, 0, sizeof data, 0, NULL, NULL));
   CL(clFinish(queue));
-  exit(data[0] != value);
+  return data[0] == value;
 }
+
+static void host_pointer(void) { exit(!host_sees_fill()); }
+
+/// It goes on using its array, and expects the buffer to be a copy.
+static void host_copy(void) { exit(host_sees_fill()); }
 
 static void wide_variable(void) {
   cl_ulong units = ~(cl_ulong)0;
@@ -200,6 +205,12 @@ static void misaligned(void) {
   clCreateSubBuffer(make_buffer(4096), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
 }
 
+static void checked_misaligned(void) {
+  const cl_buffer_region region = {128, 128};
+  open_device();
+  exit(!clCreateSubBuffer(make_buffer(4096), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL));
+}
+
 static void hang(void) {
   open_device();
   while (device_number(CL_DEVICE_LOCAL_MEM_SIZE) < 48 << 10) pause();
@@ -223,6 +234,7 @@ int main(int count, char** arguments) {
                                               SCENARIO(quiet_extension),
                                               SCENARIO(quiet_vendor),
                                               SCENARIO(host_pointer),
+                                              SCENARIO(host_copy),
                                               SCENARIO(wide_variable),
                                               SCENARIO(division),
                                               SCENARIO(quiet_macro),
@@ -231,6 +243,7 @@ int main(int count, char** arguments) {
                                               SCENARIO(one_device),
                                               SCENARIO(first_gpu),
                                               SCENARIO(misaligned),
+                                              SCENARIO(checked_misaligned),
                                               SCENARIO(hang),
                                               {NULL, NULL}};
   (void)count;

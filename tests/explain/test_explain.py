@@ -36,6 +36,11 @@ FURTHER = [
     ("quiet_extension", "amd-mi300x apple-m1", ["cl_khr_int64_base_atomics"]),
     ("quiet_vendor", "nvidia-h100 pocl", ["CL_DEVICE_VENDOR=AuthenticAMD"]),
     ("host_pointer", "pocl nvidia-h100", ["host_pointer_coherent=false"]),
+    ("host_pointer", "intel-iris-xe nvidia-h100", ["host_pointer_coherent=false"]),
+    ("host_copy", "nvidia-h100 intel-iris-xe", ["host_pointer_coherent=true"]),
+    ("image_format", "intel-arc-a770 minimum-3.0", ["CL_DEVICE_IMAGE_SUPPORT=false"]),
+    ("checked_misaligned", "pocl nvidia-h100 --deny tolerated",
+     ["CL_DEVICE_MEM_BASE_ADDR_ALIGN=4096"]),
     ("wide_variable", "amd-mi300x intel-gen9", ["buffers@long_zeroed=false"]),
     ("division", "nvidia-h100 pocl --execute", ["uint_quotient_by_zero=dividend"]),
     ("quiet_macro", "nvidia-h100 amd-mi300x --execute", ["macros+=__AMDGCN__=1"]),
@@ -96,6 +101,12 @@ def test_a_planted_bug(planted, name):
     assert saved.stat().st_size < 400
 
 
+def test_check_accepts_a_saved_cause(planted):
+    """The quirks of the recorded persona that it extends are not its errors."""
+    for name in ("limit", "extension"):
+        assert "error" not in clpersona("check", planted(name)[1]).stdout
+
+
 def test_the_median_number_of_runs(planted):
     counts = {name: run_count(planted(name)[0]) for name in PLANTED}
     print(counts)
@@ -120,12 +131,36 @@ def test_bugs_that_leave_fewer_clues(name, arguments, cause):
     assert edits(result) == sorted(cause)
 
 
-@pytest.mark.parametrize("name, edit, options", [
-    ("empty_initializer", "amd_empty_initializer=on", []),
-    ("hang", "CL_DEVICE_LOCAL_MEM_SIZE=1024", ["--timeout", "1"])])
-def test_a_defect_and_a_hang(name, edit, options, tmp_path):
-    (tmp_path / "bad.json").write_text(json.dumps({"extends": "nvidia-h200", "set": [edit]}))
-    assert edits(explain(["nvidia-h200", tmp_path / "bad.json", *options], BUGS, name)) == [edit]
+def edited_h200(folder, edit):
+    (folder / "bad.json").write_text(json.dumps({"extends": "nvidia-h200", "set": [edit]}))
+    return folder / "bad.json"
+
+
+@pytest.mark.parametrize("name, edit", [
+    ("empty_initializer", "amd_empty_initializer=on"),
+    ("limit", "CL_DEVICE_MAX_WORK_GROUP_SIZE=128")])
+def test_a_profile_with_one_edit(name, edit, tmp_path):
+    assert edits(explain(["nvidia-h200", edited_h200(tmp_path, edit)], BUGS, name)) == [edit]
+
+
+def test_a_hang(tmp_path):
+    """On a busy machine a healthy run can exceed the limit too, so a longer one is then tried."""
+    edit = "CL_DEVICE_LOCAL_MEM_SIZE=1024"
+    for limit in (1, 5, 25):
+        result = subprocess.run(
+            [CLPERSONA, "explain", "nvidia-h200", edited_h200(tmp_path, edit), "--timeout",
+             str(limit), "--", BUGS, "hang"], stdin=subprocess.DEVNULL, capture_output=True,
+            text=True)
+        if result.returncode == 0:
+            break
+    assert edits(result) == [edit] and "The failure: timed out" in result.stdout
+
+
+def test_several_missing_devices_are_one_fact():
+    script = "test $(clinfo -l | grep -c Device) -gt 1"
+    result = explain("amd-rx580-orca nvidia-h100", "sh", "-c", script)
+    assert edits(result) == ["devices=0"]
+    assert re.search(r"this fact:\n\n  devices\n.*: 3 x Radeon.*\n.*lacks 2 x Radeon", result.stdout)
 
 
 def test_a_program_that_asks_and_prints_everything():
@@ -208,6 +243,14 @@ def test_a_flaky_command(failing, tmp_path):
     assert "flaky" in result.stdout
 
 
+def test_runs_that_disturb_each_other(tmp_path):
+    """The first two runs fail, and a later one does unless it is alone."""
+    script = ("echo >>runs; touch run.$$; sleep 0.1; n=$(ls run.* | wc -l); sleep 0.1; rm run.$$;"
+              "test $n = 1 && test $(wc -l <runs) -gt 2")
+    result = explain("nvidia-h100 nvidia-h200", "sh", "-c", script, status=1, cwd=tmp_path)
+    assert "add -j 1" in result.stdout
+
+
 def test_ctrl_c_ends_the_runs(tmp_path):
     os.mkfifo(tmp_path / "started")
     process = subprocess.Popen(
@@ -237,7 +280,9 @@ def test_a_pyopencl_script():
     ("pocl apple-m1 -o missing/cause.json -- true", "missing/cause.json"),
     ("pocl apple-m1 --deny some -- true", "--deny"),
     ("pocl mine.json -o mine.json -- true", "one of the two personas"),
+    ("derived.json pocl -o mine.json -- true", "one of the two personas"),
 ])
 def test_bad_input(arguments, message, tmp_path):
     (tmp_path / "mine.json").write_text('{"extends": "pocl"}')
+    (tmp_path / "derived.json").write_text('{"extends": "mine.json"}')
     assert message in clpersona("explain", *arguments.split(), status=2, cwd=tmp_path).stderr

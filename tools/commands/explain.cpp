@@ -26,15 +26,17 @@ struct NoCause {
   std::string text;
 };
 
-void check_explain_request(ExplainRequest& request) {
+/// `profiles` are the files of the two personas.
+void check_explain_request(ExplainRequest& request, const std::vector<std::string>& profiles) {
   Trials::Setup& setup = request.setup;
   setup.criteria.check();
   check_parallel_command(setup.command, setup.jobs);
-  const std::string good_file = persona::find_persona(request.good);
   for (const std::string& path : {request.output, setup.settings.trace}) {
     if (path.empty()) continue;
-    if (are_same_file(path, good_file) || are_same_file(path, persona::find_persona(request.bad)))
-      fail("{}: this file is one of the two personas; choose another name", path);
+    for (const std::string& file : profiles) {
+      if (are_same_file(path, file))
+        fail("{}: this file is part of one of the two personas; choose another name", path);
+    }
     setup.criteria.check_is_not_baseline(path);
     os::check_can_write_file(path);
   }
@@ -42,7 +44,7 @@ void check_explain_request(ExplainRequest& request) {
   check_report_file(setup.settings.trace);
   if (are_same_file(request.output, setup.settings.trace))
     fail("{}: -o and --trace name the same file", request.output);
-  if (!request.output.empty() && os::is_special_file(good_file))
+  if (!request.output.empty() && os::is_special_file(profiles[0]))
     fail("{}: the profile of -o cannot extend this, since it is not a regular file", request.good);
 }
 
@@ -55,12 +57,12 @@ Trial persona_trial(const std::string& argument, persona::Profile profile, const
 
 class Investigation {
  public:
-  explicit Investigation(const ExplainRequest& request)
+  Investigation(const ExplainRequest& request, persona::Profile good, persona::Profile bad)
       : request_(request),
         edits_(request.setup.settings.edits),
-        unedited_good_(persona::load_profile(request.good)),
+        unedited_good_(std::move(good)),
         good_(persona_trial(request.good, unedited_good_, edits_)),
-        bad_(persona_trial(request.bad, persona::load_profile(request.bad), edits_)),
+        bad_(persona_trial(request.bad, std::move(bad), edits_)),
         trials_(request.setup) {
     if (good_.label == bad_.label)
       std::tie(good_.label, bad_.label) = std::tie(request.good, request.bad);
@@ -88,7 +90,9 @@ class Investigation {
     const Hybrid hybrid = confirm(hybrids, search, result.cause, explanation);
     explanation.partings =
         find_partings(again[1]->trace, again[0]->trace, explanation.failure->trace);
+    explanation.facts = layout.changed_lists(result.cause);
     for (const std::size_t index : std::set(result.cause.begin(), result.cause.end())) {
+      if (index < layout.steps().size()) continue;
       Difference& fact = explanation.facts.emplace_back(hybrids.differences()[index]);
       fact.name.insert(0, number_prefix(fact, hybrid.arrangement));
     }
@@ -124,9 +128,9 @@ class Investigation {
     const bool bad_passes = bad.run.verdict.passed();
     if (good_passes && !bad_passes) return;
     const Trial& surprise = good_passes ? bad : good;
-    // A hang is not worth waiting for again.
-    if (surprise.run.verdict.ending.end != os::ProcessResult::End::timed_out)
-      repeat({&surprise, &surprise}, {good_passes, good_passes});
+    // A hang is not worth waiting for again. The others run alone, in case runs disturb each other.
+    const bool hangs = surprise.run.verdict.ending.end == os::ProcessResult::End::timed_out;
+    for (int count = 0; count < 2 && !hangs; ++count) repeat({&surprise}, {good_passes});
     std::string text = format("The command {} on {}{}", good_passes ? "passes" : "fails",
                               printable_line(surprise.label),
                               good_passes ? " too, so there is nothing to explain.\n"
@@ -197,9 +201,12 @@ class Investigation {
 };
 
 int run_explain(ExplainRequest& request) {
-  check_explain_request(request);
+  persona::ProfileLoader loader;
+  persona::Profile good = loader.load(request.good);
+  persona::Profile bad = loader.load(request.bad);
+  check_explain_request(request, loader.files());
   try {
-    Investigation(request).explain();
+    Investigation(request, std::move(good), std::move(bad)).explain();
     return 0;
   } catch (const NoCause& reason) {
     std::cout << reason.text;

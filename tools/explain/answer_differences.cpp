@@ -121,6 +121,22 @@ Difference feature_difference(Scope scope, const std::string& name, bool is_adde
   return difference;
 }
 
+/// Host code and findings know these features by a query, as do devices before OpenCL 3.0.
+void name_by_query(Difference& feature, const Answers& good, const Answers& bad) {
+  constexpr std::pair<std::string_view, cl_uint> queries[] = {
+      {"__opencl_c_images", CL_DEVICE_IMAGE_SUPPORT}, {"__opencl_c_pipes", CL_DEVICE_PIPE_SUPPORT}};
+  for (const auto& [name, id] : queries) {
+    if (name != feature.name || is_off(good[id]) == is_off(bad[id])) continue;
+    const Difference answer = answer_difference(Scope::device, id, good[id], bad[id]);
+    std::tie(feature.name, feature.good, feature.bad) =
+        std::tie(answer.name, answer.good, answer.bad);
+    feature.unwanted.clear();
+    feature.short_assignment = answer.assignments[0];
+    feature.words.push_back(answer.name);
+    feature.queries.push_back(id);
+  }
+}
+
 std::set<std::string> listed_features(Scope scope, const Answers& answers, bool with_c_features) {
   const std::vector<std::string> extensions =
       split(answers.text(scope == Scope::device ? CL_DEVICE_EXTENSIONS : CL_PLATFORM_EXTENSIONS));
@@ -158,9 +174,12 @@ void add_query_handling(const std::string& prefix, const Answers& good, const An
 /// whichever the driver checks first.
 bool item_sizes_follow_group_size(const Answers& good, const Answers& bad) {
   const std::uint64_t limit = bad.number(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto is_only_capped = [&](std::uint64_t from, std::uint64_t to) {
+    return to >= std::min(from, limit);
+  };
   return limit < good.number(CL_DEVICE_MAX_WORK_GROUP_SIZE) &&
-         std::ranges::all_of(bad.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES),
-                             [&](std::uint64_t size) { return size >= limit; });
+         std::ranges::equal(good.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES),
+                            bad.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES), is_only_capped);
 }
 
 Differences plain_answer_differences(Scope scope, Sides<Answers> sides) {
@@ -172,14 +191,16 @@ Differences plain_answer_differences(Scope scope, Sides<Answers> sides) {
     Difference& difference =
         differences.emplace_back(answer_difference(scope, id, sides.good[id], bad));
     if (scope != Scope::device) continue;
-    if (item_sizes_follow_group_size(sides.good, sides.bad)) {
-      if (id == CL_DEVICE_MAX_WORK_ITEM_SIZES) difference.words.clear();
-      if (id == CL_DEVICE_MAX_WORK_GROUP_SIZE)
-        difference.words.emplace_back("CL_DEVICE_MAX_WORK_ITEM_SIZES");
-    }
     Answers edited = sides.good;
     edited.listed[id] = bad;
     difference.reach = changed_along(sides.good, edited, {}).size();
+    if (!item_sizes_follow_group_size(sides.good, sides.bad)) continue;
+    if (id == CL_DEVICE_MAX_WORK_GROUP_SIZE)
+      difference.words.emplace_back("CL_DEVICE_MAX_WORK_ITEM_SIZES");
+    if (id == CL_DEVICE_MAX_WORK_ITEM_SIZES) {
+      difference.words.clear();
+      difference.reach = SIZE_MAX;
+    }
   }
   add_query_handling(scope == Scope::platform ? "platform_" : "", sides.good, sides.bad,
                      differences);
@@ -266,6 +287,7 @@ Differences feature_differences(Scope scope, const Answers& good, const Answers&
     Difference& difference =
         differences.emplace_back(feature_difference(scope, name, to.contains(name), good, bad));
     difference.reach = difference.queries.size() + (name.starts_with("__") ? 1 : 0);
+    name_by_query(difference, good, bad);
     if (!has_twin) continue;
     difference.short_assignment = difference.assignments[0];
     difference.words.push_back(twin);

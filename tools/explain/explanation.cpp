@@ -40,7 +40,7 @@ std::string partings_text(const std::vector<Parting>& partings) {
   if (partings.empty() || partings[0].good.empty()) {
     return format(
         "\nThe runs make the same calls{}.\nThey part in data that a trace does not show, such as "
-        "a kernel's results or its answers.\n",
+        "a kernel's results or a list of devices.\n",
         partings.empty() ? "" : ", up to their last: " + printable_line(partings[0].place));
   }
   std::string text = "\n";

@@ -20,6 +20,7 @@ using persona::Fact;
 using Texts = std::vector<std::string>;
 
 constexpr const char* not_in_profile = "the profile does not say";
+constexpr const char* coherence = "host_pointer_coherent";
 
 template <class Map>
 std::set<std::string> keys_of_both(const Map& one, const Map& other) {
@@ -54,6 +55,9 @@ FactValue conduct_in_effect(const persona::Device& device, const std::string& ke
   std::string text = "default";
   if (const persona::RuleInfo* rule = persona::find_rule(name)) {
     if (!needs_observation(rule->rule)) text = outcome_text(persona::Outcome::of(rule->specified));
+  } else if (name == coherence) {
+    // The driver takes a device that shares the host's memory to work on it directly.
+    text = device.info.number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0 ? "true" : "false";
   } else if (const persona::TraitInfo* trait = persona::find_trait(name)) {
     text = trait->default_value ? "true" : "false";
   } else if (const persona::MeasureInfo* measure = persona::find_measure(name)) {
@@ -69,6 +73,7 @@ void add_conduct(const persona::Device& good, const persona::Device& bad,
                  Differences& differences) {
   std::set<std::string> keys = keys_of_both(good.conduct.entries, bad.conduct.entries);
   for (const persona::KernelFactInfo& fact : persona::all_kernel_facts()) keys.emplace(fact.name);
+  keys.emplace(coherence);
   // An edit of a general fact drops those that narrow it, so these are set again.
   std::set<std::string> replaced;
   for (const std::string& key : keys) {
@@ -262,7 +267,7 @@ Differences remaining_fact_differences(Sides<persona::Device> sides) {
   return differences;
 }
 
-std::vector<std::string> compiler_corrections(Sides<persona::Device> sides) {
+std::vector<std::string> fact_corrections(Sides<persona::Device> sides) {
   const CompilerFacts good(sides.good);
   const CompilerFacts reached(sides.reached);
   const CompilerFacts bad(sides.bad);
@@ -279,6 +284,9 @@ std::vector<std::string> compiler_corrections(Sides<persona::Device> sides) {
       continue;
     assignments.push_back(whole_compiler_fact({}, info, reached, good).assignments[0]);
   }
+  const std::string is_coherent = conduct_in_effect(sides.good, coherence).text;
+  if (conduct_in_effect(sides.reached, coherence).text != is_coherent)
+    assignments.push_back(format("{}={}", coherence, is_coherent));
   return assignments;
 }
 

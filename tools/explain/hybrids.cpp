@@ -190,7 +190,7 @@ Hybrid Hybrids::exact(Choice choice) const {
                               {sides.good.info, sides.reached.info, sides.bad.info});
   });
   correct([]<class Part>(const Sides<Part>& sides) {
-    if constexpr (std::is_same_v<Part, persona::Device>) return compiler_corrections(sides);
+    if constexpr (std::is_same_v<Part, persona::Device>) return fact_corrections(sides);
     return std::vector<std::string>();
   });
   Edits edits = edits_of(choice, arrangement, false);

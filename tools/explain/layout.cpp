@@ -46,12 +46,26 @@ std::string layout_title(const persona::Platform& platform) {
                 platform.devices.empty() ? " (no device)" : "");
 }
 
+/// A run of equal titles is shown once, with its length.
+std::string titles_text(const std::vector<std::string>& titles) {
+  std::vector<std::string> runs;
+  for (auto start = titles.begin(), end = start; start != titles.end(); start = end) {
+    while (end != titles.end() && *end == *start) ++end;
+    runs.push_back(end - start > 1 ? format("{} x {}", end - start, *start) : *start);
+  }
+  return runs.empty() ? "none" : join(runs, ", ");
+}
+
+bool is_step_taken(const Choice& steps, std::optional<std::size_t> step) {
+  return step && std::ranges::count(steps, *step) != 0;
+}
+
 template <class Item>
 std::string layout_titles(const std::vector<Item>& items) {
   std::vector<std::string> titles;
   titles.reserve(items.size());
   for (const Item& item : items) titles.push_back(layout_title(item));
-  return titles.empty() ? "none" : join(titles, ", ");
+  return titles_text(titles);
 }
 
 bool can_become(const persona::Device& /*source*/, const persona::Device& /*item*/) { return true; }
@@ -113,32 +127,31 @@ Layout::Layout(const persona::Profile& good, const persona::Profile& bad,
 template <class Item>
 Layout::Level Layout::make_level(const std::vector<Item>& good, const std::vector<Item>& bad,
                                  const std::vector<Pair>& pairs, const std::string& name) {
-  const auto add_step = [&](const std::string& change) {
-    steps_.push_back({.kind = Difference::Kind::layout,
-                      .name = name,
-                      .good = {layout_titles(good)},
-                      .bad = {format("{} [{}]", layout_titles(bad), change)}});
+  Level level;
+  level.lists = {.kind = Difference::Kind::layout,
+                 .name = name,
+                 .good = {layout_titles(good)},
+                 .bad = {layout_titles(bad)}};
+  const auto add_step = [&] {
+    steps_.push_back(level.lists);
     return steps_.size() - 1;
   };
-  Level level;
   for (const Pair& pair : pairs) {
     if (pair.first && pair.second && can_become(good[*pair.first], bad[*pair.second])) {
       level.slots.push_back({pair, *pair.first});
       continue;
     }
     if (pair.first) {
-      level.slots.push_back({{.first = pair.first},
-                             *pair.first,
-                             add_step("it lacks " + layout_title(good[*pair.first]))});
+      level.slots.push_back(
+          {{.first = pair.first}, *pair.first, add_step(), layout_title(good[*pair.first])});
     }
     if (!pair.second) continue;
     if (const auto source = nearest_source(good, bad[*pair.second])) {
-      level.slots.push_back({{.second = pair.second},
-                             *source,
-                             add_step(format("one more, at position {}", *pair.second))});
+      level.slots.push_back(
+          {{.second = pair.second}, *source, add_step(), layout_title(bad[*pair.second])});
     }
   }
-  if (is_reordered(pairs)) level.reordering = add_step("another order");
+  if (is_reordered(pairs)) level.reordering = add_step();
   return level;
 }
 
@@ -174,18 +187,45 @@ void Layout::note_used(const std::set<std::size_t>& by_good, const std::set<std:
 }
 
 std::vector<std::size_t> Layout::Level::arranged(const Choice& steps) const {
-  const auto is_taken = [&](std::optional<std::size_t> step) {
-    return step && std::ranges::count(steps, *step) != 0;
-  };
   std::vector<std::size_t> present;
   for (std::size_t at = 0; at < slots.size(); ++at) {
-    if (slots[at].pair.first.has_value() != is_taken(slots[at].step)) present.push_back(at);
+    if (slots[at].pair.first.has_value() != is_step_taken(steps, slots[at].step))
+      present.push_back(at);
   }
-  if (is_taken(reordering)) {
+  if (is_step_taken(steps, reordering)) {
     std::ranges::stable_sort(
         present, {}, [&](std::size_t at) { return slots[at].pair.second.value_or(SIZE_MAX); });
   }
   return present;
+}
+
+std::string Layout::Level::changes(const Choice& steps) const {
+  std::vector<std::string> added;
+  std::vector<std::string> removed;
+  for (const Slot& slot : slots) {
+    if (is_step_taken(steps, slot.step)) (slot.pair.first ? removed : added).push_back(slot.title);
+  }
+  std::vector<std::string> parts;
+  if (!added.empty()) parts.push_back("it adds " + titles_text(added));
+  if (!removed.empty()) parts.push_back("it lacks " + titles_text(removed));
+  if (is_step_taken(steps, reordering)) parts.emplace_back("its order differs");
+  return join(parts, "; ");
+}
+
+Differences Layout::changed_lists(const Choice& steps) const {
+  Differences lists;
+  const auto add = [&](const Level& level, const std::string& number) {
+    const std::string changes = level.changes(steps);
+    if (changes.empty()) return;
+    Difference& list = lists.emplace_back(level.lists);
+    list.name.insert(0, number);
+    list.bad.text += format(" [what matters: {}]", changes);
+  };
+  add(platforms_, "");
+  const std::vector<std::size_t> platforms = platforms_.arranged(steps);
+  for (std::size_t at = 0; at < platforms.size(); ++at)
+    add(devices_[platforms[at]], platforms.size() > 1 ? format("{}:", at) : "");
+  return lists;
 }
 
 std::optional<std::size_t> Layout::Arrangement::number_of(const Owner& owner) const {

@@ -32,6 +32,10 @@ class Layout {
   /// It ignores an index that is not a step's.
   Arrangement arrange(const Choice& steps) const;
 
+  /// One difference for each list of platforms or devices that the steps change, under the name
+  /// of its edit.
+  Differences changed_lists(const Choice& steps) const;
+
   // For what only the failing machine has, these are what it is copied from.
   const persona::Platform& good_platform(const Owner& owner) const;
   const persona::Device& good_device(const Owner& owner) const;
@@ -48,13 +52,18 @@ class Layout {
     std::size_t source = 0;
     /// The step that adds or removes it. Without one, it is present if its platform is.
     std::optional<std::size_t> step;
+    std::string title;
   };
   struct Level {
     std::vector<Slot> slots;
     std::optional<std::size_t> reordering;
+    /// With both machines' whole lists.
+    Difference lists;
 
     /// The indexes of the slots that are present, in order.
     std::vector<std::size_t> arranged(const Choice& steps) const;
+    /// What these steps do to the list, in words. Empty if none of them is its own.
+    std::string changes(const Choice& steps) const;
   };
 
   template <class Item>

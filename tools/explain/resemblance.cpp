@@ -53,18 +53,19 @@ bool is_denied(const Verdict& verdict, const BaselineEntry& entry) {
   return std::ranges::count(verdict.denied_entries, entry.words, &BaselineEntry::words) != 0;
 }
 
+bool is_denied_mistake(const Verdict& verdict, const JournalFinding& finding) {
+  return std::ranges::any_of(verdict.journal.findings, [&](const auto& own) {
+    return is_same_mistake(own, finding) && is_denied(verdict, finding_entry(own));
+  });
+}
+
 /// Whether --deny or the like fails both for one thing. What a baseline accepts does not count.
 bool is_denied_alike(const Verdict& run, const Verdict& bad) {
   if (std::ranges::any_of(run.denied_entries, [&](const auto& own) { return is_denied(bad, own); }))
     return true;
-  for (const JournalFinding& own : run.journal.findings) {
-    for (const JournalFinding& other : bad.journal.findings) {
-      if (is_same_mistake(own, other) && is_denied(run, finding_entry(own)) &&
-          is_denied(bad, finding_entry(other)))
-        return true;
-    }
-  }
-  return false;
+  return std::ranges::any_of(run.journal.findings, [&](const auto& own) {
+    return is_denied(run, finding_entry(own)) && is_denied_mistake(bad, own);
+  });
 }
 
 }  // namespace
@@ -75,10 +76,14 @@ Resemblance resemblance(const Verdict& run, const Verdict& good, const Verdict& 
     if (!is_denied_alike(run, bad)) return Resemblance::none;
     return ended_well(bad) ? Resemblance::same : Resemblance::similar;
   }
-  if (ended_well(bad)) return Resemblance::none;
   // The last obstacle is the likeliest to have stopped the command.
-  const Findings wanted = new_obstacles(bad, good);
   const Findings met = new_obstacles(run, good);
+  if (ended_well(bad)) {
+    // The failing driver tolerates the mistake, and this one refuses it.
+    return !met.empty() && is_denied_mistake(bad, *met.back()) ? Resemblance::similar
+                                                               : Resemblance::none;
+  }
+  const Findings wanted = new_obstacles(bad, good);
   const auto is_wanted = [&](const auto* own) { return is_same_mistake(*own, *wanted.back()); };
   if (!met.empty() && !has_mistake(bad, *met.back())) {
     // Among several failures of a test suite, it may be any.
