@@ -128,6 +128,13 @@ void assign_query(const Assignment& assignment, Scope scope, cl_uint id, Profile
     fail("\"{}\" is not a {} number", assignment.kernel,
          scope == Scope::device ? "device" : "platform");
   }
+  const std::string kernel = assignment.kernel.empty() ? "*" : assignment.kernel;
+  if (scope == Scope::work_group && assignment.is("default")) {
+    assignment.refuse_list_operation();
+    return for_each_device(assignment, profile, [&](Device& device, auto, auto) {
+      if (device.kernels.contains(kernel)) device.kernels[kernel].info.erase(id);
+    });
+  }
   const ValueType type = query_type(scope, id);
   const Answer alone = assigned_answer(assignment, type, {});  // even if there is no device
   if (scope == Scope::platform) {
@@ -140,7 +147,7 @@ void assign_query(const Assignment& assignment, Scope scope, cl_uint id, Profile
     fail("-= cannot change the answer of a kernel");
   for_each_device(assignment, profile, [&](Device& device, std::size_t at, std::size_t index) {
     if (scope == Scope::work_group) {
-      device.kernels[assignment.kernel.empty() ? "*" : assignment.kernel].info[id] = alone;
+      device.kernels[kernel].info[id] = alone;
       return;
     }
     device.info.listed[id] = assigned_answer(assignment, type, device.info[id]);

@@ -211,6 +211,15 @@ static void checked_misaligned(void) {
   exit(!clCreateSubBuffer(make_buffer(4096), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL));
 }
 
+static void warp_width(void) {
+  size_t width = 0;
+  open_device();
+  CL(clGetKernelWorkGroupInfo(build(plain, ""), device,
+                              CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof width, &width,
+                              NULL));
+  exit(width != 32);
+}
+
 static void hang(void) {
   open_device();
   while (device_number(CL_DEVICE_LOCAL_MEM_SIZE) < 48 << 10) pause();
@@ -244,6 +253,7 @@ int main(int count, char** arguments) {
                                               SCENARIO(first_gpu),
                                               SCENARIO(misaligned),
                                               SCENARIO(checked_misaligned),
+                                              SCENARIO(warp_width),
                                               SCENARIO(hang),
                                               {NULL, NULL}};
   (void)count;

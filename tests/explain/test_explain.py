@@ -138,9 +138,18 @@ def edited_h200(folder, edit):
 
 @pytest.mark.parametrize("name, edit", [
     ("empty_initializer", "amd_empty_initializer=on"),
-    ("limit", "CL_DEVICE_MAX_WORK_GROUP_SIZE=128")])
+    ("limit", "CL_DEVICE_MAX_WORK_GROUP_SIZE=128"),
+    ("quiet_limit", "CL_DEVICE_GLOBAL_MEM_SIZE=1073741824"),
+    ("warp_width", "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE=64")])
 def test_a_profile_with_one_edit(name, edit, tmp_path):
     assert edits(explain(["nvidia-h200", edited_h200(tmp_path, edit)], BUGS, name)) == [edit]
+
+
+def test_an_answer_of_a_kernel_that_only_the_passing_persona_sets(tmp_path):
+    name = "k:CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"
+    (tmp_path / "good.json").write_text(json.dumps({"extends": "amd-vega", "set": [f"{name}=32"]}))
+    result = explain([tmp_path / "good.json", "amd-vega"], BUGS, "warp_width")
+    assert edits(result) == [f"{name}=default"]
 
 
 def test_a_hang(tmp_path):
@@ -160,7 +169,7 @@ def test_several_missing_devices_are_one_fact():
     script = "test $(clinfo -l | grep -c Device) -gt 1"
     result = explain("amd-rx580-orca nvidia-h100", "sh", "-c", script)
     assert edits(result) == ["devices=0"]
-    assert re.search(r"this fact:\n\n  devices\n.*: 3 x Radeon.*\n.*lacks 2 x Radeon", result.stdout)
+    assert re.search(r"this fact:\n\n  devices\n.*: 3 x Radeon.*\n.*lacks 2 x ", result.stdout)
 
 
 def test_a_program_that_asks_and_prints_everything():

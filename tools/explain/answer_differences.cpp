@@ -82,6 +82,12 @@ Difference answer_difference(Scope scope, cl_uint id, const Answer& good, const 
   return difference;
 }
 
+/// Lists of extensions are compared item by item, and so are left out.
+bool differs_by_hand(const Answers& good, const Answers& bad, cl_uint id) {
+  return (is_hand_edit(good[id].inferred) || is_hand_edit(bad[id].inferred)) &&
+         !is_same_value(good[id], bad[id]) && !lists_names(Scope::device, id);
+}
+
 /// The answers that change along with these.
 std::vector<cl_uint> changed_along(const Answers& before, const Answers& after,
                                    const std::set<std::string>& unwanted) {
@@ -297,6 +303,25 @@ Differences feature_differences(Scope scope, const Answers& good, const Answers&
   return differences;
 }
 
+std::optional<persona::Device> with_hand_edits(const persona::Device& good,
+                                               const persona::Device& bad) {
+  persona::QueryIds ids;
+  for (const Answers* answers : {&good.info, &bad.info}) {
+    for (const auto& [id, answer] : answers->listed) {
+      if (is_hand_edit(answer.inferred) && differs_by_hand(good.info, bad.info, id)) ids.insert(id);
+    }
+  }
+  if (ids.empty()) return std::nullopt;
+  persona::Platform earlier;
+  earlier.devices.push_back(good);
+  persona::Platform later = earlier;
+  for (const cl_uint id : ids) later.devices[0].info.listed[id] = bad.info[id];
+  persona::ExplicitAnswers explicit_answers;
+  explicit_answers.devices[0] = ids;
+  update_related_answers(earlier, later, explicit_answers);
+  return std::move(later.devices[0]);
+}
+
 Differences answer_differences(Sides<persona::Platform> sides) {
   Differences differences = plain_answer_differences(
       Scope::platform, {sides.good.info, sides.reached.info, sides.bad.info});
@@ -318,6 +343,15 @@ Differences answer_differences(Sides<persona::Platform> sides) {
 Differences answer_differences(Sides<persona::Device> sides) {
   Differences differences = plain_answer_differences(
       Scope::device, {sides.good.info, sides.reached.info, sides.bad.info});
+  // The edit is the cause, and not the answers that were kept in step with it.
+  if (const std::optional<persona::Device> edited = with_hand_edits(sides.good, sides.bad)) {
+    std::erase_if(differences, [&](const Difference& difference) {
+      if (difference.queries.empty()) return false;
+      const cl_uint id = difference.queries[0];
+      return !differs_by_hand(sides.good.info, sides.bad.info, id) &&
+             is_same_value(edited->info[id], sides.bad.info[id]);
+    });
+  }
   if (sides.bad.info.number(CL_DEVICE_IMAGE_SUPPORT) != 0) {
     std::ranges::move(format_differences(sides.reached.image_formats, sides.bad.image_formats),
                       std::back_inserter(differences));

@@ -24,6 +24,11 @@ std::string answer_assignment(persona::Scope scope, cl_uint id, const persona::A
 Differences feature_differences(persona::Scope scope, const persona::Answers& good,
                                 const persona::Answers& bad);
 
+/// The passing device with the failing one's value of each answer that either has from a hand edit,
+/// and with all that follows from those. Empty if there is no such answer.
+std::optional<persona::Device> with_hand_edits(const persona::Device& good,
+                                               const persona::Device& bad);
+
 Differences answer_differences(Sides<persona::Platform> sides);
 Differences answer_differences(Sides<persona::Device> sides);
 

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "persona/catalogue/catalogue.hpp"
-#include "persona/edit/assignment.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
@@ -15,8 +14,7 @@ namespace clpersona::tools {
 namespace {
 
 bool is_guess(const FactValue& value) {
-  return !value.inferred.empty() && value.inferred != persona::edit_mark &&
-         value.inferred != "authored";
+  return !value.inferred.empty() && !is_hand_edit(value.inferred);
 }
 
 std::string shown_value(const FactValue& value) {

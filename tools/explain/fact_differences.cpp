@@ -130,11 +130,13 @@ void add_kernel_overrides(const persona::Device& good, const persona::Device& ba
   };
   for (const std::string& kernel : keys_of_both(good.kernels, bad.kernels)) {
     auto from = of_kernel(good, kernel);
-    for (const auto& [name, to] : of_kernel(bad, kernel)) {
-      const FactValue& earlier = from.try_emplace(name, FactValue{"not set"}).first->second;
-      if (earlier.text == to.text) continue;
-      Difference& difference = differences.emplace_back(
-          plain_difference(Difference::Kind::compiler, format("{}:{}", kernel, name), earlier, to));
+    auto to = of_kernel(bad, kernel);
+    for (const std::string& name : keys_of_both(from, to)) {
+      const FactValue& earlier = from.try_emplace(name, FactValue{"default"}).first->second;
+      const FactValue& later = to.try_emplace(name, FactValue{"default"}).first->second;
+      if (earlier.text == later.text) continue;
+      Difference& difference = differences.emplace_back(plain_difference(
+          Difference::Kind::compiler, format("{}:{}", kernel, name), earlier, later));
       difference.words = {name, kernel};
     }
   }
@@ -149,6 +151,22 @@ bool is_same_fact(Fact::Value one, Fact::Value other) {
     if (auto* items = std::get_if<Texts>(value)) std::ranges::sort(*items);
   }
   return one == other;
+}
+
+/// The compiler facts that are the failing device's once the hand-edited answers are.
+std::set<std::string_view> facts_of_hand_edits(const persona::Device& good,
+                                               const persona::Device& bad) {
+  const std::optional<persona::Device> device = with_hand_edits(good, bad);
+  if (!device) return {};
+  const CompilerFacts edited(*device);
+  const CompilerFacts wanted(bad);
+  std::set<std::string_view> names;
+  for (const CompilerFactInfo& info : persona::all_compiler_facts()) {
+    if (!bad.compiler.entries.contains(info.name) &&
+        is_same_fact(fact_named(edited, info.name).value, fact_named(wanted, info.name).value))
+      names.insert(info.name);
+  }
+  return names;
 }
 
 Difference whole_compiler_fact(Difference::Kind kind, const CompilerFactInfo& info,
@@ -239,9 +257,10 @@ Differences fact_differences(const persona::Device& good, const persona::Device&
   add_macros(good, bad, differences);
   const CompilerFacts from(good);
   const CompilerFacts to(bad);
+  const std::set<std::string_view> implied = facts_of_hand_edits(good, bad);
   for (const CompilerFactInfo& info : persona::all_compiler_facts()) {
     using enum CompilerFactInfo::Kind;
-    if (info.kind == macros ||
+    if (info.kind == macros || implied.contains(info.name) ||
         is_same_fact(fact_named(from, info.name).value, fact_named(to, info.name).value))
       continue;
     if (info.kind == options || info.kind == names ||
@@ -271,10 +290,11 @@ std::vector<std::string> fact_corrections(Sides<persona::Device> sides) {
   const CompilerFacts good(sides.good);
   const CompilerFacts reached(sides.reached);
   const CompilerFacts bad(sides.bad);
+  const std::set<std::string_view> implied = facts_of_hand_edits(sides.good, sides.bad);
   Texts assignments;
   for (const CompilerFactInfo& info : persona::all_compiler_facts()) {
     const Fact::Value& value = fact_named(reached, info.name).value;
-    if (sides.reached.compiler.entries.contains(info.name) ||
+    if (sides.reached.compiler.entries.contains(info.name) || implied.contains(info.name) ||
         is_same_fact(value, fact_named(good, info.name).value))
       continue;
     // A recorded fact that is dropped belongs with the answer, if the failing device bears that
