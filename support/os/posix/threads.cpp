@@ -51,7 +51,12 @@ struct ErrorCapture {
 void* run_capturing(void* argument) {
   auto& capture = *static_cast<ErrorCapture*>(argument);
   const bool is_diverted = divert_own_standard_error();
+  // LLVM gives its first thread a signal stack from the heap, which a sanitizer would unmap when
+  // the thread ends.
+  stack_t signal_stack{};
+  ::sigaltstack(nullptr, &signal_stack);
   capture.work();
+  ::sigaltstack(&signal_stack, nullptr);
   const ssize_t size =
       is_diverted ? ::pread(STDERR_FILENO, capture.text.data(), capture.text.size(), 0) : 0;
   capture.text.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
