@@ -62,3 +62,16 @@ def test_a_pass_without_a_device_is_nothing_to_compare_with():
     (group,) = groups("-pmachine-empty-first-platform", "-ppocl", "--", "sh", "-c",
                       '! "$0" open', APP)
     assert "sets them apart" not in group and "explain" not in group
+
+
+def test_a_build_error_is_set_against_what_the_source_tests_and_not_other_queries():
+    source = "#ifndef cl_khr_fp16\n#error no\n#endif\nkernel void k(global int* x) {}"
+    (group,) = groups("-pnvidia-h100", "-pintel-iris-xe", "--", "sh", "-c",
+                      'clinfo >/dev/null; exec "$0" "$1"', PROGRAMS / "run_kernel", source)
+    differences = re.findall(r"^    (.*)", group.split("clpersona explain")[0], re.MULTILINE)
+    assert differences and all("cl_khr_fp16" in line for line in differences)
+
+
+def test_colour_codes_are_left_out_of_a_cause():
+    (group,) = groups("-ppocl", "--", "sh", "-c", r"printf '\033[31mred\033[0m\n'; false")
+    assert 'after "red"' in group

@@ -18,22 +18,6 @@ constexpr std::size_t max_failed_log_bytes = 64 << 10;
 constexpr std::size_t max_passed_log_bytes = 8 << 10;
 constexpr std::size_t max_tile_findings = 50;
 
-/// Removes colour codes, and the carriage returns that end lines. Markup escapes other controls.
-std::string plain_log_text(std::string_view log) {
-  std::string text;
-  while (!log.empty()) {
-    const std::size_t end =
-        log.starts_with("\x1b[") ? log.find_first_not_of("0123456789;:", 2) : std::string::npos;
-    if (end != std::string::npos && (log[end] == 'm' || log[end] == 'K')) {
-      log.remove_prefix(end + 1);
-      continue;
-    }
-    if (!log.starts_with("\r\n")) text += log.front();
-    log.remove_prefix(1);
-  }
-  return text;
-}
-
 std::string log_start(const MatrixRun& run, std::size_t max_bytes) {
   std::string text(max_bytes, '\0');
   std::ifstream file(run.log, std::ios::binary);
@@ -50,7 +34,7 @@ Markup log_markup(const MatrixRun& run, std::size_t max_bytes) {
   if (size > max_bytes) {
     const std::string left_out = byte_size(size - max_bytes);
     text += {Markup::element("span class=cut", format("{} left out", left_out)),
-             plain_log_text(run.log_tail(max_bytes - max_bytes / 4))};
+             run.log_tail(max_bytes - max_bytes / 4)};
     notice = Markup::element(
         "p class=muted", format("This log of {} was cut, and only its start and its end are here. "
                                 "--logs keeps whole logs.",

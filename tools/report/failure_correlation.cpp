@@ -20,6 +20,7 @@ struct Correlation {
   std::string text;
   /// The extension or other item that it is about, if the entry is a list.
   std::string item;
+  bool is_extra_item = false;
 };
 
 /// These are of the part device_list, which no other entry here is.
@@ -107,7 +108,7 @@ class EntryComparison {
       const auto holds = [&](const Entry& entry) {
         return entry.items && std::ranges::count(*entry.items, item) != 0;
       };
-      if (separates(holds)) found.push_back({format("{} has {}", name, item), item});
+      if (separates(holds)) found.push_back({format("{} has {}", name, item), item, true});
       if (separates(std::not_fn(holds)) || separates(holds, /*is_lacked=*/true)) {
         found.push_back({format("{} lacks {}", name, item), item});
       }
@@ -199,9 +200,10 @@ class Evidence {
                           std::ranges::count(journal_.findings, word, &JournalFinding::cause) != 0;
     const bool is_in_files = !item.empty() && mentions(command_files_, word);
     const bool is_compiled =
-        is_in_files && entry.part == Entry::Part::compiler && journal_.counters.builds != 0;
+        is_in_files && journal_.counters.builds != 0 &&
+        (entry.part == Entry::Part::compiler || entry.name == "CL_DEVICE_EXTENSIONS");
     return (is_cause ? 2 * used : 0) + (is_asked || is_compiled ? used : 0) +
-           (mentions(log_, word) ? 2 : 0) + (is_in_files && !is_compiled ? 1 : 0);
+           (mentions(log_, word) ? 2 : 0) + (is_in_files ? 1 : 0);
   }
 
  private:
@@ -279,17 +281,20 @@ Correlations PassingPersonas::correlations(
     }
   }
   const Evidence evidence(failing, cause, command_files_);
-  std::map<int, std::vector<std::string>, std::greater<>> by_weight;
+  // Of equal weights, what a device lacks is a likelier cause than what it has in addition.
+  std::map<std::pair<int, bool>, std::vector<std::string>, std::greater<>> by_weight;
   for (const auto& [subject, entry] : subjects) {
     const std::string& name = subject.second;
     for (Correlation& correlation :
          EntryComparison(entries_named(failed, name), entries_named(passed, name))
              .correlations(name)) {
-      by_weight[evidence.weight(*entry, correlation.item)].push_back(std::move(correlation.text));
+      by_weight[{evidence.weight(*entry, correlation.item), !correlation.is_extra_item}].push_back(
+          std::move(correlation.text));
     }
   }
   if (by_weight.empty()) return {};
-  return {by_weight.begin()->second, by_weight.begin()->first >= Evidence::used};
+  const int weight = by_weight.begin()->first.first;
+  return {by_weight.begin()->second, weight >= Evidence::used, weight > Evidence::used};
 }
 
 std::pair<const MatrixRun*, const MatrixRun*> PassingPersonas::nearest_pair(

@@ -14,6 +14,8 @@ struct Correlations {
   std::vector<std::string> texts;
   /// The command asked for these, or the persona acted on them.
   bool were_used = false;
+  /// Beyond that, a finding, the log or the command's files name them.
+  bool were_named = false;
 };
 
 /// One persona's entries by name: one for each platform or device that has it, of those that the

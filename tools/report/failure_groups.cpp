@@ -150,7 +150,7 @@ void add_correlations(const PassingPersonas& passing, const Cause& cause, Failur
             [&](const JournalFinding& finding) { return mistake_key(finding) == cause.key; });
       });
   // A finding says more than a coincidence would.
-  if (!found.were_used && !cause.is_ending) return;
+  if (!found.were_named && !cause.is_ending) return;
   if (found.texts.size() > max_telling_correlations) {
     group.correlation_title =
         format("{} differences set them apart equally well.", found.texts.size());

@@ -5,6 +5,9 @@
 
 namespace clpersona::tools {
 
+/// Removes colour codes, and the carriage returns that end lines. Other controls stay.
+std::string plain_log_text(std::string_view log);
+
 /// One run of the command, on one persona.
 struct MatrixRun {
   Machine machine;
@@ -14,6 +17,7 @@ struct MatrixRun {
   Verdict verdict;
   double seconds = 0;
 
+  /// As plain_log_text() has it.
   std::string log_tail(std::size_t max_bytes) const;
 };
 
