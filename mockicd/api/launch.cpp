@@ -69,8 +69,8 @@ void check_sampler_argument(Submission& command, const Kernel& kernel, const Ker
   const KernelArgument& argument = kernel.arguments[index];
   if (!argument.sampler || Object::find(argument.address, Kind::sampler) != nullptr) return;
   // Unless the driver was seen to refuse the launch, it matters only once the kernel runs.
-  const std::optional<Outcome>& known = command.device.known_outcome(Rule::launch_released_sampler);
-  const bool is_refused = known && known->kind == Outcome::Kind::rejected;
+  const Outcome* known = command.device.known_outcome(Rule::launch_released_sampler);
+  const bool is_refused = known != nullptr && known->kind == Outcome::Kind::rejected;
   if (!is_refused && !command.device.strict && !executor::executors().can_run(on)) return;
   apply_rule(Rule::launch_released_sampler, command,
              "kernel {}: the cl_sampler of argument {} ({}) has been released", kernel.name(),

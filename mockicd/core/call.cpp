@@ -229,7 +229,7 @@ std::string argument_name(const void* handle, Kind kind) {
 
 void defer_error(DeferredErrorSlot* slot, DeferredError error) {
   if (slot != nullptr) {
-    if (!*slot) *slot = std::move(error);
+    if (!*slot) *slot = std::make_unique<DeferredError>(std::move(error));
     return;
   }
   Call::current().add_finding(

@@ -33,7 +33,7 @@ bool CheckRanking::hold(const Device& device, persona::Rule rule, const persona:
   if (!place && outcome.kind != persona::Outcome::Kind::rejected) place = last;
   if (!place) return rejection_ && rejection_place_ != last;
   if (!rejection_ || *place < rejection_place_) {
-    rejection_ = rejection;
+    rejection_ = std::make_unique<Rejection>(rejection);
     rejection_place_ = *place;
   }
   return true;

@@ -21,7 +21,7 @@ class CheckRanking {
   /// A driver may accept a call that has no work to do before it makes further checks.
   void note_accepted(const Device& device, persona::Rule rule, const persona::Situation& call);
 
-  bool holds_rejection() const { return rejection_.has_value(); }
+  bool holds_rejection() const { return rejection_ != nullptr; }
 
   /// Throws the rejection that the driver would come to first. Returns false if the call has faults
   /// that the driver does not come to, so that it must do no work.
@@ -38,7 +38,7 @@ class CheckRanking {
   bool settle();
 
   bool is_open_ = false;
-  std::optional<Rejection> rejection_;
+  std::unique_ptr<Rejection> rejection_;
   std::size_t rejection_place_ = last;
   std::size_t acceptance_place_ = last;
 };

@@ -134,10 +134,9 @@ std::uint64_t Device::measure(persona::Measure measure, persona::Details details
                 : conduct().measure(measure, Call::situation(details));
 }
 
-std::optional<persona::Outcome> Device::known_outcome(persona::Rule rule) const {
+const persona::Outcome* Device::known_outcome(persona::Rule rule) const {
   note_consulted(rule);
-  const persona::Outcome* known = conduct().outcome(rule, {});
-  return known != nullptr ? std::optional(*known) : std::nullopt;
+  return conduct().outcome(rule, {});
 }
 
 const compiler::Target& Device::target() const {

@@ -73,8 +73,8 @@ class Device final : public ObjectOf<Kind::device, cl_device_id> {
     return has_trait(on_own_thread) ? CallbackPlace::own_thread : CallbackPlace::calling_thread;
   }
 
-  /// What the profile says about a rule, whether or not the run is strict.
-  std::optional<persona::Outcome> known_outcome(persona::Rule rule) const;
+  /// What the profile says about a rule, whether or not the run is strict. Null if it is silent.
+  const persona::Outcome* known_outcome(persona::Rule rule) const;
 
   const persona::ConductIndex& conduct() const {
     if (!conduct_) conduct_ = std::make_unique<persona::ConductIndex>(profile.conduct);

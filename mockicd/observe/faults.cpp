@@ -76,8 +76,8 @@ DeferredErrorSlot Faults::apply(std::size_t function_index, const Arguments& arg
     const bool is_due = ++active.matches >= rule.nth && active.matches - rule.nth < rule.count;
     if (is_due && first_due == nullptr) first_due = &active;
   }
-  if (first_due == nullptr) return std::nullopt;
-  return fire(*first_due, function, arguments);
+  if (first_due == nullptr) return nullptr;
+  return std::make_unique<DeferredError>(fire(*first_due, function, arguments));
 }
 
 DeferredError Faults::fire(ActiveRule& active, std::string_view function,

@@ -61,7 +61,7 @@ class RangeCheck {
   /// By the specification the device's version counts, but a driver may go by its platform's.
   bool allows_no_work() const {
     const bool goes_by_device =
-        device_.strict || device_.known_outcome(Rule::launch_no_work_unsupported);
+        device_.strict || device_.known_outcome(Rule::launch_no_work_unsupported) != nullptr;
     return (goes_by_device ? persona::opencl_version(device_.profile) : device_.api_version) >= 210;
   }
 

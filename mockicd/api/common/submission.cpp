@@ -101,7 +101,7 @@ bool Submission::can_run_immediately() const {
 Command Submission::make_command(cl_command_type type, std::function<void()> work) {
   Command command{type, Call::current().function()};
   if (deferred) {
-    command.work = [rejection = std::exchange(deferred, std::nullopt)->rejection] {
+    command.work = [rejection = std::exchange(deferred, nullptr)->rejection] {
       throw Rejection(rejection);
     };
   } else if (!skips_work_) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,8 +54,8 @@ struct DeferredError {
 };
 
 /// Holds a call's first deferred error, until the command or memory object that the call creates
-/// takes it out.
-using DeferredErrorSlot = std::optional<DeferredError>;
+/// takes it out. Every call has one, and clearing an optional of this size would slow it.
+using DeferredErrorSlot = std::unique_ptr<DeferredError>;
 
 [[noreturn]] void throw_rejection(std::string_view cause, cl_int code, FindingKind kind,
                                   fmt::string_view pattern, fmt::format_args arguments);

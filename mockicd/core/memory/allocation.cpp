@@ -13,8 +13,8 @@ DeviceAllocation::~DeviceAllocation() {
 }
 
 bool DeviceAllocation::happens_at_creation(const Device& device) {
-  const std::optional<Outcome>& known = device.known_outcome(Rule::memory_exhausted);
-  return !device.strict && known && known->kind == Outcome::Kind::rejected &&
+  const Outcome* known = device.known_outcome(Rule::memory_exhausted);
+  return !device.strict && known != nullptr && known->kind == Outcome::Kind::rejected &&
          known->stage == Outcome::Stage::call;
 }
 

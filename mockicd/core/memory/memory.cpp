@@ -52,8 +52,7 @@ void Memory::make_view_of(Memory& parent_object, std::size_t initial_origin) {
 void Memory::finish_creation(DeferredErrorSlot& deferred, void* host_data,
                              const Layout& host_layout) {
   Device& device = context->device();
-  if (deferred)
-    deferred_error_ = std::make_unique<DeferredError>(*std::exchange(deferred, std::nullopt));
+  if (deferred) deferred_error_ = std::move(deferred);
   if (parent || deferred_error_) return;
   if (DeviceAllocation::happens_at_creation(device)) allocation_.allocate_on(device, deferred);
   if (host_data == nullptr) return;
@@ -91,7 +90,7 @@ void Memory::prepare_for(Device& device, DeferredErrorSlot& deferred) {
   if (deferred_error_ && deferred_error_->stage != Outcome::Stage::completion)
     throw Rejection(deferred_error_->rejection);
   if (deferred_error_) {
-    deferred = *deferred_error_;
+    deferred = std::make_unique<DeferredError>(*deferred_error_);
   } else if (parent) {
     parent->prepare_for(device, deferred);
   } else {
