@@ -52,8 +52,7 @@ constexpr LackingAnswer lacking_answers[] = {
 
 /// The other marks are those of values that the user chose, and of what follows from them.
 bool marks_guess(std::string_view mark) {
-  return !mark.empty() && mark != persona::edit_mark && mark != "authored" &&
-         !mark.starts_with("follows ");
+  return !mark.empty() && !persona::is_hand_edit(mark) && !mark.starts_with("follows ");
 }
 
 /// The mark of a fact that this section lacks. An author who leaves one out means its default.
@@ -67,19 +66,7 @@ std::string_view mark_of_missing(const Device& device, const persona::Facts& sec
 
 /// The narrowest fact of conduct with this name that fits the current call. Null if none does.
 const auto* deciding_fact(const Device& device, std::string_view name, persona::Details details) {
-  const auto& facts = device.profile.conduct.entries;
-  decltype(&*facts.begin()) best = nullptr;
-  int best_narrowness = -1;
-  for (auto fact = facts.lower_bound(name); fact != facts.end() && fact->first.starts_with(name);
-       ++fact) {
-    const auto [own_name, situation] = persona::parse_narrowed_name(fact->first);
-    if (own_name != name || !situation.covers(Call::situation(details)) ||
-        situation.narrowness() <= best_narrowness)
-      continue;
-    best = &*fact;
-    best_narrowness = situation.narrowness();
-  }
-  return best;
+  return persona::narrowest_fact(device.profile.conduct, name, Call::situation(details));
 }
 
 }  // namespace

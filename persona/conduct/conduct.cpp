@@ -183,4 +183,21 @@ void check_conduct_fact(std::string_view narrowed_name, const Fact::Value& value
   fail("unknown rule or trait \"{}\"{}", name, suggestion(name, conduct_names()));
 }
 
+const std::pair<const std::string, Fact>* narrowest_fact(const Facts& conduct,
+                                                         std::string_view name,
+                                                         const Situation& situation) {
+  const std::pair<const std::string, Fact>* best = nullptr;
+  int best_narrowness = -1;
+  for (auto fact = conduct.entries.lower_bound(name);
+       fact != conduct.entries.end() && fact->first.starts_with(name); ++fact) {
+    const NarrowedName own = parse_narrowed_name(fact->first);
+    if (own.name != name || !own.situation.covers(situation) ||
+        own.situation.narrowness() <= best_narrowness)
+      continue;
+    best = &*fact;
+    best_narrowness = own.situation.narrowness();
+  }
+  return best;
+}
+
 }  // namespace clpersona::persona

@@ -123,4 +123,10 @@ std::vector<std::string> conduct_names();
 /// Throws Error unless this is a valid entry of the "conduct" section.
 void check_conduct_fact(std::string_view narrowed_name, const Fact::Value& value);
 
+/// Of the facts with this name that cover the situation, the narrowest, with its key. Null if none
+/// does. ConductIndex is quicker, but keeps neither keys nor marks.
+const std::pair<const std::string, Fact>* narrowest_fact(const Facts& conduct,
+                                                         std::string_view name,
+                                                         const Situation& situation);
+
 }  // namespace clpersona::persona

@@ -13,6 +13,10 @@ namespace clpersona::persona {
 /// The reason with which an edited value is marked as inferred.
 inline constexpr const char* edit_mark = "edited";
 
+/// Whether a value with this "inferred" mark was set by --set, or by a profile that extends
+/// another.
+inline bool is_hand_edit(std::string_view mark) { return mark == edit_mark || mark == "authored"; }
+
 struct Assignment {
   enum class Operation : std::uint8_t { replace, add, remove };
 

@@ -6,12 +6,12 @@
 // file.
 //   {"event":"finding","kind":K,"function":F,"cause":C,"error":E,"subject":S,"setting":A,
 //    "message":M,"count":N}
-//   {"event":"suspicion", the same}  a finding if the command fails, and the sum is not 0
-//   {"event":"unrun","kernel":K,"count":N}                  a launch did not run, if the sum is not
-//   0
+//   {"event":"suspicion", the same}                         a finding if the command fails
+//   {"event":"unrun","kernel":K,"count":N}                  a launch did not run
 //   {"event":"defect","name":D}                             a known defect decided something
 //   {"event":"fault","rule":R}                              a rule fired for the first time
 //   {"event":"loss","message":M}                            the verdict may lack something
+// The counts of a suspicion or of an unrun kernel are added up, and a sum of 0 withdraws it.
 // A process that cannot map the file says so to the mailbox that CLPERSONA_MAILBOX names.
 
 #include <array>

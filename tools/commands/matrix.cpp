@@ -220,16 +220,8 @@ int run_matrix(MatrixRequest& matrix) {
       const std::string& stem = stems[index];
       run.log = format("{}/{}.log", logs, stem);
       progress.began(run.machine.profile.name);
-      const auto start = std::chrono::steady_clock::now();
-      const std::string trace = trace_path_for(matrix.settings.trace, stem);
-      run.verdict = run_and_check({.arguments = matrix.command,
-                                   .environment = launcher.variables(run.machine, trace),
-                                   .output = {os::Stream::Kind::file, run.log},
-                                   .errors = {os::Stream::Kind::with_output},
-                                   .time_limit = std::chrono::seconds(matrix.timeout),
-                                   .signal_target = &os::relay_slot(slot)},
-                                  run.machine, trace, matrix.criteria, /*counts_calls=*/true);
-      run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      run.run({.arguments = matrix.command, .time_limit = std::chrono::seconds(matrix.timeout)},
+              launcher, trace_path_for(matrix.settings.trace, stem), matrix.criteria, slot);
       progress.ended(run.verdict);
     };
     in_parallel(runs.size(), std::min<std::size_t>(matrix.jobs, runs.size()), run_on_persona);

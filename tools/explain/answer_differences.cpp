@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "persona/edit/assignment.hpp"
 #include "persona/edit/related_answers.hpp"
 #include "persona/edit/related_features.hpp"
 #include "persona/json/answer_json.hpp"
@@ -84,7 +85,7 @@ Difference answer_difference(Scope scope, cl_uint id, const Answer& good, const 
 
 /// Lists of extensions are compared item by item, and so are left out.
 bool differs_by_hand(const Answers& good, const Answers& bad, cl_uint id) {
-  return (is_hand_edit(good[id].inferred) || is_hand_edit(bad[id].inferred)) &&
+  return (persona::is_hand_edit(good[id].inferred) || persona::is_hand_edit(bad[id].inferred)) &&
          !is_same_value(good[id], bad[id]) && !lists_names(Scope::device, id);
 }
 
@@ -308,7 +309,8 @@ std::optional<persona::Device> with_hand_edits(const persona::Device& good,
   persona::QueryIds ids;
   for (const Answers* answers : {&good.info, &bad.info}) {
     for (const auto& [id, answer] : answers->listed) {
-      if (is_hand_edit(answer.inferred) && differs_by_hand(good.info, bad.info, id)) ids.insert(id);
+      if (persona::is_hand_edit(answer.inferred) && differs_by_hand(good.info, bad.info, id))
+        ids.insert(id);
     }
   }
   if (ids.empty()) return std::nullopt;

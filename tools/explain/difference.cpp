@@ -1,13 +1,8 @@
 #include "tools/explain/difference.hpp"
 
-#include "persona/edit/assignment.hpp"
 #include "support/format.hpp"
 
 namespace clpersona::tools {
-
-bool is_hand_edit(std::string_view mark) {
-  return mark == persona::edit_mark || mark == "authored";
-}
 
 Difference plain_difference(Difference::Kind kind, const std::string& name, FactValue good,
                             FactValue bad) {

@@ -24,10 +24,6 @@ struct FactValue {
   std::string inferred;  ///< empty if it was observed
 };
 
-/// Whether a value with this "inferred" mark was set by --set, or by a profile that extends
-/// another.
-bool is_hand_edit(std::string_view mark);
-
 struct Difference {
   /// Of two differences that both make the command fail, the search finds that of the earlier kind.
   enum class Kind : std::uint8_t {

@@ -56,11 +56,7 @@ bool has_any(const WordSet& set, const std::vector<std::string>& words) {
 
 RunEvidence::RunEvidence(const Trial& good, const Trial& bad, const Layout& layout,
                          const Differences& differences)
-    : good_(good.run.verdict.journal),
-      bad_(bad.run.verdict.journal),
-      layout_(layout),
-      has_builds_(bad_.counters.builds != 0),
-      has_launches_(bad_.counters.launches != 0) {
+    : good_(good.run.verdict.journal), bad_(bad.run.verdict.journal), layout_(layout) {
   WordSet wanted;
   for (const Difference& difference : differences)
     wanted.insert(difference.words.begin(), difference.words.end());
@@ -114,7 +110,7 @@ Suspicion RunEvidence::of_compiler_fact(const Difference& difference) const {
   const bool is_of_kernels = name.starts_with("kernel_") || name.ends_with("_by_weight");
   if (is_of_kernels && (asks_kernel || bad_.counters.launches_run != 0)) return Suspicion::used;
   if (has_any(queries_, difference.words)) return Suspicion::used;
-  if (!has_builds_) return Suspicion::remote;
+  if (bad_.counters.builds == 0) return Suspicion::remote;
   const bool has_failed = bad_.counters.failed_builds > good_.counters.failed_builds;
   if (has_any(in_files_, difference.words) && difference.kind == DifferenceKind::macro)
     return has_failed ? Suspicion::mentioned : Suspicion::used;
@@ -135,7 +131,7 @@ Suspicion RunEvidence::by_use(const Difference& difference) const {
       // Most programs that read the list look for a name that they spell out.
       const bool is_list_alone = difference.queries.size() <= 2;
       return used_if((was_asked(difference) && !is_list_alone) || is_in_files,
-                     has_builds_ || was_asked(difference));
+                     bad_.counters.builds != 0 || was_asked(difference));
     }
     case DifferenceKind::answer:
       return used_if(was_asked(difference) || difference.queries[0] == CL_DEVICE_TYPE,

@@ -43,8 +43,6 @@ class RunEvidence {
   Words in_files_;
   Words functions_;
   Words queries_;
-  bool has_builds_;
-  bool has_launches_;
 };
 
 }  // namespace clpersona::tools

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "persona/catalogue/catalogue.hpp"
+#include "persona/edit/assignment.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 #include "tools/common/escaping.hpp"
@@ -14,7 +15,7 @@ namespace clpersona::tools {
 namespace {
 
 bool is_guess(const FactValue& value) {
-  return !value.inferred.empty() && !is_hand_edit(value.inferred);
+  return !value.inferred.empty() && !persona::is_hand_edit(value.inferred);
 }
 
 std::string shown_value(const FactValue& value) {
@@ -63,13 +64,10 @@ std::string reference_from(const std::string& path, const std::string& base) {
 
 std::string failure_report(const Trial& trial) {
   constexpr std::size_t max_lines = 6;
-  constexpr std::size_t max_bytes = 2000;
   const Verdict& verdict = trial.run.verdict;
-  std::string text = printable_line(failure_text(verdict)) + '\n';
-  const std::vector<std::string> lines = split(trial.run.log_tail(max_bytes), "\r\n");
-  for (const std::string& line : std::span(lines).last(std::min(lines.size(), max_lines)))
-    text += format("    {}\n", printable_line(line));
-  return text;
+  const bool shows_ending = verdict.has_new_ending() || verdict.failures.empty();
+  return printable_line(shows_ending ? verdict.ending.ending() : verdict.failures[0]) + '\n' +
+         trial.run.last_log_lines(max_lines, "    ");
 }
 
 std::string explanation_text(const Explanation& explanation) {

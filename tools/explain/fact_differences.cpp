@@ -40,18 +40,8 @@ FactValue fact_value(const Fact& fact) {
 /// What holds for the calls that the name describes, from the narrowest fact that covers them all.
 FactValue conduct_in_effect(const persona::Device& device, const std::string& key) {
   const auto [name, situation] = persona::parse_narrowed_name(key);
-  const Fact* best = nullptr;
-  int narrowness = -1;
-  for (auto entry = device.conduct.entries.lower_bound(name);
-       entry != device.conduct.entries.end() && entry->first.starts_with(name); ++entry) {
-    const persona::NarrowedName other = persona::parse_narrowed_name(entry->first);
-    if (other.name != name || !other.situation.covers(situation) ||
-        other.situation.narrowness() <= narrowness)
-      continue;
-    best = &entry->second;
-    narrowness = other.situation.narrowness();
-  }
-  if (best != nullptr) return fact_value(*best);
+  if (const auto* best = narrowest_fact(device.conduct, name, situation))
+    return fact_value(best->second);
   std::string text = "default";
   if (const persona::RuleInfo* rule = persona::find_rule(name)) {
     if (!needs_observation(rule->rule)) text = outcome_text(persona::Outcome::of(rule->specified));

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/text.hpp"
-#include "tools/explain/trials.hpp"
 #include "tools/run/judgement.hpp"
 
 namespace clpersona::tools {
@@ -72,13 +71,13 @@ bool is_denied_alike(const Verdict& run, const Verdict& bad) {
 
 Resemblance resemblance(const Verdict& run, const Verdict& good, const Verdict& bad) {
   if (run.passed()) return Resemblance::none;
-  if (ended_well(run)) {
+  if (!run.has_new_ending()) {
     if (!is_denied_alike(run, bad)) return Resemblance::none;
-    return ended_well(bad) ? Resemblance::same : Resemblance::similar;
+    return bad.has_new_ending() ? Resemblance::similar : Resemblance::same;
   }
   // The last obstacle is the likeliest to have stopped the command.
   const Findings met = new_obstacles(run, good);
-  if (ended_well(bad)) {
+  if (!bad.has_new_ending()) {
     // The failing driver tolerates the mistake, and this one refuses it.
     return !met.empty() && is_denied_mistake(bad, *met.back()) ? Resemblance::similar
                                                                : Resemblance::none;

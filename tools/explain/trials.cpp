@@ -37,16 +37,8 @@ void Trials::run_one(Trial& trial, std::size_t number, std::size_t slot) {
                    os::Durability::disposable);
     os::make_public(run.machine.file);
   }
-  const auto start = std::chrono::steady_clock::now();
-  run.verdict = run_and_check({.arguments = setup_.command,
-                               .environment = launcher_.variables(run.machine, trial.trace),
-                               .input = input_,
-                               .output = {os::Stream::Kind::file, run.log},
-                               .errors = {os::Stream::Kind::with_output},
-                               .time_limit = time_limit_,
-                               .signal_target = &os::relay_slot(slot)},
-                              run.machine, trial.trace, setup_.criteria, /*counts_calls=*/true);
-  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  run.run({.arguments = setup_.command, .input = input_, .time_limit = time_limit_}, launcher_,
+          trial.trace, setup_.criteria, slot);
   if (os::interruption() != 0) return;
   os::write_standard_error(format("[run {}] {}: {}\n", number, printable_line(trial.label),
                                   run.verdict.passed() ? "passes" : "fails"));
@@ -69,15 +61,6 @@ std::vector<const Trial*> Trials::run(std::vector<Trial> trials) {
   if (std::ranges::none_of(results, lost_trace)) return results;
   can_trace_ = false;
   return run({done_.begin() + static_cast<std::ptrdiff_t>(first), done_.end()});
-}
-
-bool ended_well(const Verdict& verdict) {
-  return verdict.ending.succeeded() || verdict.is_known_failure;
-}
-
-std::string failure_text(const Verdict& verdict) {
-  return ended_well(verdict) && !verdict.failures.empty() ? verdict.failures[0]
-                                                          : verdict.ending.ending();
 }
 
 }  // namespace clpersona::tools

@@ -60,10 +60,4 @@ class Trials {
   std::deque<Trial> done_;
 };
 
-/// Whether the command succeeded, or failed as the baseline expects.
-bool ended_well(const Verdict& verdict);
-
-/// How the run ended, or why it does not pass although the command succeeded.
-std::string failure_text(const Verdict& verdict);
-
 }  // namespace clpersona::tools

@@ -43,13 +43,8 @@ std::vector<std::string> group_lines(const FailureGroup& group) {
 
 std::string end_of_log(const MatrixRun& run) {
   constexpr std::size_t shown_lines = 10;
-  const std::vector<std::string> lines = split(run.log_tail(2000), "\r\n");
-  if (lines.empty()) return {};
-  std::string text = format("\nThe end of {}:\n", printable_line(run.log));
-  for (const std::string& line : std::span(lines).last(std::min(lines.size(), shown_lines))) {
-    text += format("  {}\n", printable_line(line));
-  }
-  return text;
+  const std::string lines = run.last_log_lines(shown_lines, "  ");
+  return lines.empty() ? "" : format("\nThe end of {}:\n{}", printable_line(run.log), lines);
 }
 
 std::vector<TableRow> table_rows(const std::vector<MatrixRun>& runs) {

@@ -1,7 +1,13 @@
 #include "tools/report/matrix_run.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
+#include <span>
+
+#include "support/format.hpp"
+#include "support/os/interruption.hpp"
+#include "support/text.hpp"
 
 namespace clpersona::tools {
 
@@ -20,6 +26,17 @@ std::string plain_log_text(std::string_view log) {
   return text;
 }
 
+void MatrixRun::run(os::ProcessRequest request, Launcher& launcher, const std::string& trace,
+                    const PassCriteria& criteria, std::size_t slot) {
+  const auto start = std::chrono::steady_clock::now();
+  request.environment = launcher.variables(machine, trace);
+  request.output = {os::Stream::Kind::file, log};
+  request.errors = {os::Stream::Kind::with_output};
+  request.signal_target = &os::relay_slot(slot);
+  verdict = run_and_check(std::move(request), machine, trace, criteria, /*counts_calls=*/true);
+  seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 std::string MatrixRun::log_tail(std::size_t max_bytes) const {
   const auto size = static_cast<std::streamoff>(max_bytes);
   std::ifstream file(log, std::ios::ate);
@@ -27,6 +44,15 @@ std::string MatrixRun::log_tail(std::size_t max_bytes) const {
   std::string text(max_bytes, '\0');
   text.resize(static_cast<std::size_t>(file.read(text.data(), size).gcount()));
   return plain_log_text(text);
+}
+
+std::string MatrixRun::last_log_lines(std::size_t count, std::string_view indent) const {
+  constexpr std::size_t max_bytes = 2000;
+  const std::vector<std::string> lines = split(log_tail(max_bytes), "\r\n");
+  std::string text;
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), count)))
+    text += format("{}{}\n", indent, printable_line(line));
+  return text;
 }
 
 }  // namespace clpersona::tools

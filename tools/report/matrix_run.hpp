@@ -17,8 +17,15 @@ struct MatrixRun {
   Verdict verdict;
   double seconds = 0;
 
+  /// Runs the request's command on the machine, with its output in `log`, and sets `verdict` and
+  /// `seconds`. `slot` is that of in_parallel().
+  void run(os::ProcessRequest request, Launcher& launcher, const std::string& trace,
+           const PassCriteria& criteria, std::size_t slot);
+
   /// As plain_log_text() has it.
   std::string log_tail(std::size_t max_bytes) const;
+  /// Up to `count` lines for a terminal, each indented and with its newline.
+  std::string last_log_lines(std::size_t count, std::string_view indent) const;
 };
 
 }  // namespace clpersona::tools
